@@ -1,0 +1,102 @@
+#include "base/file.h"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <system_error>
+#include <utility>
+
+#include "base/error.h"
+#include "base/text.h"
+
+namespace hornbill {
+namespace {
+
+int open_flags(OpenFile::Mode mode) {
+    if (mode == OpenFile::Mode::read) return O_RDONLY | O_CLOEXEC;
+    return O_WRONLY | O_CREAT | O_CLOEXEC | (mode == OpenFile::Mode::append ? O_APPEND : O_TRUNC);
+}
+
+std::string last_error() { return std::generic_category().message(errno); }
+
+}  // namespace
+
+// Logs hold what was on the wire, so others may not read them.
+OpenFile::OpenFile(std::string path, Mode mode)
+    : path_{std::move(path)}, descriptor_{::open(path_.c_str(), open_flags(mode), 0640)} {
+    if (descriptor_ < 0) fail(mode == Mode::read ? "read" : "write");
+}
+
+OpenFile::OpenFile(OpenFile&& other) noexcept
+    : path_{std::move(other.path_)}, descriptor_{std::exchange(other.descriptor_, -1)} {}
+
+OpenFile::~OpenFile() {
+    if (descriptor_ >= 0) ::close(descriptor_);
+}
+
+std::size_t OpenFile::read(std::span<char> into) {
+    while (true) {
+        const ssize_t count = ::read(descriptor_, into.data(), into.size());
+        if (count >= 0) return static_cast<std::size_t>(count);
+        if (errno != EINTR) fail("read");
+    }
+}
+
+void OpenFile::write(Bytes bytes) {
+    while (!bytes.empty()) {
+        const ssize_t count = ::write(descriptor_, bytes.data(), bytes.size());
+        if (count < 0 && errno != EINTR) fail("write");
+        if (count > 0) bytes.remove_prefix(static_cast<std::size_t>(count));
+    }
+}
+
+void OpenFile::close() {
+    if (::close(std::exchange(descriptor_, -1)) != 0) fail("write");
+}
+
+void OpenFile::fail(std::string_view action) const {
+    throw Error{"cannot {} {}: {}", action, path_, last_error()};
+}
+
+std::string read_text_file(const std::string& path, std::size_t size_limit) {
+    OpenFile file{path, OpenFile::Mode::read};
+    std::string text;
+    std::vector<char> block(std::size_t{1} << 16U);
+    while (const std::size_t count = file.read(block)) {
+        text.append(block.data(), count);
+        if (text.size() > size_limit)
+            throw Error{"{} is larger than the limit of {} MiB", path, size_limit >> 20U};
+    }
+    if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff"))
+        throw Error{"{} is in UTF-16; save it as UTF-8", path};
+    if (text.starts_with("\xef\xbb\xbf")) text.erase(0, 3);
+    return text;
+}
+
+void replace_file(const std::string& path, Bytes content) {
+    OpenFile draft{fmt::format("{}.{}.tmp", path, ::getpid()), OpenFile::Mode::overwrite};
+    try {
+        draft.write(content);
+        if (::fsync(draft.descriptor()) != 0 ||
+            std::rename(draft.path().c_str(), path.c_str()) != 0)
+            throw Error{"cannot write {}: {}", path, last_error()};
+    } catch (const Error&) {
+        ::unlink(draft.path().c_str());
+        throw;
+    }
+}
+
+std::vector<Line> content_lines(std::string_view text) {
+    const char line_end = text.find('\n') == std::string_view::npos ? '\r' : '\n';
+    std::vector<Line> lines;
+    std::size_t number = 0;
+    for (const std::string_view line : split(text, line_end)) {
+        ++number;
+        if (!line.empty() && line.front() != '#') lines.push_back({line, number});
+    }
+    return lines;
+}
+
+}  // namespace hornbill

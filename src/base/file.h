@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "base/bytes.h"
+
+namespace hornbill {
+
+// An open file. Every failure is an Error that names it.
+class OpenFile {
+public:
+    enum class Mode : std::uint8_t { read, append, overwrite };
+
+    OpenFile(std::string path, Mode mode);
+    OpenFile(OpenFile&& other) noexcept;
+    OpenFile& operator=(OpenFile&&) = delete;
+    ~OpenFile();
+
+    // Returns the number of bytes read, which is 0 only at the end.
+    std::size_t read(std::span<char> into);
+    void write(Bytes bytes);
+    // Some file systems report a failed write only here.
+    void close();
+
+    const std::string& path() const { return path_; }
+    int descriptor() const { return descriptor_; }
+
+private:
+    [[noreturn]] void fail(std::string_view action) const;
+
+    std::string path_;
+    int descriptor_;
+};
+
+// A text file of at most `size_limit` bytes, less its byte order mark.
+std::string read_text_file(const std::string& path, std::size_t size_limit);
+
+// Readers see the old content or the new, whenever the program is stopped.
+void replace_file(const std::string& path, Bytes content);
+
+struct Line {
+    std::string_view text;  // trimmed
+    std::size_t number;
+};
+
+// The lines that are neither blank nor a `#` comment. They may end in LF, CRLF or CR.
+std::vector<Line> content_lines(std::string_view text);
+
+}  // namespace hornbill

@@ -1,0 +1,66 @@
+#include "base/pool.h"
+
+#include <sanitizer/asan_interface.h>
+
+#include <algorithm>
+#include <bit>
+
+namespace hornbill {
+namespace {
+
+constexpr std::size_t smallest_block = 64;
+// Larger blocks are allocated singly, so that those of a past peak can be given back.
+constexpr std::size_t largest_small_block = 1024;
+constexpr std::size_t most_idle_in_large_blocks = std::size_t{16} << 20U;
+
+// Four sizes for each power of two: at most a fifth of a block is wasted.
+constexpr std::size_t size_class(std::size_t size) {
+    const std::size_t highest = std::max(size, smallest_block) - 1;
+    const std::size_t shift = static_cast<std::size_t>(std::bit_width(highest)) - 3;
+    return (shift * 4) + (highest >> shift) - 4;
+}
+
+constexpr std::size_t block_size(std::size_t index) { return (index % 4 + 5) << (index / 4); }
+
+static_assert(block_size(size_class(64)) == 64 && block_size(size_class(65)) == 80);
+
+}  // namespace
+
+Pool::~Pool() {
+    for (std::size_t index = size_class(largest_small_block) + 1; index < free_.size(); ++index) {
+        for (FreeBlock* block = free_[index]; block != nullptr;) {
+            ASAN_UNPOISON_MEMORY_REGION(block, block_size(index));
+            ::operator delete(std::exchange(block, block->next));
+        }
+    }
+}
+
+void* Pool::do_allocate(std::size_t size, std::size_t /*alignment*/) {
+    const std::size_t index = size_class(size);
+    const std::size_t rounded = block_size(index);
+    const bool large = rounded > largest_small_block;
+    in_use_ += rounded;
+    FreeBlock* block = free_[index];
+    if (block == nullptr) return large ? ::operator new(rounded) : small_blocks_.allocate(rounded);
+    ASAN_UNPOISON_MEMORY_REGION(block, rounded);
+    free_[index] = block->next;
+    if (large) idle_in_large_blocks_ -= rounded;
+    return block;
+}
+
+void Pool::do_deallocate(void* block, std::size_t size, std::size_t /*alignment*/) {
+    const std::size_t index = size_class(size);
+    const std::size_t rounded = block_size(index);
+    in_use_ -= rounded;
+    if (rounded > largest_small_block) {
+        if (idle_in_large_blocks_ + rounded > most_idle_in_large_blocks) {
+            ::operator delete(block);
+            return;
+        }
+        idle_in_large_blocks_ += rounded;
+    }
+    free_[index] = new (block) FreeBlock{free_[index]};
+    ASAN_POISON_MEMORY_REGION(block, rounded);
+}
+
+}  // namespace hornbill

@@ -1,0 +1,65 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <memory_resource>
+#include <utility>
+#include <vector>
+
+namespace hornbill {
+
+using Memory = std::pmr::memory_resource;
+
+// One thread's memory. Freed blocks wait in a list for each size, so that in a steady state
+// flows, streams and transactions come and go without a visit to the system's allocator.
+class Pool final : public Memory {
+public:
+    Pool() = default;
+    Pool(const Pool&) = delete;
+    Pool& operator=(const Pool&) = delete;
+    ~Pool() override;
+
+    std::size_t bytes_in_use() const { return in_use_; }
+
+private:
+    struct FreeBlock {
+        FreeBlock* next;
+    };
+
+    void* do_allocate(std::size_t size, std::size_t alignment) override;
+    void do_deallocate(void* block, std::size_t size, std::size_t alignment) override;
+    bool do_is_equal(const Memory& other) const noexcept override { return this == &other; }
+
+    std::array<FreeBlock*, 256> free_{};
+    std::pmr::monotonic_buffer_resource small_blocks_{std::pmr::new_delete_resource()};
+    std::size_t in_use_ = 0;
+    std::size_t idle_in_large_blocks_ = 0;
+};
+
+template <typename T>
+using PoolVector = std::pmr::vector<T>;
+
+// Remembers the size, so that a derived object can be released through a pointer to its base.
+struct PoolDeleter {
+    Memory* memory = nullptr;
+    std::size_t size = 0;
+
+    template <typename T>
+    void operator()(T* object) const {
+        object->~T();
+        memory->deallocate(object, size);
+    }
+};
+
+template <typename T>
+using Owned = std::unique_ptr<T, PoolDeleter>;
+
+template <typename T, typename... Arguments>
+Owned<T> make_owned(Memory& memory, Arguments&&... arguments) {
+    return {new (memory.allocate(sizeof(T))) T(std::forward<Arguments>(arguments)...),
+            PoolDeleter{&memory, sizeof(T)}};
+}
+
+}  // namespace hornbill

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "base/log.h"
+#include "capture/source.h"
+
+namespace hornbill {
+
+struct FileSourceOptions {
+    std::string path;  // a capture, a directory of them, a FIFO, or "-" for standard input
+    bool recursive = false;
+    std::string filter{};  // BPF
+};
+
+// Throws an Error that names the file if it is missing, unreadable or no capture, or if the
+// filter is faulty. Damage further on is a warning, after every whole packet before it.
+std::unique_ptr<Source> open_file_source(const FileSourceOptions& options, Log& log);
+
+}  // namespace hornbill

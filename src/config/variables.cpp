@@ -1,0 +1,179 @@
+#include "config/variables.h"
+
+#include <fmt/format.h>
+
+#include <bit>
+#include <type_traits>
+
+#include "base/error.h"
+#include "base/text.h"
+
+namespace hornbill {
+namespace {
+
+constexpr std::size_t deepest_list = 64;
+
+Address address_from(std::string_view text) {
+    const auto address = parse_address(trim(text));
+    if (!address) throw Error{"'{}' is not an IP address", text};
+    return *address;
+}
+
+unsigned prefix_length(std::string_view text, const Address& address) {
+    if (const auto mask = parse_address(text); mask && mask->version == 4 && address.version == 4) {
+        const auto bits = static_cast<std::uint32_t>(mask->low);
+        if (std::countl_one(bits) == std::popcount(bits))
+            return static_cast<unsigned>(std::popcount(bits));
+    }
+    const auto length = parse_integer<unsigned>(text);
+    if (!length || *length > (address.version == 4 ? 32U : 128U))
+        throw Error{"'/{}' is not a valid network size", text};
+    return *length;
+}
+
+AddressSet parse_network(std::string_view text) {
+    if (const auto [from, to, is_range] = cut(text, '-'); is_range) {
+        const Address lowest = address_from(from);
+        const Address highest = address_from(to);
+        if (lowest > highest || lowest.version != highest.version)
+            throw Error{"'{}' is not a rising range of addresses", text};
+        return {lowest, highest};
+    }
+    const auto [base, size, is_network] = cut(text, '/');
+    const Address address = address_from(base);
+    if (!is_network) return {address, address};
+    const unsigned free_bits = (address.version == 4 ? 32U : 128U) - prefix_length(size, address);
+    const auto ones = [](unsigned count) {
+        return count >= 64 ? UINT64_MAX : (std::uint64_t{1} << count) - 1;
+    };
+    const std::uint64_t low = ones(free_bits);
+    const std::uint64_t high = ones(free_bits > 64 ? free_bits - 64 : 0);
+    return {{address.version, address.high & ~high, address.low & ~low},
+            {address.version, address.high | high, address.low | low}};
+}
+
+NumberSet parse_port_range(std::string_view text) {
+    const auto [from, to, is_range] = cut(text, ':');
+    const auto port = [&](std::string_view digits, std::uint16_t if_open) {
+        if (trim(digits).empty() && text != ":") return if_open;
+        const auto number = parse_integer<std::uint16_t>(trim(digits));
+        if (!number) throw Error{"'{}' is not a port or a range of ports", text};
+        return *number;
+    };
+    const std::uint16_t lowest = port(from, 0);
+    const std::uint16_t highest = is_range ? port(to, UINT16_MAX) : lowest;
+    if (lowest > highest) throw Error{"the port range '{}' runs backwards", text};
+    return {lowest, highest};
+}
+
+// Splits at the commas outside brackets.
+std::vector<std::string_view> list_items(std::string_view text) {
+    std::vector<std::string_view> items;
+    std::size_t start = 0;
+    int depth = 0;
+    for (std::size_t at = 0; at <= text.size() && depth >= 0; ++at) {
+        const char c = at < text.size() ? text[at] : ',';
+        depth += (c == '[' ? 1 : 0) - (c == ']' ? 1 : 0);
+        if (c != ',' || depth != 0) continue;
+        if (const auto item = trim(text.substr(start, at - start)); !item.empty())
+            items.push_back(item);
+        start = at + 1;
+    }
+    if (depth != 0) throw Error{"the brackets in '{}' do not pair up", text};
+    if (items.empty()) throw Error{"a list of addresses or ports is empty"};
+    return items;
+}
+
+// YAML makes a list of what was written without quotes.
+std::string list_text(const Setting& setting, std::string_view fallback) {
+    if (!setting.is_list() || setting.has_value()) return setting.text(fallback);
+    std::vector<std::string> items;
+    for (const Setting& item : setting.children()) items.push_back(list_text(item, ""));
+    return fmt::format("[{}]", fmt::join(items, ","));
+}
+
+}  // namespace
+
+template <typename Set>
+auto Variables::Lists<Set>::parse_item(std::string_view item, std::size_t depth) -> Parsed {
+    if (item.starts_with('[') && item.ends_with(']'))
+        return parse(item.substr(1, item.size() - 2), depth + 1);
+    if (item.starts_with('$')) {
+        const auto definition = definitions.find(item.substr(1));
+        if (definition == definitions.end())
+            throw Error{"the variable {} is not defined under 'vars'", item};
+        return parse(definition->second, depth + 1);
+    }
+    if (equals_nocase(item, "any")) return {std::make_shared<const Set>(Set::everything())};
+    if constexpr (std::is_same_v<Set, AddressSet>) {
+        return {std::make_shared<const Set>(parse_network(item))};
+    } else {
+        return {std::make_shared<const Set>(parse_port_range(item))};
+    }
+}
+
+// A list is the union of its plain items, or everything if it has none, less its negated items.
+template <typename Set>
+auto Variables::Lists<Set>::parse_list(std::string_view items, std::size_t depth) -> Parsed {
+    std::vector<Set> included;
+    std::vector<Set> excluded;
+    bool negates = false;
+    for (std::string_view item : list_items(items)) {
+        const bool negated = consume(item, "!");
+        const Parsed parsed = parse_item(trim(item), depth);
+        negates = negates || negated || parsed.negates;
+        (negated ? excluded : included).push_back(*parsed.set);
+    }
+    Set set = included.empty() ? Set::everything() : Set::union_of(included);
+    if (!excluded.empty()) set = set & ~Set::union_of(excluded);
+    return {std::make_shared<const Set>(std::move(set)), negates};
+}
+
+template <typename Set>
+auto Variables::Lists<Set>::parse(std::string_view text, std::size_t depth) -> const Parsed& {
+    if (const auto found = known.find(text); found != known.end()) return found->second;
+    if (depth > deepest_list)
+        throw Error{"'{}' refers to itself, or is nested more than {} deep", text, deepest_list};
+    Parsed parsed = parse_list(text, depth);
+    return known.emplace(text, std::move(parsed)).first->second;
+}
+
+Variables::Variables(const Setting& vars) {
+    for (const Setting& group : vars["address-groups"].children())
+        addresses_.definitions.emplace(group.name(), list_text(group, ""));
+    for (const Setting& group : vars["port-groups"].children())
+        ports_.definitions.emplace(group.name(), list_text(group, ""));
+    // A faulty variable is one error here, not one for each rule that uses it.
+    for (const Setting& group : vars["address-groups"].children()) addresses(group, "");
+    for (const Setting& group : vars["port-groups"].children()) ports(group, "");
+}
+
+std::shared_ptr<const AddressSet> Variables::addresses(std::string_view text) {
+    const auto& set = addresses_.parse(text, 0).set;
+    if (set->empty()) throw Error{"'{}' leaves no address", text};
+    return set;
+}
+
+std::shared_ptr<const NumberSet> Variables::ports(std::string_view text) {
+    const auto& set = ports_.parse(text, 0).set;
+    if (set->empty() || set->edges().front() > UINT16_MAX) throw Error{"'{}' leaves no port", text};
+    return set;
+}
+
+bool Variables::negates_addresses(std::string_view text) {
+    return addresses_.parse(text, 0).negates;
+}
+
+AddressSet Variables::addresses(const Setting& setting, std::string_view fallback) try {
+    return *addresses(list_text(setting, fallback));
+} catch (const Error& error) {
+    setting.refuse(error.what());
+}
+
+NumberSet Variables::ports(const Setting& setting, std::string_view fallback) try {
+    return *ports(list_text(setting, fallback));
+} catch (const Error& error) {
+    setting.refuse(error.what());
+}
+
+}  // namespace hornbill

@@ -1,0 +1,22 @@
+// Internet checksums (RFC 1071). Decoding does not verify them; those who care ask here.
+#pragma once
+
+#include <cstdint>
+
+#include "decode/packet.h"
+
+namespace hornbill {
+
+enum class Checksum : std::uint8_t {
+    right,
+    wrong,
+    // Wrong in the way of a packet captured before the network card filled it in: zero, or the
+    // sum of the pseudo header alone.
+    offloaded,
+};
+
+// These need a packet that has the header: IPv4, or one of TCP, UDP, ICMP and ICMPv6.
+Checksum ipv4_checksum(const Packet& packet);
+Checksum transport_checksum(const Packet& packet);
+
+}  // namespace hornbill

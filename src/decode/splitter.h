@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstdint>
+#include <memory_resource>
+#include <span>
+#include <vector>
+
+#include "base/stats.h"
+#include "decode/decoder.h"
+
+namespace hornbill {
+
+struct SteeredLayer {
+    Layer layer;
+    // Symmetric hashes: of the address pair, and of the pair with its ports. For an ICMPv4
+    // "destination unreachable" they are those of the packet that it quotes.
+    std::uint32_t pair_hash, flow_hash;
+};
+
+// The reader's share of decoding. An ordinary packet costs it a look at the addresses; it decodes
+// only fragments and tunnels, whose contents may belong to other workers.
+class Splitter {
+public:
+    // Reads `defrag`, `host-os-policy` and `vlan` from the whole configuration.
+    Splitter(const DecoderSettings& settings, const Setting& config);
+
+    // The wire packet and then each layer in it, valid until the next call. Whatever the layers
+    // point to, if not the wire packet's bytes, is allocated from `storage`.
+    std::span<const SteeredLayer> split(const Layer& wire,
+                                        std::pmr::monotonic_buffer_resource& storage);
+
+    // The counters `defrag.*`.
+    void report(Stats& stats) const;
+};
+
+}  // namespace hornbill

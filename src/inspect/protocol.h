@@ -1,0 +1,88 @@
+// Everything that the engine knows of an application protocol.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <set>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "config/setting.h"
+#include "inspect/keyword.h"
+#include "inspect/parser.h"
+#include "inspect/record.h"
+
+namespace hornbill {
+
+// The first bytes of one direction of a stream, or a datagram.
+struct Sample {
+    Bytes bytes;
+    Direction direction;
+    Transport transport;
+    // The flow uses one of the protocol's detection ports, or the protocol is expected: it was
+    // announced, or seen in the other direction. A weak signature should count only then.
+    bool likely;
+};
+
+enum class Recognition : std::uint8_t {
+    no,
+    undecided,  // it needs more bytes
+    yes,
+    reversed,  // yes, but the sender has the other role: the capture began in mid-flow
+};
+
+// What the rules and outputs use, so that a parser can skip the rest.
+struct Demand {
+    // The names of buffers and keywords. `file.data` is there if any rule reads files, and
+    // `PROTOCOL.events` if any tests an event of that protocol.
+    std::set<std::string, std::less<>> keywords;
+    bool alerts_show_bodies = false;
+    bool inline_inspection = false;
+
+    bool uses(std::string_view keyword) const { return keywords.contains(keyword); }
+};
+
+// All workers share it, and it outlives the parsers that it makes.
+using ParserFactory = std::function<Owned<Parser>(Memory&, const Connection&)>;
+
+struct Protocol {
+    // In `app_proto`, in rule headers, under `app-layer.protocols` and under EVE's `types`.
+    std::string_view name;
+    // A second name in rule headers, such as `http1`.
+    std::string_view rule_alias{};
+
+    bool over_tcp = false;
+    bool over_udp = false;
+    // The default of `detection-ports.dp`.
+    std::string_view ports{};
+    // The server never speaks first, so its bytes wait until the client's are recognised.
+    bool client_speaks_first = false;
+    Recognition (*recognise)(const Sample&);
+
+    // The name of each progress. The last one means complete.
+    PerDirection<std::span<const std::string_view>> stages;
+    std::span<const std::string_view> events{};
+    std::span<const StickyBuffer> buffers{};
+    std::span<const TransactionKeyword> keywords{};
+    // When `file.data` can be read.
+    Readiness files_ready{never, never};
+
+    // Takes the protocol's section of `app-layer.protocols`.
+    ParserFactory (*configure)(const Setting& section, const Demand& demand);
+    // Takes its entry under an EVE output's `types`. Null if it has no record of its own.
+    std::unique_ptr<Recorder> (*make_recorder)(const Setting& options) = nullptr;
+    // Takes the `alert` entry under `types`, or an absent setting. Optional.
+    Describer (*make_describer)(const Setting& alert_options) = nullptr;
+    // The value of a request header, for `xff`. Optional.
+    std::optional<Bytes> (*request_header)(const Transaction&, std::string_view name) = nullptr;
+
+    constexpr Progress complete(Direction direction) const {
+        return static_cast<Progress>(stages[direction].size() - 1);
+    }
+};
+
+// In the order in which they are tried on a new flow.
+using Protocols = std::span<const Protocol* const>;
+
+}  // namespace hornbill

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "base/direction.h"
+#include "base/named.h"
+#include "base/pool.h"
+#include "inspect/body.h"
+
+namespace hornbill {
+
+// How far one direction of a transaction has come: an index into its protocol's `stages`.
+using Progress = std::uint8_t;
+
+// For a buffer or keyword, the progress of a direction in which it does not exist.
+inline constexpr Progress never = UINT8_MAX;
+
+// A rule that has matched in part, or in full and must not alert again.
+struct PartialMatch {
+    std::uint32_t rule;
+    std::uint32_t checks_passed;  // all of those before this one
+};
+
+// The unit that rules match and outputs log: a request with its response, or a lone message.
+// Each protocol derives its own. The engine frees it once it is complete, inspected and logged.
+class Transaction {
+public:
+    explicit Transaction(Memory& memory) : files{&memory}, notes{memory} {}
+    Transaction(const Transaction&) = delete;
+    Transaction& operator=(const Transaction&) = delete;
+    virtual ~Transaction() = default;
+
+    // What a sticky buffer of the shape `body` reads.
+    virtual Body* body(Direction /*direction*/) { return nullptr; }
+
+    void advance(Direction direction, Progress reached) {
+        if (reached <= progress[direction]) return;
+        progress[direction] = reached;
+        notes.changed[direction] = true;
+    }
+
+    // The name is one of the protocol's `events`.
+    template <const auto& names>
+    void raise(Named<names> event) {
+        static_assert(names.size() <= most_events);
+        events.insert(event.index());
+    }
+
+    static constexpr std::size_t most_events = 128;
+
+    std::uint64_t id = 0;  // counts from 0 in each flow
+    PerDirection<Progress> progress;
+    // Set for a lone message, which is not inspected in the other direction.
+    std::optional<Direction> only_direction;
+    IndexSet<most_events> events;
+    PoolVector<Owned<File>> files;
+
+    // The engine's notes. Parsers leave them alone.
+    struct Notes {
+        explicit Notes(Memory& memory)
+            : partial_matches{PoolVector<PartialMatch>{&memory},
+                              PoolVector<PartialMatch>{&memory}} {}
+
+        PerDirection<PoolVector<PartialMatch>> partial_matches;  // sorted by rule
+        IndexSet<most_events> logged_events;
+        std::uint32_t logged_by = 0;     // a bit for each output
+        PerDirection<Progress> scanned;  // buffers of earlier stages need no more scans
+        PerDirection<bool> changed;      // since it was last inspected
+        PerDirection<bool> inspected;    // for the last time
+        bool logging_disabled = false;
+    } notes;
+};
+
+}  // namespace hornbill
