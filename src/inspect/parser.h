@@ -7,6 +7,7 @@
 
 #include "base/address.h"
 #include "base/bytes.h"
+#include "base/time.h"
 #include "inspect/transaction.h"
 
 namespace hornbill {
@@ -71,7 +72,9 @@ public:
 
     PoolVector<Owned<Transaction>> transactions;  // by id
     Requests requests;
-    Direction parsing = Direction::to_server;  // set by the engine before each call
+    // The engine sets these before each call.
+    Direction parsing = Direction::to_server;
+    Time now;
 
 private:
     Transaction* find_and_touch(std::uint64_t id);
