@@ -15,6 +15,11 @@ enum class Checksum : std::uint8_t {
     offloaded,
 };
 
+// The ones' complement sum of big-endian 16-bit words, added to that of an even number of bytes.
+std::uint16_t internet_sum(Bytes bytes, std::uint64_t sum_so_far = 0);
+// The sum of the pseudo header of TCP, UDP and ICMPv6.
+std::uint16_t pseudo_header_sum(const Endpoints& ends, std::size_t length);
+
 // These need a packet that has the header: IPv4, or one of TCP, UDP, ICMP and ICMPv6.
 Checksum ipv4_checksum(const Packet& packet);
 Checksum transport_checksum(const Packet& packet);

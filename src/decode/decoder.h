@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bitset>
 #include <optional>
 
 #include "base/interval_set.h"
@@ -14,10 +15,22 @@ struct DecoderSettings {
     DecoderSettings(const Setting& section, Variables& variables);
 
     NumberSet teredo_ports, vxlan_ports, geneve_ports;  // empty if disabled
+    std::uint8_t max_layers;
+
+    // False for nearly every UDP datagram, at the cost of two loads.
+    bool may_be_tunnel(std::uint16_t source_port, std::uint16_t destination_port) const {
+        return tunnel_ports_[source_port] || tunnel_ports_[destination_port];
+    }
+
+private:
+    std::bitset<65536> tunnel_ports_;
 };
 
 // Decodes one layer. It stops at a tunnel or a fragment, whose content is a layer of its own.
 Packet decode(const Layer& layer, const DecoderSettings& settings);
+
+// What a packet that `is_tunnel` carries. Its `wire` is that of the packet's own layer.
+Layer inner_layer(const Packet& packet);
 
 // For an ICMPv4 "destination unreachable": the TCP or UDP packet that it quotes.
 std::optional<Endpoints> quoted_endpoints(const Packet& packet);

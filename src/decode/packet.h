@@ -13,8 +13,8 @@
 namespace hornbill {
 
 namespace ip_protocol {
-inline constexpr std::uint8_t icmp = 1, tcp = 6, udp = 17, gre = 47, esp = 50, icmpv6 = 58,
-                              sctp = 132;
+inline constexpr std::uint8_t icmp = 1, ipv4 = 4, tcp = 6, udp = 17, ipv6 = 41, gre = 47, esp = 50,
+                              icmpv6 = 58, sctp = 132;
 }  // namespace ip_protocol
 
 namespace tcp_flag {
@@ -24,12 +24,41 @@ inline constexpr std::uint8_t fin = 0x01, syn = 0x02, rst = 0x04, psh = 0x08, ac
 
 // The headers that a packet can have. Each is also the counter `decoder.NAME`.
 inline constexpr auto header_names = std::to_array<std::string_view>({
-    "ethernet", "sll",          "sll2",         "raw",          "null",         "chdlc",
-    "ppp",      "pppoe",        "vlan",         "vlan_qinq",    "vlan_qinqinq", "vntag",
-    "etag",     "ieee8021ah",   "mpls",         "nsh",          "arp",          "unknown_ethertype",
-    "ipv4",     "ipv6",         "tcp",          "udp",          "sctp",         "esp",
-    "icmpv4",   "icmpv6",       "gre",          "erspan",       "vxlan",        "geneve",
-    "teredo",   "ipv4_in_ipv4", "ipv6_in_ipv4", "ipv4_in_ipv6", "ipv6_in_ipv6", "invalid",
+    "ethernet",
+    "sll",
+    "sll2",
+    "raw",
+    "null",
+    "chdlc",
+    "ppp",
+    "pppoe",
+    "vlan",
+    "vlan_qinq",
+    "vlan_qinqinq",
+    "vntag",
+    "ieee8021ah",
+    "mpls",
+    "nsh",
+    "arp",
+    "unknown_ethertype",
+    "ipv4",
+    "ipv6",
+    "tcp",
+    "udp",
+    "sctp",
+    "esp",
+    "icmpv4",
+    "icmpv6",
+    "gre",
+    "erspan",
+    "vxlan",
+    "geneve",
+    "teredo",
+    "ipv4_in_ipv4",
+    "ipv6_in_ipv4",
+    "ipv4_in_ipv6",
+    "ipv6_in_ipv6",
+    "invalid",
 });
 
 struct Endpoints {
@@ -48,6 +77,7 @@ struct Endpoints {
 
 struct IpFields {
     Bytes header;                       // with IPv4's options or IPv6's extension headers
+    Bytes content;                      // what follows the header
     std::uint32_t id = 0;               // IPv4's, or that of IPv6's fragment header
     std::uint16_t fragment_offset = 0;  // in bytes
     std::uint8_t flags = 0;             // reserved 4, don't fragment 2, more fragments 1
@@ -55,6 +85,8 @@ struct IpFields {
     std::uint8_t tos = 0;               // or traffic class
     bool is_fragment = false;           // if so, nothing after the IP header is decoded
     std::uint32_t options = 0;          // bit N is set for an IPv4 option whose type & 31 is N
+
+    bool more_fragments() const { return (flags & 1U) != 0; }
 };
 
 struct TcpFields {
@@ -81,6 +113,13 @@ struct IcmpFields {
     std::optional<std::uint32_t> mtu;           // ICMPv6 "packet too big"
 };
 
+// The packet that another one carries.
+struct Tunnel {
+    Bytes content;
+    Header start = Header::none;
+    Origin origin = Origin::wire;
+};
+
 struct Packet {
     explicit Packet(const Layer& from) : layer{&from}, vlans{from.vlans} {}
 
@@ -97,11 +136,15 @@ struct Packet {
     TcpFields tcp;
     IcmpFields icmp;
     std::uint32_t esp_spi = 0;
+    std::uint8_t header_count = layer->headers_before;  // towards `decoder.max-layers`
+    Tunnel tunnel;
 
     std::uint8_t ip_version() const { return ends.source.version; }
     bool is_tcp() const { return headers.has("tcp"); }
     bool is_udp() const { return headers.has("udp"); }
     bool is_icmp() const { return headers.has("icmpv4") || headers.has("icmpv6"); }
+    // Content rules leave such a packet's payload to the layer inside.
+    bool is_tunnel() const { return tunnel.start != Header::none; }
     bool is_pseudo() const { return layer->origin >= Origin::flow_end; }
     Time time() const { return layer->time; }
 };

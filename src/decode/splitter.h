@@ -7,6 +7,7 @@
 
 #include "base/stats.h"
 #include "decode/decoder.h"
+#include "decode/defragmenter.h"
 
 namespace hornbill {
 
@@ -30,7 +31,15 @@ public:
                                         std::pmr::monotonic_buffer_resource& storage);
 
     // The counters `defrag.*`.
-    void report(Stats& stats) const;
+    void report(Stats& stats) const { defragmenter_.report(stats); }
+
+private:
+    std::span<const SteeredLayer> split_by_decoding(const Layer& wire, Memory& storage);
+
+    DecoderSettings settings_;
+    Defragmenter defragmenter_;
+    SteeredLayer ordinary_{};
+    std::vector<SteeredLayer> layers_;
 };
 
 }  // namespace hornbill

@@ -1,0 +1,154 @@
+#include "decode/decoder.h"
+
+#include "decode/headers.h"
+
+namespace hornbill {
+namespace {
+
+Step decode_header(Step step, Packet& packet) {
+    const Bytes bytes = step.rest;
+    switch (step.next) {
+        case Header::none: break;
+        case Header::ethernet: return decode_ethernet(bytes, packet);
+        case Header::sll: return decode_sll(bytes, packet);
+        case Header::sll2: return decode_sll2(bytes, packet);
+        case Header::loopback: return decode_loopback(bytes, packet);
+        case Header::raw: return decode_raw(bytes, packet);
+        case Header::cisco_hdlc: return decode_cisco_hdlc(bytes, packet);
+        case Header::nflog: return decode_nflog(bytes, packet);
+        case Header::ppi: return decode_ppi(bytes, packet);
+        case Header::prism: return decode_prism(bytes, packet);
+        case Header::radiotap: return decode_radiotap(bytes, packet);
+        case Header::ieee802_11: return decode_ieee802_11(bytes, packet);
+        case Header::vlan: return decode_vlan(bytes, packet);
+        case Header::ieee802_1ah: return decode_ieee802_1ah(bytes, packet);
+        case Header::vn_tag: return decode_vn_tag(bytes, packet);
+        case Header::e_tag: return decode_e_tag(bytes, packet);
+        case Header::fabric_path: return decode_fabric_path(bytes, packet);
+        case Header::mpls: return decode_mpls(bytes, packet);
+        case Header::nsh: return decode_nsh(bytes, packet);
+        case Header::erspan_1: return decode_erspan_1(bytes, packet);
+        case Header::erspan_2: return decode_erspan_2(bytes, packet);
+        case Header::ppp: return decode_ppp(bytes, packet);
+        case Header::van_jacobson: return decode_van_jacobson(bytes, packet);
+        case Header::pppoe_discovery: return decode_pppoe_discovery(bytes, packet);
+        case Header::pppoe_session: return decode_pppoe_session(bytes, packet);
+        case Header::arp: return decode_arp(bytes, packet);
+        case Header::ipv4: return decode_ipv4(bytes, packet);
+        case Header::ipv6: return decode_ipv6(bytes, packet);
+        case Header::gre: return decode_gre(bytes, packet);
+        case Header::tcp: return decode_tcp(bytes, packet);
+        case Header::udp: return decode_udp(bytes, packet);
+        case Header::sctp: return decode_sctp(bytes, packet);
+        case Header::esp: return decode_esp(bytes, packet);
+        case Header::icmpv4: return decode_icmpv4(bytes, packet);
+        case Header::icmpv6: return decode_icmpv6(bytes, packet);
+    }
+    return {};
+}
+
+// Returns false at the limit.
+bool count_header(Packet& packet, const DecoderSettings& settings) {
+    if (packet.header_count + 1 >= settings.max_layers) {
+        mark_invalid(packet, "too_many_layers");
+        return false;
+    }
+    ++packet.header_count;
+    return true;
+}
+
+void decode_headers(Step step, Packet& packet, const DecoderSettings& settings) {
+    while (step.next != Header::none) {
+        if (step.next < Header::tcp && !count_header(packet, settings)) return;
+        step = decode_header(step, packet);
+    }
+}
+
+void recognize_udp_tunnel(Packet& packet, const DecoderSettings& settings) {
+    const Endpoints& ends = packet.ends;
+    const auto has_either_port = [&](const NumberSet& ports) {
+        return ports.contains(ends.source_port) || ports.contains(ends.destination_port);
+    };
+    if (settings.vxlan_ports.contains(ends.destination_port) && recognize_vxlan(packet)) return;
+    if (has_either_port(settings.geneve_ports) && recognize_geneve(packet)) return;
+    if (has_either_port(settings.teredo_ports)) recognize_teredo(packet);
+}
+
+// The first header must be sound. So must all of a Teredo packet, since it may be none.
+bool holds_a_packet(const Packet& outer, const DecoderSettings& settings) {
+    const Layer layer = inner_layer(outer);
+    Packet inner{layer};
+    const Step step = decode_header({layer.start, layer.bytes}, inner);
+    if (layer.origin == Origin::teredo) {
+        decode_headers(step, inner, settings);
+    } else if (step.next != Header::none || inner.ip_version() != 0) {
+        return true;
+    }
+    return !inner.headers.has("invalid");
+}
+
+// Leaves the packet a tunnel only if there is a layer to be had from it.
+void confirm_tunnel(Packet& packet, const DecoderSettings& settings) {
+    if (!count_header(packet, settings) || !holds_a_packet(packet, settings)) {
+        packet.tunnel = {};
+        return;
+    }
+    using Name = Named<header_names>;
+    const bool holds_ipv4 = packet.tunnel.start == Header::ipv4;
+    switch (packet.tunnel.origin) {
+        case Origin::teredo: packet.headers.raise("teredo"); break;
+        case Origin::ipv4_tunnel:
+            packet.headers.raise(holds_ipv4 ? Name{"ipv4_in_ipv4"} : Name{"ipv6_in_ipv4"});
+            break;
+        case Origin::ipv6_tunnel:
+            packet.headers.raise(holds_ipv4 ? Name{"ipv4_in_ipv6"} : Name{"ipv6_in_ipv6"});
+            break;
+        default: break;
+    }
+}
+
+NumberSet ports_of_tunnel(const Setting& tunnel, std::string_view fallback, Variables& variables) {
+    return tunnel["enabled"].boolean(true) ? variables.ports(tunnel["ports"], fallback)
+                                           : NumberSet{};
+}
+
+}  // namespace
+
+DecoderSettings::DecoderSettings(const Setting& section, Variables& variables)
+    : teredo_ports{ports_of_tunnel(section["teredo"], "any", variables)},
+      vxlan_ports{ports_of_tunnel(section["vxlan"], "4789", variables)},
+      geneve_ports{ports_of_tunnel(section["geneve"], "6081", variables)},
+      max_layers{static_cast<std::uint8_t>(section["max-layers"].integer(16, UINT8_MAX))} {
+    const NumberSet all = teredo_ports | vxlan_ports | geneve_ports;
+    for (std::size_t port = 0; port < tunnel_ports_.size(); ++port)
+        tunnel_ports_[port] = all.contains(port);
+}
+
+Packet decode(const Layer& layer, const DecoderSettings& settings) {
+    Packet packet{layer};
+    if (layer.fragment_events != nullptr) packet.events = *layer.fragment_events;
+    const Header start = layer.start == Header::none ? first_header(layer.link) : layer.start;
+    decode_headers({start, after(layer.bytes, layer.start_offset)}, packet, settings);
+    if (packet.is_udp() &&
+        settings.may_be_tunnel(packet.ends.source_port, packet.ends.destination_port))
+        recognize_udp_tunnel(packet, settings);
+    if (packet.is_tunnel()) confirm_tunnel(packet, settings);
+    return packet;
+}
+
+Layer inner_layer(const Packet& packet) {
+    const Layer& outer = *packet.layer;
+    return {
+        .bytes = packet.tunnel.content,
+        .time = outer.time,
+        .number = outer.number,
+        .wire = outer.wire,
+        .link = LinkType::raw,
+        .origin = packet.tunnel.origin,
+        .depth = static_cast<std::uint8_t>(outer.depth + 1),
+        .start = packet.tunnel.start,
+        .headers_before = packet.header_count,
+    };
+}
+
+}  // namespace hornbill

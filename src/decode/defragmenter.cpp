@@ -1,0 +1,219 @@
+#include "decode/defragmenter.h"
+
+#include "decode/checksum.h"
+#include "decode/headers.h"
+
+namespace hornbill {
+namespace {
+
+struct FragmentFamily {
+    Named<defrag_counter_names> fragments, reassembled;
+    DecodeEvent too_large, overlap, ignored;
+    std::size_t max_content_size;
+};
+
+constexpr FragmentFamily ipv4_fragments{"ipv4.fragments",          "ipv4.reassembled",
+                                        "ipv4.frag_pkt_too_large", "ipv4.frag_overlap",
+                                        "ipv4.frag_ignored",       UINT16_MAX - ipv4_header_size};
+constexpr FragmentFamily ipv6_fragments{"ipv6.fragments",          "ipv6.reassembled",
+                                        "ipv6.frag_pkt_too_large", "ipv6.frag_overlap",
+                                        "ipv6.frag_ignored",       UINT16_MAX};
+
+Seconds read_fragment_timeout(const Setting& setting, Seconds fallback) {
+    constexpr std::uint64_t one_day = 86400;
+    const std::uint64_t seconds =
+        setting.integer(static_cast<std::uint64_t>(fallback.count()), one_day);
+    if (seconds == 0) setting.refuse("must be at least 1 second");
+    return Seconds{seconds};
+}
+
+// Zero stands for the default.
+std::uint64_t read_fragment_limit(const Setting& setting) {
+    const std::uint64_t limit = setting.integer(0);
+    return limit == 0 ? 65535 : limit;
+}
+
+void put_be16(std::span<char> out, std::size_t offset, std::size_t value) {
+    out[offset] = static_cast<char>(value >> 8U);
+    out[offset + 1] = static_cast<char>(value);
+}
+
+// These two turn the headers of the first fragment into those of the whole datagram.
+
+void mend_ipv4_header(std::span<char> header, std::size_t length) {
+    const Bytes view{header.data(), header.size()};
+    const std::uint16_t old_sum = internet_sum(view);
+    put_be16(header, 2, length);
+    put_be16(header, 6, 0);
+    put_be16(header, 10, 0);
+    // The header sums to what it did, so a wrong checksum stays wrong.
+    const auto missing = static_cast<std::uint16_t>(~internet_sum(view));
+    put_be16(header, 10, internet_sum({}, std::uint64_t{old_sum} + missing));
+}
+
+void mend_ipv6_headers(std::span<char> headers, std::size_t length, char next_header) {
+    put_be16(headers, 4, length);
+    headers[last_next_header_offset({headers.data(), headers.size()})] = next_header;
+}
+
+}  // namespace
+
+Defragmenter::Defragmenter(const Setting& config)
+    : policies_{config["host-os-policy"]},
+      default_timeout_{read_fragment_timeout(config["defrag.timeout"], Seconds{60})},
+      max_memory_{config["defrag.memcap"].size(std::uint64_t{32} << 20U, UINT64_MAX)},
+      max_datagrams_{read_fragment_limit(config["defrag.trackers"])},
+      max_pieces_{read_fragment_limit(config["defrag.max-frags"])},
+      tracks_vlans_{config["vlan.use-for-tracking"].boolean(true)} {
+    for (const auto& [name, hosts] : config["defrag.host-config"].named_items())
+        host_timeouts_.assign(hosts["address"],
+                              read_fragment_timeout(hosts["timeout"], default_timeout_));
+}
+
+std::optional<Layer> Defragmenter::add(const Packet& fragment, DecodeEvents& events,
+                                       Memory& storage) {
+    const FragmentFamily& family = fragment.ip_version() == 4 ? ipv4_fragments : ipv6_fragments;
+    ++counters_[family.fragments];
+    if (fragment.ip.fragment_offset + fragment.ip.content.size() > family.max_content_size) {
+        events.raise(family.too_large);
+        return std::nullopt;
+    }
+
+    const auto datagram = datagram_of(fragment);
+    if (!make_room(fragment)) {
+        events.raise(family.ignored);
+        forget(datagram);
+        return std::nullopt;
+    }
+    if (merge(fragment, *datagram)) events.raise(family.overlap);
+    if (!datagram->size || datagram->content.unbroken_size() < *datagram->size) return std::nullopt;
+
+    std::optional<Layer> whole = assemble(*datagram, fragment, storage);
+    if (whole) {
+        ++counters_[family.reassembled];
+    } else {
+        events.raise(family.too_large);
+    }
+    forget(datagram);
+    return whole;
+}
+
+void Defragmenter::report(Stats& stats) const {
+    counters_.report(stats, "defrag.");
+    stats.add("defrag.memuse", memory_.bytes_in_use());
+}
+
+// Finds or makes the fragment's datagram, and puts it last.
+Defragmenter::Datagrams::iterator Defragmenter::datagram_of(const Packet& fragment) {
+    const Time now = fragment.time();
+    const auto expire = [&](Datagrams::iterator datagram) {
+        const bool expired = now >= datagram->deadline;
+        if (expired) {
+            ++counters_["wrk.tracker_timeout"];
+            forget(datagram);
+        }
+        return expired;
+    };
+    while (!datagrams_.empty() && expire(datagrams_.begin())) {
+    }
+
+    const Endpoints& ends = fragment.ends;
+    const Key key{fragment.ip.id, ends.source, ends.destination, ends.protocol,
+                  tracks_vlans_ ? fragment.vlans.ids : Vlans{}.ids};
+    if (const auto found = index_.find(key); found != index_.end() && !expire(found->second)) {
+        datagrams_.splice(datagrams_.end(), datagrams_, found->second);
+    } else {
+        datagrams_.push_back({
+            .key = key,
+            .content{memory_, policies_.of(ends.destination)},
+            .headers = ByteBuffer{memory_},
+            .timeout = host_timeouts_.find(ends.destination, default_timeout_),
+        });
+        index_.emplace(key, std::prev(datagrams_.end()));
+    }
+    datagrams_.back().deadline = std::chrono::floor<Seconds>(now) + datagrams_.back().timeout;
+    return std::prev(datagrams_.end());
+}
+
+// Gives up the longest idle datagrams, so that a flood cannot shut out those that come after it.
+// Returns false if the fragment's own datagram is too much by itself.
+bool Defragmenter::make_room(const Packet& fragment) {
+    while (true) {
+        const bool too_many_pieces = piece_count_ >= max_pieces_;
+        if (!too_many_pieces && datagrams_.size() <= max_datagrams_ &&
+            memory_.bytes_in_use() + fragment.layer->bytes.size() <= max_memory_)
+            return true;
+        ++(too_many_pieces ? counters_["max_frags_reached"] : counters_["max_trackers_reached"]);
+        if (datagrams_.size() == 1) return false;
+        ++counters_["tracker_hard_reuse"];
+        forget(datagrams_.begin());
+    }
+}
+
+// Returns whether the fragment overlaps another.
+bool Defragmenter::merge(const Packet& fragment, Datagram& datagram) {
+    const IpFields& ip = fragment.ip;
+    piece_count_ -= datagram.content.piece_count();
+    const FragmentMap::Outcome outcome = datagram.content.add(ip.fragment_offset, ip.content);
+    piece_count_ += datagram.content.piece_count();
+
+    if (outcome.kept_first_byte) {
+        const Bytes frame = fragment.layer->bytes;
+        const auto link_size = static_cast<std::size_t>(ip.header.data() - frame.data());
+        // Only a contrived frame has more link headers than a layer can skip.
+        datagram.ip_offset = link_size <= UINT16_MAX ? static_cast<std::uint16_t>(link_size) : 0;
+        datagram.link = datagram.ip_offset == link_size ? fragment.layer->link : LinkType::raw;
+        datagram.headers.assign(first(frame, datagram.ip_offset));
+        datagram.headers.append(ip.header);
+    }
+    if (outcome.kept_any && !ip.more_fragments()) {
+        const auto end = static_cast<std::uint32_t>(ip.fragment_offset + ip.content.size());
+        datagram.size = std::min(end, datagram.size.value_or(end));
+    }
+    return outcome.overlaps;
+}
+
+void Defragmenter::forget(Datagrams::iterator datagram) {
+    piece_count_ -= datagram->content.piece_count();
+    index_.erase(datagram->key);
+    datagrams_.erase(datagram);
+}
+
+// Returns nothing if, with the options of its first fragment, the datagram is too long for IP.
+std::optional<Layer> Defragmenter::assemble(const Datagram& datagram, const Packet& last_to_come,
+                                            Memory& storage) {
+    const bool is_ipv4 = datagram.key.source.version == 4;
+    Bytes headers = datagram.headers.view();
+    const Bytes fragment_header = last(headers, is_ipv4 ? 0 : ipv6_fragment_header_size);
+    headers.remove_suffix(fragment_header.size());
+    const std::size_t size = headers.size() + datagram.size.value_or(0);
+    const std::size_t length = size - datagram.ip_offset - (is_ipv4 ? 0 : ipv6_header_size);
+    if (length > UINT16_MAX) return std::nullopt;
+
+    const std::span<char> bytes{static_cast<char*>(storage.allocate(size)), size};
+    headers.copy(bytes.data(), headers.size());
+    datagram.content.copy_to(bytes.subspan(headers.size()));
+    const std::span<char> ip_headers = bytes.first(headers.size()).subspan(datagram.ip_offset);
+    if (is_ipv4) {
+        mend_ipv4_header(ip_headers, length);
+    } else {
+        mend_ipv6_headers(ip_headers, length, fragment_header[0]);
+    }
+
+    const Layer& from = *last_to_come.layer;
+    return Layer{
+        .bytes{bytes.data(), size},
+        .time = from.time,
+        .number = from.number,
+        .wire = from.wire,
+        .vlans = last_to_come.vlans,
+        .link = datagram.link,
+        .origin = Origin::reassembled,
+        .depth = from.depth,
+        .start = is_ipv4 ? Header::ipv4 : Header::ipv6,
+        .headers_before = last_to_come.header_count,
+        .start_offset = datagram.ip_offset,
+    };
+}
+
+}  // namespace hornbill

@@ -1,0 +1,80 @@
+#pragma once
+
+#include <list>
+#include <map>
+#include <optional>
+
+#include "base/stats.h"
+#include "decode/fragment_map.h"
+#include "decode/packet.h"
+
+namespace hornbill {
+
+inline constexpr auto defrag_counter_names = std::to_array<std::string_view>({
+    "ipv4.fragments",
+    "ipv4.reassembled",
+    "ipv6.fragments",
+    "ipv6.reassembled",
+    "max_frags_reached",
+    "max_trackers_reached",
+    "tracker_hard_reuse",
+    "wrk.tracker_timeout",
+});
+
+// Reassembles IPv4 and IPv6 datagrams. Its only clock is the time of the fragments.
+class Defragmenter {
+public:
+    // Reads `defrag`, `host-os-policy` and `vlan` from the whole configuration.
+    explicit Defragmenter(const Setting& config);
+
+    // Returns the datagram that this fragment completes, with its bytes in `storage`.
+    // Raises in `events` what is wrong with the fragment.
+    std::optional<Layer> add(const Packet& fragment, DecodeEvents& events, Memory& storage);
+
+    void report(Stats& stats) const;
+
+private:
+    struct Key {
+        std::uint32_t id;
+        Address source, destination;
+        std::uint8_t protocol;
+        std::array<std::uint16_t, 3> vlans;
+
+        auto operator<=>(const Key&) const = default;
+    };
+
+    struct Datagram {
+        Key key;
+        FragmentMap content;
+        // From the fragment at offset 0: everything before its content, and where IP starts in
+        // that.
+        ByteBuffer headers;
+        std::uint16_t ip_offset = 0;
+        LinkType link{};
+        Seconds timeout{};
+        Time deadline{};
+        std::optional<std::uint32_t> size{};  // of the content, once a last fragment has come
+    };
+    using Datagrams = std::pmr::list<Datagram>;
+
+    Datagrams::iterator datagram_of(const Packet& fragment);
+    bool make_room(const Packet& fragment);
+    bool merge(const Packet& fragment, Datagram& datagram);
+    void forget(Datagrams::iterator datagram);
+    static std::optional<Layer> assemble(const Datagram& datagram, const Packet& last_to_come,
+                                         Memory& storage);
+
+    HostPolicies policies_;
+    PrefixMap<Seconds> host_timeouts_;
+    Seconds default_timeout_;
+    std::uint64_t max_memory_, max_datagrams_, max_pieces_;
+    bool tracks_vlans_;
+
+    Pool memory_;
+    Datagrams datagrams_{&memory_};  // the longest idle first
+    std::pmr::map<Key, Datagrams::iterator> index_{&memory_};
+    std::size_t piece_count_ = 0;
+    Counters<defrag_counter_names> counters_;
+};
+
+}  // namespace hornbill

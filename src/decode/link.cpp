@@ -1,0 +1,151 @@
+// The headers that captures start with, and ARP.
+#include "decode/headers.h"
+
+namespace hornbill {
+namespace {
+
+constexpr Header header_of_ether_type(std::uint16_t type) {
+    switch (type) {
+        case ether_type::ipv4: return Header::ipv4;
+        case ether_type::ipv6: return Header::ipv6;
+        case ether_type::arp: return Header::arp;
+        case ether_type::vlan:
+        case ether_type::service_vlan:
+        case ether_type::old_service_vlan: return Header::vlan;
+        case ether_type::ieee802_1ah: return Header::ieee802_1ah;
+        case ether_type::vn_tag: return Header::vn_tag;
+        case ether_type::e_tag: return Header::e_tag;
+        case ether_type::fabric_path: return Header::fabric_path;
+        case ether_type::mpls:
+        case ether_type::mpls_multicast: return Header::mpls;
+        case ether_type::nsh: return Header::nsh;
+        case ether_type::pppoe_discovery: return Header::pppoe_discovery;
+        case ether_type::pppoe_session: return Header::pppoe_session;
+        default: return Header::none;
+    }
+}
+
+// Systems agree on AF_INET, and each has its own AF_INET6.
+constexpr Header header_of_address_family(std::uint32_t family) {
+    switch (family) {
+        case 2: return Header::ipv4;
+        case 10:                       // Linux
+        case 23:                       // Windows
+        case 24:                       // NetBSD, OpenBSD
+        case 26:                       // Solaris
+        case 28:                       // FreeBSD
+        case 30: return Header::ipv6;  // macOS
+        default: return Header::none;
+    }
+}
+
+// For small numbers in the byte order of the host that made the capture.
+std::uint16_t small_number(Cursor& in, bool big_endian) {
+    return big_endian ? in.be16() : in.le16();
+}
+
+}  // namespace
+
+Step follow_ether_type(std::uint16_t type, Bytes rest, Packet& packet) {
+    if (type == ether_type::ipv4) [[likely]]
+        return {Header::ipv4, rest};
+    const Header next = header_of_ether_type(type);
+    if (next != Header::none) return {next, rest};
+    packet.headers.raise("unknown_ethertype");
+    return stop(packet, "ethernet.unknown_ethertype");
+}
+
+Step decode_ethernet(Bytes bytes, Packet& packet) {
+    packet.headers.raise("ethernet");
+    if (bytes.size() < ethernet_header_size) return reject(packet, "ethernet.pkt_too_small");
+    packet.ethernet = first(bytes, ethernet_header_size);
+    Cursor in{bytes};
+    in.skip(12);
+    const std::uint16_t type = in.be16();
+    return follow_ether_type(type, in.rest(), packet);
+}
+
+Step decode_sll(Bytes bytes, Packet& packet) {
+    packet.headers.raise("sll");
+    Cursor in{bytes};
+    in.skip(14);
+    const std::uint16_t type = in.be16();
+    if (in.overrun()) return reject(packet, "sll.pkt_too_small");
+    return follow_ether_type(type, in.rest(), packet);
+}
+
+Step decode_sll2(Bytes bytes, Packet& packet) {
+    packet.headers.raise("sll2");
+    Cursor in{bytes};
+    const std::uint16_t type = in.be16();
+    in.skip(18);
+    if (in.overrun()) return reject(packet, "sll2.pkt_too_small");
+    return follow_ether_type(type, in.rest(), packet);
+}
+
+Step decode_loopback(Bytes bytes, Packet& packet) {
+    packet.headers.raise("null");
+    Cursor in{bytes};
+    // The family is a small number, in the byte order of the host that made the capture.
+    const std::uint32_t family = bytes.starts_with('\0') ? in.be32() : in.le32();
+    if (in.overrun()) return reject(packet, "ltnull.pkt_too_small");
+    const Header next = header_of_address_family(family);
+    if (next == Header::none) return stop(packet, "ltnull.unsupported_type");
+    return {next, in.rest()};
+}
+
+Step decode_raw(Bytes bytes, Packet& packet) {
+    packet.headers.raise("raw");
+    if (bytes.size() < ipv4_header_size) return reject(packet, "ipv4.pkt_too_small");
+    switch (ip_version_of(bytes)) {
+        case 4: return {Header::ipv4, bytes};
+        case 6: return {Header::ipv6, bytes};
+        default: return stop(packet, "ipraw.invalid_ip_version");
+    }
+}
+
+Step decode_cisco_hdlc(Bytes bytes, Packet& packet) {
+    packet.headers.raise("chdlc");
+    Cursor in{bytes};
+    in.skip(2);
+    const std::uint16_t type = in.be16();
+    if (in.overrun()) return reject(packet, "chdlc.pkt_too_small");
+    return follow_ether_type(type, in.rest(), packet);
+}
+
+// Netlink attributes, of which one is the IP packet. Without it, this is a raw packet of no bytes.
+Step decode_nflog(Bytes bytes, Packet& /*packet*/) {
+    constexpr std::uint16_t payload_attribute = 9;
+    Cursor in{after(bytes, 4)};
+    // The first attribute's type is below 256, which gives away the byte order of the host.
+    const bool big_endian = after(in.rest(), 2).starts_with('\0');
+    while (!in.empty()) {
+        const std::uint16_t size = small_number(in, big_endian);
+        const std::uint16_t type = small_number(in, big_endian);
+        if (size < 4) break;
+        if (type == payload_attribute) return {Header::raw, first(in.rest(), size - 4U)};
+        in.skip((size - 1U) / 4 * 4);  // the value, padded to four bytes
+    }
+    return {Header::raw, {}};
+}
+
+// RFC 826, and RFC 903 for operations 3 and 4.
+Step decode_arp(Bytes bytes, Packet& packet) {
+    packet.headers.raise("arp");
+    Cursor in{bytes};
+    const std::uint16_t hardware = in.be16();
+    const std::uint16_t protocol = in.be16();
+    const std::uint8_t hardware_size = in.u8();
+    const std::uint8_t protocol_size = in.u8();
+    const std::uint16_t operation = in.be16();
+    if (in.overrun()) return reject(packet, "arp.pkt_too_small");
+    if (hardware != 1) return reject(packet, "arp.unsupported_hardware");
+    if (protocol != ether_type::ipv4) return reject(packet, "arp.unsupported_protocol");
+    if (in.remaining() < 20) return reject(packet, "arp.invalid_pkt");
+    if (hardware_size != 6) return reject(packet, "arp.invalid_hardware_size");
+    if (protocol_size != 4) return reject(packet, "arp.invalid_protocol_size");
+    if (operation < 1 || operation > 4) return reject(packet, "arp.unsupported_opcode");
+    return {};
+}
+
+}  // namespace hornbill

@@ -1,0 +1,99 @@
+#include "decode/splitter.h"
+
+#include <algorithm>
+
+#include "decode/headers.h"
+
+namespace hornbill {
+namespace {
+
+void steer(SteeredLayer& steered, const Endpoints& ends) {
+    const auto to_word = [](const Address& address) {
+        return (address.high * 0x9e3779b97f4a7c15) ^ address.low;
+    };
+    const std::uint64_t source = to_word(ends.source);
+    const std::uint64_t destination = to_word(ends.destination);
+    const std::uint64_t pair = mix(std::min(source, destination), std::max(source, destination));
+    steered.pair_hash = static_cast<std::uint32_t>(pair);
+    steered.flow_hash = static_cast<std::uint32_t>(
+        mix(pair, std::uint64_t{ends.source_port} + ends.destination_port));
+}
+
+// The endpoints of TCP or UDP directly over IP over Ethernet; any others have protocol 0. This
+// checks no more than it must: a packet that turns out to be malformed has no flow to be kept from.
+Endpoints peek_at_endpoints(Bytes frame) {
+    Cursor link{after(frame, 12)};
+    std::uint16_t type = link.be16();
+    while (ether_type::is_vlan(type)) type = static_cast<std::uint16_t>(link.be32());
+
+    Endpoints ends;
+    Cursor in{link.rest()};
+    if (type == ether_type::ipv4 && in.remaining() >= ipv4_header_size + 4) {
+        const bool has_options = in.u8() != 0x45;
+        in.skip(5);
+        const bool is_fragment = (in.be16() & 0x3fffU) != 0;
+        if (has_options || is_fragment) return ends;
+        in.skip(1);
+        ends.protocol = in.u8();
+        in.skip(2);
+        ends.source = Address::read_v4(in);
+        ends.destination = Address::read_v4(in);
+    } else if (type == ether_type::ipv6 && in.remaining() >= ipv6_header_size + 4) {
+        in.skip(6);
+        ends.protocol = in.u8();
+        in.skip(1);
+        ends.source = Address::read_v6(in);
+        ends.destination = Address::read_v6(in);
+    }
+    ends.source_port = in.be16();
+    ends.destination_port = in.be16();
+    return ends;
+}
+
+template <typename T>
+const T* copy_into(Memory& storage, const T& value) {
+    return std::pmr::polymorphic_allocator<>{&storage}.new_object<T>(value);
+}
+
+}  // namespace
+
+Splitter::Splitter(const DecoderSettings& settings, const Setting& config)
+    : settings_{settings}, defragmenter_{config} {
+    layers_.reserve(std::size_t{settings.max_layers} + 1);
+}
+
+std::span<const SteeredLayer> Splitter::split(const Layer& wire,
+                                              std::pmr::monotonic_buffer_resource& storage) {
+    if (wire.link != LinkType::ethernet) return split_by_decoding(wire, storage);
+    const Endpoints ends = peek_at_endpoints(wire.bytes);
+    const bool is_ordinary = ends.protocol == ip_protocol::tcp ||
+                             (ends.protocol == ip_protocol::udp &&
+                              !settings_.may_be_tunnel(ends.source_port, ends.destination_port));
+    if (!is_ordinary) return split_by_decoding(wire, storage);
+    ordinary_.layer = wire;
+    steer(ordinary_, ends);
+    return {&ordinary_, 1};
+}
+
+// Each layer counts at least one header more than the last, so `decoder.max-layers` ends this.
+std::span<const SteeredLayer> Splitter::split_by_decoding(const Layer& wire, Memory& storage) {
+    layers_.clear();
+    for (std::optional<Layer> next = wire; next;) {
+        SteeredLayer& current = layers_.emplace_back(SteeredLayer{.layer = *next});
+        const Packet packet = decode(current.layer, settings_);
+        steer(current, quoted_endpoints(packet).value_or(packet.ends));
+
+        next.reset();
+        if (packet.ip.is_fragment) {
+            DecodeEvents events;
+            next = defragmenter_.add(packet, events, storage);
+            if (!events.empty()) current.layer.fragment_events = copy_into(storage, events);
+        } else if (packet.is_tunnel()) {
+            next = inner_layer(packet);
+        }
+        if (next && next->wire == nullptr) next->wire = copy_into(storage, current.layer);
+    }
+    return layers_;
+}
+
+}  // namespace hornbill
