@@ -1,0 +1,84 @@
+#include "capture/capture_file.h"
+
+#include <algorithm>
+
+#include "base/error.h"
+
+namespace hornbill {
+namespace {
+
+constexpr std::size_t min_block_size = std::size_t{32} << 10U,
+                      max_block_size = std::size_t{256} << 10U;
+
+// What a block has no room for is copied to the next. With small packets, reading a little less
+// than the most that a block holds keeps that to a part of one packet.
+std::size_t block_size_for(std::size_t record_size) {
+    return std::clamp(record_size * (max_block_packets * 7 / 8), min_block_size, max_block_size);
+}
+
+}  // namespace
+
+CaptureFile::CaptureFile(std::string path, Log& log)
+    : path_{std::move(path)},
+      name_{path_ == "-" ? "standard input" : path_},
+      log_{log},
+      input_{open_input(path_)},
+      block_size_{max_block_size} {
+    const bool has_header = read_into(carried_, capture_header_size, capture_header_size);
+    if (!has_header && !input_->damage().empty())
+        throw Error{"cannot read {}: {}", name_, input_->damage()};
+    if (carried_.empty()) throw Error{"{} is empty, and so not a capture", name_};
+    framing_ = recognize_pcap(carried_.view());
+    if (!framing_) framing_ = recognize_pcapng(carried_.view());
+    if (!framing_) throw Error{"{} is not a pcap or pcapng capture", name_};
+    if (!has_header) throw Error{"{} ends within its file header", name_};
+}
+
+bool CaptureFile::fill(Block& block) {
+    block.packets.clear();
+    block.file_name = path_;
+    ByteBuffer& bytes = block.storage;
+    bytes.clear();
+    bytes.room(max_block_size);
+    bytes.append(carried_.view());
+    carried_.clear();
+
+    while (!finished_) {
+        const Framing::Progress progress = framing_->frame(bytes.view(), block.packets);
+        packet_count_ += block.packets.size();
+        if (!progress.damage.empty()) {
+            finish(progress.damage, true);
+        } else if (!block.packets.empty()) {
+            carried_.assign(after(bytes.view(), progress.used));
+            block_size_ = block_size_for(progress.used / block.packets.size());
+            break;
+        } else {
+            bytes.drop_front(progress.used);
+            if (!read_into(bytes, progress.needed, block_size_))
+                finish(input_->damage(), !bytes.empty());
+        }
+    }
+    return !block.packets.empty();
+}
+
+bool CaptureFile::read_into(ByteBuffer& bytes, std::size_t needed, std::size_t wanted) {
+    while (bytes.size() < needed) {
+        const std::size_t count = input_->read(bytes.room(std::max(needed, wanted) - bytes.size()));
+        if (count == 0) return false;
+        bytes.commit(count);
+    }
+    return true;
+}
+
+void CaptureFile::finish(const std::string& damage, bool within_record) {
+    finished_ = true;
+    if (!damage.empty()) {
+        log_.warning("{} is damaged after packet {}, and the rest of it is not inspected: {}",
+                     name_, packet_count_, damage);
+    } else if (within_record) {
+        log_.warning("{} is cut short: it ends within the record after packet {}", name_,
+                     packet_count_);
+    }
+}
+
+}  // namespace hornbill

@@ -1,0 +1,39 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "base/log.h"
+#include "capture/framing.h"
+#include "capture/input.h"
+
+namespace hornbill {
+
+// One capture, read straight into the blocks that its packets are inspected in.
+class CaptureFile final : public Source {
+public:
+    // Throws an Error that names the file if it does not start like a capture.
+    CaptureFile(std::string path, Log& log);
+
+    bool fill(Block& block) override;
+
+    // For messages.
+    const std::string& name() const { return name_; }
+
+private:
+    // Reads until `bytes` has `needed`, taking up to `wanted`. Returns false if the input ends
+    // first.
+    bool read_into(ByteBuffer& bytes, std::size_t needed, std::size_t wanted);
+    void finish(const std::string& damage, bool within_record);
+
+    std::string path_, name_;
+    Log& log_;
+    std::unique_ptr<Input> input_;
+    std::unique_ptr<Framing> framing_;
+    ByteBuffer carried_;  // read, and left for the next block
+    std::size_t block_size_;
+    std::uint64_t packet_count_ = 0;
+    bool finished_ = false;
+};
+
+}  // namespace hornbill

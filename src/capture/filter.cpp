@@ -1,0 +1,65 @@
+#include "capture/filter.h"
+
+#include <pcap/pcap.h>
+
+#include <array>
+#include <cstdio>
+
+#include "base/error.h"
+
+namespace hornbill {
+
+PacketFilter::PacketFilter(std::string expression) : expression_{std::move(expression)} {
+    // Between them, these link types have every word of the language that applies to files.
+    std::string problem;
+    for (const LinkType link : {LinkType::radiotap, LinkType::linux_cooked_v2, LinkType::ethernet})
+        if (compile(link, problem)) return;
+    throw Error{"faulty BPF filter \"{}\": {}", expression_, problem};
+}
+
+bool PacketFilter::accepts(const CapturedPacket& packet) {
+    Program& program = programs_[packet.link];
+    if (!program) {
+        std::string problem;
+        program = compile(packet.link, problem);
+        if (!program)
+            throw Error{"the BPF filter \"{}\" does not suit link type {}: {}", expression_,
+                        name_of(packet.link), problem};
+    }
+    const pcap_pkthdr header{
+        .ts{}, .caplen = static_cast<std::uint32_t>(packet.bytes.size()), .len = packet.wire_size};
+    return pcap_offline_filter(program.get(), &header, as_octets(packet.bytes.data())) != 0;
+}
+
+// Compiles for an empty capture in memory. With pcap_open_dead, libpcap would take the link type
+// for one of its own numbers, and know only this system's address families.
+PacketFilter::Program PacketFilter::compile(LinkType link, std::string& problem) const {
+    pcap_file_header header{.magic = 0xa1b2c3d4,
+                            .version_major = PCAP_VERSION_MAJOR,
+                            .version_minor = PCAP_VERSION_MINOR,
+                            .snaplen = 262144,
+                            .linktype = static_cast<std::uint32_t>(link)};
+    std::FILE* file = fmemopen(&header, sizeof header, "r");
+    if (file == nullptr) throw std::bad_alloc{};
+    std::array<char, PCAP_ERRBUF_SIZE> message{};
+    const std::unique_ptr<pcap_t, decltype(&pcap_close)> capture{
+        pcap_fopen_offline(file, message.data()), pcap_close};
+    if (!capture) {
+        static_cast<void>(std::fclose(file));
+        problem = message.data();
+        return nullptr;
+    }
+    Program program{new bpf_program{}};
+    if (pcap_compile(capture.get(), program.get(), expression_.c_str(), 1, PCAP_NETMASK_UNKNOWN) ==
+        0)
+        return program;
+    problem = pcap_geterr(capture.get());
+    return nullptr;
+}
+
+void PacketFilter::ProgramDeleter::operator()(bpf_program* program) const {
+    pcap_freecode(program);
+    delete program;
+}
+
+}  // namespace hornbill

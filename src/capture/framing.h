@@ -1,0 +1,51 @@
+// The formats of capture files: where the packets are in a run of bytes.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "base/cursor.h"
+#include "capture/source.h"
+
+namespace hornbill {
+
+inline constexpr std::size_t max_block_packets = 2048;
+
+class Framing {
+public:
+    struct Progress {
+        std::size_t used = 0;    // by whole records
+        std::size_t needed = 0;  // by the next record, as far as is known
+        std::string damage{};    // if not empty, why the next record cannot be read
+    };
+
+    virtual ~Framing() = default;
+
+    // Appends the packets of the records at the front of `bytes`, up to `max_block_packets`.
+    // The next call continues with the first byte that was not used.
+    virtual Progress frame(Bytes bytes, std::vector<CapturedPacket>& packets) = 0;
+};
+
+// Enough for a pcap header, or for the fixed part of a pcapng section header.
+inline constexpr std::size_t capture_header_size = 24;
+
+// These take the first bytes of a file, and return null if it is in another format. Framing starts
+// with those same bytes.
+std::unique_ptr<Framing> recognize_pcap(Bytes start);
+std::unique_ptr<Framing> recognize_pcapng(Bytes start);
+
+// Reads numbers in the byte order of the machine that wrote a file.
+class FileCursor : public Cursor {
+public:
+    FileCursor(Bytes bytes, bool big_endian) : Cursor{bytes}, big_endian_{big_endian} {}
+
+    std::uint16_t u16() { return big_endian_ ? be16() : le16(); }
+    std::uint32_t u32() { return big_endian_ ? be32() : le32(); }
+    std::uint64_t u64() { return big_endian_ ? be64() : le64(); }
+
+private:
+    bool big_endian_;
+};
+
+}  // namespace hornbill

@@ -1,0 +1,150 @@
+#include "capture/input.h"
+
+#include <archive.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <exception>
+#include <optional>
+#include <system_error>
+#include <vector>
+
+#include "base/error.h"
+#include "base/file.h"
+
+namespace hornbill {
+namespace {
+
+struct Compression {
+    Bytes magic;
+    int (*enable)(archive*);
+};
+
+constexpr auto compressions = std::to_array<Compression>({
+    {"\x1f\x8b", archive_read_support_filter_gzip},
+    {"\x28\xb5\x2f\xfd", archive_read_support_filter_zstd},
+    {"\x50\x2a\x4d\x18", archive_read_support_filter_zstd},  // pzstd starts with a skippable frame
+    {"\xfd\x37\x7a\x58", archive_read_support_filter_xz},
+    {"BZh", archive_read_support_filter_bzip2},
+    {"\x04\x22\x4d\x18", archive_read_support_filter_lz4},
+    {"\x02\x21\x4c\x18", archive_read_support_filter_lz4},  // the legacy frame
+});
+
+class PlainInput final : public Input {
+public:
+    explicit PlainInput(const std::string& path) {
+        if (path != "-") file_.emplace(path, OpenFile::Mode::read);
+        std::array<char, 4> start{};
+        while (const std::size_t count =
+                   read_from_system(std::span{start}.subspan(unread_.size()))) {
+            unread_.append(start.data(), count);
+            if (unread_.size() == start.size()) break;
+        }
+    }
+
+    // Until the first read. A pipe cannot seek, so these bytes are kept for that.
+    Bytes magic() const { return unread_; }
+
+    std::size_t read(std::span<char> into) override {
+        if (unread_.empty()) return read_from_system(into);
+        const std::size_t count = unread_.copy(into.data(), into.size());
+        unread_.erase(0, count);
+        return count;
+    }
+
+private:
+    std::size_t read_from_system(std::span<char> into) {
+        if (file_) return file_->read(into);
+        while (true) {
+            const ssize_t count = ::read(STDIN_FILENO, into.data(), into.size());
+            if (count >= 0) return static_cast<std::size_t>(count);
+            if (errno != EINTR)
+                throw Error{"cannot read standard input: {}",
+                            std::generic_category().message(errno)};
+        }
+    }
+
+    std::optional<OpenFile> file_;
+    std::string unread_;
+};
+
+class ArchiveInput final : public Input {
+public:
+    ArchiveInput(std::unique_ptr<Input> compressed, const Compression& compression)
+        : compressed_{std::move(compressed)} {
+        if (archive_ == nullptr) throw std::bad_alloc{};
+        // Anything but OK means that libarchive would run another program.
+        if (compression.enable(archive_.get()) != ARCHIVE_OK) {
+            damage_ = "this system's libarchive was built without its compression";
+            return;
+        }
+        archive_read_support_format_raw(archive_.get());
+        archive_entry* entry = nullptr;
+        if (archive_read_open(archive_.get(), this, nullptr, supply, nullptr) != ARCHIVE_OK ||
+            archive_read_next_header(archive_.get(), &entry) != ARCHIVE_OK)
+            note_failure();
+    }
+
+    std::size_t read(std::span<char> into) override {
+        // One block at a time: archive_read_data would drop the blocks before a faulty one.
+        while (block_.empty() && damage_.empty()) {
+            const void* data = nullptr;
+            std::size_t size = 0;
+            la_int64_t offset = 0;
+            const int status = archive_read_data_block(archive_.get(), &data, &size, &offset);
+            if (status == ARCHIVE_EOF) break;
+            if (status == ARCHIVE_OK) {
+                block_ = {static_cast<const char*>(data), size};
+            } else {
+                note_failure();
+            }
+        }
+        const std::size_t count = block_.copy(into.data(), into.size());
+        block_.remove_prefix(count);
+        return count;
+    }
+
+    std::string damage() const override { return damage_; }
+
+private:
+    // An exception must not pass through C.
+    static la_ssize_t supply(archive* /*reader*/, void* context, const void** data) {
+        auto& self = *static_cast<ArchiveInput*>(context);
+        try {
+            *data = self.buffer_.data();
+            return static_cast<la_ssize_t>(self.compressed_->read(self.buffer_));
+        } catch (...) {
+            self.read_failure_ = std::current_exception();
+            return ARCHIVE_FATAL;
+        }
+    }
+
+    void note_failure() {
+        if (read_failure_) std::rethrow_exception(read_failure_);
+        const char* reason = archive_error_string(archive_.get());
+        damage_ =
+            fmt::format("decompression failed: {}", reason == nullptr ? "truncated input" : reason);
+    }
+
+    std::unique_ptr<Input> compressed_;
+    std::vector<char> buffer_ = std::vector<char>(std::size_t{1} << 17U);
+    std::unique_ptr<archive, decltype(&archive_read_free)> archive_{archive_read_new(),
+                                                                    archive_read_free};
+    Bytes block_;  // decompressed, and not yet read
+    std::string damage_;
+    std::exception_ptr read_failure_;
+};
+
+}  // namespace
+
+std::unique_ptr<Input> open_input(const std::string& path) {
+    auto plain = std::make_unique<PlainInput>(path);
+    for (const Compression& compression : compressions)
+        if (plain->magic().starts_with(compression.magic))
+            return std::make_unique<ArchiveInput>(std::move(plain), compression);
+    return plain;
+}
+
+}  // namespace hornbill

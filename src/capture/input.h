@@ -1,0 +1,26 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+
+#include "base/bytes.h"
+
+namespace hornbill {
+
+// The bytes of a file or a pipe.
+class Input {
+public:
+    virtual ~Input() = default;
+
+    // Returns the number of bytes read, which is 0 only at the end or at damage. From a pipe it
+    // takes what has arrived. Throws an Error if the system fails to read.
+    virtual std::size_t read(std::span<char> into) = 0;
+    // Why the bytes ended early, if they did.
+    virtual std::string damage() const { return {}; }
+};
+
+// "-" is standard input. Compression is recognized by content, whatever the name, and undone.
+std::unique_ptr<Input> open_input(const std::string& path);
+
+}  // namespace hornbill
