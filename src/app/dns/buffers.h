@@ -1,0 +1,32 @@
+// Readers for the sticky buffers of DNS and mDNS.
+#pragma once
+
+#include "app/dns/transaction.h"
+#include "inspect/keyword.h"
+
+namespace hornbill::dns {
+
+inline constexpr Readiness in_any_message{complete, complete};
+
+enum class Messages : std::uint8_t { all, requests, responses };
+
+// The owners in a section. The root has no name to match, and ends the list.
+template <Section section, Messages messages = Messages::all>
+std::optional<Bytes> read_owner(const Transaction& transaction, const BufferRequest& request) {
+    const MessageTransaction& own = as_message(transaction);
+    if (messages == (own.is_response ? Messages::requests : Messages::responses))
+        return std::nullopt;
+    const std::span<const Record> records = own.message[section];
+    if (request.index >= records.size() || records[request.index].name.size == 0)
+        return std::nullopt;
+    return own.message[records[request.index].name];
+}
+
+inline std::optional<Bytes> read_host_name(const Transaction& transaction,
+                                           const BufferRequest& request) {
+    const MessageTransaction& own = as_message(transaction);
+    if (request.index >= own.host_names.size()) return std::nullopt;
+    return own.message[own.host_names[request.index]];
+}
+
+}  // namespace hornbill::dns

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "inspect/protocol.h"
+
+namespace hornbill::dns {
+
+struct ParserOptions {
+    // mDNS, whose hosts send both requests and responses (RFC 6762, section 6).
+    bool multicast = false;
+    bool lists_host_names = false;
+};
+
+ParserFactory make_parser_factory(ParserOptions options);
+
+// Which way the message that a sample starts with should travel, if it is one.
+std::optional<Direction> sense_direction(Bytes bytes, Transport transport);
+
+}  // namespace hornbill::dns

@@ -1,0 +1,10 @@
+// DNS over UDP and TCP (RFC 1035).
+#pragma once
+
+#include "inspect/protocol.h"
+
+namespace hornbill::dns {
+
+extern const Protocol protocol;
+
+}  // namespace hornbill::dns

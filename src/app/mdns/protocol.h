@@ -1,0 +1,10 @@
+// Multicast DNS (RFC 6762).
+#pragma once
+
+#include "inspect/protocol.h"
+
+namespace hornbill::mdns {
+
+extern const Protocol protocol;
+
+}  // namespace hornbill::mdns
