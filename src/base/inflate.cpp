@@ -34,6 +34,10 @@ Inflater::Inflater(Memory& memory, Format format)
       format_{format},
       part_{format == Format::raw ? Part::blocks : Part::fixed_header} {}
 
+Inflater::Inflater(Inflater&& other) noexcept = default;
+Inflater& Inflater::operator=(Inflater&& other) noexcept = default;
+Inflater::~Inflater() = default;
+
 Inflater::Status Inflater::inflate(Bytes& input, ByteBuffer& output, std::size_t budget) {
     // ISA-L forgets a header's flags when the header arrives in pieces, so it is read here.
     for (; part_ < Part::blocks; input.remove_prefix(1)) {

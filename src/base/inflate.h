@@ -26,6 +26,9 @@ public:
 
     // The decoder's 85 kB are taken from `memory` once the wrapper's header has been accepted.
     Inflater(Memory& memory, Format format);
+    Inflater(Inflater&& other) noexcept;
+    Inflater& operator=(Inflater&& other) noexcept;
+    ~Inflater();
 
     // Takes bytes off the front of `input`, and appends at most `budget` bytes to `output`.
     Status inflate(Bytes& input, ByteBuffer& output, std::size_t budget);
