@@ -1,0 +1,94 @@
+#include "app/http/body_writer.h"
+
+#include "app/http/files.h"
+
+namespace hornbill::http {
+
+void BodyWriter::expect_codings(Memory& memory, Exchange& exchange, std::uint32_t bombs) {
+    decoder_ = ContentDecoder::make(memory, exchange, direction_);
+    if (bombs >= exchange.settings.decompression.most_bombs) decoder_.reset();
+}
+
+void BodyWriter::write(Memory& memory, Exchange& exchange, Bytes bytes, std::uint32_t& bombs) {
+    if (!decoder_) {
+        store(memory, exchange, bytes);
+        return;
+    }
+
+    const Settings& settings = exchange.settings;
+    decoder_->feed(bytes);
+    for (Bytes decoded; !(decoded = decoder_->next(exchange)).empty();) {
+        store(memory, exchange, decoded);
+        // Past the body limit, only a rule about bombs has a use for more.
+        if (given_up_ &&
+            !(settings.rules_test_events && decoder_->may_be_bomb(settings.decompression))) {
+            decoder_.reset();
+            return;
+        }
+    }
+    if (decoder_->is_bomb(settings.decompression)) {
+        exchange.raise("COMPRESSION_BOMB");
+        if (++bombs == settings.decompression.most_bombs)
+            exchange.raise("COMPRESSION_BOMB_LIMIT_REACHED");
+        decoder_.reset();
+        give_up(exchange);
+    }
+}
+
+void BodyWriter::skip(Memory& memory, Exchange& exchange, std::uint64_t /*size*/) {
+    if (given_up_) return;
+    if (!started_ && !decoder_) start(memory, exchange);
+    if (File* const file = current_file(exchange, direction_)) file->has_gaps = true;
+    if (decoder_ || size_ == exchange.settings.bodies[direction_].limit) give_up(exchange);
+    decoder_.reset();
+}
+
+bool BodyWriter::finish(Exchange& exchange) {
+    File* const file = current_file(exchange, direction_);
+    if (file != nullptr) close_file(*file);
+    if (direction_ == Direction::to_server) exchange.request_body.close();
+    *this = BodyWriter{direction_};
+    return file != nullptr;
+}
+
+void BodyWriter::start(Memory& memory, Exchange& exchange) {
+    started_ = true;
+    if (direction_ == Direction::to_server) {
+        const Method method = exchange.request.kind;
+        if (method == Method::post) multipart_ = MultipartReader::make(memory, exchange);
+        if (multipart_ || (method != Method::post && method != Method::put)) return;
+    }
+    open_body_file(exchange, direction_);
+}
+
+void BodyWriter::store(Memory& memory, Exchange& exchange, Bytes bytes) {
+    if (given_up_ || bytes.empty()) return;
+    // As in Suricata, it is the piece after the one that reaches the limit that truncates a file.
+    const std::uint64_t limit = exchange.settings.bodies[direction_].limit;
+    if (size_ == limit) {
+        give_up(exchange);
+        return;
+    }
+    if (!started_) start(memory, exchange);
+
+    bytes = first(bytes, limit - size_);
+    size_ += bytes.size();
+    if (direction_ == Direction::to_server) {
+        exchange.request_body.append(bytes);
+        if (size_ == limit) exchange.request_body.close();
+    }
+    if (multipart_) {
+        multipart_->write(exchange, bytes);
+    } else if (File* const file = current_file(exchange, direction_)) {
+        file->content.append(bytes);
+    }
+}
+
+void BodyWriter::give_up(Exchange& exchange) {
+    given_up_ = true;
+    multipart_.reset();
+    if (File* const file = current_file(exchange, direction_)) file->truncate();
+    if (direction_ == Direction::to_server) exchange.request_body.close();
+}
+
+}  // namespace hornbill::http

@@ -1,0 +1,39 @@
+#pragma once
+
+#include "app/http/content_decoder.h"
+#include "app/http/exchange.h"
+#include "app/http/multipart.h"
+
+namespace hornbill::http {
+
+// Takes one message's body, without its chunk framing, to where rules and logs find it: decoded,
+// cut at the body limit, and split into files.
+class BodyWriter {
+public:
+    explicit BodyWriter(Direction direction) : direction_{direction} {}
+
+    // Once the header is known. A connection that has had too many bombs decodes no more.
+    void expect_codings(Memory& memory, Exchange& exchange, std::uint32_t bombs);
+    // Counts a bomb in `bombs`.
+    void write(Memory& memory, Exchange& exchange, Bytes bytes, std::uint32_t& bombs);
+    void skip(Memory& memory, Exchange& exchange, std::uint64_t size);
+    // Makes it ready for the next message. Returns whether a file was open.
+    bool finish(Exchange& exchange);
+
+    std::uint64_t decoded_size() const { return size_; }
+    bool is_decoding() const { return decoder_ != nullptr; }
+
+private:
+    void start(Memory& memory, Exchange& exchange);
+    void store(Memory& memory, Exchange& exchange, Bytes bytes);
+    void give_up(Exchange& exchange);
+
+    Owned<ContentDecoder> decoder_;
+    Owned<MultipartReader> multipart_;
+    std::uint64_t size_ = 0;  // up to the limit
+    Direction direction_;
+    bool started_ = false;
+    bool given_up_ = false;
+};
+
+}  // namespace hornbill::http

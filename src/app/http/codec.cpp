@@ -1,0 +1,136 @@
+#include "app/http/codec.h"
+
+#if HAVE_BROTLI
+#include <brotli/decode.h>
+#endif
+#if HAVE_LZMA
+#include <lzma.h>
+#endif
+
+#include "base/cursor.h"
+
+namespace hornbill::http {
+
+namespace {
+
+class DeflateCodec final : public Codec {
+public:
+    DeflateCodec(Memory& memory, Bytes start) : inflater_{memory, format_of(start)} {}
+
+    Status decode(Bytes& input, ByteBuffer& output, std::size_t budget) override {
+        return inflater_.inflate(input, output, budget);
+    }
+
+private:
+    static Inflater::Format format_of(Bytes start) {
+        const std::uint16_t word = Cursor{start}.be16();
+        if (word == 0x1f8b) return Inflater::Format::gzip;
+        const bool is_zlib = (word & 0x8f00U) == 0x0800U && word % 31U == 0;  // RFC 1950, 2.2
+        return is_zlib ? Inflater::Format::zlib : Inflater::Format::raw;
+    }
+
+    Inflater inflater_;
+};
+
+#if HAVE_BROTLI || HAVE_LZMA
+// Lends a Memory to a C library, which does not say how large a block is when it frees it.
+class LentMemory {
+public:
+    explicit LentMemory(Memory& memory) : blocks_{&memory} {}
+
+    static void* allocate(void* self, std::size_t size) {
+        auto& blocks = static_cast<LentMemory*>(self)->blocks_;
+        return blocks.emplace_back(*blocks.get_allocator().resource()).room(size).data();
+    }
+    static void release(void* self, void* block) {
+        std::erase_if(static_cast<LentMemory*>(self)->blocks_,
+                      [&](const ByteBuffer& each) { return each.view().data() == block; });
+    }
+
+private:
+    PoolVector<ByteBuffer> blocks_;
+};
+#endif
+
+#if HAVE_BROTLI
+class BrotliCodec final : public Codec {  // RFC 7932
+public:
+    explicit BrotliCodec(Memory& memory)
+        : memory_{memory},
+          state_{BrotliDecoderCreateInstance(LentMemory::allocate, LentMemory::release, &memory_),
+                 BrotliDecoderDestroyInstance} {}
+
+    Status decode(Bytes& input, ByteBuffer& output, std::size_t budget) override {
+        std::size_t unread = input.size();
+        std::size_t unwritten = budget;
+        const std::uint8_t* from = as_octets(input.data());
+        std::uint8_t* to = as_octets(output.room(budget).data());
+        const BrotliDecoderResult result =
+            BrotliDecoderDecompressStream(state_.get(), &unread, &from, &unwritten, &to, nullptr);
+        input = last(input, unread);
+        output.commit(budget - unwritten);
+        if (result == BROTLI_DECODER_RESULT_SUCCESS) return Status::finished;
+        if (result == BROTLI_DECODER_RESULT_ERROR) return Status::corrupt;
+        return unwritten == 0 ? Status::full : Status::needs_input;
+    }
+
+private:
+    LentMemory memory_;
+    std::unique_ptr<BrotliDecoderState, void (*)(BrotliDecoderState*)> state_;
+};
+#endif
+
+#if HAVE_LZMA
+class LzmaCodec final : public Codec {
+public:
+    LzmaCodec(Memory& memory, std::uint32_t dictionary_limit) : memory_{memory} {
+        constexpr std::uint64_t decoder_size = 65536;
+        stream_.allocator = &allocator_;
+        result_ = lzma_alone_decoder(&stream_, dictionary_limit + decoder_size);
+    }
+    LzmaCodec(const LzmaCodec&) = delete;
+    LzmaCodec& operator=(const LzmaCodec&) = delete;
+    ~LzmaCodec() override { lzma_end(&stream_); }
+
+    Status decode(Bytes& input, ByteBuffer& output, std::size_t budget) override {
+        stream_.next_in = as_octets(input.data());
+        stream_.avail_in = input.size();
+        stream_.next_out = as_octets(output.room(budget).data());
+        stream_.avail_out = budget;
+        result_ = lzma_code(&stream_, LZMA_RUN);
+        input = last(input, stream_.avail_in);
+        output.commit(budget - stream_.avail_out);
+        if (result_ == LZMA_STREAM_END) return Status::finished;
+        if (result_ != LZMA_OK && result_ != LZMA_BUF_ERROR) return Status::corrupt;
+        return stream_.avail_out == 0 ? Status::full : Status::needs_input;
+    }
+
+    bool exceeded_memory() const override { return result_ == LZMA_MEMLIMIT_ERROR; }
+
+private:
+    static void* allocate(void* memory, std::size_t count, std::size_t size) {
+        return LentMemory::allocate(memory, count * size);
+    }
+
+    LentMemory memory_;
+    lzma_allocator allocator_{allocate, LentMemory::release, &memory_};
+    lzma_stream stream_{};
+    lzma_ret result_;
+};
+#endif
+
+}  // namespace
+
+Owned<Codec> make_codec(Memory& memory, Coding coding, Bytes start,
+                        [[maybe_unused]] const DecompressionSettings& settings) {
+    if (coding == Coding::deflate) return make_owned<DeflateCodec>(memory, memory, start);
+#if HAVE_BROTLI
+    if (coding == Coding::brotli) return make_owned<BrotliCodec>(memory, memory);
+#endif
+#if HAVE_LZMA
+    if (coding == Coding::lzma) return make_owned<LzmaCodec>(memory, memory, settings.lzma_memory);
+#endif
+    return nullptr;
+}
+
+}  // namespace hornbill::http

@@ -1,0 +1,32 @@
+// The decompressors behind content codings, with one interface.
+#pragma once
+
+#include "app/http/settings.h"
+#include "base/inflate.h"
+
+namespace hornbill::http {
+
+enum class Coding : std::uint8_t {
+    identity,
+    deflate,  // with gzip's wrapper, zlib's or none: servers confuse them, and clients cope
+    brotli,
+    lzma,
+};
+
+class Codec {
+public:
+    using Status = Inflater::Status;
+
+    virtual ~Codec() = default;
+
+    // As `Inflater::inflate`.
+    virtual Status decode(Bytes& input, ByteBuffer& output, std::size_t budget) = 0;
+    // Whether the stream counted as corrupt because it needs too much memory.
+    virtual bool exceeded_memory() const { return false; }
+};
+
+// `start` is at least the stream's first two bytes. Null for a coding that this build lacks.
+Owned<Codec> make_codec(Memory& memory, Coding coding, Bytes start,
+                        const DecompressionSettings& settings);
+
+}  // namespace hornbill::http

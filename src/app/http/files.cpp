@@ -1,0 +1,53 @@
+#include "app/http/files.h"
+
+namespace hornbill::http {
+
+namespace {
+
+constexpr std::size_t longest_file_name = 4096;
+
+void check_content_range(Exchange& exchange) {
+    const std::optional<Bytes> field = exchange.response.head.value("Content-Range");
+    if (!field) return;
+    const std::optional<ContentRange> range = parse_content_range(*field);
+    if (range && (range->end.value_or(0) == 0 || range->size.value_or(0) == 0)) return;
+    if (!range || range->start > range->end || range->end >= range->size)
+        exchange.raise("RANGE_INVALID");
+}
+
+}  // namespace
+
+File& open_file(Exchange& exchange, Direction direction, Bytes name) {
+    if (name.size() > longest_file_name) exchange.raise("FILE_NAME_TOO_LONG");
+    Memory& memory = *exchange.files.get_allocator().resource();
+    return *exchange.files.emplace_back(make_owned<File>(memory, memory, direction,
+                                                         first(name, longest_file_name),
+                                                         exchange.settings.bodies[direction].file));
+}
+
+void open_body_file(Exchange& exchange, Direction direction) {
+    std::optional<Bytes> name;
+    if (direction == Direction::to_client) {
+        if (const auto disposition = exchange.response.head.value("Content-Disposition"))
+            name = find_parameter(*disposition, "filename");
+    }
+    if (!name) name = exchange.request.head[exchange.request.path];
+    if (!name) return;
+    open_file(exchange, direction, *name);
+    if (direction == Direction::to_client) check_content_range(exchange);
+}
+
+File* current_file(Exchange& exchange, Direction direction) {
+    for (auto file = exchange.files.rbegin(); file != exchange.files.rend(); ++file) {
+        const Body& content = (*file)->content;
+        if (content.direction() == direction) return content.closed() ? nullptr : file->get();
+    }
+    return nullptr;
+}
+
+void close_file(File& file) {
+    if (file.has_gaps) file.truncate();
+    file.content.close();
+}
+
+}  // namespace hornbill::http

@@ -1,0 +1,299 @@
+#include "app/http/message_reader.h"
+
+#include <algorithm>
+
+namespace hornbill::http {
+
+namespace {
+
+constexpr std::size_t typical_head_size = 768;
+constexpr std::uint64_t largest_chunk = INT32_MAX;
+constexpr std::uint32_t most_warnings = 512;
+
+constexpr EventPair line_too_long{"REQUEST_FIELD_TOO_LONG", "RESPONSE_FIELD_TOO_LONG"};
+constexpr EventPair bad_chunk_size{"INVALID_REQUEST_CHUNK_LEN", "INVALID_RESPONSE_CHUNK_LEN"};
+constexpr EventPair chunk_extension{"REQUEST_CHUNK_EXTENSION", "RESPONSE_CHUNK_EXTENSION"};
+
+constexpr bool is_hex_digit(char c) { return hex_value(c).has_value(); }
+
+}  // namespace
+
+Parsed MessageReader::parse(Conversation& conversation, Bytes bytes) {
+    Pass pass = start_pass(conversation, bytes);
+    if (!run(pass)) return Parsed::failure();
+    const std::size_t held = pass.input.size();
+    const bool awaits_bytes = held != 0 && step_ != Step::await_tunnel;
+    return {.used = bytes.size() - held, .needed = awaits_bytes ? held + 1 : 0};
+}
+
+void MessageReader::finish(Conversation& conversation, Bytes unused) {
+    Pass pass = start_pass(conversation, unused);
+    pass.at_end = true;
+    run(pass);
+}
+
+void MessageReader::skip_gap(Conversation& conversation, std::uint64_t size) {
+    Pass pass = start_pass(conversation, {});
+    position_ += size;
+    searched_ = 0;
+    fields_.forget_input();
+    if (session_.tunnelled || step_ == Step::discard || step_ == Step::endless_body) return;
+
+    if (step_ == Step::counted_body) {
+        const std::uint64_t lost = std::min(size, remaining_);
+        if (!body_.is_decoding()) pass.exchange->message(direction_).body_size += lost;
+        body_.skip(conversation.memory(), *pass.exchange, lost);
+        remaining_ -= lost;
+        if (remaining_ != 0) return;
+        step_ = Step::aftermath;
+    }
+    if (step_ == Step::aftermath) end_message(pass);
+    // Anywhere else the framing is in doubt. Reading on finds the next message sooner or later.
+    Exchange* const exchange = step_ == Step::idle ? exchange_for_gap(conversation) : pass.exchange;
+    if (exchange != nullptr) exchange->raise("INVALID_GAP");
+}
+
+MessageReader::Pass MessageReader::start_pass(Conversation& conversation, Bytes input) {
+    Pass pass{conversation, input, nullptr};
+    if (step_ == Step::idle || step_ == Step::discard) return pass;
+    pass.exchange = conversation.find<Exchange>(exchange_id_);
+    if (pass.exchange == nullptr) {
+        step_ = Step::discard;
+    } else if (step_ == Step::counted_body && direction_ == Direction::to_server &&
+               session_.refused_body == exchange_id_) {
+        step_ = Step::aftermath;
+    }
+    return pass;
+}
+
+bool MessageReader::run(Pass& pass) {
+    Outcome outcome = Outcome::go_on;
+    while (outcome == Outcome::go_on && !pass.conversation.requests.switch_protocol) {
+        if (session_.tunnelled && !pass.input.empty()) use(pass, pass.input.size());
+        if (session_.tunnelled && !pass.at_end) break;
+        outcome = take_step(pass);
+    }
+    return outcome != Outcome::fail;
+}
+
+MessageReader::Outcome MessageReader::take_step(Pass& pass) {
+    switch (step_) {
+        case Step::idle: return start_message(pass);
+        case Step::start_line: return read_start_line(pass);
+        case Step::header:
+        case Step::trailer: return read_fields(pass);
+        case Step::counted_body:
+        case Step::endless_body:
+        case Step::chunk: return read_body(pass);
+        case Step::chunk_size: return read_chunk_size(pass);
+        case Step::chunk_end: return read_chunk_end(pass);
+        case Step::aftermath:
+        case Step::await_tunnel: return read_aftermath(pass);
+        case Step::discard: break;
+    }
+    use(pass, pass.input.size());
+    return Outcome::wait;
+}
+
+MessageReader::Outcome MessageReader::start_message(Pass& pass) {
+    if (pass.input.empty()) return Outcome::wait;
+    pass.exchange = begin_message(pass.conversation);
+    if (pass.exchange == nullptr) return Outcome::fail;
+    exchange_id_ = pass.exchange->id;
+    fields_ = FieldReader{direction_};
+    pass.exchange->advance(direction_, stage::line);
+    pass.conversation.requests.look_back[direction_] =
+        session_.settings.bodies[direction_].file.minimal_inspect_size;
+    step_ = Step::start_line;
+    if (pass.exchange->request.is_simple) expect_body(pass, Step::endless_body);
+    return Outcome::go_on;
+}
+
+Exchange* MessageReader::open_exchange(Conversation& conversation) const {
+    if (conversation.transactions.size() < session_.settings.most_transactions)
+        return &conversation.open<Exchange>(session_.settings);
+    if (auto* const latest = conversation.find<Exchange>(conversation.opened() - 1))
+        latest->raise_for_rules("UNKNOWN_ERROR");
+    return nullptr;
+}
+
+std::optional<Bytes> MessageReader::peek_line(const Pass& pass, bool cr_ends_it) {
+    const Bytes input = pass.input;
+    const std::size_t end =
+        cr_ends_it ? find_line_break(input, searched_) : input.find('\n', searched_);
+    searched_ = std::min(end, input.size());
+    const Bytes rest = after(input, end);
+    if (!rest.empty() && rest != "\r")
+        return first(input, end + (rest.starts_with("\r\n") ? 2 : 1));
+    return pass.at_end && !input.empty() ? std::optional{input} : std::nullopt;
+}
+
+MessageReader::Outcome MessageReader::await_line(Pass& pass) const {
+    return pass.input.size() > session_.settings.longest_line ? refuse_long_line(pass)
+                                                              : Outcome::wait;
+}
+
+MessageReader::Outcome MessageReader::refuse_long_line(Pass& pass) const {
+    pass.exchange->raise(line_too_long[direction_]);
+    return Outcome::fail;
+}
+
+void MessageReader::use(Pass& pass, std::size_t size) {
+    pass.input.remove_prefix(size);
+    position_ += size;
+    searched_ = 0;
+}
+
+Bytes MessageReader::keep_start_line(Pass& pass, Bytes line) {
+    Message& message = pass.exchange->message(direction_);
+    const Bytes kept =
+        message.head.begin(line, line.size() + std::min(pass.input.size(), typical_head_size));
+    message.line = message.head.locate(kept);
+    return kept;
+}
+
+void MessageReader::keep_version(Exchange& exchange, Bytes version) const {
+    Message& message = exchange.message(direction_);
+    const Version parsed = parse_version(version);
+    message.version = message.head.locate(version);
+    message.version_number = parsed.number;
+    if (parsed.padded) exchange.raise("PROTOCOL_CONTAINS_EXTRA_DATA");
+}
+
+MessageReader::Outcome MessageReader::read_fields(Pass& pass) {
+    if (pass.at_end) {
+        fields_.finish(*pass.exchange, pass.input);
+        use(pass, pass.input.size());
+        step_ = Step::aftermath;
+        return Outcome::go_on;
+    }
+    Bytes rest = pass.input;
+    const FieldReader::Result result = fields_.read(*pass.exchange, rest);
+    use(pass, pass.input.size() - rest.size());
+    if (result != FieldReader::Result::complete)
+        return result == FieldReader::Result::failed ? Outcome::fail : Outcome::wait;
+
+    const bool was_header = step_ == Step::header;
+    step_ = Step::aftermath;
+    if (!was_header) return Outcome::go_on;
+    body_.expect_codings(pass.conversation.memory(), *pass.exchange, session_.bombs);
+    return end_header(pass);
+}
+
+std::optional<std::uint64_t> MessageReader::read_content_length(Exchange& exchange,
+                                                                Bytes field) const {
+    constexpr EventPair invalid{"INVALID_CONTENT_LENGTH_FIELD_IN_REQUEST",
+                                "INVALID_CONTENT_LENGTH_FIELD_IN_RESPONSE"};
+    const ContentLength length = parse_content_length(field);
+    if (length.junk_before) exchange.raise("CONTENT_LENGTH_EXTRA_DATA_START");
+    if (length.junk_after) exchange.raise("CONTENT_LENGTH_EXTRA_DATA_END");
+    if (!length.value) exchange.raise(invalid[direction_]);
+    return length.value;
+}
+
+void MessageReader::expect_body(Pass& pass, Step step, std::uint64_t size) {
+    if (step == Step::counted_body && size == 0) return;
+    step_ = step;
+    remaining_ = size;
+    pass.exchange->advance(direction_, stage::body);
+}
+
+MessageReader::Outcome MessageReader::read_body(Pass& pass) {
+    if (pass.input.empty()) {
+        // A response that is cut short is still logged as complete; a request is not.
+        if (!pass.at_end || direction_ == Direction::to_server) return Outcome::wait;
+        step_ = Step::aftermath;
+        return Outcome::go_on;
+    }
+    const bool endless = step_ == Step::endless_body;
+    const Bytes bytes = endless ? pass.input : first(pass.input, remaining_);
+    write_body(pass, bytes);
+    if (endless) return Outcome::go_on;
+    remaining_ -= bytes.size();
+    if (remaining_ == 0) step_ = step_ == Step::chunk ? Step::chunk_end : Step::aftermath;
+    return Outcome::go_on;
+}
+
+void MessageReader::write_body(Pass& pass, Bytes bytes) {
+    Exchange& exchange = *pass.exchange;
+    const bool was_inspected =
+        direction_ == Direction::to_server && session_.settings.request_body.wanted &&
+        exchange.request_body.size() != 0 && !exchange.request_body.window(true);
+    exchange.message(direction_).body_size += bytes.size();
+    body_.write(pass.conversation.memory(), exchange, bytes, session_.bombs);
+    use(pass, bytes.size());
+    adjust_raw_inspection(pass, was_inspected);
+}
+
+// A rule may have both raw content and a body, so the stream is matched when the body is due.
+void MessageReader::adjust_raw_inspection(Pass& pass, bool body_was_inspected) {
+    Requests& requests = pass.conversation.requests;
+    const std::uint32_t minimal_size =
+        session_.settings.bodies[direction_].file.minimal_inspect_size;
+    if (body_was_inspected) {
+        requests.look_back[direction_] = 0;
+    } else if (body_.decoded_size() >= minimal_size) {
+        requests.look_back[direction_] = static_cast<std::uint32_t>(
+            std::min<std::uint64_t>(position_ - message_start_, minimal_size));
+        requests.inspect_stream[direction_] = true;
+    }
+}
+
+MessageReader::Outcome MessageReader::read_chunk_size(Pass& pass) {
+    const bool is_new = searched_ == 0;
+    const std::optional<Bytes> line = pass.at_end ? std::nullopt : peek_line(pass);
+    if (!line && !is_new) return await_line(pass);
+    Bytes text = line.value_or(pass.input);
+    take_while(text, is_space);
+    if (!text.empty() && !is_hex_digit(text.front())) return refuse_chunk_size(pass);
+    if (!line) return await_line(pass);
+
+    if (!text.empty()) {  // blank lines are passed over
+        const auto size = parse_integer<std::uint64_t>(take_while(text, is_hex_digit), 16);
+        if (!size || *size > largest_chunk) return refuse_chunk_size(pass);
+        if (cut(text, ';').found) pass.exchange->raise(chunk_extension[direction_]);
+        remaining_ = *size;
+        step_ = *size == 0 ? Step::trailer : Step::chunk;
+        if (*size == 0) pass.exchange->advance(direction_, stage::trailer);
+    }
+    pass.exchange->message(direction_).body_size += line->size();
+    use(pass, line->size());
+    return Outcome::go_on;
+}
+
+MessageReader::Outcome MessageReader::refuse_chunk_size(Pass& pass) {
+    pass.exchange->raise(bad_chunk_size[direction_]);
+    if (direction_ == Direction::to_server) return Outcome::fail;
+    step_ = Step::endless_body;  // browsers show a body that only claims to be chunked
+    return Outcome::go_on;
+}
+
+MessageReader::Outcome MessageReader::read_chunk_end(Pass& pass) {
+    const Halves line = cut(pass.input, '\n');
+    const std::size_t size = line.before.size() + (line.found ? 1 : 0);
+    pass.exchange->message(direction_).body_size += size;
+    use(pass, size);
+    if (!line.found) return Outcome::wait;
+    step_ = Step::chunk_size;
+    return Outcome::go_on;
+}
+
+bool MessageReader::complete(Pass& pass) {
+    const bool had_file = body_.finish(*pass.exchange);
+    count_warnings(*pass.exchange);
+    pass.exchange->advance(direction_, stage::complete);
+    pass.conversation.requests.inspect_stream[direction_] = true;
+    message_start_ = position_;
+    step_ = Step::idle;
+    return had_file;
+}
+
+void MessageReader::count_warnings(Exchange& exchange) {
+    // Once for each exchange, when its second message ends.
+    if (exchange.progress[opposite(direction_)] != stage::complete) return;
+    exchange.events.for_each([&](std::size_t /*event*/) {
+        if (++session_.warnings == most_warnings) exchange.raise("TOO_MANY_WARNINGS");
+    });
+}
+
+}  // namespace hornbill::http

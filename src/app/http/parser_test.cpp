@@ -1,0 +1,381 @@
+// Framing, events and files.
+#include <gmock/gmock.h>
+#include <isa-l/igzip_lib.h>
+
+#include "app/http/protocol.h"
+#include "inspect/parser_rig.h"
+
+namespace hornbill::http {
+namespace {
+
+using namespace std::string_literals;
+using enum Direction;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using Names = std::vector<std::string_view>;
+
+ParserRig::Options reading_all(const std::string& settings = "") {
+    return {.section = "libhtp: {default-config: {" + settings + "}}",
+            .demand = {.keywords = {"file.data", "http.request_body", "http.events"}}};
+}
+
+std::string compressed(std::string text, std::uint16_t wrapper = IGZIP_GZIP) {
+    std::string out(text.size() + 1024, '\0');
+    const auto stream = std::make_unique<isal_zstream>();
+    isal_deflate_stateless_init(stream.get());
+    stream->gzip_flag = wrapper;
+    stream->next_in = as_octets(text.data());
+    stream->avail_in = static_cast<std::uint32_t>(text.size());
+    stream->next_out = as_octets(out.data());
+    stream->avail_out = static_cast<std::uint32_t>(out.size());
+    EXPECT_EQ(isal_deflate_stateless(stream.get()), COMP_OK);
+    out.resize(stream->total_out);
+    return out;
+}
+
+std::string with_body(const std::string& head, const std::string& body) {
+    return head + "Content-Length: " + std::to_string(body.size()) + "\r\n\r\n" + body;
+}
+std::string request(const std::string& start = "GET /f", const std::string& fields = "") {
+    return start + " HTTP/1.1\r\nHost: h\r\n" + fields + "\r\n";
+}
+std::string post(const std::string& body, const std::string& fields = "") {
+    return with_body("POST /f HTTP/1.1\r\nHost: h\r\n" + fields, body);
+}
+std::string reply(const std::string& body, const std::string& fields = "") {
+    return with_body("HTTP/1.1 200 OK\r\n" + fields, body);
+}
+std::string coded(const std::string& coding, const std::string& body) {
+    return reply(body, "Content-Encoding: " + coding + "\r\n");
+}
+std::string chunked(const std::string& chunks) {
+    return "HTTP/1.1 200 OK\r\nTransfer-Encoding: chunked\r\n\r\n" + chunks;
+}
+std::string upload(const std::string& parts) {
+    return post(parts, "Content-Type: multipart/form-data; boundary=\"b\"\r\n");
+}
+std::string part(const std::string& parameters, const std::string& rest) {
+    return "--b\r\nContent-Disposition: form-data; " + parameters + "\r\n\r\n" + rest;
+}
+
+// Each exchange as `[status name=content ...]`. A truncated file ends in `~`, an open one in `+`.
+std::string summary(ParserRig& rig) {
+    std::string text;
+    for (std::size_t i = 0; i < rig.conversation.transactions.size(); ++i) {
+        const auto status = rig.buffer("http.stat_code", to_client, i);
+        text += "[" + (status.empty() ? "-" : status.front());
+        for (const Owned<File>& file : rig.transaction(i).files) {
+            text += " " + std::string{file->name.view()} + "=" + std::string{file->content.kept()};
+            text += file->truncated ? "~" : file->content.closed() ? "" : "+";
+        }
+        text += "]";
+    }
+    return text;
+}
+
+struct Dialogue {
+    std::string name, client, server, expected;
+    Names events{};
+};
+
+std::vector<Dialogue> dialogues() {
+    const std::string text = "some text, some text, some text";
+    const std::string got_text = "[200 /f=" + text + "]";
+    const std::string labelled_gzip =
+        "\x1f\x8b\x08\x1e\0\0\0\0\0\0\x02\0xyname\0note\0cc"s + compressed(text).substr(10);
+    return {
+        {"Counted", request(), reply("abc"), "[200 /f=abc]"},
+        {"Pipelined", request() + post("up") + request("GET /g"),
+         reply("a") + reply("") + reply("c"), "[200 /f=a][200 /f=up][200 /g=c]"},
+        {"UntilClose", request(), "HTTP/1.0 200 OK\n\nabc", "[200 /f=abc]"},
+        {"LoneCarriageReturns", request(), "HTTP/1.0 200 OK\rA: b\r\rabc", "[200 /f=abc]"},
+        {"Chunked", request(), chunked("2\r\nab\r\n\r\n 01 \nc\n0\r\nT: v\r\n\r\n"),
+         "[200 /f=abc]"},
+        {"ChunkedUpload",
+         request("PUT /f", "Transfer-Encoding: chunked\r\n") + "1;x\r\na\r\n0\r\n\r\n",
+         "",
+         "[- /f=a]",
+         {"REQUEST_CHUNK_EXTENSION"}},
+        {"NotReallyChunked",
+         request(),
+         chunked("text\n"),
+         "[200 /f=text\n]",
+         {"INVALID_RESPONSE_CHUNK_LEN"}},
+        {"Head", request("HEAD /f") + request(),
+         "HTTP/1.1 200 OK\r\nContent-Length: 9\r\n\r\n" + reply("a"), "[200][200 /f=a]"},
+        {"NotModified", request() + request(), "HTTP/1.1 304 No\r\n\r\n" + reply("a"),
+         "[304][200 /f=a]"},
+        {"Continue", post("up"), "HTTP/1.1 100 Continue\r\n\r\n" + reply("a"), "[200 /f=up /f=a]"},
+        {"ContinueTwice",
+         request(),
+         "HTTP/1.1 100 A\r\n\r\nHTTP/1.1 100 B\r\n\r\n" + reply(""),
+         "[200]",
+         {"100_CONTINUE_ALREADY_SEEN"}},
+        {"Simple", "GET /f\r\n", "HTTP/1.1 200", "[- /f=HTTP/1.1 200]"},
+        {"NoRequest",
+         "",
+         reply("a"),
+         "[200 /libhtp::request_uri_not_seen=a]",
+         {"UNABLE_TO_MATCH_RESPONSE_TO_REQUEST"}},
+        {"NamedByDisposition", request(),
+         reply("a", "Content-Disposition: attachment; FileName=\"x;y\"; size=1\r\n"),
+         "[200 x;y=a]"},
+        {"Gzip", request(), coded("gzip", compressed(text)), got_text},
+        {"GzipWithEveryLabel", request(), coded("gzip", labelled_gzip), got_text},
+        {"Zlib", request(), coded("deflate", compressed(text, IGZIP_ZLIB)), got_text},
+        {"RawDeflate", request(), coded("x-gzip", compressed(text, IGZIP_DEFLATE)), got_text},
+        {"TwoLayers", request(), coded("deflate, gzip", compressed(compressed(text, IGZIP_ZLIB))),
+         got_text},
+        {"ThreeLayers",
+         request(),
+         coded("gzip,gzip,gzip", compressed(compressed(text))),
+         got_text,
+         {"TOO_MANY_ENCODING_LAYERS"}},
+        {"NotReallyGzip",
+         request(),
+         coded("gzip", "op text"),
+         "[200 /f=op text]",
+         {"GZIP_DECOMPRESSION_FAILED"}},
+        {"GzipUpload", post(compressed(text), "Content-Encoding: gzip\r\n"), "",
+         "[- /f=" + text + "]"},
+        {"Multipart",
+         upload("preamble\r\n" + part("name=a", "value\r\n") +
+                part("filename=\"x\\\"y\"", "1\r\n--\r\r\n") +
+                part("filename*0=lo; filename*1=ng", "2\r\n") + "--b--\r\nepilogue\r\n"),
+         "", "[- x\"y=1\r\n--\r long=2]"},
+        {"EmptyUpload",
+         upload(part("filename=x", "--b--\r\n")),
+         "",
+         "[- x=]",
+         {"MULTIPART_NO_FILEDATA"}},
+        {"BadPartHeader",
+         upload("--b\r\nnonsense\r\n\r\n"),
+         "",
+         "[-]",
+         {"MULTIPART_INVALID_HEADER"}},
+        {"FoldedLength",
+         request(),
+         "HTTP/1.1 200 OK\r\nContent-\0Length:\r\n 1\r\n\r\na"s,
+         "[200 /f=a]",
+         {"RESPONSE_HEADER_INVALID", "RESPONSE_HEADER_NAME_NOT_TOKEN"}},
+        {"PaddedLine",
+         request(),
+         "HTTP/1.1 200 OK\r\nA: b\r\n\r \nContent-Length: 1\r\n\r\na",
+         "[200 /f=a]",
+         {"DEFORMED_EOL"}},
+    };
+}
+
+TEST(HttpFraming, DoesNotDependOnSegments) {
+    for (const Dialogue& row : dialogues()) {
+        SCOPED_TRACE(row.name);
+        const auto check = [&](const auto& send) {
+            ParserRig rig{protocol, reading_all()};
+            send(rig, to_server, row.client);
+            send(rig, to_client, row.server);
+            EXPECT_EQ(summary(rig.close()), row.expected);
+            EXPECT_EQ(rig.events(), row.events);
+            EXPECT_FALSE(rig.failed);
+            return rig.records("{extended: yes, dump-all-headers: both}");
+        };
+        const std::string whole = check([](ParserRig& rig, Direction direction, Bytes bytes) {
+            for (const char& byte : bytes) rig.send(direction, {&byte, 1});
+        });
+        for (std::size_t at = 0; at < std::max(row.client.size(), row.server.size()); ++at) {
+            ASSERT_EQ(check([&](ParserRig& rig, Direction direction, Bytes bytes) {
+                          rig.send(direction, first(bytes, at)).send(direction, after(bytes, at));
+                      }),
+                      whole)
+                << at;
+        }
+    }
+}
+
+TEST(HttpEvents, NameTheFault) {
+    struct Fault {
+        std::string client, server;
+        Names events;
+        bool fatal = false;
+    };
+    const auto status = [](const std::string& fields) {
+        return "HTTP/1.1 200 OK\r\n" + fields + "\r\n";
+    };
+    const std::vector<Fault> faults{
+        {request(" GET /"), "", {"REQUEST_LINE_LEADING_WHITESPACE"}},
+        {request("GET\t/"), "", {"METHOD_DELIM_NON_COMPLIANT"}},
+        {request("GET /a\tb"), "", {"URI_DELIM_NON_COMPLIANT"}},
+        {"GET /\r\nHost: h\r\n\r\n", "", {"REQUEST_LINE_MISSING_PROTOCOL"}},
+        {"GOT\r\n", "", {"REQUEST_LINE_INVALID", "REQUEST_LINE_UNKNOWN_METHOD"}},
+        {"GET /", reply(""), {"REQUEST_LINE_INCOMPLETE"}},
+        {"GET / HTTP/1.1\r\n\r\n", "", {"MISSING_HOST_HEADER"}},
+        {"GET / HTTP/01.0\r\nHost: a..b\r\n\r\n",
+         "",
+         {"PROTOCOL_CONTAINS_EXTRA_DATA", "REQUEST_HEADER_HOST_INVALID"}},
+        {"GET / HTTP/1.0\r\nHost: h:81\r\n\r\n", "", {"REQUEST_SERVER_PORT_TCP_PORT_MISMATCH"}},
+        {"GET / HTTP/1.0\r\nHost: h:x\r\n\r\n",
+         "",
+         {"INVALID_SERVER_PORT_IN_REQUEST", "REQUEST_HEADER_HOST_INVALID"}},
+        {request("GET http://other/"), "", {"HOST_HEADER_AMBIGUOUS"}},
+        {request("GET http://h:0/"), "", {"INVALID_AUTHORITY_PORT", "REQUEST_URI_HOST_INVALID"}},
+        {request("GET /", "Authorization: NTLM x\r\n"), "", {"REQUEST_AUTH_UNRECOGNIZED"}},
+        {request("GET /", "nonsense\r\n"), "", {"REQUEST_FIELD_MISSING_COLON"}},
+        {request("GET /", "a b: c\r\n"), "", {"REQUEST_HEADER_INVALID"}},
+        {"GET / HTTP/1.0\r\n a: b\r\n\r\n", "", {"INVALID_REQUEST_FIELD_FOLDING"}},
+        {post("a", "Content-Length: 2\r\n"),
+         "",
+         {"DUPLICATE_CONTENT_LENGTH_FIELD_IN_REQUEST", "REQUEST_HEADER_REPETITION"}},
+        {request() + "junk\r\n", "", {"REQUEST_BODY_UNEXPECTED"}},
+        {request("GET /", "Content-Length: x\r\n"),
+         "",
+         {"INVALID_CONTENT_LENGTH_FIELD_IN_REQUEST"},
+         true},
+        {request("GET /", "Transfer-Encoding: x\r\n"),
+         "",
+         {"INVALID_TRANSFER_ENCODING_VALUE_IN_REQUEST"},
+         true},
+        {request("PUT /", "Transfer-Encoding: chunked\r\n") + "z",
+         "",
+         {"INVALID_REQUEST_CHUNK_LEN"},
+         true},
+        {"GET /" + std::string(18000, 'a'), "", {"REQUEST_FIELD_TOO_LONG"}, true},
+        {request("GET /" + std::string(4096, 'a')), reply("a"), {"FILE_NAME_TOO_LONG"}},
+        {request(),
+         "HTTP/1.1 200 OK\r\nA:" + std::string(18000, 'a'),
+         {"RESPONSE_FIELD_TOO_LONG"},
+         true},
+        {request(),
+         "HTTP/1.1 2OO OK\r\n",
+         {"RESPONSE_INVALID_STATUS", "RESPONSE_LINE_INVALID_RESPONSE_STATUS"}},
+        {request(), reply("") + "junk\r\n", {"RESPONSE_BODY_UNEXPECTED"}},
+        {request(), coded("zip", ""), {"ABNORMAL_CE_HEADER"}},
+        {request(), reply("a", "Content-Range: bytes 5-9/7\r\n"), {"RANGE_INVALID"}},
+        {request(),
+         status("Transfer-Encoding: a, chunked\r\n"),
+         {"RESPONSE_ABNORMAL_TRANSFER_ENCODING"}},
+        {request(),
+         status("Content-Type: multipart/byteranges\r\n"),
+         {"RESPONSE_MULTIPART_BYTERANGES"},
+         true},
+        {request(), "HTTP/1.1 101 X\r\nUpgrade: other\r\n\r\n", {"FAILED_PROTOCOL_CHANGE"}},
+    };
+    for (const Fault& fault : faults) {
+        SCOPED_TRACE(first(fault.client + fault.server, 120));
+        ParserRig rig{protocol, reading_all()};
+        EXPECT_EQ(rig.client(fault.client).server(fault.server).events(), fault.events);
+        EXPECT_EQ(rig.failed, fault.fatal);
+    }
+}
+
+TEST(HttpLimits, BodyIsCutAndStillCounted) {
+    ParserRig rig{protocol, reading_all("response-body-limit: 4")};
+    rig.client(request()).server(chunked("3\r\nabc\r\n3\r\ndef\r\n1\r\ng\r\n0\r\n\r\n"));
+    EXPECT_EQ(summary(rig), "[200 /f=abcd~]");
+    EXPECT_THAT(rig.records("extended: yes"), HasSubstr(R"("length":25)"));
+}
+
+TEST(HttpLimits, UnwantedBodyIsNotKept) {
+    ParserRig rig{protocol};
+    rig.client(post("up")).server(coded("gzip", compressed("down")));
+    EXPECT_EQ(summary(rig), "[200 /f= /f=]");
+    EXPECT_EQ(rig.transaction().files.back()->content.size(), 4);
+}
+
+TEST(HttpLimits, BombsEndDecompression) {
+    const std::string bomb = compressed(compressed(std::string(4 << 20, '\0')));
+    ParserRig rig{protocol, reading_all("compression-bomb-count: 1")};
+    rig.client(request() + request()).server(coded("gzip, gzip", bomb) + coded("gzip", bomb));
+    EXPECT_THAT(rig.events(), ElementsAre("COMPRESSION_BOMB", "COMPRESSION_BOMB_LIMIT_REACHED"));
+    EXPECT_EQ(rig.transaction(1).files.at(0)->content.kept(), bomb);
+}
+
+TEST(HttpLimits, FieldsAndExchanges) {
+    ParserRig fields{protocol, reading_all("headers-limit: 1")};
+    EXPECT_TRUE(fields.client(request("GET /", "A: b\r\nC: d\r\n")).failed);
+    EXPECT_THAT(fields.events(), ElementsAre("REQUEST_TOO_MANY_HEADERS"));
+
+    ParserRig exchanges{protocol, reading_all("max-tx: 2")};
+    EXPECT_FALSE(exchanges.client(request() + request()).failed);
+    EXPECT_TRUE(exchanges.client(request()).failed);
+}
+
+TEST(HttpLimits, WarningsAreCounted) {
+    ParserRig rig{protocol};
+    for (int i = 0; i < 256; ++i) rig.client(request(" GET\t/")).server(reply(""));
+    EXPECT_EQ(rig.events().back(), "TOO_MANY_WARNINGS");
+}
+
+TEST(HttpGaps, InBodyKeepTheFraming) {
+    ParserRig rig{protocol, reading_all()};
+    rig.client(request() + request()).server("HTTP/1.1 200 OK\r\nContent-Length: 5\r\n\r\na");
+    rig.gap(to_client, 3).server("e" + reply("next"));
+    EXPECT_EQ(summary(rig), "[200 /f=ae~][200 /f=next]");
+    EXPECT_TRUE(rig.transaction().files.front()->has_gaps);
+    EXPECT_THAT(rig.events(), ElementsAre());
+}
+
+TEST(HttpGaps, PastBodyAreReported) {
+    ParserRig rig{protocol, reading_all()};
+    rig.client(request() + request()).server("HTTP/1.1 200 OK\r\nContent-Length: 5\r\n\r\na");
+    rig.gap(to_client, 9).server("junk\r\n" + reply("next"));
+    EXPECT_EQ(summary(rig), "[200 /f=a~][200 /f=next]");
+    EXPECT_THAT(rig.events(), ElementsAre("INVALID_GAP"));
+}
+
+TEST(HttpSwitch, ConnectHandsOverBothDirections) {
+    ParserRig rig{protocol};
+    rig.client(request("CONNECT h:443") + "hello").server("HTTP/1.1 200 OK\r\n\r\nbanner");
+    ASSERT_TRUE(rig.conversation.requests.switch_protocol);
+    EXPECT_EQ(rig.conversation.requests.switch_protocol->port, 443);
+    EXPECT_EQ(rig.unused(to_server), "hello");
+    EXPECT_EQ(rig.unused(to_client), "banner");
+}
+
+TEST(HttpSwitch, RefusedConnectStaysHttp) {
+    ParserRig rig{protocol};
+    rig.client(request("CONNECT h:443")).server(with_body("HTTP/1.1 407 Who\r\n", ""));
+    EXPECT_EQ(summary(rig.client(request()).server(reply(""))), "[407][200]");
+}
+
+TEST(HttpSwitch, UpgradeNamesTheProtocol) {
+    ParserRig rig{protocol};
+    rig.client(request()).server("HTTP/1.1 101 Go\r\nUpgrade: WebSocket\r\n\r\nframe");
+    ASSERT_TRUE(rig.conversation.requests.switch_protocol);
+    EXPECT_EQ(rig.conversation.requests.switch_protocol->expected, "websocket");
+    EXPECT_EQ(rig.unused(to_client), "frame");
+}
+
+TEST(HttpFraming, RefusedBodyIsNotAwaited) {
+    ParserRig rig{protocol};
+    rig.client(request("PUT /f", "Expect: 100-continue\r\nContent-Length: 99\r\n"));
+    rig.server(with_body("HTTP/1.1 401 Who\r\n", "")).client(request());
+    EXPECT_EQ(summary(rig), "[401][-]");
+}
+
+TEST(HttpRawInspection, IsAskedForWhenBodyIsDue) {
+    ParserRig rig{protocol, reading_all("request-body-minimal-inspect-size: 4")};
+    const Requests& requests = rig.conversation.requests;
+    rig.client(request("PUT /f", "Content-Length: 99\r\n") + "abc");
+    EXPECT_FALSE(requests.inspect_stream.to_server);
+    rig.client("d");
+    EXPECT_TRUE(requests.inspect_stream.to_server);
+    EXPECT_EQ(requests.look_back.to_server, 4);
+    rig.transaction().body(to_server)->mark_inspected(false);
+    rig.client("e");
+    EXPECT_EQ(requests.look_back.to_server, 0);
+}
+
+TEST(HttpRecognition, NeedsAMethodOrAVersion) {
+    using enum Recognition;
+    const std::vector<std::tuple<Bytes, Direction, Recognition>> samples{
+        {"GET /", to_server, yes},          {"propfind\t", to_server, yes},
+        {"GET", to_server, undecided},      {"GETS ", to_server, no},
+        {"HTTP/1.0", to_client, yes},       {"HTTP/1.", to_client, undecided},
+        {"HTTP/1.1 ", to_server, reversed}, {"PUT /", to_client, reversed},
+        {"HTTP/2.0", to_client, no},
+    };
+    for (const auto& [bytes, direction, expected] : samples)
+        EXPECT_EQ(protocol.recognise({bytes, direction, Transport::tcp, false}), expected) << bytes;
+}
+
+}  // namespace
+}  // namespace hornbill::http

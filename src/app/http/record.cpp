@@ -1,0 +1,155 @@
+#include "app/http/record.h"
+
+#include <algorithm>
+#include <string>
+#include <vector>
+
+#include "app/http/exchange.h"
+
+namespace hornbill::http {
+
+namespace {
+
+constexpr std::size_t longest_logged_name = 255;
+constexpr std::size_t longest_logged_value = 2047;
+
+[[gnu::always_inline]] inline void write_if_present(JsonWriter& json, JsonWriter::Key key,
+                                                    std::optional<Bytes> value) {
+    if (value) json.text(key, *value);
+}
+
+void write_content_range(JsonWriter& json, Bytes field) {
+    json.open("content_range");
+    json.text("raw", field);
+    const ContentRange range = parse_content_range(field).value_or(ContentRange{});
+    if (range.start) json.number("start", *range.start);
+    if (range.end) json.number("end", *range.end);
+    if (range.size) json.number("size", *range.size);
+    json.close();
+}
+
+void write_basics(JsonWriter& json, const Exchange& exchange) {
+    const Request& request = exchange.request;
+    if (const std::optional<Bytes> host = request.head[request.host]) {
+        json.text("hostname", *host);
+        if (request.port) json.number("http_port", *request.port);
+    }
+    write_if_present(json, "url", request.head[request.raw_uri]);
+    write_if_present(json, "http_user_agent", request.head.value("User-Agent"));
+    write_if_present(json, "xff", request.head.value("X-Forwarded-For"));
+    if (const auto type = exchange.response.head.value("Content-Type"))
+        json.text("http_content_type", cut(*type, ';').before);
+    if (const auto range = exchange.response.head.value("Content-Range"))
+        write_content_range(json, *range);
+}
+
+void write_extended(JsonWriter& json, const Exchange& exchange) {
+    const Request& request = exchange.request;
+    const Response& response = exchange.response;
+    write_if_present(json, "http_refer", request.head.value("Referer"));
+    write_if_present(json, "http_method", request.head[request.method]);
+    write_if_present(json, "protocol", request.head[request.version]);
+    if (response.status_number != 0) {
+        json.number("status", response.status_number);
+    } else {
+        write_if_present(json, "status_string", response.head[response.status]);
+    }
+    write_if_present(json, "redirect", response.head.value("Location"));
+    json.number("length", response.body_size);
+}
+
+class HttpRecorder final : public Recorder {
+public:
+    explicit HttpRecorder(const Setting& options)
+        : extended_{options["extended"].boolean(false)},
+          all_fields_{options["dump-all-headers"].choice<PerDirection<bool>>(
+              {}, {{"none", {}},
+                   {"no", {}},
+                   {"request", {true, false}},
+                   {"response", {false, true}},
+                   {"both", {true, true}}})} {
+        for (std::string name : options["custom"].texts()) {
+            std::ranges::replace(name, '_', '-');
+            if (!extended_ || !equals_nocase(name, "Referer")) chosen_fields_.push_back(name);
+        }
+    }
+
+    void write(const Transaction& transaction, RecordSink& sink) const override {
+        const Exchange& exchange = Exchange::of(transaction);
+        JsonWriter& json = sink.begin(Direction::to_server);
+        json.number("tx_id", exchange.id);
+        json.open("http");
+        write_basics(json, exchange);
+        if (extended_) write_extended(json, exchange);
+        write_fields(json, "request_headers", exchange.request.head, all_fields_.to_server);
+        write_fields(json, "response_headers", exchange.response.head, all_fields_.to_client);
+        json.close();
+        sink.end();
+    }
+
+private:
+    void write_fields(JsonWriter& json, JsonWriter::Key key, const Head& head, bool all) const {
+        if (!all && chosen_fields_.empty()) return;
+        const std::size_t before = json.mark();
+        json.open_array(key);
+        const std::size_t empty = json.mark();
+        for (const Head::Field& field : head.fields()) {
+            const Bytes name = head.view(field.name);
+            if (!all && !is_chosen(name)) continue;
+            json.open();
+            json.text("name", first(name, longest_logged_name));
+            json.text("value", first(head.view(field.value), longest_logged_value));
+            json.close();
+        }
+        if (json.mark() == empty) {
+            json.rewind(before);
+        } else {
+            json.close_array();
+        }
+    }
+
+    bool is_chosen(Bytes name) const {
+        return std::ranges::any_of(chosen_fields_,
+                                   [&](Bytes chosen) { return equals_nocase(name, chosen); });
+    }
+
+    bool extended_;
+    PerDirection<bool> all_fields_;
+    std::vector<std::string> chosen_fields_;
+};
+
+Bytes response_body(const Exchange& exchange) {
+    for (const Owned<File>& file : exchange.files)
+        if (file->content.direction() == Direction::to_client) return file->content.kept();
+    return {};
+}
+
+void write_bodies(JsonWriter& json, const Exchange& exchange, bool printable, bool base64) {
+    const Bytes request = exchange.request_body.kept();
+    const Bytes response = response_body(exchange);
+    if (printable && !request.empty()) json.dotted("http_request_body_printable", request);
+    if (printable && !response.empty()) json.dotted("http_response_body_printable", response);
+    if (base64 && !request.empty()) json.base64("http_request_body", request);
+    if (base64 && !response.empty()) json.base64("http_response_body", response);
+}
+
+}  // namespace
+
+std::unique_ptr<Recorder> make_recorder(const Setting& options) {
+    return std::make_unique<HttpRecorder>(options);
+}
+
+Describer make_describer(const Setting& alert_options) {
+    return [printable = alert_options["http-body-printable"].boolean(false),
+            base64 = alert_options["http-body"].boolean(false)](JsonWriter& json,
+                                                                const Transaction& transaction) {
+        const Exchange& exchange = Exchange::of(transaction);
+        json.open("http");
+        write_basics(json, exchange);
+        write_extended(json, exchange);
+        if (printable || base64) write_bodies(json, exchange, printable, base64);
+        json.close();
+    };
+}
+
+}  // namespace hornbill::http

@@ -1,0 +1,215 @@
+#include "app/http/response_reader.h"
+
+#include <algorithm>
+#include <utility>
+
+namespace hornbill::http {
+
+namespace {
+
+// Other tools know a response without a request by this URI.
+constexpr Bytes uri_not_seen = "/libhtp::request_uri_not_seen";
+
+void stand_in_for_request(Exchange& exchange) {
+    Request& request = exchange.request;
+    request.raw_uri = request.path = request.head.locate(request.head.begin(uri_not_seen, 0));
+    exchange.request_body.close();
+    exchange.advance(Direction::to_server, stage::complete);
+    exchange.raise("UNABLE_TO_MATCH_RESPONSE_TO_REQUEST");
+}
+
+bool announces_body(const Head& head) {
+    return head.value("Transfer-Encoding") || head.value("Content-Length");
+}
+
+// A 100 Continue, unless it claims to have a body.
+bool is_interim(const Response& response) {
+    if (response.status_number != 100 || response.head.value("Transfer-Encoding")) return false;
+    const Bytes length = response.head.value("Content-Length").value_or("");
+    return parse_content_length(length).value.value_or(0) == 0;
+}
+
+// RFC 9110, 10.1.1
+bool refuses_expected_body(const Exchange& exchange) {
+    return exchange.response.status_number / 100 == 4 && exchange.request.body_size == 0 &&
+           exchange.request.head.value("Expect") == "100-continue";
+}
+
+}  // namespace
+
+Exchange* ResponseReader::begin_message(Conversation& conversation) {
+    continued_ = false;
+    Exchange* exchange = nullptr;
+    while (exchange == nullptr && next_exchange_ < conversation.opened())
+        exchange = conversation.find<Exchange>(next_exchange_++);
+    if (exchange != nullptr) {
+        if (exchange->progress.to_server == stage::line) exchange->raise("REQUEST_LINE_INCOMPLETE");
+        return exchange;
+    }
+    exchange = open_exchange(conversation);
+    if (exchange != nullptr) stand_in_for_request(*exchange);
+    next_exchange_ = conversation.opened();
+    return exchange;
+}
+
+Exchange* ResponseReader::exchange_for_gap(Conversation& conversation) {
+    if (next_exchange_ == 0) return nullptr;
+    auto* const unanswered = conversation.find<Exchange>(next_exchange_);
+    return unanswered != nullptr ? unanswered : conversation.find<Exchange>(next_exchange_ - 1);
+}
+
+MessageReader::Outcome ResponseReader::read_start_line(Pass& pass) {
+    const std::optional<Bytes> line = peek_line(pass, true);
+    if (!line) return await_line(pass);
+    if (line->size() > session_.settings.longest_line) return refuse_long_line(pass);
+    if (is_line_break(line->front())) {
+        use(pass, line->size());
+        if (pass.at_end) step_ = Step::aftermath;
+    } else if (starts_like_status_line(*line)) {
+        use(pass, line->size());
+        read_status_line(*pass.exchange, keep_start_line(pass, *line));
+        // Progress cannot go back, and another status line follows a 100 Continue.
+        if (pass.exchange->response.status_number != 100)
+            pass.exchange->advance(Direction::to_client, stage::headers);
+        step_ = Step::header;
+    } else {
+        read_stray_line(pass, *line);
+    }
+    return Outcome::go_on;
+}
+
+void ResponseReader::read_status_line(Exchange& exchange, Bytes line) const {
+    const StatusLine parts = split_status_line(line);
+    Response& response = exchange.response;
+    keep_version(exchange, parts.version);
+    response.status = parts.status.empty() ? Extent{} : response.head.locate(parts.status);
+    response.reason = parts.reason ? response.head.locate(*parts.reason) : Extent{};
+    response.status_number = parse_status(parts.status);
+
+    if (response.version_number == Version::Number::invalid) {
+        exchange.raise("RESPONSE_LINE_INVALID_PROTOCOL");
+        exchange.raise_for_rules("RESPONSE_INVALID_PROTOCOL");
+    }
+    if (response.status_number == 0) {
+        exchange.raise("RESPONSE_LINE_INVALID_RESPONSE_STATUS");
+        exchange.raise_for_rules("RESPONSE_INVALID_STATUS");
+    }
+}
+
+// Browsers pass over a little junk before a status line, and show anything else as the body.
+void ResponseReader::read_stray_line(Pass& pass, Bytes line) {
+    Response& response = pass.exchange->response;
+    response.line = response.version = response.status = response.reason = {};
+    const Bytes rest = after(pass.input, line.size());
+    if (rest.size() > 1 && (rest.front() == 'H' || without_line_end(line).size() <= 2)) {
+        use(pass, line.size());
+        return;
+    }
+    write_body(pass, line);
+    if (rest.empty()) step_ = Step::aftermath;
+}
+
+MessageReader::Outcome ResponseReader::end_header(Pass& pass) {
+    Exchange& exchange = *pass.exchange;
+    const Response& response = exchange.response;
+    if (is_interim(response)) {
+        skip_interim_response(exchange);
+        return Outcome::go_on;
+    }
+    exchange.advance(Direction::to_client, stage::headers);
+    if (exchange.request.kind == Method::connect && response.status_number / 100 == 2) {
+        open_tunnel(pass);
+        return Outcome::go_on;
+    }
+    if (response.status_number == 101) {
+        if (!announces_body(response.head)) {
+            upgrade(pass);
+            return Outcome::go_on;
+        }
+        exchange.raise("SWITCHING_PROTO_WITH_CONTENT_LENGTH");
+    }
+    if (refuses_expected_body(exchange)) session_.refused_body = exchange.id;
+    return frame_body(pass);
+}
+
+void ResponseReader::skip_interim_response(Exchange& exchange) {
+    if (std::exchange(continued_, true)) exchange.raise("100_CONTINUE_ALREADY_SEEN");
+    exchange.response.head.drop_fields();
+    step_ = Step::start_line;
+}
+
+// Like Suricata, it hands over only a tunnel that the first request opens.
+void ResponseReader::open_tunnel(Pass& pass) {
+    end_message(pass);
+    if (pass.exchange->id == 0)
+        pass.conversation.requests.switch_protocol = {{}, pass.exchange->request.port.value_or(0)};
+}
+
+void ResponseReader::upgrade(Pass& pass) {
+    const Bytes wanted = pass.exchange->response.head.value("Upgrade").value_or("");
+    const std::uint16_t port = pass.exchange->request.port.value_or(0);
+    Requests& requests = pass.conversation.requests;
+    if (wanted == "h2c") {
+        requests.switch_protocol = {"http2", port};
+    } else if (equals_nocase(wanted, "websocket")) {
+        requests.switch_protocol = {"websocket", port};
+    } else {
+        session_.tunnelled = true;
+        pass.exchange->raise_for_rules("FAILED_PROTOCOL_CHANGE");
+    }
+}
+
+// RFC 9112, 6.3, except that a status without a body gets one if its header says so.
+MessageReader::Outcome ResponseReader::frame_body(Pass& pass) {
+    Exchange& exchange = *pass.exchange;
+    const Response& response = exchange.response;
+    if (exchange.request.kind == Method::head) return Outcome::go_on;
+    const std::uint16_t status = response.status_number;
+    if (status / 100 == 1 || status == 204 || status == 304) {
+        if (!announces_body(response.head)) return Outcome::go_on;
+        exchange.raise("RESPONSE_BODY_UNEXPECTED");
+    }
+
+    const std::optional<Bytes> codings = response.head.value("Transfer-Encoding");
+    if (codings && contains_loosely(*codings, "chunked")) {
+        if (!equals_nocase(*codings, "chunked"))
+            exchange.raise("RESPONSE_ABNORMAL_TRANSFER_ENCODING");
+        if (response.version_number != Version::Number::v1_1)
+            exchange.raise("RESPONSE_CHUNKED_OLD_PROTO");
+        expect_body(pass, Step::chunk_size);
+        return Outcome::go_on;
+    }
+    if (codings) exchange.raise_for_rules("INVALID_TRANSFER_ENCODING_VALUE_IN_RESPONSE");
+
+    if (const std::optional<Bytes> field = response.head.value("Content-Length")) {
+        const std::optional<std::uint64_t> size = read_content_length(exchange, *field);
+        if (!size) return Outcome::fail;
+        expect_body(pass, Step::counted_body, *size);
+        return Outcome::go_on;
+    }
+    const Bytes type = cut(response.head.value("Content-Type").value_or(""), ';').before;
+    if (contains_loosely(type, "multipart/byteranges")) {
+        exchange.raise("RESPONSE_MULTIPART_BYTERANGES");
+        return Outcome::fail;
+    }
+    expect_body(pass, Step::endless_body);
+    return Outcome::go_on;
+}
+
+MessageReader::Outcome ResponseReader::read_aftermath(Pass& pass) {
+    if (!pass.input.empty()) {
+        const std::optional<Bytes> line = peek_line(pass);
+        if (!line) return await_line(pass);
+        if (!starts_like_status_line(*line)) {
+            pass.exchange->raise("RESPONSE_BODY_UNEXPECTED");
+            write_body(pass, *line);
+            return Outcome::go_on;
+        }
+    }
+    end_message(pass);
+    return Outcome::go_on;
+}
+
+void ResponseReader::end_message(Pass& pass) { complete(pass); }
+
+}  // namespace hornbill::http
