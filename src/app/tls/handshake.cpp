@@ -1,0 +1,169 @@
+#include "app/tls/handshake.h"
+
+#include "base/cursor.h"
+
+namespace hornbill::tls {
+
+enum class HandshakeReader::Type : std::uint8_t {
+    hello_request = 0,
+    client_hello = 1,
+    server_hello = 2,
+    new_session_ticket = 4,
+    certificate = 11,
+    server_key_exchange = 12,
+    certificate_request = 13,
+    server_hello_done = 14,
+    certificate_verify = 15,
+    client_key_exchange = 16,
+    finished = 20,
+    certificate_url = 21,
+    certificate_status = 22,
+};
+
+namespace {
+
+constexpr std::uint8_t message_header_size = 4;
+
+void note_negotiation(Session& session, const Hello& hello) {
+    if (hello.role == Role::client) {
+        session.may_be_resumed |= hello.has(Extension::session_ticket);
+        return;
+    }
+    const Hello& offer = session.client().hello;
+    session.may_be_resumed |=
+        !hello.session_id.empty() && hello.session_id.view() == offer.session_id.view();
+    session.hides_certificates |=
+        hello.has_draft_layout() ||
+        (offer.has(Extension::supported_versions) && hello.extension_version > Version::tls_1_2);
+}
+
+}  // namespace
+
+bool HandshakeReader::read(Session& session, Direction direction, Bytes fragment) {
+    Message& message = messages_[direction];
+    while (!fragment.empty()) {
+        if (message.header_size < message_header_size) {
+            if (!read_header(message, fragment)) return is_known(message.type);
+            message.is_read = should_read(session, message);
+        }
+        const Bytes part = first(fragment, message.missing);
+        fragment.remove_prefix(part.size());
+        message.missing -= static_cast<std::uint32_t>(part.size());
+        const bool in_one_piece = message.missing == 0 && message.body.empty();
+        if (message.is_read && !in_one_piece) message.body.append(part);
+
+        // The length of an unknown message cannot be trusted beyond its record.
+        if (!is_known(message.type)) {
+            session.report("INVALID_HANDSHAKE_MESSAGE");
+        } else if (message.missing > 0) {
+            break;
+        } else {
+            finish_message(session, direction, in_one_piece ? part : message.body.view());
+        }
+        message = Message{memory_};
+    }
+    return true;
+}
+
+bool HandshakeReader::is_known(Type type) {
+    return type <= Type::server_hello || type == Type::new_session_ticket ||
+           (type >= Type::certificate && type <= Type::client_key_exchange) ||
+           (type >= Type::finished && type <= Type::certificate_status);
+}
+
+// The type and a 24-bit length. Returns whether they are complete.
+bool HandshakeReader::read_header(Message& message, Bytes& fragment) {
+    for (; message.header_size < message_header_size; ++message.header_size) {
+        if (fragment.empty()) return false;
+        const std::uint8_t byte = octet(fragment.front());
+        fragment.remove_prefix(1);
+        if (message.header_size == 0) {
+            message.type = Type{byte};
+        } else {
+            message.missing = message.missing << 8U | byte;
+        }
+    }
+    return true;
+}
+
+bool HandshakeReader::should_read(Session& session, const Message& message) {
+    if (message.type != Type::client_hello && message.type != Type::server_hello &&
+        message.type != Type::certificate)
+        return false;
+    if (message.missing > longest_message) session.report("HANDSHAKE_INVALID_LENGTH");
+    return message.missing <= longest_message;
+}
+
+void HandshakeReader::finish_message(Session& session, Direction direction, Bytes body) {
+    const Message& message = messages_[direction];
+    const bool from_server = direction == Direction::to_client;
+    switch (message.type) {
+        case Type::client_hello:
+            session.state = State::client_hello;
+            if (message.is_read) read_hello(session, direction, Role::client, body);
+            break;
+        case Type::server_hello:
+            session.state = State::server_hello;
+            if (message.is_read) read_hello(session, direction, Role::server, body);
+            break;
+        case Type::certificate:
+            if (message.is_read) read_certificates(session, direction, body);
+            session.reach(direction, certificates_seen);
+            break;
+        case Type::server_key_exchange: session.state = State::server_keyx; break;
+        case Type::client_key_exchange: session.state = State::client_keyx; break;
+        case Type::certificate_request:
+            if (from_server) session.state = State::other;
+            certificate_requested_ |= from_server;
+            break;
+        case Type::server_hello_done:
+            if (from_server) session.advance(direction, after_server_hello_done);
+            break;
+        default: break;
+    }
+}
+
+void HandshakeReader::read_hello(Session& session, Direction direction, Role role, Bytes body) {
+    Hello hello{memory_};
+    if (const Fault fault = hello.read(role, body)) session.report(*fault);
+    note_negotiation(session, hello);
+
+    Peer& peer = session.peers[direction];
+    peer.said_hello = true;
+    if (hello.version() != Version::unknown) peer.version = hello.version();
+    if (!hello.server_name.empty() && !peer.hello.server_name.empty())
+        session.report("MULTIPLE_SNI_EXTENSIONS");
+    if (peer.hello.is_whole) return;
+
+    peer.hello = std::move(hello);
+    if (!peer.hello.is_whole) return;
+    if (computes_ja3_) peer.ja3.compute(peer.hello);
+    session.reach(direction, hello_seen);
+}
+
+// RFC 5246, section 7.4.2. The first certificate that can be read stands for its sender.
+void HandshakeReader::read_certificates(Session& session, Direction direction, Bytes body) {
+    Cursor in{body};
+    Cursor list{in.take(in.be24())};
+    if (in.overrun() || std::exchange(sent_certificates_[direction], true)) return;
+
+    Peer& peer = session.peers[direction];
+    peer.chain.reserve(list.remaining());
+    while (!list.empty()) {
+        const Bytes der = list.take(list.be24());
+        if (list.overrun()) {
+            session.report("INVALID_CERTIFICATE");
+            return;
+        }
+        const Fault fault =
+            peer.certificate ? Fault{} : peer.certificate.emplace(memory_).read(der);
+        if (fault) {
+            session.report(*fault);
+            peer.certificate.reset();
+        } else {
+            peer.chain.add(der);
+        }
+    }
+}
+
+}  // namespace hornbill::tls

@@ -1,0 +1,10 @@
+// The record layer (RFC 5246, section 6.2).
+#pragma once
+
+#include "inspect/protocol.h"
+
+namespace hornbill::tls {
+
+ParserFactory configure(const Setting& section, const Demand& demand);
+
+}  // namespace hornbill::tls

@@ -1,0 +1,18 @@
+// The names in a certificate as text. Rules match this text, so it is spelt as Suricata spells it.
+#pragma once
+
+#include "base/ber.h"
+
+namespace hornbill::tls {
+
+// The content of a Name (RFC 5280, section 4.1.2.4), as `C=US, O=Example, CN=example.com`.
+// Returns whether its structure is sound.
+bool append_distinguished_name(ByteBuffer& out, Bytes name);
+
+// A GeneralName (RFC 5280, section 4.2.1.6), likewise.
+bool append_general_name(ByteBuffer& out, const ber::Element& name);
+
+// Two upper-case digits for each byte, with `separator` between bytes unless it is NUL.
+void append_upper_hex(ByteBuffer& out, Bytes bytes, char separator = '\0');
+
+}  // namespace hornbill::tls
