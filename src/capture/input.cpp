@@ -13,9 +13,12 @@
 
 #include "base/error.h"
 #include "base/file.h"
+#include "base/inflate.h"
 
 namespace hornbill {
 namespace {
+
+constexpr std::size_t compressed_read_size = std::size_t{128} << 10U;
 
 struct Compression {
     Bytes magic;
@@ -23,7 +26,6 @@ struct Compression {
 };
 
 constexpr auto compressions = std::to_array<Compression>({
-    {"\x1f\x8b", archive_read_support_filter_gzip},
     {"\x28\xb5\x2f\xfd", archive_read_support_filter_zstd},
     {"\x50\x2a\x4d\x18", archive_read_support_filter_zstd},  // pzstd starts with a skippable frame
     {"\xfd\x37\x7a\x58", archive_read_support_filter_xz},
@@ -68,6 +70,51 @@ private:
 
     std::optional<OpenFile> file_;
     std::string unread_;
+};
+
+// libarchive drops the last 64 KiB of a cut file, and waits for as much from a pipe. The commonest
+// compression is spared both.
+class GzipInput final : public Input {
+public:
+    explicit GzipInput(std::unique_ptr<Input> compressed) : compressed_{std::move(compressed)} {}
+
+    std::size_t read(std::span<char> into) override {
+        inflated_.clear();
+        while (inflated_.empty() && damage_.empty()) {
+            if (pending_.empty() && status_ != Inflater::Status::full && !refill()) break;
+            if (status_ == Inflater::Status::finished) {
+                // Another member may follow, or the padding of a tape.
+                pending_ = after(pending_, pending_.find_first_not_of('\0'));
+                if (pending_.empty()) continue;
+                inflater_ = new_inflater();
+            }
+            status_ = inflater_.inflate(pending_, inflated_, into.size());
+            if (status_ == Inflater::Status::corrupt) damage_ = "its gzip data is corrupt";
+        }
+        return inflated_.view().copy(into.data(), into.size());
+    }
+
+    std::string damage() const override { return damage_; }
+
+private:
+    static Inflater new_inflater() {
+        return {*std::pmr::new_delete_resource(), Inflater::Format::gzip};
+    }
+
+    bool refill() {
+        pending_ = {buffer_.data(), compressed_->read(buffer_)};
+        if (pending_.empty() && status_ != Inflater::Status::finished)
+            damage_ = "its gzip data is cut short";
+        return !pending_.empty();
+    }
+
+    std::unique_ptr<Input> compressed_;
+    std::vector<char> buffer_ = std::vector<char>(compressed_read_size);
+    Bytes pending_;  // in `buffer_`
+    Inflater inflater_ = new_inflater();
+    Inflater::Status status_ = Inflater::Status::needs_input;
+    ByteBuffer inflated_;
+    std::string damage_;
 };
 
 class ArchiveInput final : public Input {
@@ -129,7 +176,7 @@ private:
     }
 
     std::unique_ptr<Input> compressed_;
-    std::vector<char> buffer_ = std::vector<char>(std::size_t{1} << 17U);
+    std::vector<char> buffer_ = std::vector<char>(compressed_read_size);
     std::unique_ptr<archive, decltype(&archive_read_free)> archive_{archive_read_new(),
                                                                     archive_read_free};
     Bytes block_;  // decompressed, and not yet read
@@ -141,6 +188,8 @@ private:
 
 std::unique_ptr<Input> open_input(const std::string& path) {
     auto plain = std::make_unique<PlainInput>(path);
+    if (plain->magic().starts_with("\x1f\x8b"))
+        return std::make_unique<GzipInput>(std::move(plain));
     for (const Compression& compression : compressions)
         if (plain->magic().starts_with(compression.magic))
             return std::make_unique<ArchiveInput>(std::move(plain), compression);

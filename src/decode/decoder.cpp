@@ -5,9 +5,8 @@
 namespace hornbill {
 namespace {
 
-Step decode_header(Step step, Packet& packet) {
-    const Bytes bytes = step.rest;
-    switch (step.next) {
+Step decode_header(Header header, Bytes bytes, Packet& packet) {
+    switch (header) {
         case Header::none: break;
         case Header::ethernet: return decode_ethernet(bytes, packet);
         case Header::sll: return decode_sll(bytes, packet);
@@ -57,10 +56,12 @@ bool count_header(Packet& packet, const DecoderSettings& settings) {
     return true;
 }
 
-void decode_headers(Step step, Packet& packet, const DecoderSettings& settings) {
-    while (step.next != Header::none) {
-        if (step.next < Header::tcp && !count_header(packet, settings)) return;
-        step = decode_header(step, packet);
+void decode_headers(Header header, Bytes bytes, Packet& packet, const DecoderSettings& settings) {
+    while (header != Header::none) {
+        if (header < Header::tcp && !count_header(packet, settings)) return;
+        const Step step = decode_header(header, bytes, packet);
+        header = step.next;
+        bytes = step.rest;
     }
 }
 
@@ -78,9 +79,9 @@ void recognize_udp_tunnel(Packet& packet, const DecoderSettings& settings) {
 bool holds_a_packet(const Packet& outer, const DecoderSettings& settings) {
     const Layer layer = inner_layer(outer);
     Packet inner{layer};
-    const Step step = decode_header({layer.start, layer.bytes}, inner);
+    const Step step = decode_header(layer.start, layer.bytes, inner);
     if (layer.origin == Origin::teredo) {
-        decode_headers(step, inner, settings);
+        decode_headers(step.next, step.rest, inner, settings);
     } else if (step.next != Header::none || inner.ip_version() != 0) {
         return true;
     }
@@ -128,7 +129,7 @@ Packet decode(const Layer& layer, const DecoderSettings& settings) {
     Packet packet{layer};
     if (layer.fragment_events != nullptr) packet.events = *layer.fragment_events;
     const Header start = layer.start == Header::none ? first_header(layer.link) : layer.start;
-    decode_headers({start, after(layer.bytes, layer.start_offset)}, packet, settings);
+    decode_headers(start, after(layer.bytes, layer.start_offset), packet, settings);
     if (packet.is_udp() &&
         settings.may_be_tunnel(packet.ends.source_port, packet.ends.destination_port))
         recognize_udp_tunnel(packet, settings);

@@ -19,15 +19,27 @@ void steer(SteeredLayer& steered, const Endpoints& ends) {
         mix(pair, std::uint64_t{ends.source_port} + ends.destination_port));
 }
 
-// The endpoints of TCP or UDP directly over IP over Ethernet; any others have protocol 0. This
-// checks no more than it must: a packet that turns out to be malformed has no flow to be kept from.
-Endpoints peek_at_endpoints(Bytes frame) {
-    Cursor link{after(frame, 12)};
-    std::uint16_t type = link.be16();
-    while (ether_type::is_vlan(type)) type = static_cast<std::uint16_t>(link.be32());
+// Moves past the link headers of Ethernet and cooked captures, and returns the type of what
+// follows.
+std::uint16_t skip_link_headers(LinkType link, Cursor& in) {
+    std::uint16_t type = 0;
+    if (link == LinkType::ethernet || link == LinkType::linux_cooked) {
+        in.skip(link == LinkType::ethernet ? 12 : 14);
+        type = in.be16();
+    } else if (link == LinkType::linux_cooked_v2) {
+        type = in.be16();
+        in.skip(18);
+    }
+    while (ether_type::is_vlan(type)) type = static_cast<std::uint16_t>(in.be32());
+    return type;
+}
 
+// The endpoints, if the protocol turns out to be TCP or UDP. This checks no more than it must: a
+// malformed packet has no flow, so any worker will do for it.
+Endpoints peek_at_endpoints(const Layer& wire) {
+    Cursor in{wire.bytes};
+    const std::uint16_t type = skip_link_headers(wire.link, in);
     Endpoints ends;
-    Cursor in{link.rest()};
     if (type == ether_type::ipv4 && in.remaining() >= ipv4_header_size + 4) {
         const bool has_options = in.u8() != 0x45;
         in.skip(5);
@@ -64,8 +76,7 @@ Splitter::Splitter(const DecoderSettings& settings, const Setting& config)
 
 std::span<const SteeredLayer> Splitter::split(const Layer& wire,
                                               std::pmr::monotonic_buffer_resource& storage) {
-    if (wire.link != LinkType::ethernet) return split_by_decoding(wire, storage);
-    const Endpoints ends = peek_at_endpoints(wire.bytes);
+    const Endpoints ends = peek_at_endpoints(wire);
     const bool is_ordinary = ends.protocol == ip_protocol::tcp ||
                              (ends.protocol == ip_protocol::udp &&
                               !settings_.may_be_tunnel(ends.source_port, ends.destination_port));
