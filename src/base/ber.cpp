@@ -47,12 +47,12 @@ std::optional<ElementHeader> read_element_header(Cursor& in) {
 
 Element Reader::next() {
     const std::optional<ElementHeader> header = read_element_header(in_);
-    if (!header) {
-        fail(Fault::malformed);
+    if (!header || in_.overrun()) {
+        fail(header ? Fault::truncated_header : Fault::malformed);
         return {};
     }
     const Bytes content = header->length ? in_.take(*header->length) : take_indefinite();
-    if (in_.overrun()) fail(Fault::truncated);
+    if (in_.overrun()) fail(Fault::truncated_content);
     return failed() ? Element{} : Element{header->tag, header->constructed, content};
 }
 

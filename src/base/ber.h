@@ -41,7 +41,8 @@ struct Element {
 
 enum class Fault : std::uint8_t {
     none,
-    truncated,  // more bytes could mend it
+    truncated_header,
+    truncated_content,
     malformed,
     unexpected_tag,
 };

@@ -11,9 +11,12 @@ constexpr Bytes subject_alt_name = "\x55\x1d\x11";  // 2.5.29.17
 
 // For a fault in the structures that hold the fields.
 Fault encoding_fault(const ber::Reader& reader) {
-    if (!reader.failed()) return std::nullopt;
-    return reader.fault() == ber::Fault::truncated ? Event{"CERTIFICATE_INVALID_LENGTH"}
-                                                   : Event{"CERTIFICATE_INVALID_DER"};
+    switch (reader.fault()) {
+        case ber::Fault::none: return std::nullopt;
+        case ber::Fault::truncated_header: return Event{"CERTIFICATE_INVALID_LENGTH"};
+        case ber::Fault::truncated_content: return Event{"INVALID_CERTIFICATE"};
+        default: return Event{"CERTIFICATE_INVALID_DER"};
+    }
 }
 
 Fault read_version(ber::Reader& in) {
@@ -33,13 +36,14 @@ Fault read_algorithm(ber::Reader& in) {
     ber::Reader algorithm = in.enter(ber::sequence);
     if (in.failed()) return encoding_fault(in);
     algorithm.take(ber::object_identifier);
+    if (algorithm.fault() == ber::Fault::truncated_content)
+        return Event{"CERTIFICATE_INVALID_LENGTH"};
     return algorithm.failed() ? Event{"CERTIFICATE_INVALID_ALGORITHMIDENTIFIER"} : Fault{};
 }
 
 Fault read_name(ber::Reader& in, ByteBuffer& text) {
-    if (!append_distinguished_name(text, in.take(ber::sequence)))
-        return Event{"CERTIFICATE_INVALID_X509NAME"};
-    return encoding_fault(in);
+    append_distinguished_name(text, in.take(ber::sequence));
+    return in.failed() ? Event{"CERTIFICATE_INVALID_DER"} : Fault{};
 }
 
 Fault read_validity(ber::Reader& in, Certificate& certificate) {
@@ -75,13 +79,13 @@ Fault read_certificate_extensions(ber::Reader& in, Certificate& certificate) {
     in.take_if(ber::context(2));
     if (in.empty()) return encoding_fault(in);
     ber::Reader list = in.enter(ber::context(3)).enter(ber::sequence);
-    if (in.failed()) return Event{"CERTIFICATE_INVALID_EXTENSIONS"};
+    if (in.fault() == ber::Fault::unexpected_tag) return Event{"CERTIFICATE_INVALID_EXTENSIONS"};
     while (!list.empty()) {
         ber::Reader extension = list.enter(ber::sequence);
         const Bytes identifier = extension.take(ber::object_identifier);
         extension.take_if(ber::boolean);
         const Bytes value = extension.take(ber::octet_string);
-        if (extension.failed()) return Event{"CERTIFICATE_INVALID_EXTENSIONS"};
+        if (extension.failed()) return Event{"INVALID_CERTIFICATE"};
         if (identifier == subject_alt_name && certificate.alternative_names.empty())
             read_alternative_names(value, certificate.alternative_names);
     }

@@ -31,9 +31,9 @@ TEST(Ber, ReadsEveryFormOfTagAndLength) {
 
 TEST(Ber, KeepsItsFirstFault) {
     const std::vector<std::pair<std::string, ber::Fault>> cases{
-        {"", ber::Fault::truncated},
-        {"\x30\x05xyz", ber::Fault::truncated},
-        {"\x30\x80\x04\x01x", ber::Fault::truncated},
+        {"", ber::Fault::truncated_header},
+        {"\x30\x05xyz", ber::Fault::truncated_content},
+        {"\x30\x80\x04\x01x", ber::Fault::truncated_content},
         {"\x04\x80\0\0"s, ber::Fault::malformed},
         {"\x30\x85\1\1\1\1\1", ber::Fault::malformed},
         {"\x1f\xff\xff\xff\xff\xff\x01\0"s, ber::Fault::malformed},
@@ -70,6 +70,7 @@ TEST(X509, SpellsNames) {
     const std::vector<std::pair<std::string, std::string>> cases{
         {"", ""},
         {der(0x31, country) + der(0x31, name_attribute(5, der(22, "1"))), "C=US, serialNumber=1"},
+        {der(0x31, country) + der(0x31, "junk") + der(0x31, country), "C=US"},
         {der(0x31, country + country), "C=US + C=US"},
         {der(0x31, name_attribute(97, der(4, "\xab"))), "OID(2.5.4.97)=AB"},
         {der(0x31, name_attribute(3, der(12, "a\0b"s))), "CN=a\0b"s},
@@ -93,7 +94,7 @@ TEST(X509, NamesTheFaultyField) {
         {{.algorithm = der(0x30, der(4, "x"))}, "CERTIFICATE_INVALID_ALGORITHMIDENTIFIER"},
         {{.issuer = der(4, "x")}, "CERTIFICATE_INVALID_DER"},
         {{.not_before = der(23, "990229000000Z")}, "CERTIFICATE_INVALID_DATE"},
-        {{.subject = der(0x30, der(0x31, der(0x30, "")))}, "CERTIFICATE_INVALID_X509NAME"},
+        {{.extensions = der(0xa3, der(0x30, der(0x30, "")))}, "INVALID_CERTIFICATE"},
         {{.extensions = der(0xa4, "")}, "CERTIFICATE_INVALID_EXTENSIONS"},
     };
     for (const auto& [certificate, event] : cases)

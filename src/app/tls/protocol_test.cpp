@@ -275,7 +275,7 @@ TEST(TlsEvents, NameWhatIsWrong) {
         {handshake(client_hello(sni(""))), "INVALID_SNI_LENGTH", false},
         {handshake(client_hello(sni("a") + sni("b"))), "MULTIPLE_SNI_EXTENSIONS", false},
         {handshake(message(11, sized(3, "\1\1\1"))), "INVALID_CERTIFICATE", false},
-        {handshake(certificates({leaf.substr(0, 50)})), "CERTIFICATE_INVALID_LENGTH", false},
+        {handshake(certificates({leaf.substr(0, 3)})), "CERTIFICATE_INVALID_LENGTH", false},
     };
     for (const Case& row : cases) {
         ParserRig rig{protocol};

@@ -141,28 +141,28 @@ enum class NameKind : std::uint32_t {
 
 }  // namespace
 
-bool append_distinguished_name(ByteBuffer& out, Bytes name) {
+void append_distinguished_name(ByteBuffer& out, Bytes name) {
     const std::size_t start = out.size();
     bool readable = true;
     for (ber::Reader parts{name}; !parts.empty();) {
-        ber::Reader attributes = parts.enter(ber::set);
-        std::string_view separator = out.size() == start ? "" : ", ";
-        do {
+        const std::size_t before = out.size();
+        std::string_view separator = before == start ? "" : ", ";
+        for (ber::Reader attributes = parts.enter(ber::set); !attributes.empty();) {
             ber::Reader attribute = attributes.enter(ber::sequence);
             const Bytes type = attribute.take(ber::object_identifier);
             const ber::Element value = attribute.next();
-            if (attribute.failed()) return false;
+            if (attribute.failed()) break;
             out.append(std::exchange(separator, " + "));
             append_attribute_type(out, type);
             out.append('=');
             readable = append_attribute_value(out, value) && readable;
-        } while (!attributes.empty());
+        }
+        if (out.size() == before) break;
     }
     if (!readable) {
         out.truncate(start);
         out.append("<X509Error: Invalid X.509 name>");
     }
-    return true;
 }
 
 bool append_general_name(ByteBuffer& out, const ber::Element& name) {
@@ -187,7 +187,7 @@ bool append_general_name(ByteBuffer& out, const ber::Element& name) {
         case NameKind::edi_party: out.append("EDIPartyName(<unparsed>"); break;
         case NameKind::directory:
             out.append("DirectoryName(");
-            sound = append_distinguished_name(out, inner.take(ber::sequence));
+            append_distinguished_name(out, inner.take(ber::sequence));
             break;
         case NameKind::registered:
             out.append("RegisteredID(");

@@ -6,10 +6,10 @@
 namespace hornbill::tls {
 
 // The content of a Name (RFC 5280, section 4.1.2.4), as `C=US, O=Example, CN=example.com`.
-// Returns whether its structure is sound.
-bool append_distinguished_name(ByteBuffer& out, Bytes name);
+// It ends before its first malformed part.
+void append_distinguished_name(ByteBuffer& out, Bytes name);
 
-// A GeneralName (RFC 5280, section 4.2.1.6), likewise.
+// A GeneralName (RFC 5280, section 4.2.1.6). Returns whether it is sound.
 bool append_general_name(ByteBuffer& out, const ber::Element& name);
 
 // Two upper-case digits for each byte, with `separator` between bytes unless it is NUL.
