@@ -65,6 +65,9 @@ struct File {
 
     ByteBuffer name;
     Body content;
+    // The first and last byte of the whole file that this is a part of.
+    std::optional<std::pair<std::uint64_t, std::uint64_t>> range;
+    std::uint64_t missing = 0;  // bytes lost to gaps
     bool truncated = false;
     bool has_gaps = false;
     bool logged = false;  // the engine's

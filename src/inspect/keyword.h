@@ -50,6 +50,10 @@ struct StickyBuffer {
     std::uint8_t prefilter_rank = 2;
     // Throws an Error for a `content` that could never match here. Optional.
     void (*check_content)(Bytes pattern, bool nocase) = nullptr;
+    // For a buffer that is always in one case: brings each byte of a `content` into it. Optional.
+    char (*fold_content)(char) = nullptr;
+    // A key of the protocol's section which, if it is `no`, takes the buffer away.
+    std::string_view disabled_by{};
 };
 
 using TransactionTest = std::function<bool(const Transaction&, Direction)>;

@@ -18,6 +18,7 @@ struct Connection {
     Transport transport = Transport::tcp;
     Address client, server;
     std::uint16_t client_port = 0, server_port = 0;
+    std::string_view previous_protocol{};  // if the flow has changed its protocol
 };
 
 // What a parser wants of the engine, which reads this after each call.
@@ -75,6 +76,7 @@ public:
     // The engine sets these before each call.
     Direction parsing = Direction::to_server;
     Time now;
+    bool reached_depth = false;  // for `finish`: the stream goes on, but is no longer reassembled
 
 private:
     Transaction* find_and_touch(std::uint64_t id);
@@ -112,6 +114,9 @@ public:
     // The stream has ended, or reached the reassembly depth, with `unused` left over.
     virtual void finish(Conversation& /*conversation*/, Direction /*direction*/, Bytes /*unused*/) {
     }
+
+    // A `config` rule has silenced this transaction, which may concern its reply too.
+    virtual void logging_disabled(const Transaction& /*transaction*/) {}
 };
 
 }  // namespace hornbill

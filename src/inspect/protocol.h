@@ -35,7 +35,8 @@ enum class Recognition : std::uint8_t {
 // What the rules and outputs use, so that a parser can skip the rest.
 struct Demand {
     // The names of buffers and keywords. `file.data` is there if any rule reads files, and
-    // `PROTOCOL.events` if any tests an event of that protocol.
+    // `PROTOCOL.events` if any tests an event of that protocol, `PROTOCOL.hooks` if any names a
+    // stage.
     std::set<std::string, std::less<>> keywords;
     bool alerts_show_bodies = false;
     bool inline_inspection = false;
