@@ -7,6 +7,8 @@
 #include <lzma.h>
 #endif
 
+#include <algorithm>
+
 #include "base/cursor.h"
 
 namespace hornbill::http {
@@ -83,16 +85,49 @@ private:
 #if HAVE_LZMA
 class LzmaCodec final : public Codec {
 public:
-    LzmaCodec(Memory& memory, std::uint32_t dictionary_limit) : memory_{memory} {
-        constexpr std::uint64_t decoder_size = 65536;
+    LzmaCodec(Memory& memory, std::uint32_t dictionary_limit)
+        : memory_{memory}, header_{memory}, dictionary_limit_{dictionary_limit} {
         stream_.allocator = &allocator_;
-        result_ = lzma_alone_decoder(&stream_, dictionary_limit + decoder_size);
+        result_ = lzma_alone_decoder(&stream_, UINT64_MAX);
     }
     LzmaCodec(const LzmaCodec&) = delete;
     LzmaCodec& operator=(const LzmaCodec&) = delete;
     ~LzmaCodec() override { lzma_end(&stream_); }
 
     Status decode(Bytes& input, ByteBuffer& output, std::size_t budget) override {
+        if (header_.size() < header_size) {
+            const Bytes more = first(input, header_size - header_.size());
+            header_.append(more);
+            input.remove_prefix(more.size());
+            if (header_.size() < header_size) return Status::needs_input;
+            Bytes header = limit_dictionary();
+            if (run(header, output, budget) == Status::corrupt) return Status::corrupt;
+        }
+        return run(input, output, budget);
+    }
+
+    bool exceeded_memory() const override {
+        return result_ == LZMA_DATA_ERROR && stream_.total_out >= dictionary_limit_;
+    }
+
+private:
+    static constexpr std::size_t header_size = 5;  // the properties, and the dictionary's size
+
+    static void* allocate(void* memory, std::size_t count, std::size_t size) {
+        return LentMemory::allocate(memory, count * size);
+    }
+
+    // Streams claim far more than they use, so one fails only if it does reach past the limit.
+    Bytes limit_dictionary() {
+        std::uint32_t size = std::min(Cursor{after(header_.view(), 1)}.le32(), dictionary_limit_);
+        for (char& byte : header_.writable().subspan(1)) {
+            byte = static_cast<char>(size & 0xffU);
+            size >>= 8U;
+        }
+        return header_.view();
+    }
+
+    Status run(Bytes& input, ByteBuffer& output, std::size_t budget) {
         stream_.next_in = as_octets(input.data());
         stream_.avail_in = input.size();
         stream_.next_out = as_octets(output.room(budget).data());
@@ -105,14 +140,9 @@ public:
         return stream_.avail_out == 0 ? Status::full : Status::needs_input;
     }
 
-    bool exceeded_memory() const override { return result_ == LZMA_MEMLIMIT_ERROR; }
-
-private:
-    static void* allocate(void* memory, std::size_t count, std::size_t size) {
-        return LentMemory::allocate(memory, count * size);
-    }
-
     LentMemory memory_;
+    ByteBuffer header_;
+    std::uint32_t dictionary_limit_;
     lzma_allocator allocator_{allocate, LentMemory::release, &memory_};
     lzma_stream stream_{};
     lzma_ret result_;
