@@ -10,9 +10,12 @@ namespace hornbill {
 
 std::optional<Address> parse_address(std::string_view text) {
     const bool v6 = text.find(':') != std::string_view::npos;
+    std::array<char, INET6_ADDRSTRLEN> terminated{};
+    if (text.size() >= terminated.size() || text.find('\0') != std::string_view::npos)
+        return std::nullopt;
+    text.copy(terminated.data(), text.size());
     std::array<char, 16> bytes{};
-    if (text.find('\0') != std::string_view::npos ||
-        inet_pton(v6 ? AF_INET6 : AF_INET, std::string{text}.c_str(), bytes.data()) != 1)
+    if (inet_pton(v6 ? AF_INET6 : AF_INET, terminated.data(), bytes.data()) != 1)
         return std::nullopt;
     Cursor in{{bytes.data(), bytes.size()}};
     return v6 ? Address::read_v6(in) : Address::read_v4(in);

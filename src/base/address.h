@@ -20,6 +20,16 @@ struct Address {
     static constexpr Address read_v4(Cursor& in) { return v4(in.be32()); }
     static constexpr Address read_v6(Cursor& in) { return {6, in.be64(), in.be64()}; }
 
+    // The first or last address of the network with this many host bits.
+    constexpr Address with_low_bits(unsigned count, bool set) const {
+        const auto ones = [](unsigned bits) {
+            return bits >= 64 ? UINT64_MAX : (std::uint64_t{1} << bits) - 1;
+        };
+        const std::uint64_t in_high = ones(count > 64 ? count - 64 : 0);
+        if (set) return {version, high | in_high, low | ones(count)};
+        return {version, high & ~in_high, low & ~ones(count)};
+    }
+
     constexpr std::uint64_t hash(std::uint64_t seed = 0) const {
         return mix(high ^ seed, low + seed);
     }

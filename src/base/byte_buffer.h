@@ -24,6 +24,7 @@ public:
     Bytes view() const { return {data_, size_}; }
     std::span<char> writable() { return {data_, size_}; }
     std::size_t size() const { return size_; }
+    Memory& memory() const { return *memory_; }
     bool empty() const { return size_ == 0; }
 
     // `bytes` must not be a view of this buffer, which may move.

@@ -65,8 +65,8 @@ void JsonWriter::text(Bytes value) {
     out_.append("\",");
 }
 
-void JsonWriter::dotted(Key name, Bytes value) {
-    plain(name, [&](ByteBuffer& out) {
+void JsonWriter::dotted(Bytes value) {
+    plain([&](ByteBuffer& out) {
         for (const char& byte : value) {
             if (is_plain(byte)) {
                 out.append(byte);

@@ -40,6 +40,8 @@ public:
     }
 
     void text(Bytes value);
+    // Printable ASCII and line ends stay; every other byte becomes a dot.
+    void dotted(Bytes value);
     void number(std::uint64_t value) {
         append_decimal(out_, value);
         out_.append(',');
@@ -79,8 +81,7 @@ public:
     void base64(Key name, Bytes value) {
         plain(name, [&](ByteBuffer& out) { append_base64(out, value); });
     }
-    // Printable ASCII and line ends stay; every other byte becomes a dot.
-    void dotted(Key name, Bytes value);
+    void dotted(Key name, Bytes value) { put(name).dotted(value); }
 
     // To take back what turns out to be unwanted, such as an array that stays empty.
     std::size_t mark() const { return out_.size(); }

@@ -35,6 +35,8 @@ public:
     std::uint64_t& operator[](Named<names> name) { return values_[name.index()]; }
     std::uint64_t operator[](Named<names> name) const { return values_[name.index()]; }
 
+    std::uint64_t at(std::size_t index) const { return values_[index]; }
+
     void count_each(const NamedSet<names>& set) {
         set.for_each([&](std::size_t index) { ++values_[index]; });
     }

@@ -1,10 +1,8 @@
 #include "base/text.h"
 
-#include <fmt/core.h>
-
 #include <array>
 
-#include "base/bytes.h"
+#include "base/encoding.h"
 
 namespace hornbill {
 
@@ -67,20 +65,25 @@ std::size_t utf8_length(std::string_view text) {
     return code < lowest[length] || code > 0x10ffff || surrogate ? 0 : length;
 }
 
-std::string printable(std::string_view text) {
-    std::string safe;
+void append_printable(ByteBuffer& out, std::string_view text) {
     while (!text.empty()) {
         const std::size_t length = utf8_length(text);
         const bool c1_control = length == 2 && octet(text[0]) == 0xc2 && octet(text[1]) < 0xa0;
         if (is_printable(text[0]) || (length > 1 && !c1_control)) {
-            safe += text.substr(0, length);
+            out.append(text.substr(0, length));
             text.remove_prefix(length);
         } else {
-            safe += fmt::format("\\x{:02x}", octet(text[0]));
+            out.append("\\x");
+            append_hex(out, text.substr(0, 1));
             text.remove_prefix(1);
         }
     }
-    return safe;
+}
+
+std::string printable(std::string_view text) {
+    ByteBuffer safe;
+    append_printable(safe, text);
+    return std::string{safe.view()};
 }
 
 }  // namespace hornbill

@@ -11,6 +11,8 @@
 
 namespace hornbill {
 
+class ByteBuffer;
+
 constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 constexpr bool is_upper(char c) { return c >= 'A' && c <= 'Z'; }
 constexpr bool is_lower(char c) { return c >= 'a' && c <= 'z'; }
@@ -81,6 +83,7 @@ std::string lowercase(std::string_view text);
 std::size_t utf8_length(std::string_view text);
 
 // Text that is safe on a terminal and stays on one line: other bytes are written as \xNN.
+void append_printable(ByteBuffer& out, std::string_view text);
 std::string printable(std::string_view text);
 
 }  // namespace hornbill

@@ -43,13 +43,7 @@ AddressSet parse_network(std::string_view text) {
     const Address address = address_from(base);
     if (!is_network) return {address, address};
     const unsigned free_bits = (address.version == 4 ? 32U : 128U) - prefix_length(size, address);
-    const auto ones = [](unsigned count) {
-        return count >= 64 ? UINT64_MAX : (std::uint64_t{1} << count) - 1;
-    };
-    const std::uint64_t low = ones(free_bits);
-    const std::uint64_t high = ones(free_bits > 64 ? free_bits - 64 : 0);
-    return {{address.version, address.high & ~high, address.low & ~low},
-            {address.version, address.high | high, address.low | low}};
+    return {address.with_low_bits(free_bits, false), address.with_low_bits(free_bits, true)};
 }
 
 NumberSet parse_port_range(std::string_view text) {

@@ -81,6 +81,10 @@ struct Protocol {
     constexpr Progress complete(Direction direction) const {
         return static_cast<Progress>(stages[direction].size() - 1);
     }
+    bool is_complete(const Transaction& transaction) const {
+        return transaction.progress.to_server == complete(Direction::to_server) &&
+               transaction.progress.to_client == complete(Direction::to_client);
+    }
 };
 
 // In the order in which they are tried on a new flow.

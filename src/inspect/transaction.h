@@ -64,6 +64,7 @@ public:
 
         PerDirection<PoolVector<PartialMatch>> partial_matches;  // sorted by rule
         IndexSet<most_events> logged_events;
+        std::uint64_t bits = 0;          // those of `xbits` with `track tx`
         std::uint32_t logged_by = 0;     // a bit for each output
         PerDirection<Progress> scanned;  // buffers of earlier stages need no more scans
         PerDirection<bool> changed;      // since it was last inspected

@@ -1,0 +1,172 @@
+#include "cli/messages.h"
+
+#include <fmt/format.h>
+
+#include <cstdio>
+#include <filesystem>
+#include <memory>
+
+#include "base/file.h"
+#include "base/json.h"
+#include "base/text.h"
+#include "base/time.h"
+
+namespace hornbill {
+namespace {
+
+Severity severity_of(const Setting& level, Severity fallback, int verbosity) {
+    using enum Severity;
+    const Severity chosen = level.choice(fallback, {{"none", error},
+                                                    {"emergency", error},
+                                                    {"alert", error},
+                                                    {"critical", error},
+                                                    {"error", error},
+                                                    {"warning", warning},
+                                                    {"notice", notice},
+                                                    {"info", info},
+                                                    {"perf", info},
+                                                    {"config", info},
+                                                    {"debug", debug}});
+    return verbosity > 0 ? std::max(chosen, info) : chosen;
+}
+
+Log::Listener file_listener(const std::string& path, bool as_json) {
+    return [file = std::make_shared<OpenFile>(path, OpenFile::Mode::append), as_json](
+               Severity severity, std::string_view message) {
+        const Time now = std::chrono::floor<Microseconds>(std::chrono::system_clock::now());
+        ByteBuffer time;
+        TimeFormatter{}.append_iso(time, now);
+        ByteBuffer line;
+        if (as_json) {
+            JsonWriter json{line};
+            json.open();
+            json.text("timestamp", time.view());
+            json.text("log_level", name_of(severity));
+            json.text("event_type", "engine");
+            json.open("engine");
+            json.text("message", message);
+            json.close();
+            json.close_line();
+        } else {
+            line.append(fmt::format("{} {}: {}\n", time.view(), name_of(severity), message));
+        }
+        file->write(line.view());
+    };
+}
+
+// Settings that would change results, with the values that ask for nothing.
+struct UnsupportedSetting {
+    std::string_view key;
+    std::string_view harmless;
+};
+
+constexpr auto unsupported_settings = std::to_array<UnsupportedSetting>({
+    {"exception-policy", "auto ignore"},
+    {"stream.midstream-policy", "auto ignore"},
+    {"stream.memcap-policy", "auto ignore"},
+    {"stream.reassembly.memcap-policy", "auto ignore"},
+    {"flow.memcap-policy", "auto ignore"},
+    {"defrag.memcap-policy", "auto ignore"},
+    {"app-layer.error-policy", "auto ignore"},
+    {"flow.rate-tracking.bytes", ""},
+    {"multi-detect.enabled", "no false off 0"},
+    {"firewall.enabled", "no false off 0"},
+    {"firewall.rule-path", ""},
+    {"logging.ipv6-addr-shorten", "no false off 0"},
+    {"pcap-file.delete-when-done", "no false off 0"},
+    {"pcap-file.continuous", "no false off 0"},
+    {"app-layer.protocols.http.byterange.memcap", ""},
+    {"app-layer.protocols.http.libhtp.default-config.swf-decompression.enabled", "no false off 0"},
+    {"plugins.0", ""},
+});
+
+struct Blindness {
+    std::string_view counter, what, cure;
+};
+
+constexpr auto blindnesses = std::to_array<Blindness>({
+    {"flow.memcap", "flows were ended early", "raise flow.memcap"},
+    {"tcp.segment_memcap_drop", "TCP segments were not reassembled",
+     "raise stream.reassembly.memcap"},
+    {"tcp.invalid_checksum", "TCP segments had a wrong checksum and were not reassembled",
+     "-k none takes them"},
+    {"defrag.max_trackers_reached", "fragmented datagrams were given up", "raise defrag.trackers"},
+    {"defrag.max_frags_reached", "fragments were given up", "raise defrag.max-frags"},
+    {"unseen.no_handshake", "TCP flows had data but no handshake, and were not reassembled",
+     "--set stream.midstream=true picks them up"},
+    {"unseen.cut_by_snap_length", "packets were cut short in the capture",
+     "capture with a larger snap length"},
+    {"unseen.transaction_limit",
+     "flows had too many open transactions, and got only raw inspection after that",
+     "there is no setting"},
+    {"unseen.pcre_limit", "regular expressions were given up at the limit on backtracking",
+     "the flag O and pcre.match-limit raise it"},
+    {"unseen.recursion_limit", "matches were given up after too many tries",
+     "raise detect.inspection-recursion-limit"},
+    {"unseen.state_memcap", "thresholds, tags or bits were not remembered",
+     "raise detect.thresholds.memcap"},
+    {"unseen.dataset_memcap", "values were not added to a dataset", "raise its memcap"},
+    {"detect.alert_queue_overflow", "alerts were not logged because their packets had too many",
+     "raise packet-alert-max"},
+});
+
+}  // namespace
+
+void log_to_console(Log& log, Severity level) {
+    log.listen(level, [](Severity severity, std::string_view message) {
+        if (severity <= Severity::warning) {
+            fmt::print(stderr, "hornbill: {}: {}\n", lowercase(name_of(severity)), message);
+        } else {
+            fmt::print(stdout, "{}\n", message);
+            std::fflush(stdout);
+        }
+    });
+}
+
+void configure_logging(Log& log, const Setting& logging, int verbosity,
+                       const std::string* directory) {
+    const Severity usual = severity_of(logging["default-log-level"], Severity::notice, verbosity);
+    Severity console = usual;
+    std::vector<std::pair<Severity, Log::Listener>> files;
+    for (const auto& [name, output] : logging["outputs"].named_items()) {
+        const bool enabled = output["enabled"].boolean(true);
+        // Errors are never hidden.
+        if (name == "console")
+            console = enabled ? severity_of(output["level"], usual, verbosity) : Severity::error;
+        if (name == "file" && enabled && directory != nullptr)
+            files.emplace_back(severity_of(output["level"], usual, verbosity),
+                               file_listener(std::filesystem::path{*directory} /
+                                                 output["filename"].text("suricata.log"),
+                                             output["type"].text() == "json"));
+    }
+    log.forget_listeners();
+    log_to_console(log, console);
+    for (auto& [level, listener] : files) log.listen(level, std::move(listener));
+}
+
+void report_unsupported(Log& log, const Setting& config, const OutputSettings& outputs) {
+    std::vector<std::string> missing = outputs.unsupported_outputs;
+    for (const auto& [key, harmless] : unsupported_settings) {
+        const std::vector<std::string_view> values = split(harmless, ' ');
+        if (config[key].has_value() &&
+            std::ranges::find(values, lowercase(config[key].text())) == values.end())
+            missing.emplace_back(key);
+    }
+    const std::vector<std::string>& types = outputs.unsupported_types;
+    constexpr std::size_t most_named = 3;
+    if (types.size() > most_named) {
+        missing.push_back(fmt::format("{} EVE types (-v names them)", types.size()));
+        log.info("EVE types that are not supported yet: {}", fmt::join(types, ", "));
+    } else {
+        for (const std::string& type : types) missing.push_back("the EVE type " + type);
+    }
+    if (!missing.empty())
+        log.warning("configured but not supported yet: {}", fmt::join(missing, ", "));
+}
+
+void report_unseen(Log& log, const Stats& stats) {
+    for (const auto& [counter, what, cure] : blindnesses)
+        if (stats[counter] > 0) log.warning("{} {}; {}", stats[counter], what, cure);
+}
+
+}  // namespace hornbill

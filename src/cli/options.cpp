@@ -1,0 +1,143 @@
+#include "cli/options.h"
+
+#include <getopt.h>
+
+#include <array>
+
+#include "rules/arguments.h"
+
+namespace hornbill {
+namespace {
+
+using Command = Options::Command;
+using Value = std::string_view;
+
+struct Flag {
+    char letter;  // or NUL
+    const char* name;
+    std::string_view value;  // its placeholder, in brackets if it is optional
+    std::string_view help;
+    void (*apply)(Options&, Value);
+};
+
+void set_checksums(Options& options, Value value) {
+    const bool all = one_of<bool>(value, {{"all", true}, {"none", false}});
+    options.assignments.emplace_back(all ? "pcap-file.checksum-checks=yes"
+                                         : "pcap-file.checksum-checks=no");
+    if (all) options.assignments.emplace_back("stream.checksum-validation=yes");
+}
+
+void set_once(std::optional<std::string>& option, Value value) {
+    if (option) throw Error{"it may be given only once"};
+    option = value;
+}
+
+constexpr auto flags = std::to_array<Flag>({
+    {'r', nullptr, "CAPTURE", "read a capture file, a directory of them, or - for standard input",
+     [](Options& o, Value v) {
+         if (!o.capture.path.empty())
+             throw Error{"it may be given only once; name a directory to read several files"};
+         o.capture.path = v;
+     }},
+    {'c', nullptr, "FILE", "the configuration (default: built in)",
+     [](Options& o, Value v) { set_once(o.config_file, v); }},
+    {'S', nullptr, "RULES", "load only these rules: a file or a quoted pattern",
+     [](Options& o, Value v) { set_once(o.rules.only, v); }},
+    {'s', nullptr, "RULES", "load these rules besides the configured ones",
+     [](Options& o, Value v) { o.rules.extra.emplace_back(v); }},
+    {'l', nullptr, "DIR", "write the logs here (default: the working directory)",
+     [](Options& o, Value v) { o.log_directory = v; }},
+    {'k', nullptr, "all|none", "verify all TCP checksums, or none (default: tolerate offloading)",
+     set_checksums},
+    {'F', nullptr, "FILE", "read the BPF filter from a file",
+     [](Options& o, Value v) { o.filter_file = v; }},
+    {'T', nullptr, "", "test the configuration and the rules, and exit",
+     [](Options& o, Value) { o.command = Command::test_config; }},
+    {'v', nullptr, "", "say more", [](Options& o, Value) { ++o.verbosity; }},
+    {'V', "version", "", "print the version",
+     [](Options& o, Value) { o.command = Command::version; }},
+    {'h', "help", "", "print this", [](Options& o, Value) { o.command = Command::help; }},
+    {'\0', "set", "KEY=VALUE", "override a setting",
+     [](Options& o, Value v) { o.assignments.emplace_back(v); }},
+    {'\0', "include", "FILE", "read more configuration",
+     [](Options& o, Value v) { o.includes.emplace_back(v); }},
+    {'\0', "runmode", "MODE", "autofp (default) or single",
+     [](Options& o, Value v) { o.assignments.push_back(fmt::format("runmode={}", v)); }},
+    {'\0', "threads", "N", "the number of workers (default: by threading.detect-thread-ratio)",
+     [](Options& o, Value v) { o.threads = static_cast<std::size_t>(parse_signed(v, 1, 1024)); }},
+    {'\0', "pcap-file-recursive", "", "with -r DIR, read its subdirectories too",
+     [](Options& o, Value) { o.capture.recursive = true; }},
+    {'\0', "data-dir", "DIR", "where rules may save datasets",
+     [](Options& o, Value v) { o.assignments.push_back(fmt::format("default-data-dir={}", v)); }},
+    {'\0', "init-errors-fatal", "", "exit if any rule fails to load",
+     [](Options& o, Value) { o.errors_are_fatal = true; }},
+    {'\0', "disable-detection", "", "load no rules, and only log",
+     [](Options& o, Value) { o.detection = false; }},
+    {'\0', "no-random", "", "accepted; nothing random ever shows in the output",
+     [](Options&, Value) {}},
+    {'\0', "list-keywords", "[=all|csv|markdown|NAME]", "list the rule keywords",
+     [](Options& o, Value v) {
+         o.command = Command::list_keywords;
+         o.list_format = v;
+     }},
+});
+
+// What `getopt_long` returns for a flag.
+int code_of(const Flag& flag) {
+    return flag.letter != '\0' ? flag.letter : 256 + static_cast<int>(&flag - flags.data());
+}
+
+std::string spelling_of(const Flag& flag) {
+    return flag.letter != '\0' ? fmt::format("-{}", flag.letter) : fmt::format("--{}", flag.name);
+}
+
+}  // namespace
+
+Options parse_options(std::span<char*> arguments) {
+    std::string letters = ":";
+    std::vector<option> names;
+    for (const Flag& flag : flags) {
+        const int takes = flag.value.starts_with('[') ? optional_argument : required_argument;
+        if (flag.letter != '\0')
+            letters += fmt::format("{}{}", flag.letter, flag.value.empty() ? "" : ":");
+        if (flag.name != nullptr)
+            names.push_back(
+                {flag.name, flag.value.empty() ? no_argument : takes, nullptr, code_of(flag)});
+    }
+    names.push_back({});
+
+    Options options;
+    const auto count = static_cast<int>(arguments.size());
+    for (int code = 0; (code = getopt_long(count, arguments.data(), letters.c_str(), names.data(),
+                                           nullptr)) != -1;) {
+        const auto* flag = std::ranges::find(flags, code, code_of);
+        if (flag == flags.end()) {
+            const bool is_letter = optopt > 0 && optopt < 256;
+            throw Error{"the option {} {}; see hornbill --help",
+                        is_letter ? fmt::format("-{}", static_cast<char>(optopt))
+                                  : arguments[static_cast<std::size_t>(optind) - 1],
+                        code == ':' ? "needs a value" : "is unknown or not supported yet"};
+        }
+        try {
+            flag->apply(options, optarg != nullptr ? optarg : "");
+        } catch (const Error& error) {
+            throw Error{"{}: {}", spelling_of(*flag), error.what()};
+        }
+    }
+    for (const char* word : arguments.subspan(static_cast<std::size_t>(optind)))
+        options.capture.filter +=
+            fmt::format("{}{}", options.capture.filter.empty() ? "" : " ", word);
+    return options;
+}
+
+std::string usage() {
+    std::string text = "Usage: hornbill -r CAPTURE [OPTIONS] [BPF FILTER]\n\n";
+    for (const Flag& flag : flags) {
+        const std::string form = fmt::format("{}{}{}", spelling_of(flag),
+                                             flag.value.starts_with('[') ? "" : " ", flag.value);
+        text += fmt::format("  {:<24} {}\n", form, flag.help);
+    }
+    return text;
+}
+
+}  // namespace hornbill

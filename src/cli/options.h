@@ -1,0 +1,36 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "capture/file_source.h"
+#include "rules/loader.h"
+
+namespace hornbill {
+
+struct Options {
+    enum class Command : std::uint8_t { run, test_config, help, version, list_keywords };
+
+    Command command = Command::run;
+    std::string list_format;
+    std::optional<std::string> config_file;
+    std::vector<std::string> includes;
+    std::vector<std::string> assignments;  // of --set, and of the flags that stand for one
+    FileSourceOptions capture;
+    std::string filter_file;
+    std::optional<std::string> log_directory;
+    RuleSources rules;
+    std::optional<std::size_t> threads;
+    int verbosity = 0;
+    bool errors_are_fatal = false;
+    bool detection = true;
+};
+
+// Throws an Error for an unknown option or a faulty value.
+Options parse_options(std::span<char*> arguments);
+
+std::string usage();
+
+}  // namespace hornbill

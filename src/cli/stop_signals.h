@@ -1,0 +1,23 @@
+#pragma once
+
+#include <csignal>
+#include <functional>
+#include <thread>
+
+namespace hornbill {
+
+// While it lives, SIGINT or SIGTERM calls `stop`, and a second one ends the process. It must be
+// made before any other thread.
+class StopSignals {
+public:
+    explicit StopSignals(std::function<void()> stop);
+    StopSignals(const StopSignals&) = delete;
+    StopSignals& operator=(const StopSignals&) = delete;
+    ~StopSignals();
+
+private:
+    sigset_t signals_{};
+    std::jthread listener_;
+};
+
+}  // namespace hornbill

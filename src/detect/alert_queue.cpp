@@ -1,0 +1,164 @@
+#include "detect/alert_queue.h"
+
+#include <algorithm>
+
+namespace hornbill {
+namespace {
+
+// All tags of a host share a tally for each unit, which the longest one sets.
+constexpr std::array tag_units{Tag::Unit::packets, Tag::Unit::bytes, Tag::Unit::seconds};
+constexpr Seconds longest_idle_tag{600};
+
+std::uint64_t owner_of(Tag::Unit unit) { return static_cast<std::uint64_t>(unit); }
+
+// Both halves of a rule with `<>` count together. The top bit keeps it apart from other owners.
+std::uint64_t owner_of(const Rule& rule, std::size_t threshold) {
+    return std::uint64_t{1} << 63U |
+           mix(std::uint64_t{rule.label.gid} << 32U | rule.label.sid, threshold);
+}
+
+template <typename Key>
+Tally& tally_in(PoolVector<std::pair<Key, Tally>>& tallies, Key key) {
+    const auto found = std::ranges::find(tallies, key, &std::pair<Key, Tally>::first);
+    return found != tallies.end() ? found->second : tallies.emplace_back(key, Tally{}).second;
+}
+
+void extend_tag(Tally& tally, const Tag& tag, Time now) {
+    if (tag.unit == Tag::Unit::seconds) {
+        tally.until = std::max(tally.until, now + Seconds{tag.count + 1});
+    } else {
+        tally.count = std::max(tally.count, tag.count);
+    }
+}
+
+// Spends a packet's worth of the tag, if that much is left.
+bool spend_tag(Tally& tally, Tag::Unit unit, const Packet& packet) {
+    if (unit == Tag::Unit::seconds) return packet.time() < tally.until;
+    const std::uint64_t cost = unit == Tag::Unit::bytes ? packet.layer->bytes.size() : 1;
+    const bool enough = tally.count >= cost;
+    tally.count = enough ? tally.count - cost : 0;
+    return enough;
+}
+
+bool applies_to_flow(const Alert& alert) {
+    const RuleType type = alert.rule->type;
+    return type == RuleType::addresses_only || type == RuleType::protocol_only ||
+           type == RuleType::whole_flow || alert.in_stream;
+}
+
+}  // namespace
+
+void AlertQueue::settle(std::vector<Alert>& alerts, const Subject& subject, FlowNotes* notes) {
+    std::ranges::sort(alerts, {}, [](const Alert& alert) {
+        return std::pair{alert.order, alert.transaction != nullptr ? alert.transaction->id : 0};
+    });
+    std::size_t kept = 0;
+    for (Alert& alert : alerts) {
+        const Verdict verdict = judge(alert, subject, notes);
+        const bool passes = verdict != Verdict::none && alert.action == Action::pass;
+        if (verdict != Verdict::none) start_tags(*alert.rule, subject, notes);
+        if (passes && subject.flow != nullptr && applies_to_flow(alert))
+            subject.flow->passed = true;
+        if (verdict != Verdict::alert || !alert.rule->alerts) {
+            if (!passes) ++counters_["detect.alerts_suppressed"];
+        } else if (kept == most_alerts_) {
+            ++counters_["detect.alert_queue_overflow"];
+        } else {
+            std::swap(alerts[kept++], alert);
+        }
+        if (passes) break;
+    }
+    alerts.erase(alerts.begin() + static_cast<std::ptrdiff_t>(kept), alerts.end());
+    counters_["detect.alert"] += kept;
+    if (kept > 0 && subject.flow != nullptr) subject.flow->alerted = true;
+}
+
+AlertQueue::Verdict AlertQueue::judge(Alert& alert, const Subject& subject, FlowNotes* notes) {
+    const Rule& rule = *alert.rule;
+    const Endpoints& ends = subject.packet.ends;
+    if (subject.packet.ip_version() == 0) return Verdict::alert;
+    for (const auto& [addresses, by_source, by_destination] : rule.suppressions) {
+        if (!addresses) return Verdict::none;
+        if ((by_source && addresses->contains(ends.source)) ||
+            (by_destination && addresses->contains(ends.destination)))
+            return Verdict::silent;
+    }
+    for (std::size_t index = 0; index < rule.thresholds.size(); ++index) {
+        const Threshold& threshold = rule.thresholds[index];
+        if (threshold.type == Threshold::Type::threshold && threshold.count == 1) continue;
+        if (threshold.tracked == Tracked::flow && notes == nullptr) return Verdict::none;
+        const std::uint64_t owner = owner_of(rule, index);
+        Tally& tally =
+            threshold.tracked == Tracked::flow
+                ? tally_in(notes->thresholds, owner)
+                : hosts_.keep(owner, threshold.tracked, ends, threshold.period + threshold.timeout);
+        if (const Verdict verdict = count(threshold, tally, subject.packet.time(), alert);
+            verdict != Verdict::alert)
+            return verdict;
+    }
+    return Verdict::alert;
+}
+
+AlertQueue::Verdict AlertQueue::count(const Threshold& threshold, Tally& tally, Time now,
+                                      Alert& alert) {
+    using Type = Threshold::Type;
+    if (threshold.type == Type::rate_filter && now < tally.until) {
+        alert.action = threshold.new_action;
+        return Verdict::alert;
+    }
+    if (threshold.type != Type::backoff &&
+        (tally.since == Time{} || now > tally.since + threshold.period))
+        tally = {.since = now};
+    const std::uint64_t count = ++tally.count;
+    switch (threshold.type) {
+        case Type::limit: return count <= threshold.count ? Verdict::alert : Verdict::silent;
+        case Type::detection_filter:
+            return count > threshold.count ? Verdict::alert : Verdict::none;
+        case Type::both:
+            if (count > threshold.count) return Verdict::silent;
+            return count == threshold.count ? Verdict::alert : Verdict::none;
+        case Type::threshold:
+            if (count < threshold.count) return Verdict::none;
+            tally.count = 0;
+            return Verdict::alert;
+        case Type::backoff:
+            if (count != std::max(tally.next_alert, threshold.count)) return Verdict::silent;
+            tally.next_alert = count * threshold.multiplier;
+            return Verdict::alert;
+        default:
+            if (count <= threshold.count) return Verdict::alert;
+            tally = {.until = now + threshold.timeout + Seconds{1}};
+            alert.action = threshold.new_action;
+            return Verdict::alert;
+    }
+}
+
+void AlertQueue::start_tags(const Rule& rule, const Subject& subject, FlowNotes* notes) {
+    const Time now = subject.packet.time();
+    for (const Tag& tag : rule.tags) {
+        const Seconds lifetime =
+            tag.unit == Tag::Unit::seconds ? Seconds{tag.count} : longest_idle_tag;
+        if (tag.tracked != Tracked::flow) {
+            extend_tag(hosts_.keep(owner_of(tag.unit), tag.tracked, subject.packet.ends, lifetime),
+                       tag, now);
+        } else if (notes != nullptr) {
+            extend_tag(tally_in(notes->tags, &tag), tag, now);
+        }
+    }
+}
+
+bool AlertQueue::is_tagged(const Subject& subject, FlowNotes* notes, bool hosts_too) {
+    const Packet& packet = subject.packet;
+    bool tagged = false;
+    if (notes != nullptr)
+        for (auto& [tag, tally] : notes->tags)
+            tagged = spend_tag(tally, tag->unit, packet) || tagged;
+    if (!hosts_too) return tagged;
+    for (const Tracked host : {Tracked::source, Tracked::destination})
+        for (const Tag::Unit unit : tag_units)
+            if (Tally* tally = hosts_.find(owner_of(unit), host, packet.ends))
+                tagged = spend_tag(*tally, unit, packet) || tagged;
+    return tagged;
+}
+
+}  // namespace hornbill

@@ -1,0 +1,164 @@
+// The course of one packet's inspection, and the rules that need no transaction.
+#include "detect/detector.h"
+
+#include <algorithm>
+
+#include "base/json.h"
+
+namespace hornbill {
+
+DetectSettings::DetectSettings(const Setting& config)
+    : most_alerts{std::max<std::size_t>(config["packet-alert-max"].integer(15, UINT16_MAX), 1)},
+      most_tries{config["detect.inspection-recursion-limit"].integer(3000)},
+      guess_transactions{config["detect.guess-applayer-tx"].boolean(false)} {}
+
+Detector::Detector(const Ruleset& ruleset, const DetectSettings& settings, SharedState& shared,
+                   std::size_t worker)
+    : ruleset_{ruleset},
+      settings_{settings},
+      hosts_{shared, worker, counters_},
+      matcher_{settings.most_tries, hosts_, counters_},
+      views_{ruleset.context().view_count(), matcher_.regex},
+      queue_{settings.most_alerts, hosts_, counters_},
+      candidates_{ruleset.size()} {
+    ruleset.prepare(scratch_);
+}
+
+const Findings& Detector::inspect(const Subject& subject, FlowNotes* notes) {
+    findings_.alerts.clear();
+    findings_.packet_variables.clear();
+    findings_.bypass = findings_.tagged = false;
+    led_by_payload_.clear();
+
+    if (subject.flow == nullptr || !subject.flow->passed) {
+        find_packet_candidates(subject);
+        if (!candidates_.empty()) {
+            views_.forget();
+            for (const RuleId id : candidates_.in_order()) try_packet_rule(id, subject);
+            candidates_.clear();
+        }
+    }
+    if (subject.conversation != nullptr && subject.transactions_due) inspect_transactions(subject);
+    if (!findings_.alerts.empty()) queue_.settle(findings_.alerts, subject, notes);
+    if ((ruleset_.tags_hosts() || (notes != nullptr && !notes->tags.empty())) &&
+        !subject.packet.is_pseudo()) {
+        // The packet that starts a tag counts towards it, but is logged by its alert.
+        findings_.tagged = queue_.is_tagged(subject, notes, ruleset_.tags_hosts()) &&
+                           std::ranges::all_of(findings_.alerts, [](const Alert& alert) {
+                               return alert.rule->tags.empty();
+                           });
+    }
+    return findings_;
+}
+
+void Detector::find_packet_candidates(const Subject& subject) {
+    const Packet& packet = subject.packet;
+    if (subject.first_in_direction || (subject.flow == nullptr && packet.ip_version() != 0))
+        ruleset_.first_packet_rules().find(subject, candidates_);
+    ruleset_.every_packet_rules().find(subject, candidates_);
+    if (subject.payload_hidden) return;
+
+    const Prefilter& for_stream = ruleset_.stream_prefilter(subject.direction);
+    for (const Bytes chunk : subject.stream.fresh) for_stream.scan(chunk, scratch_, candidates_);
+    if (packet.payload.empty()) return;
+    ruleset_.packet_prefilter(subject).scan(packet.payload, scratch_, candidates_);
+    if (packet.ends.protocol == ip_protocol::tcp && subject.established && !subject.stream_offset)
+        for_stream.scan(packet.payload, scratch_, candidates_);
+}
+
+bool Detector::passes_packet_tests(const Ruleset::Entry& entry, const Subject& subject) {
+    if (!entry.admits(subject) || !entry.rule->header.matches(subject.packet)) return false;
+    return std::ranges::all_of(entry.rule->packet_tests,
+                               [&](const Rule::PacketTest& test) { return test(subject); });
+}
+
+bool Detector::matches_any(const Steps& steps, std::span<const Bytes> chunks) {
+    return std::ranges::any_of(chunks,
+                               [&](Bytes chunk) { return matcher_.matches(steps, {chunk}); });
+}
+
+bool Detector::matches_any(const Steps& steps, std::span<const Window> windows) {
+    return std::ranges::any_of(
+        windows, [&](const Window& window) { return matcher_.matches(steps, window); });
+}
+
+void Detector::try_packet_rule(RuleId id, const Subject& subject) {
+    const Ruleset::Entry& entry = ruleset_[id];
+    const Packet& packet = subject.packet;
+    if (entry.type == RuleType::transaction) {
+        led_by_payload_.push_back(id);
+        return;
+    }
+    if ((entry.type == RuleType::packet && packet.is_pseudo()) ||
+        (entry.type == RuleType::protocol_only && !subject.protocol_just_decided) ||
+        !passes_packet_tests(entry, subject))
+        return;
+
+    const Rule& rule = *entry.rule;
+    matcher_.begin_rule(subject.variables);
+    bool in_stream = false;
+    if (!rule.payload.empty()) {
+        if (subject.payload_hidden) return;
+        in_stream =
+            rule.type != RuleType::packet && matches_any(rule.payload, subject.stream.fresh);
+        const bool sees_packet = !packet.payload.empty() && !rule.stream_only &&
+                                 (rule.type != RuleType::stream || !subject.stream_offset);
+        if (!in_stream && !(sees_packet && matcher_.matches(rule.payload, {packet.payload})))
+            return;
+    }
+    for (const Check& check : rule.checks)
+        if (!matches_any(check.steps, views_.of_packet(*check.view, packet))) return;
+    conclude(id, subject, guess_transaction(rule, subject), in_stream);
+}
+
+// A datagram is its transaction. Over TCP, the guess is made only if there is no other choice.
+Transaction* Detector::guess_transaction(const Rule& rule, const Subject& subject) const {
+    if (subject.conversation == nullptr) return nullptr;
+    const bool certain = subject.packet.is_udp() && rule.protocols != ProtocolSet::any();
+    if (!certain && !settings_.guess_transactions) return nullptr;
+    Transaction* only = nullptr;
+    for (const Owned<Transaction>& transaction : subject.conversation->transactions) {
+        if (transaction->notes.inspected[subject.direction] ||
+            transaction->only_direction == opposite(subject.direction))
+            continue;
+        if (only != nullptr) return certain ? only : nullptr;
+        only = transaction.get();
+    }
+    return only;
+}
+
+bool Detector::conclude(RuleId id, const Subject& subject, Transaction* transaction,
+                        bool in_stream) {
+    const Rule& rule = *ruleset_[id].rule;
+    if (!std::ranges::all_of(rule.host_bits,
+                             [&](const HostBit& bit) { return hosts_.holds(bit, subject.packet); }))
+        return false;
+    for (const HostBit& bit : rule.host_bits) hosts_.apply(bit, subject.packet);
+    Consequences consequences{subject, transaction};
+    for (const Rule::Effect& effect : rule.effects) effect(consequences);
+    findings_.bypass = findings_.bypass || consequences.bypass;
+
+    const bool guessed =
+        transaction != nullptr && rule.type != RuleType::transaction && !subject.packet.is_udp();
+    Alert alert{&rule, id, rule.action, transaction, in_stream, guessed, ByteBuffer{pool_}};
+    for (const auto& [name, number, text] : matcher_.captures) {
+        if (name->kind == VariableName::Kind::alert_text) {
+            JsonWriter json{alert.context};
+            json.key(name->text);
+            json.raw(text.view());
+        } else if (name->kind == VariableName::Kind::packet_text) {
+            findings_.packet_variables.set(name).text.assign(text.view());
+        } else if (subject.variables != nullptr) {
+            subject.variables->set(name).text.assign(text.view());
+        }
+    }
+    // A rule that only sets state has nothing left to decide, and need not wait at the gate.
+    if (rule.alerts || rule.action == Action::pass || !rule.tags.empty()) {
+        findings_.alerts.push_back(std::move(alert));
+    } else {
+        ++counters_["detect.alerts_suppressed"];
+    }
+    return true;
+}
+
+}  // namespace hornbill

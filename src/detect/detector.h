@@ -1,0 +1,72 @@
+#pragma once
+
+#include "detect/alert_queue.h"
+#include "detect/ruleset.h"
+#include "detect/step_matcher.h"
+#include "detect/view_cache.h"
+
+namespace hornbill {
+
+struct DetectSettings {
+    explicit DetectSettings(const Setting& config);
+
+    std::size_t most_alerts;  // for one packet
+    std::size_t most_tries;   // for one buffer of one rule; 0 is unlimited
+    bool guess_transactions;
+};
+
+// One worker's means of matching a ruleset.
+class Detector {
+public:
+    Detector(const Ruleset& ruleset, const DetectSettings& settings, SharedState& shared,
+             std::size_t worker);
+
+    // The findings last until the next call. `notes` are those of the subject's flow.
+    const Findings& inspect(const Subject& subject, FlowNotes* notes);
+
+    void advance(const Tick& tick) { hosts_.advance(tick); }
+    void report(Stats& stats) const { counters_.report(stats); }
+
+private:
+    enum class Outcome : std::uint8_t { match, not_yet, never_will };
+
+    // One transaction's inspection in the subject's direction.
+    struct Pass {
+        const Subject& subject;
+        Transaction& transaction;
+        Progress complete;
+        bool flow_ends;
+    };
+
+    // detector.cpp
+    void find_packet_candidates(const Subject& subject);
+    void try_packet_rule(RuleId id, const Subject& subject);
+    bool passes_packet_tests(const Ruleset::Entry& entry, const Subject& subject);
+    bool matches_any(const Steps& steps, std::span<const Bytes> chunks);
+    bool matches_any(const Steps& steps, std::span<const Window> windows);
+    Transaction* guess_transaction(const Rule& rule, const Subject& subject) const;
+    // Applies the rule's effects and queues its alert, unless a bit of a host says no.
+    bool conclude(RuleId id, const Subject& subject, Transaction* transaction, bool in_stream);
+
+    // transaction_detection.cpp
+    void inspect_transactions(const Subject& subject);
+    void find_transaction_candidates(const Pass& pass);
+    void try_transaction_rule(RuleId id, const Pass& pass);
+    Outcome try_check(const Check& check, const Rule& rule, const Pass& pass);
+
+    const Ruleset& ruleset_;
+    const DetectSettings& settings_;
+    Pool pool_;
+    DetectCounters counters_;
+    HostState hosts_;
+    StepMatcher matcher_;
+    ViewCache views_;
+    AlertQueue queue_;
+    Prefilter::Scratch scratch_;
+    Candidates candidates_;
+    std::vector<RuleId>
+        led_by_payload_;  // transaction rules whose literal is in this packet or stream
+    Findings findings_{pool_};
+};
+
+}  // namespace hornbill

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <vector>
+
+#include "detect/candidates.h"
+#include "rules/rule.h"
+
+namespace hornbill {
+
+struct Alert {
+    const Rule* rule;
+    RuleId order;
+    Action action;                   // the rule's, unless a rate filter changed it
+    const Transaction* transaction;  // if the match was in one, or it can be guessed
+    bool in_stream;                  // the match was in the stream or a transaction, not the packet
+    bool transaction_guessed;
+    ByteBuffer context;  // JSON members, from captures and datasets
+};
+
+// What detection makes of one packet.
+struct Findings {
+    explicit Findings(Memory& memory) : packet_variables{memory} {}
+
+    std::vector<Alert> alerts;
+    FlowVariables packet_variables;
+    bool tagged = false;
+    bool bypass = false;
+};
+
+}  // namespace hornbill

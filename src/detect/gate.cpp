@@ -1,0 +1,19 @@
+#include "detect/gate.h"
+
+namespace hornbill {
+
+void Gate::wait_for_turn(std::size_t worker) {
+    Seat& own = seats_[worker];
+    const Position position{own.step.value(), own.flow.load(std::memory_order_relaxed)};
+    own.step.reach(position.step);
+    for (Seat& other : seats_) {
+        if (&other == &own) continue;
+        // A `flow` that is newer than the step read before it belongs to a later position anyway.
+        other.step.wait_until(position.step, [&] {
+            return Position{other.step.value(), other.flow.load(std::memory_order_acquire)} >
+                   position;
+        });
+    }
+}
+
+}  // namespace hornbill

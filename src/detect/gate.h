@@ -1,0 +1,51 @@
+#pragma once
+
+#include <atomic>
+#include <compare>
+#include <cstdint>
+#include <vector>
+
+#include "base/milestone.h"
+
+namespace hornbill {
+
+// A place in the one total order. The reader numbers every layer and tick with a step. All workers
+// share a tick, and within it go by the first step of the flow that they are ending.
+struct Position {
+    std::uint64_t step = 0;
+    std::uint64_t flow = 0;
+
+    auto operator<=>(const Position&) const = default;
+};
+
+// Lets workers use state across flows in the order that a single thread would. A worker waits
+// until all others are past its position, so the one that is furthest behind can always go on.
+class Gate {
+public:
+    explicit Gate(std::size_t workers) : seats_(workers) {}
+
+    // The worker has done everything before `position`.
+    void move(std::size_t worker, Position position) {
+        Seat& seat = seats_[worker];
+        seat.flow.store(position.flow, std::memory_order_release);
+        seat.step.pass(position.step);
+    }
+    // The same, for a worker that may now sleep.
+    void rest(std::size_t worker, std::uint64_t step) {
+        move(worker, {step, 0});
+        seats_[worker].step.reach(step);
+    }
+
+    // On return the shared state is the worker's alone, until it moves.
+    void wait_for_turn(std::size_t worker);
+
+private:
+    struct Seat {
+        Milestone step;
+        std::atomic<std::uint64_t> flow{0};
+    };
+
+    std::vector<Seat> seats_;
+};
+
+}  // namespace hornbill

@@ -1,0 +1,79 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "detect/literal.h"
+
+namespace hornbill {
+
+// The portable matcher. Each literal is filed under one of its grams, of 1, 2 or 4 bytes, and a
+// bitmap of those grams rules out most places at a glance. It builds in microseconds, and is as
+// quick as a vector scanner on short buffers and on literals that must be near an end.
+class GramTable {
+public:
+    // The width that suits a literal.
+    static std::size_t width_for(const Literal& literal);
+
+    // `members` index `literals`, and share a width.
+    GramTable(std::span<const Literal> literals, std::span<const std::uint32_t> members);
+
+    // Calls `found(index)` for each occurrence.
+    template <typename Found>
+    void scan(Bytes bytes, std::span<const Literal> literals, Found found) const {
+        if (width_ == 4) {
+            scan_by<std::uint32_t>(bytes, literals, found);
+        } else if (width_ == 2) {
+            scan_by<std::uint16_t>(bytes, literals, found);
+        } else {
+            scan_by<std::uint8_t>(bytes, literals, found);
+        }
+    }
+
+private:
+    struct Entry {
+        std::uint32_t gram;
+        std::uint32_t offset;  // of the gram in the literal
+        std::uint32_t literal;
+    };
+
+    static constexpr unsigned bits_per_bucket_log2 = 5;
+
+    // Setting this bit makes the two cases of a letter equal.
+    template <typename Word>
+    static std::uint32_t gram_at(Bytes bytes, std::size_t at) {
+        return load_word<Word>(bytes, at) | static_cast<Word>(0x20202020U);
+    }
+    std::uint32_t gram_at(Bytes bytes, std::size_t at) const;
+    std::uint32_t hash(std::uint32_t gram) const { return gram * 0x9e3779b1U >> shift_; }
+
+    template <typename Word, typename Found>
+    void scan_by(Bytes bytes, std::span<const Literal> literals, Found found) const {
+        const std::size_t end = std::min(bytes.size(), latest_end_);
+        for (std::size_t at = bytes.size() - std::min(bytes.size(), reach_from_end_);
+             at + sizeof(Word) <= end; ++at) {
+            const std::uint32_t gram = gram_at<Word>(bytes, at);
+            const std::uint32_t bit = hash(gram);
+            const std::uint32_t bucket = bit >> bits_per_bucket_log2;
+            if ((bitmap_[bucket] >> (bit & 31U) & 1U) == 0) [[likely]]
+                continue;
+            for (std::uint32_t i = bucket_starts_[bucket]; i < bucket_starts_[bucket + 1]; ++i) {
+                const Entry& entry = entries_[i];
+                if (entry.gram == gram && entry.offset <= at &&
+                    literals[entry.literal].is_at(bytes, at - entry.offset))
+                    found(entry.literal);
+            }
+        }
+    }
+
+    std::vector<std::uint32_t> bitmap_;  // a word for each bucket
+    std::vector<std::uint32_t> bucket_starts_;
+    std::vector<Entry> entries_;
+    std::size_t width_;
+    std::size_t latest_end_ = 0;
+    std::size_t reach_from_end_ = 0;
+    unsigned shift_;
+};
+
+}  // namespace hornbill

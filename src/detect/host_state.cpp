@@ -1,0 +1,84 @@
+#include "detect/host_state.h"
+
+#include <bit>
+
+namespace hornbill {
+namespace {
+
+TallyTable::Key tally_key(std::uint64_t owner, Tracked tracked, const Endpoints& ends) {
+    switch (tracked) {
+        case Tracked::source: return {owner, ends.source, {}};
+        case Tracked::destination: return {owner, ends.destination, {}};
+        case Tracked::pair:
+            return {owner, std::min(ends.source, ends.destination),
+                    std::max(ends.source, ends.destination)};
+        default: return {owner, {}, {}};
+    }
+}
+
+std::uint64_t owner_of(const HostBit& bit) { return std::bit_cast<std::uintptr_t>(bit.name); }
+
+}  // namespace
+
+// An entry past its time counts as absent, so it never shows when a sweep came by.
+Tally* TallyTable::find(const Key& key, Seconds now) {
+    const auto found = entries_.find(key);
+    return found == entries_.end() || found->second.kept_until < now ? nullptr
+                                                                     : &found->second.tally;
+}
+
+Tally* TallyTable::keep(const Key& key, Seconds now, Seconds lifetime) {
+    // It covers the disorder that packets' times may have against the clock.
+    constexpr Seconds margin{61};
+    if (now >= next_sweep_) {
+        std::erase_if(entries_, [&](const auto& entry) { return entry.second.kept_until < now; });
+        next_sweep_ = now + margin;
+    }
+    if (entries_.size() >= most_entries_ && !entries_.contains(key)) return nullptr;
+    Entry& entry = entries_[key];
+    if (entry.kept_until < now) entry.tally = {};
+    entry.kept_until = now + lifetime + margin;
+    return &entry.tally;
+}
+
+SharedState::SharedState(const Setting& config, std::size_t workers, bool steered_by_pair)
+    : gate{workers},
+      memcap{config["detect.thresholds.memcap"].size(16U << 20U, INT64_MAX / 2) +
+             config["host.memcap"].size(32U << 20U, INT64_MAX / 2)},
+      tallies{memcap},
+      pairs_are_local{steered_by_pair} {}
+
+TallyTable& HostState::table_for(Tracked tracked) {
+    if (tracked == Tracked::pair && shared_.pairs_are_local) return pairs_;
+    wait_for_turn();
+    return shared_.tallies;
+}
+
+Tally* HostState::find(std::uint64_t owner, Tracked tracked, const Endpoints& ends) {
+    return table_for(tracked).find(tally_key(owner, tracked, ends), now_);
+}
+
+Tally& HostState::keep(std::uint64_t owner, Tracked tracked, const Endpoints& ends,
+                       Seconds lifetime) {
+    if (Tally* tally = table_for(tracked).keep(tally_key(owner, tracked, ends), now_, lifetime))
+        return *tally;
+    ++counters_["unseen.state_memcap"];
+    return forgotten_ = {};
+}
+
+bool HostState::holds(const HostBit& bit, const Packet& packet) {
+    using enum HostBit::Command;
+    if (bit.command != is_set && bit.command != is_not_set) return true;
+    const Tally* tally = find(owner_of(bit), bit.tracked, packet.ends);
+    return (tally != nullptr && packet.time() < tally->until) == (bit.command == is_set);
+}
+
+void HostState::apply(const HostBit& bit, const Packet& packet) {
+    using enum HostBit::Command;
+    if (bit.command == is_set || bit.command == is_not_set) return;
+    Tally& tally = keep(owner_of(bit), bit.tracked, packet.ends, bit.lifetime);
+    const bool on = bit.command == set || (bit.command == toggle && packet.time() >= tally.until);
+    tally.until = on ? packet.time() + bit.lifetime : Time{};
+}
+
+}  // namespace hornbill

@@ -1,0 +1,103 @@
+#pragma once
+
+#include <unordered_map>
+
+#include "base/pool.h"
+#include "detect/counters.h"
+#include "detect/gate.h"
+#include "flow/capture_clock.h"
+#include "rules/rule.h"
+
+namespace hornbill {
+
+// What a threshold, a tag or a bit remembers. All zero means nothing yet.
+struct Tally {
+    std::uint64_t count = 0;
+    std::uint64_t next_alert = 0;  // of a backoff
+    Time since{};
+    Time until{};  // of a bit, or of a rate filter's action
+};
+
+// What rules have noted about one flow.
+struct FlowNotes {
+    explicit FlowNotes(Memory& memory) : variables{memory}, thresholds{&memory}, tags{&memory} {}
+
+    FlowVariables variables;
+    PoolVector<std::pair<std::uint64_t, Tally>> thresholds;
+    PoolVector<std::pair<const Tag*, Tally>> tags;
+};
+
+// Tallies of hosts, pairs of hosts and rules, which are forgotten when their time is up.
+class TallyTable {
+public:
+    struct Key {
+        std::uint64_t owner;  // the threshold, tag or bit
+        Address one, other;
+
+        bool operator==(const Key&) const = default;
+    };
+
+    explicit TallyTable(std::size_t memcap) : most_entries_{memcap / bytes_per_entry} {}
+
+    Tally* find(const Key& key, Seconds now);
+    // Keeps the tally for at least `lifetime` more. Null if it is new and the table is full.
+    Tally* keep(const Key& key, Seconds now, Seconds lifetime);
+
+private:
+    static constexpr std::size_t bytes_per_entry = 128;
+
+    struct Hash {
+        std::size_t operator()(const Key& key) const noexcept {
+            return key.other.hash(key.one.hash(key.owner));
+        }
+    };
+    struct Entry {
+        Tally tally;
+        Seconds kept_until;
+    };
+
+    Pool pool_;
+    std::pmr::unordered_map<Key, Entry, Hash> entries_{&pool_};
+    std::size_t most_entries_;
+    Seconds next_sweep_{};
+};
+
+// The state that workers share, and the gate to it.
+struct SharedState {
+    SharedState(const Setting& config, std::size_t workers, bool steered_by_pair);
+
+    Gate gate;
+    std::size_t memcap;
+    TallyTable tallies;
+    bool pairs_are_local;  // each pair of addresses has one worker, and needs no gate
+};
+
+// One worker's way to state across flows.
+class HostState {
+public:
+    HostState(SharedState& shared, std::size_t worker, DetectCounters& counters)
+        : shared_{shared}, worker_{worker}, counters_{counters}, pairs_{shared.memcap} {}
+
+    void advance(const Tick& tick) { now_ = tick.elapsed; }
+    void wait_for_turn() { shared_.gate.wait_for_turn(worker_); }
+
+    Tally* find(std::uint64_t owner, Tracked tracked, const Endpoints& ends);
+    // If memory is short, the tally is a fresh one that will not be remembered.
+    Tally& keep(std::uint64_t owner, Tracked tracked, const Endpoints& ends, Seconds lifetime);
+
+    // Tests a bit; one that writes passes.
+    bool holds(const HostBit& bit, const Packet& packet);
+    void apply(const HostBit& bit, const Packet& packet);
+
+private:
+    TallyTable& table_for(Tracked tracked);
+
+    SharedState& shared_;
+    std::size_t worker_;
+    DetectCounters& counters_;
+    TallyTable pairs_;
+    Tally forgotten_;
+    Seconds now_{};
+};
+
+}  // namespace hornbill

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <array>
+#include <vector>
+
+#include "detect/candidates.h"
+#include "rules/rule.h"
+
+namespace hornbill {
+
+// Finds the rules whose set holds a value.
+template <typename T>
+class IntervalIndex {
+public:
+    void add(const IntervalSet<T>& set, RuleId rule) { added_.emplace_back(&set, rule); }
+    void compile();
+
+    std::span<const RuleId> find(const T& value) const {
+        const auto after =
+            static_cast<std::size_t>(std::ranges::upper_bound(edges_, value) - edges_.begin());
+        if (after == 0) return {};
+        return std::span{rules_}.subspan(starts_[after - 1], starts_[after] - starts_[after - 1]);
+    }
+
+private:
+    std::vector<std::pair<const IntervalSet<T>*, RuleId>> added_;
+    std::vector<T> edges_;
+    std::vector<std::uint32_t> starts_;  // for the values from each edge to the next, into `rules_`
+    std::vector<RuleId> rules_;
+};
+
+// Packet rules without a literal, each filed under the most selective thing that it tests.
+class RuleIndex {
+public:
+    // The rule must stay where it is.
+    void add(const Rule& rule, RuleId id);
+    void compile();
+
+    void find(const Subject& subject, Candidates& candidates) const;
+
+private:
+    IntervalIndex<std::uint64_t>& index_of(const Field& field);
+
+    IntervalIndex<Address> by_source_, by_destination_;
+    std::vector<std::pair<const Field*, IntervalIndex<std::uint64_t>>> by_field_;
+    std::array<std::vector<std::vector<RuleId>>, 3> by_event_;  // by EventKey's source and index
+    std::array<std::vector<RuleId>, 256> by_ip_protocol_;
+};
+
+}  // namespace hornbill

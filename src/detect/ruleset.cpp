@@ -1,0 +1,140 @@
+#include "detect/ruleset.h"
+
+#include <algorithm>
+
+#include "base/parallel.h"
+#include "detect/rule_order.h"
+
+namespace hornbill {
+
+Ruleset::Ruleset(LoadedRules loaded, const Setting& config, const Options& options)
+    : loaded_{std::move(loaded)}, plans_(context().protocols.size()) {
+    sort_rules(loaded_.rules, config["action-order"]);
+    for (const std::unique_ptr<Rule>& rule : loaded_.rules) {
+        const auto id = static_cast<RuleId>(entries_.size());
+        entries_.push_back({rule.get(), rule->protocols, rule->directions,
+                            rule->established.value_or(true), !rule->established.value_or(false),
+                            rule->needs_flow, rule->type, 1});
+        if (rule->type == RuleType::transaction) {
+            file_transaction_rule(*rule, id, options.prefilter);
+        } else {
+            file_packet_rule(*rule, id, options.prefilter);
+        }
+        for (const Tag& tag : rule->tags) tags_hosts_ = tags_hosts_ || tag.tracked != Tracked::flow;
+    }
+    compile(options);
+}
+
+void Ruleset::file_packet_rule(const Rule& rule, RuleId id, bool use_literal) {
+    if (use_literal && choose_literal(rule.payload)) {
+        file_payload_literal(rule, id, rule.payload);
+    } else {
+        (rule.type == RuleType::addresses_only ? first_packet_rules_ : every_packet_rules_)
+            .add(rule, id);
+    }
+}
+
+void Ruleset::file_payload_literal(const Rule& rule, RuleId id, const Steps& steps) {
+    std::array<bool, 3> transports{};
+    rule.header.ip_protocols.for_each(
+        [&](std::size_t protocol) { transports[transport_class(protocol)] = true; });
+    constexpr std::size_t tcp = 0;
+    const Literal in_stream = choose_literal(steps).value_or(Literal{});
+    // A segment is scanned as part of its stream too, so its own scan should be short.
+    const Literal in_packet =
+        choose_literal(steps, highest_of(rule.payload_sizes), true).value_or(Literal{});
+    for (const Direction direction : both_directions) {
+        if (!rule.directions[direction]) continue;
+        if (transports[tcp] && rule.type != RuleType::packet)
+            stream_prefilters_[direction].add(in_stream, id);
+        for (std::size_t transport = 0; transport < transports.size(); ++transport) {
+            for (const bool established : {false, true}) {
+                // An established connection's stray segments go through the stream's prefilter.
+                const bool left_to_stream =
+                    transport == tcp && (rule.type == RuleType::transaction ||
+                                         (rule.type == RuleType::stream && established));
+                if (transports[transport] &&
+                    rule.established.value_or(established) == established && !left_to_stream)
+                    packet_prefilters_[transport][established ? 1 : 0][direction].add(in_packet,
+                                                                                      id);
+            }
+        }
+    }
+}
+
+void Ruleset::file_transaction_rule(Rule& rule, RuleId id, bool use_literal) {
+    const std::optional<std::size_t> lead_index = order_checks(rule);
+    const Check* lead = lead_index ? &rule.checks[*lead_index] : nullptr;
+    entries_[id].checks_to_keep = static_cast<std::uint16_t>(lead_index.value_or(0) + 1);
+    if (use_literal && lead != nullptr && lead->is_of_payload()) {
+        file_payload_literal(rule, id, lead->steps);
+        return;
+    }
+    for (const Direction direction : both_directions) {
+        if (!rule.directions[direction]) continue;
+        if (!use_literal || lead == nullptr) {
+            for (const ProtocolList::Entry& entry : context().protocols)
+                if (rule.protocols.contains(entry.id))
+                    file_unfiltered(rule, id, entry.id, direction);
+            continue;
+        }
+        const auto [found, is_new] = view_prefilters_.try_emplace({lead->view->id, direction});
+        Prefilter& prefilter = found->second;
+        prefilter.add(choose_literal(lead->steps).value_or(Literal{}), id);
+        if (!is_new) continue;
+        if (lead->view->buffer->row().shape >= StickyBuffer::Shape::body)
+            for_long_buffers_.push_back(&prefilter);
+        for (const Place& place : lead->places())
+            if (place.ready[direction] != never)
+                plans_[index_of(place.protocol)][direction].scans.push_back(
+                    {lead->view, &place, place.ready[direction], &prefilter});
+    }
+}
+
+void Ruleset::file_unfiltered(const Rule& rule, RuleId id, ProtocolId protocol,
+                              Direction direction) {
+    TransactionPlan& plan = plans_[index_of(protocol)][direction];
+    if (rule.event_key && rule.event_key->source == EventKey::Source::transaction) {
+        plan.by_event.resize(Transaction::most_events);
+        plan.by_event[rule.event_key->index].push_back(id);
+        return;
+    }
+    Unfiltered entry{id, never, 0};
+    for (const Check& check : rule.checks) {
+        const Place* place = find_place(check.places(), protocol);
+        const bool in_this_direction =
+            place != nullptr && check.direction.value_or(direction) == direction;
+        const Progress ready = in_this_direction ? place->ready[direction] : 0;
+        entry.from = std::min(entry.from, ready);
+        // A buffer is final after its stage, but a test or the stream may pass at any time.
+        entry.until = std::max(entry.until, check.view != nullptr ? ready : never);
+    }
+    plan.unfiltered.push_back(entry);
+}
+
+void Ruleset::compile(const Options& options) {
+    for (const Direction direction : both_directions) {
+        for_long_buffers_.push_back(&stream_prefilters_[direction]);
+        for (auto& transport : packet_prefilters_)
+            for (auto& state : transport) for_long_buffers_.push_back(&state[direction]);
+    }
+    // The longest jobs start first, so that the threads finish together.
+    std::ranges::sort(for_long_buffers_, std::greater{}, &Prefilter::rule_count);
+    std::vector<std::function<void()>> jobs;
+    for (Prefilter* prefilter : for_long_buffers_)
+        jobs.emplace_back([&, prefilter] { prefilter->compile(options.vector_scanner); });
+    for (auto& [key, prefilter] : view_prefilters_)
+        if (std::ranges::find(for_long_buffers_, &prefilter) == for_long_buffers_.end())
+            jobs.emplace_back([short_buffers = &prefilter] { short_buffers->compile(false); });
+    for (RuleIndex* index : {&first_packet_rules_, &every_packet_rules_})
+        jobs.emplace_back([index] { index->compile(); });
+    for (Regex* regex : loaded_.context->regexes())
+        jobs.emplace_back([regex] { regex->accelerate(); });
+    run_in_parallel(jobs.size(), options.threads, [&](std::size_t job) { jobs[job](); });
+}
+
+void Ruleset::prepare(Prefilter::Scratch& scratch) const {
+    for (const Prefilter* prefilter : for_long_buffers_) prefilter->prepare(scratch);
+}
+
+}  // namespace hornbill

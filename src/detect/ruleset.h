@@ -1,0 +1,106 @@
+#pragma once
+
+#include <array>
+#include <map>
+#include <memory>
+#include <vector>
+
+#include "detect/prefilter.h"
+#include "detect/rule_index.h"
+#include "rules/loader.h"
+
+namespace hornbill {
+
+// The rules in their order, with the prefilters and indexes that find them. Workers only read it.
+class Ruleset {
+public:
+    struct Options {
+        std::size_t threads = 1;  // to compile with
+        // The slow ways, against which the quick ones are tested.
+        bool vector_scanner = VectorScanner::is_available();
+        bool prefilter = true;
+    };
+
+    // What is needed to pass over most candidates without touching the rule itself.
+    struct Entry {
+        bool admits(const Subject& subject) const {
+            return protocols.contains(subject.protocol()) && directions[subject.direction] &&
+                   (subject.established ? when_established : when_not_established) &&
+                   (subject.flow != nullptr || !needs_flow);
+        }
+
+        const Rule* rule;
+        ProtocolSet protocols;
+        PerDirection<bool> directions;
+        bool when_established, when_not_established, needs_flow;
+        RuleType type;
+        // A partial match is worth keeping once this many checks have passed, the lead among them.
+        std::uint16_t checks_to_keep;
+    };
+
+    struct BufferScan {
+        const View* view;
+        const Place* place;
+        Progress ready;
+        const Prefilter* prefilter;
+    };
+    // A transaction rule without a literal, tried from one progress until another has been seen.
+    struct Unfiltered {
+        RuleId rule;
+        Progress from, until;
+    };
+    // How the rules for one direction of one protocol are found.
+    struct TransactionPlan {
+        std::vector<BufferScan> scans;
+        std::vector<Unfiltered> unfiltered;
+        std::vector<std::vector<RuleId>> by_event;
+    };
+
+    Ruleset(LoadedRules loaded, const Setting& config, const Options& options);
+
+    std::size_t size() const { return entries_.size(); }
+    const Entry& operator[](RuleId id) const { return entries_[id]; }
+    const LoadedRules& loaded() const { return loaded_; }
+    const RuleContext& context() const { return *loaded_.context; }
+
+    const RuleIndex& first_packet_rules() const { return first_packet_rules_; }
+    const RuleIndex& every_packet_rules() const { return every_packet_rules_; }
+    const Prefilter& packet_prefilter(const Subject& subject) const {
+        return packet_prefilters_[transport_class(subject.packet.ends.protocol)]
+                                 [subject.established ? 1 : 0][subject.direction];
+    }
+    const Prefilter& stream_prefilter(Direction direction) const {
+        return stream_prefilters_[direction];
+    }
+    const TransactionPlan& plan(ProtocolId protocol, Direction direction) const {
+        return plans_[index_of(protocol)][direction];
+    }
+
+    void prepare(Prefilter::Scratch& scratch) const;
+    bool tags_hosts() const { return tags_hosts_; }
+
+private:
+    static std::size_t transport_class(std::size_t protocol) {
+        if (protocol == ip_protocol::tcp) return 0;
+        return protocol == ip_protocol::udp ? 1 : 2;
+    }
+
+    void file_packet_rule(const Rule& rule, RuleId id, bool use_literal);
+    void file_transaction_rule(Rule& rule, RuleId id, bool use_literal);
+    void file_payload_literal(const Rule& rule, RuleId id, const Steps& steps);
+    void file_unfiltered(const Rule& rule, RuleId id, ProtocolId protocol, Direction direction);
+    void compile(const Options& options);
+
+    LoadedRules loaded_;
+    std::vector<Entry> entries_;
+    RuleIndex first_packet_rules_, every_packet_rules_;
+    std::array<std::array<PerDirection<Prefilter>, 2>, 3>
+        packet_prefilters_;  // by transport, established
+    PerDirection<Prefilter> stream_prefilters_;
+    std::map<std::pair<std::size_t, Direction>, Prefilter> view_prefilters_;
+    std::vector<PerDirection<TransactionPlan>> plans_;
+    std::vector<Prefilter*> for_long_buffers_;
+    bool tags_hosts_ = false;
+};
+
+}  // namespace hornbill

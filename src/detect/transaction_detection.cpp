@@ -1,0 +1,150 @@
+// Rules on transactions. Each is tried as its buffers become ready, and resumed where it stopped.
+#include <algorithm>
+
+#include "detect/detector.h"
+
+namespace hornbill {
+namespace {
+
+constexpr std::uint32_t finished_with = UINT32_MAX;  // in place of `checks_passed`
+
+bool is_absent(const StickyBuffer& row, Transaction& transaction, Direction direction,
+               std::span<const Window> windows) {
+    if (row.shape == StickyBuffer::Shape::files)
+        return std::ranges::none_of(transaction.files, [&](const Owned<File>& file) {
+            return file->content.direction() == direction;
+        });
+    if (row.shape != StickyBuffer::Shape::body) return windows.empty();
+    const Body* body = transaction.body(direction);
+    return body == nullptr || body->size() == 0;
+}
+
+void mark_bodies_inspected(Transaction& transaction, Direction direction, bool flow_ends) {
+    if (Body* body = transaction.body(direction)) body->mark_inspected(flow_ends);
+    for (const Owned<File>& file : transaction.files)
+        if (file->content.direction() == direction) file->content.mark_inspected(flow_ends);
+}
+
+}  // namespace
+
+void Detector::inspect_transactions(const Subject& subject) {
+    const Direction direction = subject.direction;
+    const Progress complete = ruleset_.context().protocols[subject.protocol()].complete(direction);
+    const bool flow_ends = subject.packet.layer->origin == Origin::flow_end;
+    for (const Owned<Transaction>& transaction : subject.conversation->transactions) {
+        Transaction::Notes& notes = transaction->notes;
+        const Progress progress = transaction->progress[direction];
+        if (notes.inspected[direction] || transaction->only_direction == opposite(direction))
+            continue;
+        if (!std::exchange(notes.changed[direction], false) && progress < complete && !flow_ends)
+            continue;
+
+        if (!subject.flow->passed) {
+            const Pass pass{subject, *transaction, complete, flow_ends};
+            views_.forget();
+            find_transaction_candidates(pass);
+            for (const RuleId id : candidates_.in_order()) try_transaction_rule(id, pass);
+            candidates_.clear();
+        }
+        mark_bodies_inspected(*transaction, direction, flow_ends || progress == complete);
+        notes.scanned[direction] = progress;
+        notes.inspected[direction] = progress == complete;
+    }
+}
+
+void Detector::find_transaction_candidates(const Pass& pass) {
+    Transaction& transaction = pass.transaction;
+    const Direction direction = pass.subject.direction;
+    const Ruleset::TransactionPlan& plan = ruleset_.plan(pass.subject.protocol(), direction);
+    const Progress progress = transaction.progress[direction];
+    const Progress scanned = transaction.notes.scanned[direction];
+    for (const Ruleset::BufferScan& scan : plan.scans) {
+        if (scan.ready > progress || scan.ready < scanned) continue;
+        for (const Window& window :
+             views_.of_transaction(*scan.view, *scan.place->buffer, transaction, direction,
+                                   pass.flow_ends || progress == pass.complete, false))
+            scan.prefilter->scan(window.bytes, scratch_, candidates_);
+    }
+    for (const auto& [rule, from, until] : plan.unfiltered)
+        if (from <= progress && until >= scanned) candidates_.add(rule);
+    if (!plan.by_event.empty())
+        transaction.events.for_each(
+            [&](std::size_t event) { candidates_.add(plan.by_event[event]); });
+    candidates_.add(led_by_payload_);
+    for (const PartialMatch& partial : transaction.notes.partial_matches[direction])
+        if (partial.checks_passed != finished_with) candidates_.add(partial.rule);
+}
+
+void Detector::try_transaction_rule(RuleId id, const Pass& pass) {
+    const Ruleset::Entry& entry = ruleset_[id];
+    const Direction direction = pass.subject.direction;
+    auto& partials = pass.transaction.notes.partial_matches[direction];
+    const auto place = std::ranges::lower_bound(partials, id, {}, &PartialMatch::rule);
+    const bool resumed = place != partials.end() && place->rule == id;
+    if (resumed ? place->checks_passed == finished_with : !passes_packet_tests(entry, pass.subject))
+        return;
+
+    const Rule& rule = *entry.rule;
+    matcher_.begin_rule(pass.subject.variables);
+    std::uint32_t passed = resumed ? place->checks_passed : 0;
+    Outcome outcome = Outcome::match;
+    while (passed < rule.checks.size() &&
+           (outcome = try_check(rule.checks[passed], rule, pass)) == Outcome::match)
+        ++passed;
+    if (outcome == Outcome::match) conclude(id, pass.subject, &pass.transaction, true);
+
+    // Until its lead has passed, it is the prefilter that brings a rule back.
+    const bool worth_keeping = outcome == Outcome::match ||
+                               (outcome == Outcome::not_yet && passed >= entry.checks_to_keep);
+    if (outcome != Outcome::not_yet) passed = finished_with;
+    if (resumed) {
+        place->checks_passed = passed;
+    } else if (worth_keeping && pass.transaction.progress[direction] < pass.complete) {
+        partials.insert(place, {id, passed});
+    }
+}
+
+Detector::Outcome Detector::try_check(const Check& check, const Rule& rule, const Pass& pass) {
+    const Subject& subject = pass.subject;
+    const auto match_or = [](bool matched, Outcome otherwise) {
+        return matched ? Outcome::match : otherwise;
+    };
+    if (check.is_of_packet())
+        return match_or(matches_any(check.steps, views_.of_packet(*check.view, subject.packet)),
+                        Outcome::never_will);
+    if (check.is_of_payload()) {
+        if (subject.tcp == nullptr)
+            return match_or(matcher_.matches(check.steps, {subject.packet.payload}),
+                            Outcome::not_yet);
+        return match_or(matches_any(check.steps, rule.looks_back ? subject.stream.with_look_back
+                                                                 : subject.stream.fresh),
+                        Outcome::not_yet);
+    }
+
+    Transaction& transaction = pass.transaction;
+    const Direction direction = check.direction.value_or(subject.direction);
+    const auto place = std::ranges::find_if(check.places(), [&](const Place& each) {
+        return each.protocol == subject.protocol() && each.ready[direction] != never;
+    });
+    if (place == check.places().end()) return Outcome::never_will;
+    const Progress progress = transaction.progress[direction];
+    if (progress < place->ready[direction]) return Outcome::not_yet;
+    if (check.view == nullptr)
+        return match_or(place->test(transaction, direction), Outcome::not_yet);
+
+    const bool complete =
+        progress == ruleset_.context().protocols[subject.protocol()].complete(direction);
+    const bool is_final = complete || progress > place->ready[direction];
+    const StickyBuffer& row = *place->buffer;
+    const auto windows =
+        views_.of_transaction(*check.view, row, transaction, direction, pass.flow_ends || complete,
+                              direction != subject.direction);
+    if (check.absence != Check::Absence::fails && is_absent(row, transaction, direction, windows))
+        return match_or(is_final, Outcome::not_yet);
+    if (check.absence == Check::Absence::is_required) return Outcome::never_will;
+    return match_or(matches_any(check.steps, windows),
+                    is_final && row.shape != StickyBuffer::Shape::files ? Outcome::never_will
+                                                                        : Outcome::not_yet);
+}
+
+}  // namespace hornbill

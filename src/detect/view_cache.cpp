@@ -1,0 +1,61 @@
+#include "detect/view_cache.h"
+
+namespace hornbill {
+
+ByteBuffer& ViewCache::Entry::fresh_storage() {
+    if (storage_used == storage.size()) storage.emplace_back();
+    storage[storage_used].clear();
+    return storage[storage_used++];
+}
+
+bool ViewCache::needs_building(Entry& entry) const {
+    if (std::exchange(entry.generation, generation_) == generation_) return false;
+    entry.windows.clear();
+    entry.storage_used = 0;
+    return true;
+}
+
+void ViewCache::transform(const View& view, Entry& entry) {
+    for (const Transform& apply : view.transforms) {
+        for (Window& window : entry.windows)
+            if (ByteBuffer& out = entry.fresh_storage(); apply(window.bytes, out, regex_))
+                window.bytes = out.view();
+    }
+}
+
+std::span<const Window> ViewCache::of_packet(const View& view, const Packet& packet) {
+    Entry& entry = entries_[view.id].to_server;
+    if (!needs_building(entry)) return entry.windows;
+    if (const auto bytes = view.buffer->packet->read(packet, entry.fresh_storage()))
+        entry.windows.push_back({*bytes});
+    transform(view, entry);
+    return entry.windows;
+}
+
+std::span<const Window> ViewCache::of_transaction(const View& view, const StickyBuffer& row,
+                                                  Transaction& transaction, Direction direction,
+                                                  bool flow_ends, bool whole) {
+    Entry& entry = entries_[view.id][direction];
+    if (!needs_building(entry)) return entry.windows;
+    const auto add_body = [&](const Body* body) {
+        if (body == nullptr || body->direction() != direction || body->size() == 0) return;
+        const auto window = whole ? Window{body->kept(), body->size() - body->kept().size()}
+                                  : body->window(flow_ends);
+        if (window) entry.windows.push_back(*window);
+    };
+    if (row.shape == StickyBuffer::Shape::body) {
+        add_body(transaction.body(direction));
+    } else if (row.shape == StickyBuffer::Shape::files) {
+        for (const Owned<File>& file : transaction.files) add_body(&file->content);
+    } else {
+        while (const auto bytes = row.read(
+                   transaction, {direction, entry.windows.size(), entry.fresh_storage()})) {
+            entry.windows.push_back({*bytes});
+            if (row.shape == StickyBuffer::Shape::single) break;
+        }
+    }
+    transform(view, entry);
+    return entry.windows;
+}
+
+}  // namespace hornbill

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "rules/buffer.h"
+
+namespace hornbill {
+
+// Builds a buffer, with its transforms, when the first rule asks for it, and keeps it for the rest.
+class ViewCache {
+public:
+    ViewCache(std::size_t view_count, RegexMatcher& regex) : entries_(view_count), regex_{regex} {}
+
+    // Before each packet and each transaction.
+    void forget() { ++generation_; }
+
+    // Each instance that can be inspected now.
+    std::span<const Window> of_packet(const View& view, const Packet& packet);
+    // With `whole`, bodies come as far as they are kept, whether or not they have been inspected.
+    std::span<const Window> of_transaction(const View& view, const StickyBuffer& row,
+                                           Transaction& transaction, Direction direction,
+                                           bool flow_ends, bool whole);
+
+private:
+    struct Entry {
+        std::uint64_t generation = 0;
+        std::vector<Window> windows;
+        std::vector<ByteBuffer> storage;
+        std::size_t storage_used = 0;
+
+        ByteBuffer& fresh_storage();
+    };
+
+    // Empties the entry, unless it is current.
+    bool needs_building(Entry& entry) const;
+    void transform(const View& view, Entry& entry);
+
+    std::vector<PerDirection<Entry>> entries_;
+    RegexMatcher& regex_;
+    std::uint64_t generation_ = 1;
+};
+
+}  // namespace hornbill

@@ -1,0 +1,149 @@
+// Feeding a parser, and carrying out its requests.
+#include "engine/app_layer.h"
+
+#include <fmt/core.h>
+
+namespace hornbill {
+
+AppLayer::AppLayer(const Recogniser& recogniser, const StreamSettings& stream, Memory& memory)
+    : recogniser_{recogniser},
+      stream_{stream},
+      memory_{memory},
+      counts_(recogniser.protocols.size()) {}
+
+AppLayer::Counts& AppLayer::counts_of(const TrackedFlow& flow) {
+    return counts_[index_of(flow.protocols.current)]
+                  [static_cast<std::size_t>(flow.tcp ? Transport::tcp : Transport::udp)];
+}
+
+template <typename Call>
+void AppLayer::call_parser(TrackedFlow& flow, Direction direction, const Subject& subject,
+                           Call call) {
+    Dialogue& dialogue = *flow.dialogue;
+    Conversation& conversation = dialogue.conversation;
+    conversation.parsing = direction;
+    conversation.now = subject.packet.time();
+    const std::uint64_t opened = conversation.opened();
+    call(*dialogue.parser, conversation);
+    counts_of(flow).transactions += conversation.opened() - opened;
+
+    // What an acknowledgement has released may concern both directions; a packet's own data, its
+    // own.
+    dialogue.due[direction] = dialogue.due[subject.direction] = true;
+    const bool overfull = conversation.transactions.size() > Conversation::most_transactions;
+    if (overfull) ++overfull_flows_;
+    Requests& requests = conversation.requests;
+    if (overfull || requests.stop_parsing || requests.bypass) stop_parsing(flow);
+    flow.payload_hidden = flow.payload_hidden || requests.stop_payload_inspection;
+    if (!flow.tcp) return;
+    for (const Direction each : both_directions) {
+        TcpStream& stream = flow.tcp->stream(each);
+        stream.look_back = requests.look_back[each];
+        stream.inspect_now =
+            std::exchange(requests.inspect_stream[each], false) || stream.inspect_now;
+        stream.inspect_once_more = requests.stop_payload_inspection && stream.wants_inspection;
+    }
+}
+
+void AppLayer::feed(TrackedFlow& flow, Direction direction, const Subject& subject) {
+    Dialogue& dialogue = *flow.dialogue;
+    Parsed parsed;
+    const auto parse = [&](Bytes bytes) {
+        call_parser(flow, direction, subject, [&](Parser& parser, Conversation& conversation) {
+            parsed = parser.parse(conversation, direction, bytes);
+        });
+        if (parsed.failed) ++counts_of(flow).parser_errors;
+    };
+    if (!flow.tcp) {
+        parse(subject.packet.payload);
+        return;
+    }
+
+    TcpStream& stream = flow.tcp->stream(direction);
+    const bool flow_ends = subject.packet.layer->origin == Origin::flow_end;
+    const std::uint64_t limit = flow.tcp->parse_limit(direction, flow_ends);
+    while (stream.wants_parsing && !dialogue.conversation.requests.switch_protocol) {
+        const Bytes bytes = stream.unparsed(limit);
+        if (!bytes.empty() && bytes.size() >= dialogue.needed[direction]) {
+            parse(bytes);
+            if (parsed.failed) stop_parsing(flow);
+            stream.consume(std::min(parsed.used, bytes.size()));
+            dialogue.needed[direction] = parsed.needed;
+            if (parsed.used > 0 || parsed.failed) continue;
+        }
+        if (const std::uint64_t gap = stream.gap_after(bytes.size(), limit); gap > 0) {
+            skip_gap(flow, direction, subject, bytes.size() + gap);
+            continue;
+        }
+        if (flow_ends || stream.reached_depth || flow.tcp->tracker.state() == TcpState::closed)
+            finish(flow, direction, subject, bytes);
+        break;
+    }
+    // No answer will be seen, or no more of it.
+    const Direction other = opposite(direction);
+    if (flow.tcp->tracker.is_one_sided() || flow.tcp->stream(other).reached_depth)
+        complete_transactions(flow, other);
+}
+
+void AppLayer::skip_gap(TrackedFlow& flow, Direction direction, const Subject& subject,
+                        std::uint64_t size) {
+    bool goes_on = false;
+    call_parser(flow, direction, subject, [&](Parser& parser, Conversation& conversation) {
+        goes_on = parser.skip_gap(conversation, direction, size);
+    });
+    flow.tcp->stream(direction).consume(size);
+    flow.dialogue->needed[direction] = 0;
+    if (goes_on) return;
+    flow.tcp->stream(direction).inspect_now = true;
+    ++counts_of(flow).gap_errors;
+    stop_parsing(flow);
+}
+
+void AppLayer::finish(TrackedFlow& flow, Direction direction, const Subject& subject,
+                      Bytes unused) {
+    TcpStream& stream = flow.tcp->stream(direction);
+    call_parser(flow, direction, subject, [&](Parser& parser, Conversation& conversation) {
+        conversation.reached_depth = stream.reached_depth;
+        parser.finish(conversation, direction, unused);
+    });
+    stream.wants_parsing = false;
+    flow.dialogue->finished[direction] = true;
+    if (stream.reached_depth) complete_transactions(flow, direction);
+}
+
+void AppLayer::stop_parsing(TrackedFlow& flow) {
+    if (flow.dialogue) flow.dialogue->finished = flow.dialogue->due = {true, true};
+    if (!flow.tcp) return;
+    for (const Direction direction : both_directions)
+        flow.tcp->stream(direction).wants_parsing = false;
+}
+
+void AppLayer::complete_transactions(TrackedFlow& flow, Direction direction) const {
+    const Progress complete = recogniser_.protocols[flow.protocols.current].complete(direction);
+    for (const Owned<Transaction>& transaction : flow.dialogue->conversation.transactions)
+        transaction->advance(direction, complete);
+}
+
+void AppLayer::report(Stats& stats) const {
+    stats.add("app_layer.flow.failed_tcp",
+              unrecognised_flows_[static_cast<std::size_t>(Transport::tcp)]);
+    stats.add("app_layer.flow.failed_udp",
+              unrecognised_flows_[static_cast<std::size_t>(Transport::udp)]);
+    stats.add("unseen.transaction_limit", overfull_flows_);
+    for (const ProtocolList::Entry& entry : recogniser_.protocols) {
+        const Protocol& protocol = *entry.protocol;
+        for (const Transport transport : {Transport::tcp, Transport::udp}) {
+            const bool is_tcp = transport == Transport::tcp;
+            if (!(is_tcp ? entry.over_tcp : entry.over_udp)) continue;
+            std::string name{protocol.name};
+            if (protocol.over_tcp && protocol.over_udp) name += is_tcp ? "_tcp" : "_udp";
+            const Counts& counts = counts_[index_of(entry.id)][static_cast<std::size_t>(transport)];
+            stats.add(fmt::format("app_layer.flow.{}", name), counts.flows);
+            stats.add(fmt::format("app_layer.tx.{}", name), counts.transactions);
+            stats.add(fmt::format("app_layer.error.{}.parser", name), counts.parser_errors);
+            if (is_tcp) stats.add(fmt::format("app_layer.error.{}.gap", name), counts.gap_errors);
+        }
+    }
+}
+
+}  // namespace hornbill

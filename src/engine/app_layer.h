@@ -1,0 +1,60 @@
+#pragma once
+
+#include <vector>
+
+#include "base/stats.h"
+#include "engine/recogniser.h"
+#include "engine/tracked_flow.h"
+
+namespace hornbill {
+
+// One worker's go-between for streams and parsers: it recognises a flow's protocol, feeds the
+// parser, and carries out what that requests.
+class AppLayer {
+public:
+    AppLayer(const Recogniser& recogniser, const StreamSettings& stream, Memory& memory);
+
+    // These may find that the flow's roles are the wrong way round, and swap them, in `subject`
+    // too.
+    void read_datagram(TrackedFlow& flow, Subject& subject);
+    void read_stream(TrackedFlow& flow, Direction direction, Subject& subject);
+
+    // Once the old protocol's transactions have been inspected and logged for the last time.
+    void switch_protocol(TrackedFlow& flow) const;
+
+    void report(Stats& stats) const;
+
+private:
+    struct Counts {
+        std::uint64_t flows = 0, transactions = 0, parser_errors = 0, gap_errors = 0;
+    };
+
+    Recogniser::Answer recognise(const TrackedFlow& flow, Direction direction, Bytes bytes,
+                                 bool roles_unsure) const;
+    // Returns whether the direction's bytes can now be parsed.
+    bool decide_stream_protocol(TrackedFlow& flow, Direction& direction, Subject& subject);
+    bool take_stream_protocol(TrackedFlow& flow, Direction direction, ProtocolId protocol,
+                              Subject& subject);
+    bool do_without_recognition(TrackedFlow& flow, Direction direction, Subject& subject);
+    void start(TrackedFlow& flow, ProtocolId protocol);
+    void give_up(TrackedFlow& flow);
+
+    void feed(TrackedFlow& flow, Direction direction, const Subject& subject);
+    template <typename Call>
+    void call_parser(TrackedFlow& flow, Direction direction, const Subject& subject, Call call);
+    void skip_gap(TrackedFlow& flow, Direction direction, const Subject& subject,
+                  std::uint64_t size);
+    void finish(TrackedFlow& flow, Direction direction, const Subject& subject, Bytes unused);
+    static void stop_parsing(TrackedFlow& flow);
+    void complete_transactions(TrackedFlow& flow, Direction direction) const;
+    Counts& counts_of(const TrackedFlow& flow);
+
+    const Recogniser& recogniser_;
+    const StreamSettings& stream_;
+    Memory& memory_;
+    std::vector<std::array<Counts, 2>> counts_;  // by protocol and transport
+    std::array<std::uint64_t, 2> unrecognised_flows_{};
+    std::uint64_t overfull_flows_ = 0;
+};
+
+}  // namespace hornbill

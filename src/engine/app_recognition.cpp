@@ -1,0 +1,187 @@
+// From a flow's first bytes to its protocol.
+#include "engine/app_layer.h"
+
+namespace hornbill {
+namespace {
+
+// No signature is longer.
+constexpr std::size_t longest_undecided = 4096;
+// How much of one direction is kept while the other says nothing that is recognised.
+constexpr std::size_t longest_unrecognised = 100'000;
+
+Transport transport_of(const Flow& flow) {
+    return flow.ends.protocol == ip_protocol::tcp ? Transport::tcp : Transport::udp;
+}
+
+void swap_roles(TrackedFlow& flow, Subject& subject) {
+    flow.swap_all_roles();
+    subject.direction = opposite(subject.direction);
+}
+
+void note_decision(TrackedFlow& flow, Direction direction, ProtocolId protocol) {
+    flow.protocols.recognised[direction] = protocol;
+    flow.protocol_just_decided[direction] = true;
+}
+
+}  // namespace
+
+Recogniser::Answer AppLayer::recognise(const TrackedFlow& flow, Direction direction, Bytes bytes,
+                                       bool roles_unsure) const {
+    const ProtocolId other = flow.protocols.recognised[opposite(direction)];
+    return recogniser_.recognise(
+        {bytes, direction, transport_of(flow), flow.ends.source_port,
+         flow.switch_port != 0 ? flow.switch_port : flow.ends.destination_port, roles_unsure,
+         is_protocol(other) ? other : flow.protocols.expected});
+}
+
+void AppLayer::start(TrackedFlow& flow, ProtocolId protocol) {
+    const Connection connection{
+        transport_of(flow),
+        flow.ends.source,
+        flow.ends.destination,
+        flow.ends.source_port,
+        flow.ends.destination_port,
+        flow.switching ? recogniser_.protocols.name_of(flow.protocols.original) : ""};
+    flow.protocols.current = protocol;
+    flow.switching = false;
+    ++counts_of(flow).flows;
+    if (Owned<Parser> parser = recogniser_.make_parser(protocol, memory_, connection)) {
+        flow.dialogue = make_owned<Dialogue>(memory_, memory_, std::move(parser));
+    } else {
+        stop_parsing(flow);
+    }
+}
+
+void AppLayer::give_up(TrackedFlow& flow) {
+    flow.protocols.current = ProtocolId::failed;
+    flow.switching = false;
+    for (const Direction direction : both_directions)
+        if (flow.protocols.recognised[direction] == ProtocolId::unknown)
+            note_decision(flow, direction, ProtocolId::failed);
+    stop_parsing(flow);
+    ++unrecognised_flows_[static_cast<std::size_t>(Transport::tcp)];
+}
+
+void AppLayer::read_datagram(TrackedFlow& flow, Subject& subject) {
+    FlowProtocols& protocols = flow.protocols;
+    if (protocols.recognised[subject.direction] == ProtocolId::unknown) {
+        const bool is_first = protocols.current == ProtocolId::unknown;
+        auto [recognition, protocol] = recognise(flow, subject.direction, subject.packet.payload,
+                                                 is_first && stream_.midstream);
+        if (recognition == Recognition::reversed && is_first) swap_roles(flow, subject);
+        if (is_protocol(protocols.current)) {
+            if (!is_protocol(protocol)) protocol = protocols.current;
+            if (protocol != protocols.current)
+                subject.recognition_events.raise("APPLAYER_MISMATCH_PROTOCOL_BOTH_DIRECTIONS");
+        } else if (is_protocol(protocol)) {
+            start(flow, protocol);
+        } else if (is_first) {
+            protocols.current = ProtocolId::failed;
+            ++unrecognised_flows_[static_cast<std::size_t>(Transport::udp)];
+        }
+        protocols.recognised[subject.direction] = protocol;
+        flow.protocol_just_decided = {true, true};
+    }
+    if (flow.dialogue && !flow.dialogue->has_ended() && !subject.packet.payload.empty())
+        feed(flow, subject.direction, subject);
+}
+
+void AppLayer::read_stream(TrackedFlow& flow, Direction direction, Subject& subject) {
+    if (!flow.tcp->stream(direction).wants_parsing ||
+        (flow.dialogue && flow.dialogue->conversation.requests.switch_protocol))
+        return;
+    if (flow.protocols.recognised[direction] == ProtocolId::unknown &&
+        !decide_stream_protocol(flow, direction, subject))
+        return;
+    if (flow.tcp->stream(direction).wants_parsing) feed(flow, direction, subject);
+}
+
+bool AppLayer::decide_stream_protocol(TrackedFlow& flow, Direction& direction, Subject& subject) {
+    TcpSession& tcp = *flow.tcp;
+    const TcpStream& stream = tcp.stream(direction);
+    const bool flow_ends = subject.packet.layer->origin == Origin::flow_end;
+    const std::uint64_t limit = tcp.parse_limit(direction, flow_ends);
+    const Bytes bytes = stream.unparsed(limit);
+    const bool other_is_known = is_protocol(flow.protocols.recognised[opposite(direction)]);
+    const bool before_gap = stream.gap_after(bytes.size(), limit) > 0;
+    if (bytes.empty() && !before_gap)
+        return other_is_known && (flow_ends || tcp.tracker.state() == TcpState::closed);
+
+    Recogniser::Answer answer;
+    if (!bytes.empty() && (!flow.unrecognised[direction] || other_is_known))
+        answer = recognise(flow, direction, bytes, tcp.tracker.is_midstream());
+    if (answer.recognition == Recognition::undecided && !before_gap &&
+        bytes.size() < longest_undecided && !(other_is_known && flow_ends))
+        return false;
+    if (answer.recognition == Recognition::reversed) {
+        if (!tcp.tracker.is_midstream() || other_is_known)
+            return do_without_recognition(flow, direction, subject);
+        swap_roles(flow, subject);
+        direction = opposite(direction);
+    }
+    if (answer.recognition < Recognition::yes)
+        return do_without_recognition(flow, direction, subject);
+    return take_stream_protocol(flow, direction, answer.protocol, subject);
+}
+
+bool AppLayer::take_stream_protocol(TrackedFlow& flow, Direction direction, ProtocolId protocol,
+                                    Subject& subject) {
+    const Direction other = opposite(direction);
+    note_decision(flow, direction, protocol);
+    if (flow.dialogue) {
+        if (protocol != flow.protocols.current)
+            subject.recognition_events.raise("APPLAYER_MISMATCH_PROTOCOL_BOTH_DIRECTIONS");
+        return true;
+    }
+    const bool from_start =
+        !flow.tcp->tracker.is_midstream() && !flow.tcp->tracker.is_one_sided() && !flow.switching;
+    if (recogniser_.protocols[protocol].client_speaks_first &&
+        flow.first_speaker == Direction::to_client && from_start) {
+        subject.recognition_events.raise("APPLAYER_WRONG_DIRECTION_FIRST_DATA");
+        give_up(flow);
+        return false;
+    }
+    if (flow.switching && is_protocol(flow.protocols.expected) &&
+        protocol != flow.protocols.expected) {
+        subject.recognition_events.raise("APPLAYER_UNEXPECTED_PROTOCOL");
+        if (recogniser_.protocols.name_of(flow.protocols.expected) == "tls")
+            subject.recognition_events.raise("APPLAYER_NO_TLS_AFTER_STARTTLS");
+    }
+    start(flow, protocol);
+    // What was said first has been waiting for this.
+    if (flow.first_speaker == other) read_stream(flow, other, subject);
+    return true;
+}
+
+bool AppLayer::do_without_recognition(TrackedFlow& flow, Direction direction, Subject& subject) {
+    if (flow.dialogue) {
+        subject.recognition_events.raise("APPLAYER_DETECT_PROTOCOL_ONLY_ONE_DIRECTION");
+        note_decision(flow, direction, ProtocolId::failed);
+        return true;
+    }
+    flow.unrecognised[direction] = true;
+    const std::size_t waiting =
+        flow.tcp->stream(direction).bytes.end() - flow.tcp->stream(direction).bytes.start();
+    const bool too_long = waiting > (flow.switching ? longest_undecided : longest_unrecognised);
+    if (too_long && !flow.switching)
+        subject.recognition_events.raise("APPLAYER_PROTO_DETECTION_SKIPPED");
+    if (too_long || flow.unrecognised[opposite(direction)]) give_up(flow);
+    return false;
+}
+
+void AppLayer::switch_protocol(TrackedFlow& flow) const {
+    const Requests::Switch request =
+        flow.dialogue->conversation.requests.switch_protocol.value_or(Requests::Switch{});
+    const ProtocolList::Entry* expected = recogniser_.protocols.find(request.expected);
+    flow.protocols = {.current = flow.protocols.current,
+                      .original = flow.protocols.current,
+                      .expected = expected != nullptr ? expected->id : ProtocolId::unknown};
+    flow.dialogue.reset();
+    flow.unrecognised = {};
+    flow.first_speaker.reset();
+    flow.switch_port = request.port;
+    flow.switching = true;
+    for (const Direction direction : both_directions) flow.tcp->stream(direction).look_back = 0;
+}
+
+}  // namespace hornbill

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <memory_resource>
+#include <optional>
+#include <vector>
+
+#include "base/stats.h"
+#include "capture/source.h"
+#include "flow/capture_clock.h"
+#include "output/event_buffer.h"
+
+namespace hornbill {
+
+// What goes round: the reader fills it, each worker does its share, and the writer empties it.
+struct Batch {
+    struct Item {
+        Layer layer;
+        std::uint64_t step;
+    };
+    struct TickItem {
+        Tick tick;
+        std::uint64_t step;
+    };
+    // The end of the input is a last tick. It takes many batches, so that the records of all the
+    // flows that are left never have to be in memory at once.
+    struct Closing {
+        TickItem last;
+        std::uint64_t flows_before;  // a first step
+    };
+
+    Batch(std::size_t workers, std::size_t logs) : items(workers), stats(workers) {
+        for (std::size_t worker = 0; worker < workers; ++worker) events.emplace_back(logs);
+    }
+
+    Block block;
+    std::pmr::monotonic_buffer_resource derived_bytes;  // of tunnels and reassembled datagrams
+    std::vector<TickItem> ticks;                        // for every worker
+    std::optional<Closing> closing;
+    std::uint64_t next_step = 0;
+    bool is_last = false;
+    std::optional<Stats> reader_stats;  // if set, the workers add theirs
+
+    // One of each for each worker.
+    std::vector<std::vector<Item>> items;
+    std::vector<EventBuffer> events;
+    std::vector<Stats> stats;
+};
+
+}  // namespace hornbill

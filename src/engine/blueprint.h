@@ -1,0 +1,48 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "decode/decoder.h"
+#include "detect/detector.h"
+#include "engine/recogniser.h"
+#include "flow/settings.h"
+#include "output/settings.h"
+
+namespace hornbill {
+
+// All that is settled before the first packet: the settings of every part, and the rules. The
+// threads of a run share it, and only read it.
+class Blueprint {
+public:
+    // Throws an Error for a faulty setting. The configuration must outlive it.
+    Blueprint(const Setting& root, Protocols all_protocols, const std::string& log_directory);
+
+    // The slow step, so it comes after everything else has been checked. Without `sources` there is
+    // no detection.
+    void load_rules(const std::optional<RuleSources>& sources, const Ruleset::Options& options,
+                    Log& log);
+
+    const Ruleset* ruleset() const { return ruleset_.get(); }
+    const Recogniser& recogniser() const { return *recogniser_; }
+
+    const Setting config;
+    const ProtocolList protocols;
+
+private:
+    Variables variables_;
+
+public:
+    const DecoderSettings decoder;
+    const FlowSettings flows;
+    const StreamSettings streams;
+    const DetectSettings detection;
+    const OutputSettings outputs;
+
+private:
+    std::unique_ptr<const Ruleset> ruleset_;
+    std::unique_ptr<const Recogniser> recogniser_;
+};
+
+}  // namespace hornbill

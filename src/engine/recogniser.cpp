@@ -1,0 +1,59 @@
+#include "engine/recogniser.h"
+
+namespace hornbill {
+
+Recogniser::Recogniser(const ProtocolList& protocol_list, const Demand& demand,
+                       Variables& variables)
+    : protocols{protocol_list} {
+    for (const ProtocolList::Entry& entry : protocols) {
+        const auto probe_for = [&](std::string_view transport) {
+            const Setting own = entry.section[transport]["detection-ports"];
+            const Setting ports = own.present() ? own : entry.section["detection-ports"];
+            const auto read = [&](const Setting& list, std::string_view fallback) {
+                return list.texts().empty() && fallback.empty() ? NumberSet{}
+                                                                : variables.ports(list, fallback);
+            };
+            return Probe{&entry,
+                         read(ports[ports["toserver"].present() ? "toserver" : "dp"],
+                              ports.present() ? "" : entry.protocol->ports),
+                         read(ports[ports["toclient"].present() ? "toclient" : "sp"], "")};
+        };
+        if (entry.over_tcp) tcp_probes_.push_back(probe_for("tcp"));
+        if (entry.over_udp) udp_probes_.push_back(probe_for("udp"));
+        factories_.push_back(entry.enabled() && entry.parsed
+                                 ? entry.protocol->configure(entry.section, demand)
+                                 : nullptr);
+    }
+}
+
+Recogniser::Answer Recogniser::ask(const Probe& probe, const Clues& clues) {
+    const bool likely = probe.entry->id == clues.expected ||
+                        probe.server_ports.contains(clues.server_port) ||
+                        probe.client_ports.contains(clues.client_port) ||
+                        (clues.roles_unsure && probe.server_ports.contains(clues.client_port));
+    const Recognition recognition =
+        probe.entry->protocol->recognise({clues.bytes, clues.direction, clues.transport, likely});
+    return {recognition, probe.entry->id};
+}
+
+Recogniser::Answer Recogniser::recognise(const Clues& clues) const {
+    Answer best;
+    for (const Probe& probe : clues.transport == Transport::tcp ? tcp_probes_ : udp_probes_) {
+        const Answer answer = ask(probe, clues);
+        if (answer.recognition >= Recognition::yes) {
+            if (best.recognition < Recognition::yes || answer.protocol == clues.expected)
+                best = answer;
+        } else if (answer.recognition > best.recognition) {
+            best.recognition = answer.recognition;
+        }
+    }
+    return best;
+}
+
+Owned<Parser> Recogniser::make_parser(ProtocolId protocol, Memory& memory,
+                                      const Connection& connection) const {
+    const ParserFactory& factory = factories_[index_of(protocol)];
+    return factory ? factory(memory, connection) : nullptr;
+}
+
+}  // namespace hornbill

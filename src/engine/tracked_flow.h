@@ -1,0 +1,49 @@
+#pragma once
+
+#include "detect/host_state.h"
+#include "inspect/subject.h"
+
+namespace hornbill {
+
+// A parser with its transactions.
+struct Dialogue {
+    Dialogue(Memory& memory, Owned<Parser> made) : conversation{memory}, parser{std::move(made)} {}
+
+    bool has_ended() const { return finished.to_server && finished.to_client; }
+
+    Conversation conversation;
+    Owned<Parser> parser;
+    PerDirection<std::size_t> needed;  // bytes, before the parser is called again
+    PerDirection<bool> finished;
+    PerDirection<bool> due;  // for inspection and logging, on the next packet
+};
+
+// All that a worker keeps for a flow.
+struct TrackedFlow : Flow {
+    TrackedFlow(const FlowKey& flow_key, const Packet& first, std::uint64_t step, Memory& memory)
+        : Flow{flow_key, first, step}, notes{memory} {}
+
+    void swap_all_roles() {
+        swap_roles();
+        if (tcp) tcp->swap_roles();
+        std::swap(protocols.recognised.to_server, protocols.recognised.to_client);
+        std::swap(unrecognised.to_server, unrecognised.to_client);
+        std::swap(inspected_once.to_server, inspected_once.to_client);
+        if (first_speaker) first_speaker = opposite(*first_speaker);
+    }
+
+    Owned<TcpSession> tcp;
+    Owned<Dialogue> dialogue;
+    FlowNotes notes;
+    FlowProtocols protocols;
+    std::optional<Direction> first_speaker;
+    PerDirection<bool> unrecognised;  // no protocol fits, unless the other direction names one
+    PerDirection<bool> protocol_just_decided;
+    PerDirection<bool> inspected_once;
+    std::uint16_t switch_port = 0;  // stands for the server's port after a change of protocol
+    bool switching = false;         // between two protocols
+    bool payload_hidden = false;
+    bool lacks_handshake = false;
+};
+
+}  // namespace hornbill

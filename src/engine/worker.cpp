@@ -1,0 +1,228 @@
+// The way of one packet.
+#include "engine/worker.h"
+
+#include <algorithm>
+
+namespace hornbill {
+namespace {
+
+FlowState flow_state_of(TcpState state) {
+    if (state >= TcpState::last_ack) return FlowState::closed;
+    return state >= TcpState::established ? FlowState::established : FlowState::fresh;
+}
+
+Subject& set_in_flow(Subject& subject, TrackedFlow& flow, Direction direction) {
+    subject.flow = &flow;
+    subject.variables = &flow.notes.variables;
+    subject.protocols = &flow.protocols;
+    subject.tcp = flow.tcp.get();
+    subject.direction = direction;
+    subject.payload_hidden = subject.payload_hidden || flow.payload_hidden;
+    return subject;
+}
+
+}  // namespace
+
+Worker::Worker(const Blueprint& blueprint, SharedState& shared, std::size_t index,
+               std::size_t workers)
+    : blueprint_{blueprint},
+      gate_{shared.gate},
+      index_{index},
+      most_flows_{std::max<std::size_t>(
+          blueprint.flows.memcap / FlowSettings::bytes_per_flow / workers, 1)},
+      tcp_{blueprint.streams, workers},
+      flows_{blueprint.flows, pool_},
+      app_{blueprint.recogniser(), blueprint.streams, pool_},
+      reporter_{blueprint.outputs, blueprint.decoder} {
+    if (blueprint.ruleset() != nullptr)
+        detector_.emplace(*blueprint.ruleset(), blueprint.detection, shared, index);
+}
+
+void Worker::work(Batch& batch) {
+    events_ = &batch.events[index_];
+    reporter_.begin_batch(*events_, batch.block.file_name);
+    auto tick = batch.ticks.begin();
+    for (const Batch::Item& item : batch.items[index_]) {
+        for (; tick != batch.ticks.end() && tick->step < item.step; ++tick) handle(*tick);
+        gate_.move(index_, {item.step});
+        handle(item);
+        events_->place({item.step});
+    }
+    for (; tick != batch.ticks.end(); ++tick) handle(*tick);
+    if (batch.closing) close_flows(*batch.closing);
+    if (batch.reader_stats) batch.stats[index_] = stats();
+}
+
+void Worker::handle(const Batch::Item& item) {
+    const Packet packet = decode(item.layer, blueprint_.decoder);
+    headers_.count_each(packet.headers);
+    decode_events_.count_each(packet.events);
+    chunks_.clear();
+    Subject subject{packet, chunks_};
+    subject.payload_hidden = packet.is_tunnel();
+    TrackedFlow* flow = flow_of(packet, item.step);
+    if (flow == nullptr) {
+        inspect(nullptr, subject, false);
+        return;
+    }
+    const auto quoted = is_icmp_error(packet) ? quoted_endpoints(packet) : std::nullopt;
+    set_in_flow(subject, *flow,
+                quoted ? opposite(flow->direction_of(*quoted)) : flow->direction_of(packet.ends));
+    flow->count(packet, subject.direction);
+    if (flow->state == FlowState::bypassed) {
+        ++counters_["flow_bypassed.local_pkts"];
+        counters_["flow_bypassed.local_bytes"] += item.layer.bytes.size();
+    } else if (quoted) {
+        inspect(flow, subject, false);
+    } else {
+        handle_in_flow(*flow, subject);
+    }
+    flows_.touch(*flow);
+}
+
+void Worker::handle_in_flow(TrackedFlow& flow, Subject& subject) {
+    subject.first_in_direction = !std::exchange(flow.inspected_once[subject.direction], true);
+    if (subject.packet.is_tcp()) {
+        follow_tcp(flow, subject);
+    } else {
+        if (flow.inspected_once[opposite(subject.direction)]) flow.state = FlowState::established;
+        subject.established = flow.state == FlowState::established;
+        if (subject.packet.is_udp()) app_.read_datagram(flow, subject);
+    }
+
+    const Requests* requests = flow.dialogue ? &flow.dialogue->conversation.requests : nullptr;
+    const bool bypass = requests != nullptr && requests->bypass;
+    if (flow.tcp && requests != nullptr && (requests->switch_protocol || bypass)) {
+        flush(flow, subject);
+        if (!bypass) app_.switch_protocol(flow);
+    }
+    if (flow.tcp && detector_ && !flow.passed)
+        flow.tcp->take_raw_chunks(subject.packet, subject.direction, subject.stream_offset,
+                                  chunks_);
+    inspect(&flow, subject, false);
+    if (bypass || (flow.tcp && blueprint_.streams.bypass_at_depth &&
+                   flow.tcp->stream(subject.direction).reached_depth))
+        flow.state = FlowState::bypassed;
+}
+
+void Worker::follow_tcp(TrackedFlow& flow, Subject& subject) {
+    const Packet& packet = subject.packet;
+    const TcpFields& header = packet.tcp;
+    TcpCounters& counters = tcp_.counters;
+    if (header.has(tcp_flag::syn))
+        ++(header.has(tcp_flag::ack) ? counters["synack"] : counters["syn"]);
+    if (header.has(tcp_flag::rst)) ++counters["rst"];
+    if (header.has(tcp_flag::urg)) ++counters["urg"];
+
+    subject.established = flow.tcp && flow.tcp->tracker.is_established();
+    if (!TcpSession::trusts_checksum(
+            packet, blueprint_.streams.checksums,
+            flow.tcp ? &flow.tcp->tracker.senders[subject.direction] : nullptr)) {
+        ++counters["invalid_checksum"];
+        return;
+    }
+    if (!header.has(tcp_flag::ack) && header.acknowledgement != 0)
+        subject.stream_events.raise("pkt_broken_ack");
+    if (!flow.tcp && !start_session(flow, subject)) return;
+
+    TcpSession& tcp = *flow.tcp;
+    const bool ends_handshake = tcp.tracker.state() == TcpState::syn_recv;
+    const TcpSession::Delivery delivery =
+        tcp.receive(packet, subject.direction, subject.stream_events);
+    flow.state = flow_state_of(tcp.tracker.state());
+    if (ends_handshake && tcp.tracker.is_established() && !packet.payload.empty())
+        subject.established = true;
+    subject.stream_offset = delivery.offset;
+    if (delivery.offset && !flow.first_speaker) flow.first_speaker = subject.direction;
+    if (delivery.parse_acknowledged) app_.read_stream(flow, opposite(subject.direction), subject);
+    if (delivery.parse_own) app_.read_stream(flow, subject.direction, subject);
+}
+
+void Worker::inspect(TrackedFlow* flow, Subject& subject, bool final) {
+    const Direction direction = subject.direction;
+    Dialogue* dialogue = flow != nullptr && subject.packet.ends.protocol == flow->ends.protocol
+                             ? flow->dialogue.get()
+                             : nullptr;
+    if (flow != nullptr)
+        subject.protocol_just_decided =
+            std::exchange(flow->protocol_just_decided[direction], false);
+    if (dialogue != nullptr) {
+        subject.conversation = &dialogue->conversation;
+        subject.transactions_due =
+            std::exchange(dialogue->due[direction], false) || subject.packet.is_pseudo();
+    }
+    const Findings& findings =
+        detector_ ? detector_->inspect(subject, flow != nullptr ? &flow->notes : nullptr)
+                  : no_findings_;
+    reporter_.report_packet(subject, findings);
+    if (flow == nullptr) return;
+    if (dialogue != nullptr && subject.transactions_due)
+        log_transactions(*flow, subject, final || dialogue->has_ended());
+    if (flow->tcp) flow->tcp->release(direction, detector_ && !flow->passed);
+    if (findings.bypass) flow->state = FlowState::bypassed;
+}
+
+void Worker::log_transactions(TrackedFlow& flow, const Subject& subject, bool final) {
+    const Protocol& protocol = blueprint_.protocols[flow.protocols.current];
+    const auto awaits_inspection = [&](const Transaction& transaction, Direction direction) {
+        const bool silent =
+            flow.tcp && flow.tcp->tracker.is_one_sided() && direction != subject.direction;
+        return detector_ && !transaction.notes.inspected[direction] &&
+               transaction.only_direction != opposite(direction) && !silent;
+    };
+    std::erase_if(
+        flow.dialogue->conversation.transactions, [&](const Owned<Transaction>& transaction) {
+            if (transaction->notes.logging_disabled)
+                flow.dialogue->parser->logging_disabled(*transaction);
+            reporter_.report_transaction(subject, *transaction, final);
+            return protocol.is_complete(*transaction) &&
+                   !awaits_inspection(*transaction, Direction::to_server) &&
+                   !awaits_inspection(*transaction, Direction::to_client) &&
+                   std::ranges::all_of(transaction->files,
+                                       [](const Owned<File>& file) { return file->logged; });
+        });
+}
+
+void Worker::inspect_pseudo_packet(TrackedFlow& flow, Direction direction, Origin origin, Time now,
+                                   bool final) {
+    const Layer layer{.bytes = {}, .time = now, .vlans = flow.vlans, .origin = origin};
+    Packet packet{layer};
+    packet.ends = flow.endpoints(direction);
+    packet.headers.raise("tcp");
+    Subject subject{packet, chunks_};
+    set_in_flow(subject, flow, direction).established = true;
+    ++tcp_.counters["pseudo"];
+    if (origin == Origin::flow_end) app_.read_stream(flow, direction, subject);
+    flow.tcp->stream(subject.direction).inspect_now = true;
+    if (detector_ && !flow.passed)
+        flow.tcp->take_raw_chunks(packet, subject.direction, std::nullopt, chunks_);
+    inspect(&flow, subject, final);
+    chunks_.clear();
+}
+
+// The old protocol's last bytes are inspected first in the direction that they were sent in.
+void Worker::flush(TrackedFlow& flow, const Subject& cause) {
+    const Direction parsed =
+        blueprint_.streams.inline_inspection ? cause.direction : opposite(cause.direction);
+    for (const Direction direction : {parsed, opposite(parsed)})
+        inspect_pseudo_packet(flow, direction, Origin::protocol_change, cause.packet.time(), true);
+}
+
+Stats Worker::stats() const {
+    Stats stats;
+    counters_.report(stats);
+    headers_.report(stats, "decoder.");
+    for (std::size_t event = 0; event < decode_event_names.size(); ++event) {
+        const std::string name{decode_event_names[event]};
+        stats.add((name == "too_many_layers" ? "decoder." : "decoder.event.") + name,
+                  decode_events_.at(event));
+    }
+    tcp_.counters.report(stats, "tcp.");
+    stats.add("tcp.reassembly_memuse", tcp_.stream_memory.bytes_in_use());
+    stats.add("flow.active", flows_.size());
+    app_.report(stats);
+    if (detector_) detector_->report(stats);
+    return stats;
+}
+
+}  // namespace hornbill

@@ -1,0 +1,81 @@
+#pragma once
+
+#include <optional>
+
+#include "engine/app_layer.h"
+#include "engine/batch.h"
+#include "engine/blueprint.h"
+#include "flow/flow_table.h"
+#include "output/reporter.h"
+
+namespace hornbill {
+
+inline constexpr auto worker_counter_names = std::to_array<std::string_view>({
+    "flow.total",
+    "flow.tcp",
+    "flow.udp",
+    "flow.icmpv4",
+    "flow.icmpv6",
+    "flow.tcp_reuse",
+    "flow.memcap",
+    "flow.end.state.new",
+    "flow.end.state.established",
+    "flow.end.state.closed",
+    "flow.end.state.local_bypassed",
+    "flow_bypassed.local_pkts",
+    "flow_bypassed.local_bytes",
+    "unseen.no_handshake",
+});
+
+// Takes its share of each batch through decode, flow, stream, protocol, detect and output. It owns
+// its flows and all that belongs to them, and shares nothing but what lies behind the gate.
+class Worker {
+public:
+    Worker(const Blueprint& blueprint, SharedState& shared, std::size_t index, std::size_t workers);
+
+    void work(Batch& batch);
+
+private:
+    // worker.cpp
+    void handle(const Batch::Item& item);
+    void handle_in_flow(TrackedFlow& flow, Subject& subject);
+    void follow_tcp(TrackedFlow& flow, Subject& subject);
+    void inspect(TrackedFlow* flow, Subject& subject, bool final);
+    void log_transactions(TrackedFlow& flow, const Subject& subject, bool final);
+    void inspect_pseudo_packet(TrackedFlow& flow, Direction direction, Origin origin, Time now,
+                               bool final);
+    void flush(TrackedFlow& flow, const Subject& cause);
+    Stats stats() const;
+
+    // worker_flows.cpp
+    TrackedFlow* flow_of(const Packet& packet, std::uint64_t step);
+    TrackedFlow& start_flow(const FlowKey& key, const Packet& packet, std::uint64_t step);
+    bool start_session(TrackedFlow& flow, Subject& subject);
+    void handle(const Batch::TickItem& item);
+    void close_flows(const Batch::Closing& closing);
+    void end_flow_at_tick(TrackedFlow& flow, FlowEnd reason, const Batch::TickItem& item);
+    void end_flow(TrackedFlow& flow, FlowEnd reason, Time now);
+
+    const Blueprint& blueprint_;
+    Gate& gate_;
+    std::size_t index_;
+    std::size_t most_flows_;
+    Pool pool_;
+    TcpContext tcp_;
+    FlowTable<TrackedFlow> flows_;
+    AppLayer app_;
+    std::optional<Detector> detector_;
+    const Findings no_findings_{pool_};
+    Reporter reporter_;
+    EventBuffer* events_ = nullptr;
+
+    RawChunks chunks_;
+    std::vector<TrackedFlow*> ending_;
+    std::optional<std::size_t> closed_;  // how many of `ending_`, once the input has ended
+
+    Counters<worker_counter_names> counters_;
+    Counters<header_names> headers_;
+    Counters<decode_event_names> decode_events_;
+};
+
+}  // namespace hornbill

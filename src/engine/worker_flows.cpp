@@ -1,0 +1,117 @@
+// How a worker's flows begin and end.
+#include <algorithm>
+
+#include "engine/worker.h"
+
+namespace hornbill {
+namespace {
+
+bool starts_anew(const TrackedFlow& flow, const Packet& packet) {
+    if (!packet.is_tcp() || !packet.tcp.has(tcp_flag::syn)) return false;
+    if (flow.tcp) return flow.tcp->tracker.is_replaced_by(packet, flow.direction_of(packet.ends));
+    return !packet.tcp.has(tcp_flag::ack | tcp_flag::fin | tcp_flag::rst);
+}
+
+bool needs_pseudo_packet(const TrackedFlow& flow, Direction direction, bool detects) {
+    const TcpTracker& tracker = flow.tcp->tracker;
+    if (tracker.is_established() && tracker.state() != TcpState::closed) return true;
+    if (flow.tcp->stream(direction).has_work_left()) return true;
+    return flow.dialogue &&
+           std::ranges::any_of(flow.dialogue->conversation.transactions,
+                               [&](const Owned<Transaction>& transaction) {
+                                   return !flow.dialogue->has_ended() ||
+                                          (detects && !transaction->notes.inspected[direction]);
+                               });
+}
+
+}  // namespace
+
+TrackedFlow* Worker::flow_of(const Packet& packet, std::uint64_t step) {
+    const std::optional<FlowKey> key = FlowKey::of(packet, blueprint_.flows);
+    if (!key) return nullptr;
+    if (TrackedFlow* flow = flows_.find(*key)) {
+        const bool stale = flows_.is_stale(*flow, packet.time());
+        if (!stale && !starts_anew(*flow, packet)) [[likely]]
+            return flow;
+        if (!stale) ++counters_["flow.tcp_reuse"];
+        end_flow(*flow, stale ? FlowEnd::timeout : FlowEnd::tcp_reuse, packet.time());
+    }
+    return is_icmp_error(packet) ? nullptr : &start_flow(*key, packet, step);
+}
+
+TrackedFlow& Worker::start_flow(const FlowKey& key, const Packet& packet, std::uint64_t step) {
+    if (flows_.size() >= most_flows_) {
+        ++counters_["flow.memcap"];
+        end_flow(flows_.least_worth_keeping(), FlowEnd::forced, packet.time());
+    }
+    ++counters_["flow.total"];
+    if (packet.is_tcp()) ++counters_["flow.tcp"];
+    if (packet.is_udp()) ++counters_["flow.udp"];
+    if (packet.is_icmp())
+        ++(packet.ends.protocol == ip_protocol::icmp ? counters_["flow.icmpv4"]
+                                                     : counters_["flow.icmpv6"]);
+    TrackedFlow& flow = flows_.insert(key, packet, step, pool_);
+    if (blueprint_.outputs.logs_ethernet)
+        flow.senders_macs = make_owned<PerDirection<MacAddresses>>(pool_);
+    return flow;
+}
+
+bool Worker::start_session(TrackedFlow& flow, Subject& subject) {
+    const TcpFields& header = subject.packet.tcp;
+    if (!TcpTracker::starts_session(subject.packet, blueprint_.streams, subject.stream_events)) {
+        if (!subject.packet.payload.empty() && !std::exchange(flow.lacks_handshake, true))
+            ++counters_["unseen.no_handshake"];
+        return false;
+    }
+    const bool is_syn_ack = header.has(tcp_flag::syn) && header.has(tcp_flag::ack);
+    if (header.has(tcp_flag::syn) && is_syn_ack == (subject.direction == Direction::to_server)) {
+        flow.swap_all_roles();
+        subject.direction = opposite(subject.direction);
+    }
+    ++tcp_.counters["sessions"];
+    if (is_syn_ack || !header.has(tcp_flag::syn)) ++tcp_.counters["midstream_pickups"];
+    flow.tcp = make_owned<TcpSession>(pool_, tcp_, pool_);
+    subject.tcp = flow.tcp.get();
+    return true;
+}
+
+void Worker::handle(const Batch::TickItem& item) {
+    if (detector_) detector_->advance(item.tick);
+    flows_.advance(item.tick.elapsed, ending_);
+    for (TrackedFlow* flow : ending_) end_flow_at_tick(*flow, FlowEnd::timeout, item);
+}
+
+void Worker::close_flows(const Batch::Closing& closing) {
+    if (!closed_) flows_.list_all(ending_);
+    std::size_t next = closed_.value_or(0);
+    for (; next < ending_.size() && ending_[next]->first_step < closing.flows_before; ++next)
+        end_flow_at_tick(*ending_[next], FlowEnd::shutdown, closing.last);
+    closed_ = next;
+}
+
+void Worker::end_flow_at_tick(TrackedFlow& flow, FlowEnd reason, const Batch::TickItem& item) {
+    const Position position{item.step, flow.first_step};
+    gate_.move(index_, position);
+    end_flow(flow, reason, item.tick.time);
+    events_->place(position);
+}
+
+void Worker::end_flow(TrackedFlow& flow, FlowEnd reason, Time now) {
+    if (flow.tcp && flow.state != FlowState::bypassed) {
+        chunks_.clear();
+        const bool client = needs_pseudo_packet(flow, Direction::to_server, detector_.has_value());
+        const bool server = needs_pseudo_packet(flow, Direction::to_client, detector_.has_value());
+        if (client)
+            inspect_pseudo_packet(flow, Direction::to_server, Origin::flow_end, now, !server);
+        if (server) inspect_pseudo_packet(flow, Direction::to_client, Origin::flow_end, now, true);
+    }
+    reporter_.report_flow({flow, flow.notes.variables, flow.protocols, flow.tcp.get(),
+                           flow.dialogue ? flow.dialogue->conversation.opened() : 0, reason, now});
+    constexpr std::array<Named<worker_counter_names>, 4> by_state{
+        "flow.end.state.new", "flow.end.state.established", "flow.end.state.closed",
+        "flow.end.state.local_bypassed"};
+    ++counters_[by_state[static_cast<std::size_t>(flow.state)]];
+    flows_.erase(flow);
+}
+
+}  // namespace hornbill

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+
+#include "base/direction.h"
+#include "base/time.h"
+#include "decode/packet.h"
+#include "flow/flow_key.h"
+
+namespace hornbill {
+
+enum class FlowState : std::uint8_t { fresh, established, closed, bypassed };
+enum class FlowEnd : std::uint8_t { timeout, shutdown, tcp_reuse, forced };
+
+// The Ethernet addresses that one end of a flow has had.
+struct MacAddresses {
+    using Mac = std::array<char, 6>;
+
+    void add(Bytes address);
+    std::span<const Mac> all() const { return std::span{seen}.first(count); }
+
+    std::array<Mac, 10> seen{};
+    std::size_t count = 0;
+};
+
+// What every flow records, whatever else is kept with it.
+struct Flow {
+    struct Traffic {
+        std::uint64_t packets = 0;
+        std::uint64_t bytes = 0;
+    };
+    struct Icmp {
+        std::uint8_t type = 0, code = 0;
+    };
+
+    // `first` is taken to come from the client.
+    Flow(const FlowKey& flow_key, const Packet& first, std::uint64_t step);
+
+    Direction direction_of(const Endpoints& packet) const {
+        const bool has_replies = ends.has_ports() || ends.protocol == ip_protocol::icmp ||
+                                 ends.protocol == ip_protocol::icmpv6;
+        const bool from_client =
+            packet.source_port == ends.source_port && packet.source == ends.source;
+        return from_client || !has_replies ? Direction::to_server : Direction::to_client;
+    }
+    // As the sender in `direction` would address a packet.
+    Endpoints endpoints(Direction direction) const {
+        return direction == Direction::to_server ? ends : ends.reversed();
+    }
+
+    std::uint64_t age() const {
+        return static_cast<std::uint64_t>(epoch_seconds(last_seen) - epoch_seconds(start));
+    }
+
+    void count(const Packet& packet, Direction direction);
+    // For a capture that began with a packet from the server.
+    void swap_roles();
+
+    FlowKey key;
+    Endpoints ends;  // from the client to the server
+    PerDirection<Traffic> traffic;
+    Time start, last_seen;
+    std::uint64_t id;          // EVE's `flow_id`
+    std::uint64_t first_step;  // the place of its first packet in the one total order
+    Owned<PerDirection<MacAddresses>> senders_macs;  // only if they are logged
+    std::uint32_t esp_spi;
+    Vlans vlans;
+    PerDirection<Icmp> icmp;
+    FlowState state = FlowState::fresh;
+    bool alerted = false;
+    bool passed = false;  // a `pass` rule has ended its inspection
+};
+
+}  // namespace hornbill

@@ -1,0 +1,179 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <concepts>
+#include <random>
+#include <vector>
+
+#include "base/pool.h"
+#include "flow/flow.h"
+
+namespace hornbill {
+
+// One worker's flows, each a `Held`. They are found through open addressing, and wait for their
+// end in one queue for each timeout, in the order in which they were last touched.
+template <std::derived_from<Flow> Held>
+class FlowTable {
+    struct Entry;
+
+public:
+    FlowTable(const FlowSettings& settings, Memory& memory)
+        : settings_{settings}, memory_{memory} {}
+    FlowTable(const FlowTable&) = delete;
+    FlowTable& operator=(const FlowTable&) = delete;
+    ~FlowTable() {
+        for (const Slot& slot : slots_)
+            if (slot.entry != nullptr) destroy(slot.entry);
+    }
+
+    std::size_t size() const { return size_; }
+
+    Held* find(const FlowKey& key) const {
+        const std::uint64_t hash = key.hash(seed_);
+        for (std::size_t at = home(hash); slots_[at].entry != nullptr; at = next(at))
+            if (slots_[at].hash == hash && slots_[at].entry->key == key) return slots_[at].entry;
+        return nullptr;
+    }
+
+    // `Held` is constructed from the arguments. Its key must be new.
+    template <typename... Arguments>
+    Held& insert(Arguments&&... arguments) {
+        if (2 * ++size_ > slots_.size()) grow();
+        auto* entry =
+            new (memory_.allocate(sizeof(Entry))) Entry(std::forward<Arguments>(arguments)...);
+        place({entry->key.hash(seed_), entry});
+        enqueue(*entry);
+        return *entry;
+    }
+
+    void erase(Held& flow) {
+        auto& entry = static_cast<Entry&>(flow);
+        std::size_t hole = home(entry.key.hash(seed_));
+        while (slots_[hole].entry != &entry) hole = next(hole);
+        // Later slots move back over the hole, so that no search ends at it too soon.
+        for (std::size_t at = next(hole); slots_[at].entry != nullptr; at = next(at)) {
+            if (distance(home(slots_[at].hash), at) < distance(hole, at)) continue;
+            slots_[hole] = slots_[at];
+            hole = at;
+        }
+        slots_[hole] = {};
+        dequeue(entry);
+        destroy(&entry);
+        --size_;
+    }
+
+    // Restarts the flow's timeout, after a packet that may have changed its state.
+    void touch(Held& flow) {
+        auto& entry = static_cast<Entry&>(flow);
+        if (entry.touched == elapsed_ && entry.queue == timeout_class(entry)) return;
+        dequeue(entry);
+        enqueue(entry);
+    }
+
+    bool is_stale(const Flow& flow, Time now) const {
+        return now >= flow.last_seen + settings_.timeouts[timeout_class(flow)];
+    }
+
+    // Lists the flows that have timed out by this tick, oldest first, for the caller to erase.
+    void advance(Seconds elapsed, std::vector<Held*>& expired) {
+        elapsed_ = elapsed;
+        list(expired, [&](const Entry& entry) {
+            return elapsed - entry.touched > settings_.timeouts[entry.queue];
+        });
+    }
+    void list_all(std::vector<Held*>& all) const {
+        list(all, [](const Entry&) { return true; });
+    }
+
+    // The flow to give up when memory is short: the nearest to its timeout. There must be one.
+    Held& least_worth_keeping() const {
+        const auto deadline = [&](const Queue& queue) {
+            if (queue.oldest == nullptr) return Seconds::max();
+            return queue.oldest->touched + settings_.timeouts[queue.oldest->queue];
+        };
+        return *std::ranges::min(queues_, {}, deadline).oldest;
+    }
+
+private:
+    struct Entry : Held {
+        using Held::Held;
+        Entry* older = nullptr;
+        Entry* newer = nullptr;
+        Seconds touched{};
+        std::size_t queue = 0;
+    };
+    struct Slot {
+        std::uint64_t hash = 0;
+        Entry* entry = nullptr;
+    };
+    struct Queue {
+        Entry* oldest = nullptr;
+        Entry* newest = nullptr;
+    };
+
+    static std::size_t timeout_class(const Flow& flow) {
+        const auto state = static_cast<std::size_t>(flow.state);
+        switch (flow.ends.protocol) {
+            case ip_protocol::tcp: return state;
+            case ip_protocol::udp: return 4 + state;
+            case ip_protocol::icmp: return 8 + state;
+            default: return 12 + state;
+        }
+    }
+
+    std::size_t home(std::uint64_t hash) const { return hash & (slots_.size() - 1); }
+    std::size_t next(std::size_t at) const { return home(at + 1); }
+    std::size_t distance(std::size_t from, std::size_t to) const { return home(to - from); }
+
+    void place(Slot slot) {
+        std::size_t at = home(slot.hash);
+        while (slots_[at].entry != nullptr) at = next(at);
+        slots_[at] = slot;
+    }
+
+    void grow() {
+        const std::vector<Slot> old = std::exchange(slots_, std::vector<Slot>(2 * slots_.size()));
+        for (const Slot& slot : old)
+            if (slot.entry != nullptr) place(slot);
+    }
+
+    void enqueue(Entry& entry) {
+        entry.touched = elapsed_;
+        entry.queue = timeout_class(entry);
+        Queue& queue = queues_[entry.queue];
+        entry.older = queue.newest;
+        entry.newer = nullptr;
+        (queue.newest != nullptr ? queue.newest->newer : queue.oldest) = &entry;
+        queue.newest = &entry;
+    }
+
+    void dequeue(Entry& entry) {
+        Queue& queue = queues_[entry.queue];
+        (entry.older != nullptr ? entry.older->newer : queue.oldest) = entry.newer;
+        (entry.newer != nullptr ? entry.newer->older : queue.newest) = entry.older;
+    }
+
+    template <typename Wanted>
+    void list(std::vector<Held*>& flows, Wanted wanted) const {
+        flows.clear();
+        for (const Queue& queue : queues_)
+            for (Entry* entry = queue.oldest; entry != nullptr && wanted(*entry);
+                 entry = entry->newer)
+                flows.push_back(entry);
+        std::ranges::sort(flows, {}, &Flow::first_step);
+    }
+
+    void destroy(Entry* entry) { PoolDeleter{&memory_, sizeof(Entry)}(entry); }
+
+    const FlowSettings& settings_;
+    Memory& memory_;
+    // Keeps strangers from choosing keys that collide. It decides nothing that shows in a log.
+    std::uint64_t seed_ = mix(std::random_device{}(), std::random_device{}());
+    std::vector<Slot> slots_ = std::vector<Slot>(1024);
+    std::array<Queue, FlowSettings::timeout_classes> queues_{};
+    std::size_t size_ = 0;
+    Seconds elapsed_{};
+};
+
+}  // namespace hornbill

@@ -1,0 +1,199 @@
+#include <algorithm>
+
+#include "output/eve_fields.h"
+#include "output/reporter.h"
+
+namespace hornbill {
+namespace {
+
+void write_party(JsonWriter& json, JsonWriter::Key key, const Endpoints& ends) {
+    json.open(key);
+    json.address("ip", ends.source);
+    if (ends.has_ports()) json.number("port", ends.source_port);
+    json.close();
+}
+
+void write_rule_metadata(JsonWriter& json, const RuleLabel& label) {
+    if (label.metadata.empty()) return;
+    json.open("metadata");
+    for (auto entry = label.metadata.begin(); entry != label.metadata.end();) {
+        const std::string_view key = entry->first;
+        json.key(key);
+        json.open_array();
+        for (; entry != label.metadata.end() && entry->first == key; ++entry)
+            json.text(entry->second);
+        json.close_array();
+    }
+    json.close();
+}
+
+void write_references(JsonWriter& json, const RuleLabel& label, ByteBuffer& scratch) {
+    if (label.references.empty()) return;
+    json.open_array("references");
+    for (const auto& [prefix, id] : label.references) {
+        scratch.assign(prefix);
+        scratch.append(id);
+        json.text(scratch.view());
+    }
+    json.close_array();
+}
+
+// The members of `alert`.
+void write_rule(JsonWriter& json, const AlertOptions& options, const Alert& alert,
+                const Endpoints& ends, ByteBuffer& scratch) {
+    const RuleLabel& label = alert.rule->label;
+    json.text("action", alert.action == Action::reject ? "blocked" : "allowed");
+    json.number("gid", label.gid);
+    json.number("signature_id", label.sid);
+    json.number("rev", label.rev);
+    json.text("signature", label.message);
+    json.text("category", label.category);
+    json.number("severity", label.priority);
+    if (label.target != RuleLabel::Target::none && ends.source.version != 0) {
+        const Endpoints attack =
+            label.target == RuleLabel::Target::destination ? ends : ends.reversed();
+        write_party(json, "source", attack);
+        write_party(json, "target", attack.reversed());
+    }
+    if (options.references) write_references(json, label, scratch);
+    if (options.rule_metadata) write_rule_metadata(json, label);
+    if (!alert.context.empty()) {
+        json.open("context");
+        json.raw(first(alert.context.view(), alert.context.size() - 1));
+        json.close();
+    }
+    if (options.rule_text) json.text("rule", label.text);
+}
+
+void write_transaction_files(JsonWriter& json, const Transaction& transaction,
+                             Direction direction) {
+    const auto belongs = [&](const Owned<File>& file) {
+        return file->content.direction() == direction;
+    };
+    if (std::ranges::none_of(transaction.files, belongs)) return;
+    json.open_array("files");
+    for (const Owned<File>& file : transaction.files) {
+        if (!belongs(file)) continue;
+        json.open();
+        eve::write_file(json, *file, transaction);
+        json.close();
+    }
+    json.close_array();
+}
+
+// What is kept of the stream, as far as it has been acknowledged.
+void append_stream(ByteBuffer& out, const TcpSession& tcp, Direction direction,
+                   std::size_t most_bytes) {
+    const Reassembler& stream = tcp.stream(direction).bytes;
+    const std::uint64_t limit = tcp.parse_limit(direction, false);
+    std::uint64_t at = stream.start();
+    for (const Reassembler::Run& run : stream.runs()) {
+        if (run.offset >= limit || out.size() >= most_bytes) break;
+        if (run.offset > at) {
+            out.append('[');
+            append_decimal(out, run.offset - at);
+            out.append(" bytes missing]");
+            at = run.offset;
+        }
+        out.append(
+            first(after(first(run.bytes.view(), limit - run.offset), at - run.offset), most_bytes));
+        at = run.end();
+    }
+    out.truncate(most_bytes);
+}
+
+}  // namespace
+
+void Reporter::write_alert(const EveOutput& output, const AlertOptions& options,
+                           const Subject& subject, const Alert& alert) {
+    Heading heading{"alert", subject.direction, alert.transaction};
+    const Transaction* proxied = alert.transaction;
+    if (proxied == nullptr && subject.conversation != nullptr &&
+        !subject.conversation->transactions.empty())
+        proxied = subject.conversation->transactions.front().get();
+    if (proxied != nullptr)
+        heading.client = eve::forwarded_client(output.alerts_forwarded_for,
+                                               settings_.protocols[subject.protocol()], *proxied);
+    const Endpoints ends = endpoints_of(subject, heading);
+
+    JsonWriter json = begin(output, subject, heading);
+    if (alert.transaction_guessed) json.flag("tx_guessed", true);
+    json.open("alert");
+    write_rule(json, options, alert, ends, scratch_);
+    if (heading.client.besides) json.address("xff", *heading.client.besides);
+    json.close();
+    write_tunnel(json, *subject.packet.layer);
+    if (subject.flow != nullptr) write_alert_flow(json, options, subject, alert, ends);
+    if (options.payload || options.payload_printable || options.payload_length)
+        write_payload(json, options, subject, alert);
+    if (options.packet) eve::write_packet(json, *subject.packet.layer);
+    if (options.verdict) {
+        json.open("verdict");
+        json.text("action", alert.action == Action::pass ? "pass" : "alert");
+        json.close();
+    }
+    end(output, json);
+}
+
+void Reporter::write_tunnel(JsonWriter& json, const Layer& layer) const {
+    if (layer.wire == nullptr) return;
+    const Endpoints outer = decode(*layer.wire, decoder_).ends;
+    json.open("tunnel");
+    json.address("src_ip", outer.source);
+    json.number("src_port", outer.source_port);
+    json.address("dest_ip", outer.destination);
+    json.number("dest_port", outer.destination_port);
+    eve::write_ip_protocol(json, outer.protocol);
+    json.number("depth", layer.depth);
+    json.number("pcap_cnt", layer.number);
+    json.text("pkt_src", name_of(Origin::wire));
+    json.close();
+}
+
+void Reporter::write_alert_flow(JsonWriter& json, const AlertOptions& options,
+                                const Subject& subject, const Alert& alert, const Endpoints& ends) {
+    if (alert.transaction != nullptr && !options.describers.empty()) {
+        const Protocol& protocol = settings_.protocols[subject.protocol()];
+        // A lone message has no stages to speak of.
+        if (!alert.transaction->only_direction) {
+            json.text("ts_progress",
+                      protocol.stages.to_server[alert.transaction->progress.to_server]);
+            json.text("tc_progress",
+                      protocol.stages.to_client[alert.transaction->progress.to_client]);
+        }
+        if (const Describer& describe = options.describers[index_of(subject.protocol())])
+            describe(json, *alert.transaction);
+    }
+    if (alert.transaction != nullptr && options.rule_metadata)
+        write_transaction_files(json, *alert.transaction, subject.direction);
+    eve::write_app_protocols(json, *subject.protocols, settings_.protocols);
+    json.text("direction", name_of(subject.direction));
+    if (!options.flow) return;
+    const Endpoints from_client =
+        subject.direction == Direction::to_server ? ends : ends.reversed();
+    json.open("flow");
+    eve::write_flow_totals(json, *subject.flow, times_);
+    json.address("src_ip", from_client.source);
+    json.address("dest_ip", from_client.destination);
+    if (from_client.has_ports()) {
+        json.number("src_port", from_client.source_port);
+        json.number("dest_port", from_client.destination_port);
+    }
+    json.close();
+}
+
+void Reporter::write_payload(JsonWriter& json, const AlertOptions& options, const Subject& subject,
+                             const Alert& alert) {
+    const bool of_stream = alert.in_stream && subject.tcp != nullptr;
+    scratch_.clear();
+    if (of_stream) append_stream(scratch_, *subject.tcp, subject.direction, options.payload_limit);
+    const Bytes payload = scratch_.empty() ? subject.packet.payload : scratch_.view();
+    if (!of_stream || !payload.empty()) {
+        if (options.payload) json.base64("payload", payload);
+        if (options.payload_length) json.number("payload_length", payload.size());
+        if (options.payload_printable) json.dotted("payload_printable", payload);
+    }
+    json.number("stream", of_stream ? 1 : 0);
+}
+
+}  // namespace hornbill

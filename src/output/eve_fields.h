@@ -1,0 +1,43 @@
+// Parts that several kinds of EVE record have.
+#pragma once
+
+#include <optional>
+
+#include "base/json.h"
+#include "inspect/subject.h"
+#include "output/settings.h"
+
+namespace hornbill::eve {
+
+void write_time(JsonWriter& json, JsonWriter::Key key, Time time, TimeFormatter& formatter);
+void write_vlans(JsonWriter& json, const Vlans& vlans);
+// From `src_ip` to `dest_port`.
+void write_endpoints(JsonWriter& json, const Endpoints& ends);
+void write_ip_protocol(JsonWriter& json, std::uint8_t protocol);
+
+// `traffic` and `metadata`, if rules have noted anything.
+void write_variables(JsonWriter& json, const FlowVariables* of_flow,
+                     const FlowVariables* of_packet);
+// As the sender in `direction` would address the packet.
+void write_packet_macs(JsonWriter& json, const Subject& subject, Direction direction);
+void write_flow_macs(JsonWriter& json, const Flow& flow);
+void write_community_id(JsonWriter& json, const Flow& flow, std::uint16_t seed,
+                        ByteBuffer& scratch);
+
+void write_app_protocols(JsonWriter& json, const FlowProtocols& of_flow,
+                         const ProtocolList& protocols);
+// The members of `flow` up to `start`.
+void write_flow_totals(JsonWriter& json, const Flow& flow, TimeFormatter& formatter);
+// `packet` and `packet_info`.
+void write_packet(JsonWriter& json, const Layer& layer, std::size_t most_bytes = SIZE_MAX);
+// The members of `fileinfo`.
+void write_file(JsonWriter& json, const File& file, const Transaction& transaction);
+
+// The client that a proxy names. At most one of the two is set.
+struct ForwardedClient {
+    std::optional<Address> instead, besides;
+};
+ForwardedClient forwarded_client(const std::optional<ForwardedFor>& options,
+                                 const Protocol& protocol, const Transaction& transaction);
+
+}  // namespace hornbill::eve

@@ -1,0 +1,104 @@
+#include "output/eve_fields.h"
+#include "output/reporter.h"
+#include "rules/requirements.h"
+
+namespace hornbill {
+namespace {
+
+void write_flow_identity(JsonWriter& json, const Flow& flow) {
+    eve::write_vlans(json, flow.vlans);
+    eve::write_endpoints(json, flow.ends);
+    json.number("ip_v", flow.ends.source.version);
+    eve::write_ip_protocol(json, flow.ends.protocol);
+    if (flow.ends.protocol == ip_protocol::esp) json.number("spi", flow.esp_spi);
+    if (flow.ends.protocol != ip_protocol::icmp && flow.ends.protocol != ip_protocol::icmpv6)
+        return;
+    json.number("icmp_type", flow.icmp.to_server.type);
+    json.number("icmp_code", flow.icmp.to_server.code);
+    if (flow.traffic.to_client.packets == 0) return;
+    json.number("response_icmp_type", flow.icmp.to_client.type);
+    json.number("response_icmp_code", flow.icmp.to_client.code);
+}
+
+void write_flow_course(JsonWriter& json, const FlowSummary& summary, TimeFormatter& times) {
+    constexpr std::array<std::string_view, 4> states{R"("new")", R"("established")", R"("closed")",
+                                                     R"("bypassed","bypass":"local")"};
+    constexpr std::array<std::string_view, 4> reasons{R"("timeout")", R"("shutdown")",
+                                                      R"("tcp_reuse")", R"("forced")"};
+    const Flow& flow = summary.flow;
+    json.open("flow");
+    eve::write_flow_totals(json, flow, times);
+    eve::write_time(json, "end", flow.last_seen, times);
+    json.number("age", flow.age());
+    json.raw("state", states[static_cast<std::size_t>(flow.state)]);
+    json.raw("reason", reasons[static_cast<std::size_t>(summary.reason)]);
+    json.flag("alerted", flow.alerted);
+    if (flow.passed) json.text("action", "pass");
+    if (summary.transactions > 0) json.number("tx_cnt", summary.transactions);
+    json.close();
+}
+
+void write_tcp(JsonWriter& json, const TcpSession* tcp) {
+    const auto flags_of = [&](Direction direction) -> std::uint8_t {
+        return tcp != nullptr ? tcp->tracker.senders[direction].flags_seen : 0;
+    };
+    const auto write_flags = [&](JsonWriter::Key key, std::uint8_t flags) {
+        const auto byte = static_cast<char>(flags);
+        json.hex(key, {&byte, 1});
+    };
+    const std::uint8_t all = flags_of(Direction::to_server) | flags_of(Direction::to_client);
+    json.open("tcp");
+    write_flags("tcp_flags", all);
+    write_flags("tcp_flags_ts", flags_of(Direction::to_server));
+    write_flags("tcp_flags_tc", flags_of(Direction::to_client));
+    using namespace tcp_flag;
+    constexpr auto names =
+        std::to_array<std::pair<std::uint8_t, JsonWriter::Key>>({{syn, {"syn"}},
+                                                                 {fin, {"fin"}},
+                                                                 {rst, {"rst"}},
+                                                                 {psh, {"psh"}},
+                                                                 {ack, {"ack"}},
+                                                                 {urg, {"urg"}},
+                                                                 {ece, {"ecn"}},
+                                                                 {cwr, {"cwr"}}});
+    for (const auto& [flag, key] : names)
+        if ((all & flag) != 0) json.flag(key, true);
+    if (tcp != nullptr) {
+        const TcpStream& client = tcp->stream(Direction::to_server);
+        const TcpStream& server = tcp->stream(Direction::to_client);
+        json.text("state", name_of(tcp->tracker.state()));
+        if (server.has_gap) json.flag("tc_gap", true);
+        if (client.has_gap) json.flag("ts_gap", true);
+        // These count buffers of Suricata's, which has one for each stream unless gaps are huge.
+        json.raw(R"("ts_max_regions":1,"tc_max_regions":1)");
+        if (client.urgent_bytes > 0) json.number("ts_urgent_oob_data", client.urgent_bytes);
+        if (server.urgent_bytes > 0) json.number("tc_urgent_oob_data", server.urgent_bytes);
+    }
+    json.close();
+}
+
+}  // namespace
+
+void Reporter::report_flow(const FlowSummary& summary) {
+    const Flow& flow = summary.flow;
+    for (const EveOutput& output : settings_.eve) {
+        if (!output.flows) continue;
+        JsonWriter json{events_->text_for(output.log)};
+        json.open();
+        eve::write_time(json, "timestamp", summary.now, times_);
+        json.number("flow_id", flow.id);
+        json.raw("event_type", R"("flow")");
+        write_flow_identity(json, flow);
+        eve::write_app_protocols(json, summary.protocols, settings_.protocols);
+        write_flow_course(json, summary, times_);
+        if (output.version) json.text("suricata_version", suricata_version);
+        if (output.metadata) eve::write_variables(json, &summary.variables, nullptr);
+        if (output.ethernet) eve::write_flow_macs(json, flow);
+        if (output.community_id_seed)
+            eve::write_community_id(json, flow, *output.community_id_seed, scratch_);
+        if (flow.ends.protocol == ip_protocol::tcp) write_tcp(json, summary.tcp);
+        end(output, json);
+    }
+}
+
+}  // namespace hornbill

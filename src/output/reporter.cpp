@@ -1,0 +1,198 @@
+// Which records are due, and the frame that they share.
+#include "output/reporter.h"
+
+#include "output/eve_fields.h"
+#include "rules/requirements.h"
+
+namespace hornbill {
+
+class Reporter::TransactionSink final : public RecordSink {
+public:
+    TransactionSink(Reporter& reporter, const EveOutput& output, const Subject& subject,
+                    const Transaction& transaction)
+        : reporter_{reporter},
+          output_{output},
+          subject_{subject},
+          transaction_{transaction},
+          json_{reporter.events_->text_for(output.log)} {}
+
+    JsonWriter& begin(Direction direction) override {
+        const Protocol& protocol = reporter_.settings_.protocols[subject_.protocol()];
+        const auto client = eve::forwarded_client(output_.forwarded_for, protocol, transaction_);
+        reporter_.begin(output_, subject_, {protocol.name, direction, nullptr, client});
+        if (client.besides) json_.address("xff", *client.besides);
+        return json_;
+    }
+    void end() override { reporter_.end(output_, json_); }
+
+private:
+    Reporter& reporter_;
+    const EveOutput& output_;
+    const Subject& subject_;
+    const Transaction& transaction_;
+    JsonWriter json_;
+};
+
+Endpoints Reporter::endpoints_of(const Subject& subject, const Heading& heading) {
+    Endpoints ends = heading.direction == subject.direction ? subject.packet.ends
+                                                            : subject.packet.ends.reversed();
+    if (heading.client.instead)
+        (heading.direction == Direction::to_server ? ends.source : ends.destination) =
+            *heading.client.instead;
+    return ends;
+}
+
+JsonWriter Reporter::begin(const EveOutput& output, const Subject& subject,
+                           const Heading& heading) {
+    const Packet& packet = subject.packet;
+    JsonWriter json{events_->text_for(output.log)};
+    json.open();
+    eve::write_time(json, "timestamp", packet.time(), times_);
+    if (subject.flow != nullptr) json.number("flow_id", subject.flow->id);
+    if (settings_.sensor_id) json.number("sensor_id", *settings_.sensor_id);
+    if (!packet.is_pseudo()) json.number("pcap_cnt", packet.layer->number);
+    json.plain("event_type", [&](ByteBuffer& out) { out.append(heading.type); });
+    eve::write_vlans(json, packet.vlans);
+    if (packet.ip_version() != 0) {
+        eve::write_endpoints(json, endpoints_of(subject, heading));
+        eve::write_ip_protocol(json, packet.ends.protocol);
+        json.number("ip_v", packet.ip_version());
+    }
+    if (packet.is_icmp()) {
+        json.number("icmp_type", packet.icmp.type);
+        json.number("icmp_code", packet.icmp.code);
+    }
+    json.plain("pkt_src", [&](ByteBuffer& out) { out.append(name_of(packet.layer->origin)); });
+    if (output.version) json.text("suricata_version", suricata_version);
+    if (output.metadata) eve::write_variables(json, subject.variables, packet_variables_);
+    if (output.ethernet) eve::write_packet_macs(json, subject, heading.direction);
+    if (output.community_id_seed && subject.flow != nullptr)
+        eve::write_community_id(json, *subject.flow, *output.community_id_seed, scratch_);
+    if (heading.transaction != nullptr) json.number("tx_id", heading.transaction->id);
+    return json;
+}
+
+void Reporter::end(const EveOutput& output, JsonWriter& json) {
+    if (!settings_.sensor_name.empty()) json.text("host", settings_.sensor_name);
+    if (output.file_name) json.text("pcap_filename", file_name_);
+    json.close_line();
+}
+
+void Reporter::report_packet(const Subject& subject, const Findings& findings) {
+    packet_variables_ = &findings.packet_variables;
+    const bool has_events = !subject.packet.events.empty() || !subject.stream_events.empty() ||
+                            !subject.recognition_events.empty();
+    if (findings.alerts.empty() && !findings.tagged && !has_events) [[likely]]
+        return;
+    for (const std::size_t log : settings_.fast_logs)
+        for (const Alert& alert : findings.alerts)
+            write_fast_alert(events_->text_for(log), subject.packet, alert);
+    for (const EveOutput& output : settings_.eve) {
+        if (output.alerts) {
+            for (const Alert& alert : findings.alerts)
+                write_alert(output, *output.alerts, subject, alert);
+            if (findings.tagged && output.alerts->tagged_packets) {
+                JsonWriter json = begin(output, subject, {"packet", subject.direction});
+                eve::write_packet(json, *subject.packet.layer);
+                end(output, json);
+            }
+        }
+        write_packet_anomalies(output, subject);
+    }
+}
+
+void Reporter::write_packet_anomalies(const EveOutput& output, const Subject& subject) {
+    if (!output.anomalies) return;
+    const AnomalyOptions& options = *output.anomalies;
+    const auto write = [&](std::string_view type, std::string_view prefix, std::string_view event) {
+        JsonWriter json = begin(output, subject, {"anomaly", subject.direction});
+        json.open("anomaly");
+        json.text("type", type);
+        json.plain("event", [&](ByteBuffer& out) {
+            out.append(prefix);
+            out.append(event);
+        });
+        json.close();
+        if (options.packet_header && options.decode)
+            eve::write_packet(json, *subject.packet.layer, 32);
+        end(output, json);
+    };
+    if (options.decode)
+        subject.packet.events.for_each(
+            [&](std::size_t event) { write("decode", "decoder.", decode_event_names[event]); });
+    if (options.stream)
+        subject.stream_events.for_each(
+            [&](std::size_t event) { write("stream", "stream.", stream_event_names[event]); });
+    if (options.app_layer)
+        subject.recognition_events.for_each([&](std::size_t event) {
+            write_app_anomaly(output, subject, nullptr, recognition_event_names[event]);
+        });
+}
+
+void Reporter::write_app_anomaly(const EveOutput& output, const Subject& subject,
+                                 const Transaction* transaction, std::string_view event) {
+    JsonWriter json = begin(output, subject, {"anomaly", subject.direction, transaction});
+    json.open("anomaly");
+    json.text("app_proto", settings_.protocols.name_of(subject.protocol()));
+    json.text("type", "applayer");
+    json.text("event", event);
+    json.text("layer", transaction != nullptr ? "proto_parser" : "proto_detect");
+    json.close();
+    end(output, json);
+}
+
+void Reporter::report_transaction(const Subject& subject, Transaction& transaction, bool final) {
+    const Protocol& protocol = settings_.protocols[subject.protocol()];
+    Transaction::Notes& notes = transaction.notes;
+    if (notes.logged_events != transaction.events) {
+        for (const EveOutput& output : settings_.eve)
+            if (output.anomalies && output.anomalies->app_layer)
+                transaction.events.for_each([&](std::size_t event) {
+                    if (!notes.logged_events.contains(event))
+                        write_app_anomaly(output, subject, &transaction, protocol.events[event]);
+                });
+        notes.logged_events = transaction.events;
+    }
+
+    // A file waits for a packet in its own direction, on which rules see the last of it.
+    for (const Owned<File>& file : transaction.files) {
+        if (file->logged || (!final && file->content.direction() != subject.direction)) continue;
+        if (final || subject.packet.is_pseudo() ||
+            transaction.progress[subject.direction] == protocol.complete(subject.direction))
+            file->truncate();
+        file->logged = file->content.closed();
+        for (const EveOutput& output : settings_.eve)
+            if (output.files && file->logged) write_file_info(output, subject, transaction, *file);
+    }
+
+    const bool complete = final || protocol.is_complete(transaction);
+    std::uint32_t bit = 1;
+    for (const EveOutput& output : settings_.eve) {
+        const Recorder* recorder = output.recorders[index_of(subject.protocol())].get();
+        if (recorder != nullptr && (notes.logged_by & bit) == 0 && !notes.logging_disabled &&
+            (complete || recorder->due(transaction))) {
+            TransactionSink sink{*this, output, subject, transaction};
+            recorder->write(transaction, sink);
+            notes.logged_by |= bit;
+        }
+        bit <<= 1U;
+    }
+}
+
+void Reporter::write_file_info(const EveOutput& output, const Subject& subject,
+                               const Transaction& transaction, const File& file) {
+    const Protocol& protocol = settings_.protocols[subject.protocol()];
+    const auto client = eve::forwarded_client(output.forwarded_for, protocol, transaction);
+    JsonWriter json =
+        begin(output, subject, {"fileinfo", file.content.direction(), nullptr, client});
+    if (const Describer& describe = settings_.file_describers[index_of(subject.protocol())])
+        describe(json, transaction);
+    json.text("app_proto", protocol.name);
+    json.open("fileinfo");
+    eve::write_file(json, file, transaction);
+    json.close();
+    if (client.besides) json.address("xff", *client.besides);
+    end(output, json);
+}
+
+}  // namespace hornbill

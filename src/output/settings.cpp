@@ -1,0 +1,131 @@
+#include "output/settings.h"
+
+#include <algorithm>
+#include <filesystem>
+
+namespace hornbill {
+namespace {
+
+std::optional<ForwardedFor> forwarded_for(const Setting& xff) {
+    if (!xff["enabled"].boolean(false)) return std::nullopt;
+    return ForwardedFor{xff["header"].text("X-Forwarded-For"),
+                        xff["deployment"].choice(true, {{"reverse", true}, {"forward", false}}),
+                        xff["mode"].choice(false, {{"extra-data", false}, {"overwrite", true}})};
+}
+
+std::vector<Describer> describers_for(const ProtocolList& protocols, const Setting& options) {
+    std::vector<Describer> describers;
+    for (const ProtocolList::Entry& entry : protocols)
+        describers.push_back(entry.protocol->make_describer != nullptr
+                                 ? entry.protocol->make_describer(options)
+                                 : nullptr);
+    return describers;
+}
+
+}  // namespace
+
+AlertOptions::AlertOptions(const Setting& options, const ProtocolList& protocols)
+    : payload_limit{options["payload-buffer-size"].size(4096)},
+      payload{options["payload"].boolean(false)},
+      payload_printable{options["payload-printable"].boolean(false)},
+      payload_length{options["payload-length"].boolean(false)},
+      packet{options["packet"].boolean(false)},
+      tagged_packets{options["tagged-packets"].boolean(false)},
+      verdict{options["verdict"].boolean(false)},
+      flow{options["metadata.flow"].boolean(options["metadata"].boolean(true))},
+      rule_metadata{options["metadata.rule.metadata"].boolean(options["metadata"].boolean(true))},
+      rule_text{options["metadata.rule.raw"].boolean(false)},
+      references{options["metadata.rule.reference"].boolean(false)} {
+    if (payload_limit == 0) options["payload-buffer-size"].refuse("it must not be 0");
+    if (options["metadata.app-layer"].boolean(options["metadata"].boolean(true)))
+        describers = describers_for(protocols, options);
+}
+
+OutputSettings::OutputSettings(const Setting& config, const ProtocolList& protocol_list,
+                               const std::string& directory)
+    : protocols{protocol_list},
+      file_describers{describers_for(protocols, {})},
+      sensor_name{config["sensor-name"].text()},
+      stats_interval{std::max<std::uint64_t>(config["stats.interval"].integer(8), 1)} {
+    if (config["sensor-id"].has_value()) sensor_id = config["sensor-id"].integer(0);
+    const bool stats_enabled = config["stats.enabled"].boolean(true);
+    for (const auto& [name, output] : config["outputs"].named_items()) {
+        if (!output["enabled"].boolean(false)) continue;
+        if (const std::string type = output["filetype"].text("regular"); type != "regular") {
+            unsupported_outputs.push_back(name + " to " + type);
+        } else if (name == "eve-log") {
+            add_eve(output, directory, stats_enabled);
+        } else if (name == "fast") {
+            fast_logs.push_back(add_log(output, directory, "fast.log"));
+        } else if (name == "stats") {
+            if (stats_enabled)
+                stats_logs.push_back({add_log(output, directory, "stats.log"),
+                                      output["null-values"].boolean(false), false});
+        } else {
+            unsupported_outputs.push_back(name);
+        }
+    }
+}
+
+std::size_t OutputSettings::add_log(const Setting& output, const std::string& directory,
+                                    std::string_view usual_name) {
+    const std::string path = std::filesystem::path{directory} / output["filename"].text(usual_name);
+    const auto index =
+        static_cast<std::size_t>(std::ranges::find(logs, path, &LogFile::path) - logs.begin());
+    if (index == logs.size()) logs.push_back({path, output["append"].boolean(true)});
+    return index;
+}
+
+void OutputSettings::add_eve(const Setting& section, const std::string& directory,
+                             bool stats_enabled) {
+    // A transaction has a bit for each, to note that it has been logged there.
+    if (eve.size() == 32) section.refuse("there can be at most 32 EVE outputs");
+    EveOutput& output = eve.emplace_back();
+    output.log = add_log(section, directory, "eve.json");
+    if (section["community-id"].boolean(false))
+        output.community_id_seed =
+            static_cast<std::uint16_t>(section["community-id-seed"].integer(0, UINT16_MAX));
+    output.forwarded_for = forwarded_for(section["xff"]);
+    output.metadata = section["metadata"].boolean(true);
+    output.ethernet = section["ethernet"].boolean(false);
+    output.file_name = section["pcap-file"].boolean(false);
+    output.version = section["suricata-version"].boolean(false);
+    output.recorders.resize(protocols.size());
+    logs_ethernet = logs_ethernet || output.ethernet;
+    for (const auto& [name, options] : section["types"].named_items())
+        if (options["enabled"].boolean(true)) add_eve_type(output, name, options, stats_enabled);
+}
+
+void OutputSettings::add_eve_type(EveOutput& output, const std::string& name,
+                                  const Setting& options, bool stats_enabled) {
+    const ProtocolList::Entry* entry = protocols.find(name);
+    if (name == "alert") {
+        output.alerts.emplace(options, protocols);
+        output.alerts_forwarded_for =
+            options["xff"].present() ? forwarded_for(options["xff"]) : output.forwarded_for;
+        alerts_show_bodies = alerts_show_bodies || options["http-body"].boolean(false) ||
+                             options["http-body-printable"].boolean(false);
+    } else if (name == "anomaly") {
+        output.anomalies = {
+            options["types.decode"].boolean(false), options["types.stream"].boolean(false),
+            options["types.applayer"].boolean(true), options["packethdr"].boolean(false)};
+    } else if (name == "files") {
+        output.files = true;
+        if (options["force-magic"].boolean(false))
+            unsupported_outputs.emplace_back("files.force-magic");
+        if (!options["force-hash"].texts().empty())
+            unsupported_outputs.emplace_back("files.force-hash");
+    } else if (name == "flow") {
+        output.flows = true;
+    } else if (name == "stats") {
+        if (!stats_enabled) options.refuse("these records need stats.enabled");
+        eve_stats.push_back(
+            {output.log, options["null-values"].boolean(true), options["deltas"].boolean(false)});
+    } else if (entry != nullptr && entry->protocol->make_recorder != nullptr) {
+        output.recorders[index_of(entry->id)] = entry->protocol->make_recorder(options);
+    } else if (std::ranges::find(unsupported_types, name) == unsupported_types.end()) {
+        unsupported_types.push_back(name);
+    }
+}
+
+}  // namespace hornbill

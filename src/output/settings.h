@@ -1,0 +1,83 @@
+// The `outputs` section.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "inspect/protocol_list.h"
+
+namespace hornbill {
+
+// Where a proxy has noted the real client's address.
+struct ForwardedFor {
+    std::string header;
+    bool take_last;  // behind a reverse proxy
+    bool overwrite;  // the record's own address, where `false` adds a field
+};
+
+struct AlertOptions {
+    AlertOptions(const Setting& options, const ProtocolList& protocols);
+
+    std::vector<Describer> describers;  // by protocol; empty without `app-layer`
+    std::size_t payload_limit;
+    bool payload, payload_printable, payload_length, packet, tagged_packets, verdict;
+    bool flow, rule_metadata, rule_text, references;
+};
+
+struct AnomalyOptions {
+    bool decode, stream, app_layer, packet_header;
+};
+
+struct StatsOptions {
+    std::size_t log;
+    bool zero_values;
+    bool deltas;
+};
+
+struct EveOutput {
+    std::size_t log;
+    std::optional<std::uint16_t> community_id_seed;
+    std::optional<ForwardedFor> forwarded_for, alerts_forwarded_for;
+    bool metadata, ethernet, file_name, version;
+
+    std::optional<AlertOptions> alerts;
+    std::optional<AnomalyOptions> anomalies;
+    std::vector<std::unique_ptr<Recorder>> recorders;  // by protocol; null if it is not logged
+    bool files = false;
+    bool flows = false;
+};
+
+struct OutputSettings {
+    struct LogFile {
+        std::string path;
+        bool append;
+    };
+
+    OutputSettings(const Setting& config, const ProtocolList& protocol_list,
+                   const std::string& directory);
+
+    const ProtocolList& protocols;
+    std::vector<LogFile> logs;  // each output names one by its index
+    std::vector<EveOutput> eve;
+    std::vector<std::size_t> fast_logs;
+    std::vector<StatsOptions> eve_stats, stats_logs;
+    std::vector<Describer> file_describers;  // by protocol
+    std::optional<std::uint64_t> sensor_id;
+    std::string sensor_name;
+    Seconds stats_interval;
+    bool logs_ethernet = false;
+    bool alerts_show_bodies = false;
+    // What is enabled and does not exist yet.
+    std::vector<std::string> unsupported_outputs, unsupported_types;
+
+private:
+    std::size_t add_log(const Setting& output, const std::string& directory,
+                        std::string_view usual_name);
+    void add_eve(const Setting& output, const std::string& directory, bool stats_enabled);
+    void add_eve_type(EveOutput& output, const std::string& name, const Setting& options,
+                      bool stats_enabled);
+};
+
+}  // namespace hornbill

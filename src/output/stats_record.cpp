@@ -1,0 +1,90 @@
+#include "output/stats_record.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "output/eve_fields.h"
+
+namespace hornbill {
+namespace {
+
+// EVE's schema has no place for the first, and a place of another shape for the second.
+constexpr std::string_view own_counters = "unseen.";
+constexpr std::string_view rule_counters = "detect.rules_";
+
+void write_rule_counts(JsonWriter& json, const StatsReport& report, TimeFormatter& times) {
+    json.open_array("engines");
+    json.open();
+    json.number("id", 0);
+    eve::write_time(json, "last_reload", report.rules_loaded_at, times);
+    json.number("rules_loaded", report.totals["detect.rules_loaded"]);
+    json.number("rules_failed", report.totals["detect.rules_failed"]);
+    json.number("rules_skipped", report.totals["detect.rules_skipped"]);
+    json.close();
+    json.close_array();
+}
+
+}  // namespace
+
+// Sorted by name, counters with a common prefix are neighbours, and so share an object.
+void append_stats_record(ByteBuffer& out, const StatsReport& report, const StatsOptions& options,
+                         std::string_view sensor_name) {
+    TimeFormatter times;
+    JsonWriter json{out};
+    json.open();
+    eve::write_time(json, "timestamp", report.now, times);
+    json.text("event_type", "stats");
+    json.open("stats");
+    json.number("uptime", static_cast<std::uint64_t>(report.uptime.count()));
+    std::vector<std::string_view> open;
+    for (const auto& [name, value] : report.totals.values()) {
+        const bool is_rule_count = name.starts_with(rule_counters);
+        if (name.starts_with(own_counters) ||
+            (is_rule_count ? name != "detect.rules_loaded" : value == 0 && !options.zero_values))
+            continue;
+        std::vector<std::string_view> path = split(name, '.');
+        const std::string_view leaf = path.back();
+        path.pop_back();
+        const auto shared =
+            static_cast<std::size_t>(std::ranges::mismatch(open, path).in1 - open.begin());
+        for (; open.size() > shared; open.pop_back()) json.close();
+        for (; open.size() < path.size(); open.push_back(path[open.size()])) {
+            json.key(path[open.size()]);
+            json.open();
+        }
+        if (is_rule_count) {
+            write_rule_counts(json, report, times);
+            continue;
+        }
+        json.key(leaf);
+        json.number(value);
+        if (!options.deltas) continue;
+        json.key(fmt::format("{}_delta", leaf));
+        json.raw(std::to_string(static_cast<std::int64_t>(value - report.previous[name])));
+    }
+    for (; !open.empty(); open.pop_back()) json.close();
+    json.close();
+    if (!sensor_name.empty()) json.text("host", sensor_name);
+    json.close_line();
+}
+
+void append_stats_table(ByteBuffer& out, const StatsReport& report, const StatsOptions& options) {
+    const std::string rule = std::string(100, '-') + '\n';
+    const auto row = [&](std::string_view name, std::string_view thread, const auto& value) {
+        out.append(fmt::format("{:<60} | {:<25} | {}\n", name, thread, value));
+    };
+    ByteBuffer now;
+    TimeFormatter{}.append_month_first(now, report.now);
+    const std::int64_t up = report.uptime.count();
+    out.append(fmt::format("{}Date: {} -- {} (uptime: {}d, {:02}h {:02}m {:02}s)\n{}", rule,
+                           now.view().substr(0, 10), now.view().substr(11, 8), up / 86400,
+                           up / 3600 % 24, up / 60 % 60, up % 60, rule));
+    row("Counter", "TM Name", "Value");
+    out.append(rule);
+    for (const auto& [name, value] : report.totals.values())
+        if (value != 0 || options.zero_values) row(name, "Total", value);
+}
+
+}  // namespace hornbill

@@ -1,0 +1,23 @@
+// Counters as an EVE record, and as a table for stats.log.
+#pragma once
+
+#include "base/byte_buffer.h"
+#include "base/stats.h"
+#include "base/time.h"
+#include "output/settings.h"
+
+namespace hornbill {
+
+struct StatsReport {
+    Stats totals;
+    Stats previous;  // at the last report
+    Time now;
+    Seconds uptime;
+    Time rules_loaded_at;
+};
+
+void append_stats_record(ByteBuffer& out, const StatsReport& report, const StatsOptions& options,
+                         std::string_view sensor_name);
+void append_stats_table(ByteBuffer& out, const StatsReport& report, const StatsOptions& options);
+
+}  // namespace hornbill

@@ -1,0 +1,259 @@
+#include "rules/dataset.h"
+
+#include <jansson.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <memory>
+
+#include "base/address.h"
+#include "base/encoding.h"
+#include "base/file.h"
+#include "inspect/comparison.h"
+#include "rules/arguments.h"
+
+namespace hornbill {
+namespace {
+
+constexpr std::size_t largest_dataset_file = std::size_t{4} << 30U;
+constexpr std::uint64_t bytes_per_entry = 96;  // besides the value itself
+
+using Json = std::unique_ptr<json_t, void (*)(json_t*)>;
+
+Json parse_json(std::string_view text) {
+    json_error_t error{};
+    Json json{json_loadb(text.data(), text.size(), 0, &error), json_decref};
+    if (!json) throw Error{"invalid JSON: {}", error.text};
+    return json;
+}
+
+json_t* json_at(json_t* json, std::string_view path) {
+    for (const std::string_view key : split(path, '.'))
+        json = json_object_get(json, std::string{key}.c_str());
+    return json;
+}
+
+void append_value_as_text(ByteBuffer& out, DatasetSpec::Type type, Bytes value) {
+    using enum DatasetSpec::Type;
+    if (type == string) {
+        append_base64(out, value);
+    } else if (type == md5 || type == sha256) {
+        append_hex(out, value);
+    } else {
+        Cursor in{value};
+        append_address(out, value.size() == 4 ? Address::read_v4(in) : Address::read_v6(in));
+    }
+}
+
+}  // namespace
+
+DatasetSpec::Type DatasetSpec::type_named(std::string_view name) {
+    using enum Type;
+    return one_of<Type>(name, {{"string", string},
+                               {"md5", md5},
+                               {"sha256", sha256},
+                               {"ipv4", ipv4},
+                               {"ip", ip},
+                               {"ipv6", ip}});
+}
+
+Dataset::Dataset(DatasetSpec declared) : spec{std::move(declared)} {
+    if (spec.load.empty() || (spec.may_be_missing && !std::filesystem::exists(spec.load))) return;
+    if (spec.format == DatasetSpec::Format::json || spec.format == DatasetSpec::Format::ndjson) {
+        load_json();
+    } else {
+        load_lines();
+    }
+}
+
+bool Dataset::can_hold(Bytes value) const {
+    using enum DatasetSpec::Type;
+    if (spec.type == string) return true;
+    if (value.size() == 4) return spec.type == ipv4 || spec.type == ip;
+    return value.size() == 16 ? spec.type == md5 || spec.type == ip
+                              : value.size() == 32 && spec.type == sha256;
+}
+
+// An IPv4 address mapped into IPv6 is that IPv4 address.
+Bytes Dataset::canonical(Bytes value) const {
+    constexpr Bytes mapped{"\0\0\0\0\0\0\0\0\0\0\xff\xff", 12};
+    return spec.type == DatasetSpec::Type::ip && value.starts_with(mapped)
+               ? after(value, mapped.size())
+               : value;
+}
+
+const Dataset::Entry* Dataset::find(Bytes value) const {
+    const auto found = entries_.find(canonical(value));
+    return found == entries_.end() ? nullptr : &found->second;
+}
+
+Dataset::Insertion Dataset::insert(Bytes value, Entry entry) {
+    if (!can_hold(value) || find(value) != nullptr) return Insertion::not_added;
+    value = canonical(value);
+    if (bytes_ + value.size() + bytes_per_entry > spec.memcap) return Insertion::full;
+    bytes_ += value.size() + bytes_per_entry;
+    entries_.emplace(value, std::move(entry));
+    return Insertion::added;
+}
+
+bool Dataset::erase(Bytes value) {
+    const auto found = entries_.find(canonical(value));
+    if (found == entries_.end()) return false;
+    bytes_ -= found->first.size() + bytes_per_entry;
+    entries_.erase(found);
+    return true;
+}
+
+std::string Dataset::value_from_text(std::string_view text) const {
+    using enum DatasetSpec::Type;
+    std::optional<std::string> value;
+    if (spec.type == string) {
+        value = spec.value_key.empty() ? decode_base64(text) : std::string{text};
+    } else if (spec.type == md5 || spec.type == sha256) {
+        value = decode_hex(text);
+    } else if (const auto address = parse_address(text)) {
+        ByteBuffer bytes;
+        append_address_bytes(bytes, *address);
+        value = bytes.view();
+    }
+    if (!value || !can_hold(*value))
+        throw Error{"'{}' is not {}", text,
+                    spec.type == string ? "base64" : "a value of the set's type"};
+    return *value;
+}
+
+void Dataset::load_value(const std::string& value, Entry entry) {
+    if (insert(value, std::move(entry)) == Insertion::full)
+        throw Error{"the set is over its memcap of {} bytes", spec.memcap};
+}
+
+void Dataset::load_lines() {
+    const std::string text = read_text_file(spec.load, largest_dataset_file);
+    for (const Line& line : content_lines(text)) {
+        try {
+            const auto [value, reputation, has_reputation] = cut(line.text, ',');
+            if (has_reputation != (spec.format == DatasetSpec::Format::reputation))
+                throw Error{"a line has VALUE for dataset, and VALUE,REPUTATION for datarep"};
+            load_value(value_from_text(trim(value)),
+                       {has_reputation ? parse_number(reputation, UINT16_MAX) : 0, {}});
+        } catch (const Error& error) {
+            throw Error{"{}:{}: {}", spec.load, line.number, error.what()};
+        }
+    }
+}
+
+void Dataset::load_json() {
+    const std::string text = read_text_file(spec.load, largest_dataset_file);
+    const auto add = [&](json_t* item) {
+        const char* found = json_string_value(json_at(item, spec.value_key));
+        if (found == nullptr) return;
+        const std::string value = value_from_text(found);
+        if (spec.remove_key) {
+            const std::size_t dot = spec.value_key.rfind('.');
+            json_t* parent =
+                dot == std::string::npos ? item : json_at(item, spec.value_key.substr(0, dot));
+            json_object_del(parent, spec.value_key.substr(dot + 1).c_str());
+        }
+        std::string json(json_dumpb(item, nullptr, 0, JSON_COMPACT | JSON_ENSURE_ASCII), '\0');
+        json_dumpb(item, json.data(), json.size(), JSON_COMPACT | JSON_ENSURE_ASCII);
+        load_value(value, {0, std::move(json)});
+    };
+    try {
+        if (spec.format == DatasetSpec::Format::ndjson) {
+            for (const Line& line : content_lines(text)) add(parse_json(line.text).get());
+        } else {
+            const Json document = parse_json(text);
+            const json_t* items = json_at(document.get(), spec.array_key);
+            for (std::size_t i = 0; i < json_array_size(items); ++i) add(json_array_get(items, i));
+        }
+        if (entries_.empty()) throw Error{"no item has the key '{}'", spec.value_key};
+    } catch (const Error& error) {
+        throw Error{"{}: {}", spec.load, error.what()};
+    }
+}
+
+void Dataset::save() const {
+    if (spec.save.empty() || !spec.type) return;
+    std::vector<Bytes> values;
+    for (const auto& [value, entry] : entries_) values.emplace_back(value);
+    std::ranges::sort(values);
+    ByteBuffer text;
+    for (const Bytes value : values) {
+        append_value_as_text(text, *spec.type, value);
+        text.append('\n');
+    }
+    std::error_code ignored;  // writing the file reports it
+    std::filesystem::create_directories(std::filesystem::path{spec.save}.parent_path(), ignored);
+    replace_file(spec.save, text.view());
+}
+
+Datasets::Datasets(const Setting& section, std::string data_directory)
+    : data_directory_{std::move(data_directory)},
+      default_memcap_{section["defaults.memcap"].size(UINT64_MAX, INT64_MAX)},
+      rules_may_write_{section["rules.allow-write"].boolean(true)},
+      rules_may_write_anywhere_{section["rules.allow-absolute-filenames"].boolean(false)} {
+    for (const Setting& set : section.children()) {
+        if (!set["type"].has_value()) continue;
+        try {
+            const auto path = [&](const Setting& file) {
+                return file.has_value()
+                           ? (std::filesystem::path{data_directory_} / file.text()).string()
+                           : "";
+            };
+            DatasetSpec spec;
+            spec.type = DatasetSpec::type_named(set["type"].text());
+            spec.may_be_missing = set["state"].has_value();
+            spec.load = path(set[spec.may_be_missing ? "state" : "load"]);
+            spec.save = path(set[spec.may_be_missing ? "state" : "save"]);
+            spec.memcap = set["memcap"].size(0, INT64_MAX);
+            declare(set.name(), std::move(spec));
+        } catch (const Error& error) {
+            set.refuse(error.what());
+        }
+    }
+}
+
+Dataset& Datasets::declare(std::string_view name, DatasetSpec spec) {
+    const auto found = sets_.find(name);
+    if (found == sets_.end()) {
+        if (!spec.type) throw Error{"the set '{}' is not declared; give its type", name};
+        if (spec.memcap == 0) spec.memcap = default_memcap_;
+        return sets_.try_emplace(std::string{name}, std::move(spec)).first->second;
+    }
+    const DatasetSpec& known = found->second.spec;
+    const auto same_file = [](const std::string& asked, const std::string& declared) {
+        return asked.empty() || std::filesystem::path{asked}.lexically_normal() ==
+                                    std::filesystem::path{declared}.lexically_normal();
+    };
+    if ((spec.type && spec.type != known.type) || !same_file(spec.load, known.load) ||
+        !same_file(spec.save, known.save) || (!spec.load.empty() && spec.format != known.format))
+        throw Error{"the set '{}' is already declared with another type, format or file", name};
+    return found->second;
+}
+
+std::string Datasets::path_for_writing(std::string_view name) const {
+    if (!rules_may_write_)
+        throw Error{"rules may not write files: datasets.rules.allow-write is off"};
+    const std::filesystem::path path{name};
+    const bool escapes =
+        path.is_absolute() || std::find(path.begin(), path.end(), "..") != path.end();
+    if (escapes && !rules_may_write_anywhere_)
+        throw Error{
+            "'{}' leaves the data directory, which needs datasets.rules.allow-absolute-filenames",
+            name};
+    return std::filesystem::path{data_directory_} / path;
+}
+
+std::string Datasets::path_for_reading(std::string_view name,
+                                       std::string_view rule_directory) const {
+    const auto beside_rule = std::filesystem::path{rule_directory} / name;
+    const auto in_data = std::filesystem::path{data_directory_} / name;
+    return std::filesystem::exists(beside_rule) || !std::filesystem::exists(in_data) ? beside_rule
+                                                                                     : in_data;
+}
+
+void Datasets::save() const {
+    for (const auto& [name, set] : sets_) set.save();
+}
+
+}  // namespace hornbill

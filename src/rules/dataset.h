@@ -1,0 +1,91 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <unordered_map>
+
+#include "base/bytes.h"
+#include "config/setting.h"
+
+namespace hornbill {
+
+// How a rule or the configuration declares a set. What is empty was not given.
+struct DatasetSpec {
+    enum class Type : std::uint8_t { string, md5, sha256, ipv4, ip };
+    enum class Format : std::uint8_t { csv, reputation, json, ndjson };
+
+    static Type type_named(std::string_view name);
+
+    std::optional<Type> type;
+    Format format = Format::csv;
+    std::string load, save;
+    bool may_be_missing = false;  // a `state` file, before the first run
+    std::uint64_t memcap = 0;
+    std::string value_key, array_key;
+    bool remove_key = false;
+};
+
+// A set of strings, digests or addresses. If any rule writes to it, it is used only at the gate.
+class Dataset {
+public:
+    struct Entry {
+        std::uint64_t reputation = 0;
+        std::string json;
+    };
+    enum class Insertion : std::uint8_t { added, not_added, full };
+
+    explicit Dataset(DatasetSpec declared);
+
+    const Entry* find(Bytes value) const;
+    // Whether a value has the size that the set's type needs.
+    bool can_hold(Bytes value) const;
+    Insertion insert(Bytes value, Entry entry = {.reputation = 0, .json = {}});
+    bool erase(Bytes value);
+    // Sorted, so that equal sets give equal files.
+    void save() const;
+
+    const DatasetSpec spec;
+    bool written_by_rules = false;
+
+private:
+    struct Hash {
+        using is_transparent = void;
+        std::size_t operator()(Bytes bytes) const { return std::hash<Bytes>{}(bytes); }
+    };
+
+    Bytes canonical(Bytes value) const;
+    void load_lines();
+    void load_json();
+    void load_value(const std::string& value, Entry entry);
+    std::string value_from_text(std::string_view text) const;
+
+    std::unordered_map<std::string, Entry, Hash, std::equal_to<>> entries_;
+    std::uint64_t bytes_ = 0;
+};
+
+// The sets of one ruleset, by name.
+class Datasets {
+public:
+    // Loads those that the `datasets` section declares.
+    Datasets(const Setting& section, std::string data_directory);
+
+    // The set of that name, loaded if it is new. Throws an Error if the declarations disagree.
+    Dataset& declare(std::string_view name, DatasetSpec spec);
+    // Where a rule may write the file `name`. Throws an Error if that would leave the data
+    // directory.
+    std::string path_for_writing(std::string_view name) const;
+    // A file to load is looked for beside the rule's file, and then in the data directory.
+    std::string path_for_reading(std::string_view name, std::string_view rule_directory) const;
+    void save() const;
+
+private:
+    std::map<std::string, Dataset, std::less<>> sets_;
+    std::string data_directory_;
+    std::uint64_t default_memcap_;
+    bool rules_may_write_;
+    bool rules_may_write_anywhere_;
+};
+
+}  // namespace hornbill

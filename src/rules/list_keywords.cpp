@@ -1,0 +1,117 @@
+// Keywords that look a value up in a list from a file.
+#include <filesystem>
+
+#include "rules/arguments.h"
+#include "rules/rule_builder.h"
+
+namespace hornbill {
+namespace {
+
+DatasetSpec dataset_spec(RuleBuilder& builder, Arguments& arguments) {
+    const Datasets& datasets = builder.context.datasets;
+    DatasetSpec spec;
+    if (const auto type = arguments.value("type")) spec.type = DatasetSpec::type_named(*type);
+    if (const auto state = arguments.value("state")) {
+        spec.load = spec.save = datasets.path_for_writing(*state);
+        spec.may_be_missing = true;
+    } else {
+        if (const auto load = arguments.value("load"))
+            spec.load = datasets.path_for_reading(*load, builder.directory);
+        if (const auto save = arguments.value("save")) spec.save = datasets.path_for_writing(*save);
+    }
+    if (const auto memcap = arguments.value("memcap")) {
+        const auto size = parse_size(*memcap);
+        if (!size) throw Error{"'{}' is not a size", *memcap};
+        spec.memcap = *size;
+    }
+    arguments.value("hashsize");  // the table grows by itself
+    return spec;
+}
+
+void parse_dataset(RuleBuilder& builder, std::string_view text) {
+    using enum DatasetLookup::Command;
+    using Format = DatasetSpec::Format;
+    builder.selected_check();
+    Arguments arguments{text};
+    const auto command = one_of<DatasetLookup::Command>(
+        arguments.next("the command"),
+        {{"isset", is_set}, {"isnotset", is_not_set}, {"set", set}, {"unset", unset}});
+    const bool writes = command == set || command == unset;
+    const std::string_view name = arguments.next("the set's name");
+    DatasetSpec spec = dataset_spec(builder, arguments);
+    spec.format =
+        one_of<Format>(arguments.value("format").value_or("csv"),
+                       {{"csv", Format::csv}, {"json", Format::json}, {"ndjson", Format::ndjson}});
+    const VariableName* context = nullptr;
+    if (spec.format != Format::csv) {
+        if (writes || !spec.save.empty()) throw Error{"a set in JSON can only be read"};
+        context =
+            builder.context.name(VariableName::Kind::alert_text, arguments.required("context_key"));
+        spec.value_key = arguments.required("value_key");
+        spec.array_key = arguments.value("array_key").value_or("");
+        spec.remove_key = arguments.flag("remove_key");
+    }
+    arguments.finish();
+    Dataset& dataset = builder.context.datasets.declare(name, std::move(spec));
+    dataset.written_by_rules = dataset.written_by_rules || writes;
+    builder.add_step(DatasetLookup{&dataset, command, std::nullopt, context});
+}
+
+void parse_data_reputation(RuleBuilder& builder, std::string_view text) {
+    builder.selected_check();
+    Arguments arguments{text};
+    const std::string_view name = arguments.next("the set's name");
+    std::string comparison{one_of<std::string_view>(arguments.next("the operator"),
+                                                    {{"<", "<"}, {">", ">"}, {"==", "="}})};
+    comparison += arguments.next("the reputation");
+    DatasetSpec spec = dataset_spec(builder, arguments);
+    spec.format = DatasetSpec::Format::reputation;
+    arguments.finish();
+    if (!spec.save.empty()) throw Error{"a set of reputations can only be read"};
+    builder.add_step(DatasetLookup{&builder.context.datasets.declare(name, std::move(spec)),
+                                   DatasetLookup::Command::is_set,
+                                   Comparison{comparison, UINT16_MAX}});
+}
+
+void parse_ip_reputation(RuleBuilder& builder, std::string_view text) {
+    enum class Side : std::uint8_t { source, destination, any, both };
+    Arguments arguments{text};
+    const auto side = one_of<Side>(arguments.next("the side"), {{"src", Side::source},
+                                                                {"dst", Side::destination},
+                                                                {"any", Side::any},
+                                                                {"both", Side::both}});
+    const Scores& scores = builder.context.reputation.category(arguments.next("the category"));
+    const bool unlisted = arguments.flag("isnotset");
+    std::string comparison = ">=0";
+    if (!unlisted && !arguments.flag("isset")) {
+        comparison = arguments.next("the operator");
+        comparison += arguments.next("the score");
+    }
+    arguments.finish();
+    builder.rule.packet_tests.emplace_back(
+        [=, &scores, wanted = Comparison{comparison, 127}](const Subject& subject) {
+            const auto holds = [&](const Address& address) {
+                const auto score = scores.of(address);
+                return score ? !unlisted && wanted.holds(*score) : unlisted;
+            };
+            const Endpoints& ends = subject.packet.ends;
+            if (side == Side::both) return holds(ends.source) && holds(ends.destination);
+            return (side != Side::destination && holds(ends.source)) ||
+                   (side != Side::source && holds(ends.destination));
+        });
+}
+
+constexpr auto list_keywords = std::to_array<Keyword>({
+    {"dataset", Argument::required, parse_dataset,
+     "The sticky buffer is in a set, or is added to it or removed"},
+    {"datarep", Argument::required, parse_data_reputation,
+     "The sticky buffer's reputation in a list"},
+    {"iprep", Argument::required, parse_ip_reputation,
+     "An address's score in a category of the reputation files"},
+});
+
+}  // namespace
+
+void add_list_keywords(Vocabulary& vocabulary) { vocabulary.add(list_keywords, "Lists"); }
+
+}  // namespace hornbill

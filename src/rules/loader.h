@@ -1,0 +1,32 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/log.h"
+#include "rules/rule.h"
+#include "rules/rule_context.h"
+
+namespace hornbill {
+
+struct RuleSources {
+    std::optional<std::string> only;  // -S: instead of the configured files
+    std::vector<std::string> extra;   // -s: besides them
+    std::string data_directory = ".";
+};
+
+struct LoadedRules {
+    std::unique_ptr<RuleContext> context;
+    std::vector<std::unique_ptr<Rule>> rules;
+    std::size_t loaded = 0, failed = 0, skipped = 0;  // rules as written
+    std::size_t other_faults = 0;                     // in companion files, or files not found
+};
+
+// Reports each faulty rule and loads the others. Throws an Error if a file named on the command
+// line cannot be read.
+LoadedRules load_rules(const Setting& config, const RuleSources& sources,
+                       const ProtocolList& protocols, Log& log);
+
+}  // namespace hornbill

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+
+#include "base/address.h"
+#include "config/setting.h"
+
+namespace hornbill {
+
+// Scores of hosts and networks in one category.
+class Scores {
+public:
+    void add(std::string_view network, std::uint8_t score);
+    // That of the smallest network that holds the address.
+    std::optional<std::uint8_t> of(const Address& address) const;
+
+private:
+    // By the number of host bits, and then by the network's first address.
+    std::map<unsigned, std::map<Address, std::uint8_t>> networks_;
+};
+
+// The IP reputation files that the configuration names.
+class Reputation {
+public:
+    explicit Reputation(const Setting& config);
+
+    // Throws an Error if there is no such category.
+    const Scores& category(std::string_view name) const;
+
+private:
+    std::map<std::string, std::uint64_t, std::less<>> numbers_;
+    std::map<std::uint64_t, Scores> scores_;
+};
+
+}  // namespace hornbill

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <string_view>
+
+#include "rules/vocabulary.h"
+
+namespace hornbill {
+
+// The Suricata whose behaviour this is.
+inline constexpr std::string_view suricata_version = "8.0.6";
+
+// For the keyword `requires`. Throws an Error if the text is malformed.
+bool requirements_are_met(std::string_view text, const Vocabulary& vocabulary);
+
+}  // namespace hornbill

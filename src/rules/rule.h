@@ -1,0 +1,197 @@
+// A rule, parsed and checked.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "base/interval_set.h"
+#include "inspect/subject.h"
+#include "rules/buffer.h"
+#include "rules/steps.h"
+
+namespace hornbill {
+
+enum class Action : std::uint8_t { pass, drop, reject, alert, config };
+
+// When a rule is tried, as in "Rule Types and Categorization" of Suricata's user guide.
+enum class RuleType : std::uint8_t {
+    addresses_only,     // on the first packet in each direction
+    protocol_only,      // when the flow's protocol has been decided
+    whole_flow,         // on every packet, though it says nothing about any one of them
+    packet,             // on every real packet
+    stream,             // on the raw stream, and on packets that are not part of it
+    packet_and_stream,  // on both
+    transaction,
+};
+
+struct RuleHeader {
+    bool matches(const Packet& packet) const;
+
+    IndexSet<256> ip_protocols;
+    // Null for `any`.
+    std::shared_ptr<const AddressSet> source, destination;
+    std::shared_ptr<const NumberSet> source_ports, destination_ports;
+    std::uint8_t ip_version = 0;  // 0 for both
+};
+
+// One buffer or the raw payload with its steps, or one test of a transaction.
+struct Check {
+    const std::vector<Place>& places() const {
+        return view != nullptr ? view->buffer->places : tests;
+    }
+    bool is_of_packet() const { return view != nullptr && view->buffer->packet != nullptr; }
+    bool is_of_payload() const { return view == nullptr && tests.empty(); }
+
+    const View* view = nullptr;
+    Steps steps;
+    std::vector<Place> tests;
+    // In a rule with `=>`: the direction that it reads.
+    std::optional<Direction> direction;
+    enum class Absence : std::uint8_t { fails, passes, is_required } absence = Absence::fails;
+};
+
+// A number that a packet may have. Rules without a literal are indexed by these.
+struct Field {
+    std::optional<std::uint64_t> (*read)(const Subject&);
+    std::uint64_t highest;
+};
+
+// The rule can match only if the field has one of these values.
+struct FieldKey {
+    const Field* field;
+    NumberSet values;
+};
+
+// The rule can match only if this event was raised.
+struct EventKey {
+    enum class Source : std::uint8_t { decoder, stream, recognition, transaction };
+
+    Source source;
+    std::size_t index;
+};
+
+// What a rule's effects can change.
+struct Consequences {
+    const Subject& subject;
+    Transaction* transaction;
+    bool bypass = false;
+};
+
+// What state is kept for.
+enum class Tracked : std::uint8_t { source, destination, pair, rule, flow };
+
+struct HostBit {
+    enum class Command : std::uint8_t { is_set, is_not_set, set, unset, toggle };
+
+    Command command;
+    const VariableName* name;
+    Tracked tracked;
+    Seconds lifetime;
+};
+
+struct Threshold {
+    enum class Type : std::uint8_t {
+        limit,
+        threshold,
+        both,
+        backoff,
+        detection_filter,
+        rate_filter
+    };
+
+    Type type = Type::limit;
+    Tracked tracked = Tracked::source;
+    std::uint64_t count = 0;
+    Seconds period{};
+    std::uint64_t multiplier = 0;       // of a backoff
+    Action new_action = Action::alert;  // of a rate filter, which applies it
+    Seconds timeout{};                  // for this long
+};
+
+struct Suppression {
+    std::shared_ptr<const AddressSet> addresses;  // null for all
+    bool by_source = false, by_destination = false;
+};
+
+struct Tag {
+    enum class Unit : std::uint8_t { packets, bytes, seconds };
+
+    Tracked tracked = Tracked::flow;
+    std::uint64_t count = 256;
+    Unit unit = Unit::packets;
+};
+
+// What an alert says of its rule.
+struct RuleLabel {
+    enum class Target : std::uint8_t { none, source, destination };
+    struct Reference {
+        std::string_view prefix, id;
+    };
+
+    std::string text;  // as written; the views below point into it
+    std::string message;
+    std::string_view category;
+    std::vector<std::pair<std::string_view, std::string_view>> metadata;  // sorted
+    std::vector<Reference> references;
+    std::uint32_t gid = 1, sid = 0, rev = 0;
+    std::uint32_t priority = 3;
+    Target target = Target::none;
+};
+
+struct Rule {
+    using PacketTest = std::function<bool(const Subject&)>;
+    using Effect = std::function<void(Consequences&)>;
+
+    // How a rule uses one kind of variable. Writers run before readers.
+    struct Use {
+        bool reads = false, writes = false;
+    };
+    struct Uses {
+        Use flow_bits, flow_integers, flow_texts, host_bits, pair_bits;
+    };
+
+    ProtocolSet protocols = ProtocolSet::any();
+    PerDirection<bool> directions{true, true};
+    std::optional<bool> established;
+    bool needs_flow = false;
+    RuleType type = RuleType::packet;
+    bool stream_only = false;
+    bool looks_back = false;  // its raw content is matched from the start of the message
+    RuleHeader header;
+
+    std::vector<PacketTest> packet_tests;
+    Steps payload;
+    std::vector<Check> checks;
+    std::vector<HostBit> host_bits;
+
+    NumberSet payload_sizes = NumberSet::everything();  // what `dsize` allows
+    std::vector<FieldKey> field_keys;
+    std::optional<EventKey> event_key;
+    Uses uses;
+
+    std::vector<Effect> effects;
+    std::vector<Suppression> suppressions;
+    std::vector<Threshold> thresholds;
+    std::vector<Tag> tags;
+    Action action = Action::alert;
+    bool alerts = true;
+    RuleLabel label;
+};
+
+inline bool RuleHeader::matches(const Packet& packet) const {
+    const Endpoints& ends = packet.ends;
+    if (!ip_protocols.contains(ends.protocol)) return false;
+    if (ip_version != 0 && ip_version != packet.ip_version()) return false;
+    if (source_ports || destination_ports) {
+        if (!ends.has_ports() || packet.ip.is_fragment) return false;
+        if (destination_ports && !destination_ports->contains(ends.destination_port)) return false;
+        if (source_ports && !source_ports->contains(ends.source_port)) return false;
+    }
+    return packet.ip_version() == 0 || ((!source || source->contains(ends.source)) &&
+                                        (!destination || destination->contains(ends.destination)));
+}
+
+}  // namespace hornbill

@@ -1,0 +1,94 @@
+#pragma once
+
+#include <deque>
+#include <map>
+#include <string>
+
+#include "base/error.h"
+#include "rules/rule.h"
+#include "rules/rule_context.h"
+
+namespace hornbill {
+
+// A rule while its keywords are read. Every method throws an Error for what cannot be.
+class RuleBuilder {
+public:
+    RuleBuilder(Rule& target, RuleContext& shared, std::string_view rule_directory)
+        : rule{target}, context{shared}, directory{rule_directory} {}
+
+    // Later steps read this buffer, or after `select_payload` the raw payload.
+    void select(const Buffer& buffer, std::optional<Direction> direction = std::nullopt);
+    void select_payload();
+    void select_decoded_base64();
+    // `key` is the keyword as written.
+    void add_transform(Transform transform, std::string_view key,
+                       void (*check_content)(Bytes, bool) = nullptr);
+    // The sticky buffer that is selected.
+    Check& selected_check();
+    std::string_view selected_name() const { return selection_ ? selection_->buffer->name : ""; }
+
+    // Without a sticky buffer, a relative step joins the step before it, wherever that went.
+    void add_step(Step step, bool follows_last = false);
+    void add_step_to(const Buffer& buffer, Step step);
+    // The content that a modifier applies to.
+    Content& last_content();
+    Content* content_just_added();
+    void move_last_content(const Buffer& buffer);
+
+    Operand operand(std::string_view text, std::int64_t lowest, std::int64_t highest) const;
+    std::size_t define_byte_variable(std::string_view name);
+
+    void add_test(std::vector<Place> places);
+    void add_test(Rule::PacketTest test) {
+        rule.packet_tests.push_back(std::move(test));
+        traits.tests_more_than_addresses = true;
+    }
+    void restrict_protocols(ProtocolSet protocols);
+    void restrict_direction(Direction direction);
+
+    // Checks the rule as a whole, and gives it its type.
+    void finish();
+
+    // What decides the rule's type, besides its steps.
+    struct Traits {
+        bool needs_packet = false;
+        bool needs_stream = false;
+        bool tests_more_than_addresses = false;
+        bool tests_stream_size = false;
+        bool tests_protocol = false;
+        bool tests_flow = false;
+        bool negates_addresses = false;
+        bool both_directions = false;  // `=>`
+        bool explicit_priority = false;
+        bool has_fast_pattern = false;
+    } traits;
+
+    Rule& rule;
+    RuleContext& context;
+    std::string_view directory;  // of the rule's file
+
+private:
+    struct Selection {
+        const Buffer* buffer;
+        std::optional<Direction> direction;
+        std::vector<Transform> transforms{};
+        std::string key{};
+        void (*check_content)(Bytes, bool) = nullptr;  // of the last transform
+        Check* check = nullptr;                        // once it has a step
+    };
+
+    Check& check_for(const View* view, std::optional<Direction> direction, bool fresh);
+    void leave_selection();
+    void settle_directions();
+    RuleType decide_type();
+
+    std::deque<Check> checks_;
+    std::optional<Selection> selection_;
+    Steps* decoded_steps_ = nullptr;  // after `base64_data`
+    Steps* last_steps_ = nullptr;
+    Steps* last_content_steps_ = nullptr;
+    std::map<const Check*, void (*)(Bytes, bool)> content_checks_;
+    std::map<std::string_view, std::size_t> byte_variables_;
+};
+
+}  // namespace hornbill

@@ -1,0 +1,53 @@
+#include "rules/rule_context.h"
+
+#include "base/error.h"
+
+namespace hornbill {
+
+RuleContext::RuleContext(const Setting& config, const ProtocolList& protocol_list,
+                         std::string data_directory)
+    : protocols{protocol_list},
+      vocabulary{protocols},
+      variables{config["vars"]},
+      datasets{config["datasets"], std::move(data_directory)},
+      reputation{config},
+      checksums_matter{config["pcap-file.checksum-checks"].boolean_or_auto(true)},
+      configured_match_limit_{
+          static_cast<std::uint32_t>(config["pcre.match-limit"].integer(default_match_limit))} {}
+
+const VariableName* RuleContext::name(VariableName::Kind kind, std::string_view text) {
+    if (text.empty()) throw Error{"a name is missing"};
+    return &*names_.insert({kind, std::string{text}}).first;
+}
+
+std::size_t RuleContext::transaction_bit(std::string_view name) {
+    constexpr std::size_t most = 64;
+    if (const auto found = transaction_bits_.find(name); found != transaction_bits_.end())
+        return found->second;
+    if (transaction_bits_.size() == most)
+        throw Error{"a ruleset can have at most {} bits with 'track tx'", most};
+    return transaction_bits_.emplace(name, transaction_bits_.size()).first->second;
+}
+
+const Regex* RuleContext::regex(std::string_view pattern, std::string_view flags, bool own_limit) {
+    const std::uint32_t limit = own_limit ? configured_match_limit_ : default_match_limit;
+    return &regexes_
+                .try_emplace(fmt::format("{}{}/{}", limit, flags, pattern), pattern, flags, limit)
+                .first->second;
+}
+
+const View* RuleContext::view(const Buffer& buffer, std::vector<Transform> transforms,
+                              const std::string& key) {
+    const auto [found, added] =
+        views_.try_emplace({&buffer, key}, View{views_.size(), &buffer, std::move(transforms)});
+    if (added) demand.keywords.emplace(buffer.name);
+    return &found->second;
+}
+
+std::vector<Regex*> RuleContext::regexes() {
+    std::vector<Regex*> all;
+    for (auto& [key, regex] : regexes_) all.push_back(&regex);
+    return all;
+}
+
+}  // namespace hornbill

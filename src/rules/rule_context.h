@@ -1,0 +1,60 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <unordered_map>
+
+#include "config/variables.h"
+#include "rules/dataset.h"
+#include "rules/regex.h"
+#include "rules/reputation.h"
+#include "rules/vocabulary.h"
+
+namespace hornbill {
+
+struct Classification {
+    std::string description;
+    std::uint32_t priority;
+};
+
+// What the rules of one ruleset draw on and share. They point into it, so it outlives them.
+class RuleContext {
+public:
+    RuleContext(const Setting& config, const ProtocolList& protocol_list,
+                std::string data_directory);
+
+    const VariableName* name(VariableName::Kind kind, std::string_view text);
+    std::size_t transaction_bit(std::string_view name);
+    // With `own_limit`, the flag O, backtracking is limited by `pcre.match-limit`.
+    const Regex* regex(std::string_view pattern, std::string_view flags, bool own_limit);
+    // `key` spells the transforms.
+    const View* view(const Buffer& buffer, std::vector<Transform> transforms,
+                     const std::string& key);
+
+    std::size_t view_count() const { return views_.size(); }
+    std::vector<Regex*> regexes();
+
+    const ProtocolList& protocols;
+    const Vocabulary vocabulary;
+    Variables variables;
+    Datasets datasets;
+    Reputation reputation;
+    std::map<std::string, Classification, std::less<>> classifications;
+    std::map<std::string, std::string, std::less<>> reference_prefixes;
+    std::set<std::string> unknown_classifications;
+    Demand demand;
+    bool checksums_matter;  // with `-k none`, every checksum counts as valid
+
+private:
+    static constexpr std::uint32_t default_match_limit = 3500;
+
+    std::set<VariableName> names_;
+    std::map<std::string, std::size_t, std::less<>> transaction_bits_;
+    std::unordered_map<std::string, Regex> regexes_;
+    std::map<std::pair<const Buffer*, std::string>, View> views_;
+    std::uint32_t configured_match_limit_;
+};
+
+}  // namespace hornbill

@@ -1,0 +1,204 @@
+#include "rules/rule_parser.h"
+
+#include <algorithm>
+#include <array>
+
+#include "rules/arguments.h"
+#include "rules/requirements.h"
+#include "rules/rule_builder.h"
+
+namespace hornbill {
+namespace {
+
+struct HeaderWords {
+    std::string_view action, protocol, source, source_ports, arrow, destination, destination_ports;
+};
+
+struct Option {
+    std::string_view name, argument;
+    bool has_colon;
+};
+
+// Spaces inside brackets, or after `!`, do not end a word.
+HeaderWords split_header(std::string_view text) {
+    std::vector<std::string_view> words;
+    for (text = trim(text); !text.empty();) {
+        std::size_t size = 0;
+        for (int depth = 0; size < text.size(); ++size) {
+            if (is_space(text[size]) && depth <= 0 && trim(text.substr(0, size)) != "!") break;
+            depth += (text[size] == '[' ? 1 : 0) - (text[size] == ']' ? 1 : 0);
+        }
+        words.push_back(text.substr(0, size));
+        text = trim(text.substr(size));
+    }
+    if (words.size() != 7)
+        throw Error{
+            "a rule starts with ACTION PROTOCOL ADDRESS PORT -> ADDRESS PORT, but this has {} "
+            "words there",
+            words.size()};
+    return {words[0], words[1], words[2], words[3], words[4], words[5], words[6]};
+}
+
+std::vector<Option> split_options(std::string_view text) {
+    std::vector<Option> options;
+    for (text = trim(text); !text.empty();) {
+        std::size_t end = text.find(';');
+        while (end != std::string_view::npos && end > 0 && text[end - 1] == '\\')
+            end = text.find(';', end + 1);
+        if (end == std::string_view::npos) throw Error{"a semicolon is missing after '{}'", text};
+        const auto [name, argument, has_colon] = cut(text.substr(0, end), ':');
+        options.push_back({trim(name), trim(argument), has_colon});
+        text = trim(text.substr(end + 1));
+    }
+    return options;
+}
+
+void allow_ip_protocols(RuleHeader& header, std::initializer_list<std::uint8_t> protocols) {
+    for (const std::uint8_t protocol : protocols) header.ip_protocols.insert(protocol);
+}
+
+bool parse_network_protocol(const std::string& name, RuleBuilder& builder) {
+    using namespace ip_protocol;
+    RuleHeader& header = builder.rule.header;
+    if (name == "tcp" || name == "tcp-pkt" || name == "tcp-stream") {
+        allow_ip_protocols(header, {tcp});
+        builder.traits.needs_packet = name == "tcp-pkt";
+        builder.traits.needs_stream = name == "tcp-stream";
+    } else if (name == "udp" || name == "sctp") {
+        allow_ip_protocols(header, {name == "udp" ? udp : sctp});
+    } else if (name == "icmp" || name == "icmpv4" || name == "icmpv6") {
+        allow_ip_protocols(header,
+                           {name == "icmpv6" ? icmpv6 : icmp, name == "icmpv4" ? icmp : icmpv6});
+    } else if (name == "ip" || name == "pkthdr" || name == "ipv4" || name == "ip4" ||
+               name == "ipv6" || name == "ip6") {
+        for (std::size_t protocol = 0; protocol <= UINT8_MAX; ++protocol)
+            header.ip_protocols.insert(protocol);
+        if (is_digit(name.back())) header.ip_version = static_cast<std::uint8_t>(name.back() - '0');
+    } else {
+        return false;
+    }
+    return true;
+}
+
+// A hook names the stage of a transaction at which the rule is tried.
+void parse_transaction_hook(std::string_view hook, const ProtocolList::Entry& entry,
+                            RuleBuilder& builder) {
+    for (const Direction direction : both_directions) {
+        const auto stages = entry.protocol->stages[direction];
+        const std::string_view side = direction == Direction::to_server ? "request" : "response";
+        auto stage = std::ranges::find(stages, hook);
+        if (hook == fmt::format("{}_started", side)) stage = stages.begin();
+        if (hook == fmt::format("{}_complete", side)) stage = std::prev(stages.end());
+        if (stage == stages.end()) continue;
+        Readiness ready{never, never};
+        ready[direction] = static_cast<Progress>(stage - stages.begin());
+        builder.add_test(
+            {{entry.id, ready, nullptr, [](const Transaction&, Direction) { return true; }}});
+        builder.context.demand.keywords.insert(fmt::format("{}.hooks", entry.protocol->name));
+        return;
+    }
+    throw Error{"{} has no hook '{}'", entry.protocol->name, hook};
+}
+
+void parse_protocol(std::string_view word, RuleBuilder& builder) {
+    const auto [written, hook, has_hook] = cut(word, ':');
+    const std::string name = lowercase(written);
+    if (parse_network_protocol(name, builder)) {
+        if (!has_hook) return;
+        const bool first_only = one_of<bool>(hook, {{"flow_start", true}, {"all", false}});
+        builder.add_test([first_only](const Subject& subject) {
+            return !first_only || subject.first_in_direction;
+        });
+        return;
+    }
+    const ProtocolList::Entry* entry = builder.context.protocols.find(name);
+    if (entry == nullptr) throw Error{"the protocol '{}' is unknown or not supported yet", written};
+    if (!entry->enabled())
+        throw Error{"the protocol '{}' is disabled under app-layer.protocols", written};
+    builder.restrict_protocols(ProtocolSet{entry->id});
+    if (entry->over_tcp) allow_ip_protocols(builder.rule.header, {ip_protocol::tcp});
+    if (entry->over_udp) allow_ip_protocols(builder.rule.header, {ip_protocol::udp});
+    if (has_hook) parse_transaction_hook(hook, *entry, builder);
+}
+
+void parse_header(const HeaderWords& words, RuleBuilder& builder) {
+    using enum Action;
+    Rule& rule = builder.rule;
+    rule.action = one_of<Action>(words.action, {{"alert", alert},
+                                                {"pass", pass},
+                                                {"drop", drop},
+                                                {"reject", reject},
+                                                {"rejectsrc", reject},
+                                                {"rejectdst", reject},
+                                                {"rejectboth", reject},
+                                                {"config", config}});
+    rule.alerts = rule.action != pass && rule.action != config;
+    parse_protocol(words.protocol, builder);
+    builder.traits.both_directions =
+        one_of<bool>(words.arrow, {{"->", false}, {"<>", false}, {"=>", true}});
+
+    Variables& variables = builder.context.variables;
+    const auto unless_any = [](auto set) { return set->is_everything() ? nullptr : set; };
+    rule.header.source = unless_any(variables.addresses(words.source));
+    rule.header.destination = unless_any(variables.addresses(words.destination));
+    rule.header.source_ports = unless_any(variables.ports(words.source_ports));
+    rule.header.destination_ports = unless_any(variables.ports(words.destination_ports));
+    builder.traits.negates_addresses =
+        variables.negates_addresses(words.source) || variables.negates_addresses(words.destination);
+}
+
+void parse_option(const Option& option, RuleBuilder& builder) {
+    const Vocabulary::Entry& keyword = builder.context.vocabulary.at(option.name);
+    try {
+        if (keyword.argument == Argument::none && option.has_colon)
+            throw Error{"it takes no value"};
+        if (keyword.argument == Argument::required && option.argument.empty())
+            throw Error{"it needs a value"};
+        keyword.parse(builder, option.argument);
+    } catch (const Error& error) {
+        throw Error{"{}: {}", option.name, error.what()};
+    }
+}
+
+struct OneWay {
+    std::unique_ptr<Rule> rule;
+    bool has_other_way = false;
+};
+
+OneWay parse_one_way(std::string_view text, bool reversed, RuleContext& context,
+                     std::string_view directory) {
+    auto rule = std::make_unique<Rule>();
+    rule->label.text = trim(text);
+    const auto [header, body, has_options] = cut(rule->label.text, '(');
+    HeaderWords words = split_header(header);
+    if (!has_options || !body.ends_with(')')) throw Error{"the options must stand between ( and )"};
+    if (reversed) {
+        std::swap(words.source, words.destination);
+        std::swap(words.source_ports, words.destination_ports);
+    }
+    const std::vector<Option> options = split_options(body.substr(0, body.size() - 1));
+    for (const Option& option : options)
+        if (option.name == "requires" && !requirements_are_met(option.argument, context.vocabulary))
+            return {};
+
+    RuleBuilder builder{*rule, context, directory};
+    parse_header(words, builder);
+    for (const Option& option : options) parse_option(option, builder);
+    builder.finish();
+    const bool symmetric =
+        words.source == words.destination && words.source_ports == words.destination_ports;
+    return {std::move(rule), words.arrow == "<>" && !symmetric};
+}
+
+}  // namespace
+
+std::vector<std::unique_ptr<Rule>> parse_rule(std::string_view text, RuleContext& context,
+                                              std::string_view directory) {
+    std::vector<std::unique_ptr<Rule>> rules;
+    OneWay forward = parse_one_way(text, false, context, directory);
+    if (forward.rule) rules.push_back(std::move(forward.rule));
+    if (forward.has_other_way) rules.push_back(parse_one_way(text, true, context, directory).rule);
+    return rules;
+}
+
+}  // namespace hornbill

@@ -1,0 +1,241 @@
+// Keywords that keep state between packets: bits and integers of a flow, and bits of hosts.
+#include <algorithm>
+
+#include "rules/arguments.h"
+#include "rules/rule_builder.h"
+
+namespace hornbill {
+namespace {
+
+using BitCommand = HostBit::Command;
+
+constexpr Field variable_count_field{[](const Subject& s) -> std::optional<std::uint64_t> {
+                                         return s.variables != nullptr && !s.variables->empty()
+                                                    ? std::optional<std::uint64_t>{1}
+                                                    : std::nullopt;
+                                     },
+                                     15};  // as if one flow in sixteen had any
+
+BitCommand bit_command(std::string_view word) {
+    using enum BitCommand;
+    return one_of<BitCommand>(word, {{"isset", is_set},
+                                     {"isnotset", is_not_set},
+                                     {"set", set},
+                                     {"unset", unset},
+                                     {"toggle", toggle}});
+}
+
+bool reads_bit(BitCommand command) {
+    return command == BitCommand::is_set || command == BitCommand::is_not_set;
+}
+
+void note_use(Rule::Use& use, BitCommand command) {
+    (reads_bit(command) ? use.reads : use.writes) = true;
+}
+
+// With several names, one that fits is enough.
+void add_flow_bit_test(RuleBuilder& builder, bool wanted, std::string_view list) {
+    std::vector<const VariableName*> names;
+    for (const std::string_view name : split(list, '|'))
+        names.push_back(builder.context.name(VariableName::Kind::flow_bit, name));
+    if (wanted) builder.rule.field_keys.push_back({&variable_count_field, {1, 1}});
+    builder.rule.needs_flow = true;
+    builder.add_test([names, wanted](const Subject& subject) {
+        return std::ranges::any_of(names, [&](const VariableName* name) {
+            return (subject.variables->find(name) != nullptr) == wanted;
+        });
+    });
+}
+
+void parse_flow_bits(RuleBuilder& builder, std::string_view text) {
+    if (text == "noalert") {
+        builder.rule.alerts = false;
+        return;
+    }
+    Arguments arguments{text};
+    const BitCommand command = bit_command(arguments.next("the command"));
+    const std::string_view list = arguments.next("the bit's name");
+    arguments.finish();
+    note_use(builder.rule.uses.flow_bits, command);
+    if (reads_bit(command)) {
+        add_flow_bit_test(builder, command == BitCommand::is_set, list);
+        return;
+    }
+    if (list.find('|') != std::string_view::npos)
+        throw Error{"| goes only with isset and isnotset"};
+    if (command != BitCommand::set) builder.traits.tests_more_than_addresses = true;
+    builder.rule.effects.emplace_back(
+        [command,
+         name = builder.context.name(VariableName::Kind::flow_bit, list)](Consequences& on) {
+            FlowVariables* variables = on.subject.variables;
+            if (variables == nullptr) return;
+            if (command == BitCommand::set ||
+                (command == BitCommand::toggle && variables->find(name) == nullptr)) {
+                variables->set(name);
+            } else {
+                variables->unset(name);
+            }
+        });
+}
+
+// A number, or another of the flow's integers, which counts as 0 while it is not set.
+struct IntegerOperand {
+    IntegerOperand(RuleBuilder& builder, std::string_view text) {
+        if (is_digit(text.front())) {
+            number = parse_number(text, UINT32_MAX);
+        } else {
+            name = builder.context.name(VariableName::Kind::flow_integer, text);
+        }
+    }
+
+    std::uint64_t operator()(const FlowVariables& variables) const {
+        const auto* variable = name != nullptr ? variables.find(name) : nullptr;
+        return variable != nullptr ? variable->number : number;
+    }
+
+    const VariableName* name = nullptr;
+    std::uint64_t number = 0;
+};
+
+void parse_flow_integer(RuleBuilder& builder, std::string_view text) {
+    using Operation = std::uint64_t (*)(std::uint64_t, std::uint64_t);
+    using N = std::uint64_t;
+    Arguments arguments{text};
+    const VariableName* name = builder.context.name(VariableName::Kind::flow_integer,
+                                                    arguments.next("the variable's name"));
+    const std::string_view sign = arguments.next("the operator");
+    const bool writes = sign == "=" || sign == "+" || sign == "-";
+    (writes ? builder.rule.uses.flow_integers.writes : builder.rule.uses.flow_integers.reads) =
+        true;
+    builder.rule.needs_flow = true;
+    builder.traits.tests_more_than_addresses = true;
+    if (is_letter(sign.front())) {
+        const bool wanted =
+            one_of<bool>(sign, {{"isset", true}, {"notset", false}, {"isnotset", false}});
+        builder.add_test([=](const Subject& subject) {
+            return (subject.variables->find(name) != nullptr) == wanted;
+        });
+        return;
+    }
+    const auto operation = one_of<Operation>(sign, {
+                                                       {"=", [](N, N b) { return b; }},
+                                                       {"+", [](N a, N b) { return a + b; }},
+                                                       {"-", [](N a, N b) { return a - b; }},
+                                                       {"<", [](N a, N b) -> N { return a < b; }},
+                                                       {"<=", [](N a, N b) -> N { return a <= b; }},
+                                                       {"==", [](N a, N b) -> N { return a == b; }},
+                                                       {"!=", [](N a, N b) -> N { return a != b; }},
+                                                       {">=", [](N a, N b) -> N { return a >= b; }},
+                                                       {">", [](N a, N b) -> N { return a > b; }},
+                                                   });
+    const IntegerOperand operand{builder, arguments.next("the value")};
+    arguments.finish();
+    if (writes) {
+        builder.rule.effects.emplace_back([=](Consequences& on) {
+            const std::uint64_t value = operand(*on.subject.variables);
+            std::uint64_t& number = on.subject.variables->set(name).number;
+            number = operation(number, value) & UINT32_MAX;
+        });
+        return;
+    }
+    builder.add_test([=](const Subject& subject) {
+        const auto* variable = subject.variables->find(name);
+        return variable != nullptr && operation(variable->number, operand(*subject.variables)) != 0;
+    });
+}
+
+void parse_flow_text(RuleBuilder& builder, std::string_view text) {
+    const auto [label, value, has_value] = cut(text, ',');
+    if (!has_value) throw Error{"expected NAME, TEXT"};
+    const VariableName* name = builder.context.name(VariableName::Kind::flow_text, trim(label));
+    builder.rule.uses.flow_texts.reads = true;
+    builder.rule.needs_flow = true;
+    builder.add_test([name, wanted = parse_quoted(trim(value)).text](const Subject& subject) {
+        const auto* variable = subject.variables->find(name);
+        return variable != nullptr && variable->text.view().find(wanted) != Bytes::npos;
+    });
+}
+
+void add_host_bit(RuleBuilder& builder, BitCommand command, std::string_view name, Tracked tracked,
+                  Seconds lifetime) {
+    Rule& rule = builder.rule;
+    note_use(tracked == Tracked::pair ? rule.uses.pair_bits : rule.uses.host_bits, command);
+    rule.host_bits.push_back(
+        {command, builder.context.name(VariableName::Kind::host_bit, name), tracked, lifetime});
+}
+
+void add_transaction_bit(RuleBuilder& builder, BitCommand command, std::string_view name) {
+    const std::uint64_t bit = std::uint64_t{1} << builder.context.transaction_bit(name);
+    note_use(builder.rule.uses.flow_bits, command);
+    if (command == BitCommand::set) {
+        builder.rule.effects.emplace_back([bit](Consequences& on) {
+            if (on.transaction != nullptr) on.transaction->notes.bits |= bit;
+        });
+        return;
+    }
+    if (command != BitCommand::is_set) throw Error{"track tx goes only with set and isset"};
+    std::vector<Place> places;
+    for (const ProtocolList::Entry& entry : builder.context.protocols)
+        places.push_back(
+            {entry.id, {0, 0}, nullptr, [bit](const Transaction& transaction, Direction) {
+                 return (transaction.notes.bits & bit) != 0;
+             }});
+    builder.add_test(std::move(places));
+}
+
+void parse_xbits(RuleBuilder& builder, std::string_view text) {
+    if (text == "noalert") {
+        builder.rule.alerts = false;
+        return;
+    }
+    using enum Tracked;
+    Arguments arguments{text};
+    const BitCommand command = bit_command(arguments.next("the command"));
+    const std::string_view name = arguments.next("the bit's name");
+    const std::string_view track = arguments.value("track").value_or("ip_src");
+    const Seconds lifetime{arguments.number("expire", 30)};
+    arguments.finish();
+    if (lifetime == Seconds{0}) throw Error{"expire must not be 0"};
+    if (track == "tx") {
+        add_transaction_bit(builder, command, name);
+    } else {
+        add_host_bit(builder, command, name,
+                     one_of<Tracked>(
+                         track, {{"ip_src", source}, {"ip_dst", destination}, {"ip_pair", pair}}),
+                     lifetime);
+    }
+}
+
+void parse_host_bits(RuleBuilder& builder, std::string_view text) {
+    if (text == "noalert") {
+        builder.rule.alerts = false;
+        return;
+    }
+    Arguments arguments{text};
+    const BitCommand command = bit_command(arguments.next("the command"));
+    const std::string_view name = arguments.next("the bit's name");
+    const bool of_destination = arguments.flag("dst");
+    if (!of_destination) arguments.flag("src");
+    arguments.finish();
+    add_host_bit(builder, command, name, of_destination ? Tracked::destination : Tracked::source,
+                 Seconds{300});
+}
+
+constexpr auto variable_keywords = std::to_array<Keyword>({
+    {"flowbits", Argument::required, parse_flow_bits,
+     "Set, unset, toggle or test a named bit of the flow"},
+    {"flowint", Argument::required, parse_flow_integer,
+     "Set, change or compare a named integer of the flow"},
+    {"flowvar", Argument::required, parse_flow_text,
+     "Text that a pcre captured for the flow contains this"},
+    {"xbits", Argument::required, parse_xbits,
+     "A named bit of a host, a pair of hosts or a transaction; it expires after 30 s unless told"},
+    {"hostbits", Argument::required, parse_host_bits,
+     "A named bit of the source or destination host, for 300 s"},
+});
+
+}  // namespace
+
+void add_variable_keywords(Vocabulary& vocabulary) { vocabulary.add(variable_keywords, "State"); }
+
+}  // namespace hornbill

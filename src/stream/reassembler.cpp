@@ -1,0 +1,144 @@
+#include "stream/reassembler.h"
+
+#include <algorithm>
+
+namespace hornbill {
+
+struct Reassembler::Arrival {
+    Bytes part(std::uint64_t from, std::uint64_t to) const {
+        return bytes.substr(from - whole.start, to - from);
+    }
+
+    // After Novak and Sturges, "Target-Based TCP Stream Reassembly" (2007).
+    bool beats(Span old) const {
+        using enum HostPolicy;
+        const bool starts_before = whole.start < old.start;
+        const bool starts_with = whole.start == old.start;
+        switch (receiver) {
+            case last: return true;
+            case gnu_linux: return starts_before || (starts_with && whole.end > old.end);
+            case old_linux: return starts_before || (starts_with && whole.end >= old.end);
+            case solaris:
+            case hpux11:
+                return whole.end > old.end || (whole.end == old.end && whole.start <= old.start);
+            case bsd:
+            case hpux10:
+            case irix:
+            case macos:
+            case windows:
+            case windows2k3: return starts_before;
+            default: return false;
+        }
+    }
+
+    // `held` are the bytes at `offset`, which came from the segment `old`.
+    void overlap(std::uint64_t offset, std::span<char> held, Span old) {
+        const std::uint64_t from = std::max(offset, whole.start);
+        const std::uint64_t to = std::min(offset + held.size(), whole.end);
+        if (from >= to) return;
+        const Bytes fresh = part(from, to);
+        held = held.subspan(from - offset, fresh.size());
+        outcome.overlapped = true;
+        if (Bytes{held.data(), held.size()} == fresh) return;
+        outcome.differed = true;
+        if (beats(old)) std::ranges::copy(fresh, held.begin());
+    }
+
+    Span whole;
+    Bytes bytes;
+    HostPolicy receiver;
+    Outcome outcome{};
+};
+
+Reassembler::Outcome Reassembler::insert(std::uint64_t offset, Bytes bytes, HostPolicy receiver) {
+    const Span whole{offset, offset + bytes.size()};
+    if (offset == end_ && waiting_.empty()) [[likely]] {
+        append(bytes, whole);
+        return {};
+    }
+    if (whole.end <= start_ || (offset > end_ && waiting_.size() >= most_waiting_segments))
+        return {.stored = false};
+    Arrival arrival{whole, bytes, receiver};
+    overlap_runs(arrival);
+    overlap_and_wait(arrival);
+    take_waiting();
+    // Bytes for a gap that has been given up have no place any more.
+    if (whole.end <= end_ && !arrival.outcome.overlapped &&
+        (runs_.empty() || whole.end <= runs_.back().offset))
+        arrival.outcome.stored = false;
+    return arrival.outcome;
+}
+
+void Reassembler::append(Bytes bytes, Span whole) {
+    if (runs_.empty() || runs_.back().end() != end_)
+        runs_.push_back({end_, ByteBuffer{*runs_.get_allocator().resource()}});
+    runs_.back().bytes.append(bytes);
+    segments_.push_back({{end_, end_ + bytes.size()}, whole});
+    end_ += bytes.size();
+}
+
+void Reassembler::overlap_runs(Arrival& arrival) {
+    auto old = std::ranges::upper_bound(segments_, arrival.whole.start, {},
+                                        [](const Filling& filling) { return filling.part.end; });
+    for (; old != segments_.end() && old->part.start < arrival.whole.end; ++old) {
+        Run& run = *std::ranges::lower_bound(runs_, old->part.end, {}, &Run::end);
+        const std::uint64_t from = std::max(old->part.start, run.offset);
+        arrival.overlap(from, run.bytes.writable().subspan(from - run.offset, old->part.end - from),
+                        old->whole);
+    }
+}
+
+void Reassembler::overlap_and_wait(Arrival& arrival) {
+    std::uint64_t at = std::max(arrival.whole.start, end_);
+    const auto wait_until = [&](std::uint64_t to) {
+        if (at >= to) return;
+        waiting_.emplace(
+            at, Waiting{arrival.whole, {*runs_.get_allocator().resource(), arrival.part(at, to)}});
+    };
+    auto old = waiting_.upper_bound(at);
+    if (old != waiting_.begin()) --old;
+    for (; old != waiting_.end() && old->first < arrival.whole.end; ++old) {
+        auto& [offset, held] = *old;
+        wait_until(offset);
+        arrival.overlap(offset, held.bytes.writable(), held.whole);
+        at = std::max(at, offset + held.bytes.size());
+    }
+    wait_until(arrival.whole.end);
+}
+
+void Reassembler::take_waiting() {
+    for (auto next = waiting_.begin(); next != waiting_.end() && next->first == end_;
+         next = waiting_.erase(next))
+        append(next->second.bytes.view(), next->second.whole);
+}
+
+void Reassembler::give_up_before(std::uint64_t offset) {
+    while (!waiting_.empty() && end_ < offset) {
+        end_ = std::min(offset, waiting_.begin()->first);
+        take_waiting();
+    }
+}
+
+void Reassembler::release_before(std::uint64_t offset) {
+    start_ = std::max(start_, std::min(offset, end_));
+    const auto kept = std::ranges::upper_bound(runs_, start_, {}, &Run::end);
+    // Moving the rest down costs no more than the bytes that go have cost already.
+    const bool worth_moving = kept != runs_.end() && start_ > kept->offset &&
+                              start_ - kept->offset >= kept->end() - start_;
+    if (kept == runs_.begin() && !worth_moving) return;
+    if (worth_moving) kept->bytes.drop_front(start_ - std::exchange(kept->offset, start_));
+    runs_.erase(runs_.begin(), kept);
+    segments_.erase(segments_.begin(),
+                    std::ranges::upper_bound(segments_, start_, {}, [](const Filling& filling) {
+                        return filling.part.end;
+                    }));
+}
+
+void Reassembler::clear() {
+    waiting_.clear();
+    release_before(end_);
+    runs_.shrink_to_fit();
+    segments_.shrink_to_fit();
+}
+
+}  // namespace hornbill

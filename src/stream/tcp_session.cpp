@@ -1,0 +1,167 @@
+#include "stream/tcp_session.h"
+
+#include <algorithm>
+
+#include "decode/checksum.h"
+
+namespace hornbill {
+
+TcpSession::TcpSession(TcpContext& context, Memory& memory)
+    : tracker{context.settings, memory},
+      context_{context},
+      streams_{TcpStream{context.stream_memory}, TcpStream{context.stream_memory}} {
+    for (const Direction direction : both_directions)
+        stream(direction).wants_inspection = context.settings.inspect_raw;
+}
+
+// Some network cards leave any value in the field, so a wrong checksum means corruption only from
+// a sender that has shown a right one.
+bool TcpSession::trusts_checksum(const Packet& packet, ChecksumPolicy policy, TcpSender* sender) {
+    if (policy == ChecksumPolicy::ignore) return true;
+    const Checksum checksum = transport_checksum(packet);
+    if (checksum == Checksum::right) {
+        if (sender != nullptr) sender->sent_right_checksum = true;
+        return true;
+    }
+    return policy == ChecksumPolicy::automatic &&
+           (checksum == Checksum::offloaded || sender == nullptr || !sender->sent_right_checksum);
+}
+
+TcpSession::Delivery TcpSession::receive(const Packet& packet, Direction direction,
+                                         StreamEvents& events) {
+    Delivery delivery;
+    if (!tracker.track(packet, direction, events)) return delivery;
+
+    const bool reset = packet.tcp.has(tcp_flag::rst);
+    const bool was_at_depth = stream(direction).reached_depth;
+    if (!packet.payload.empty() && !reset && stream(direction).is_wanted() && !was_at_depth)
+        delivery.offset = store(packet, direction, events);
+
+    const bool at_once = context_.settings.inline_inspection || reset || tracker.is_one_sided();
+    delivery.parse_acknowledged = !at_once;
+    delivery.parse_own = at_once || tracker.state() == TcpState::closed ||
+                         stream(direction).reached_depth != was_at_depth;
+    for (const Direction each : both_directions)
+        if (stream(each).bytes.has_waiting_bytes()) give_up_acknowledged_gaps(each, events);
+    return delivery;
+}
+
+std::optional<std::uint64_t> TcpSession::store(const Packet& packet, Direction direction,
+                                               StreamEvents& events) {
+    TcpStream& own = stream(direction);
+    const Sequence sequence =
+        Sequence{packet.tcp.sequence} + (packet.tcp.has(tcp_flag::syn) ? 1U : 0U);
+    const std::int64_t offset = tracker.senders[direction].offset_of(sequence) - own.urgent_bytes;
+    const auto offset_if = [&](bool stored) {
+        return stored && offset >= 0 ? std::optional{static_cast<std::uint64_t>(offset)}
+                                     : std::nullopt;
+    };
+
+    const UrgentPolicy policy = context_.settings.urgent;
+    const std::size_t urgent = packet.tcp.has(tcp_flag::urg) ? packet.tcp.urgent_pointer : 0;
+    if (policy == UrgentPolicy::keep || urgent == 0 || urgent > packet.payload.size()) [[likely]]
+        return offset_if(insert(direction, offset, packet.payload, events));
+    // A repeated segment's urgent byte has been taken out already.
+    if (offset < static_cast<std::int64_t>(own.bytes.end())) return std::nullopt;
+    const bool remove = policy == UrgentPolicy::remove && own.urgent_bytes < UINT16_MAX;
+    if (remove) {
+        ++context_.counters["urgent_oob_data"];
+        if (++own.urgent_bytes == UINT16_MAX) events.raise("reassembly_urgent_oob_limit_reached");
+    }
+    insert(direction, offset, first(packet.payload, urgent - 1), events);
+    return offset_if(insert(direction,
+                            offset + static_cast<std::int64_t>(urgent) - (remove ? 1 : 0),
+                            after(packet.payload, urgent), events));
+}
+
+bool TcpSession::insert(Direction direction, std::int64_t offset, Bytes bytes,
+                        StreamEvents& events) {
+    const StreamSettings& settings = context_.settings;
+    TcpCounters& counters = context_.counters;
+    TcpStream& own = stream(direction);
+    if (bytes.empty()) return true;
+    if (offset < 0) {
+        events.raise("reassembly_segment_before_base_seq");
+        bytes = after(bytes, static_cast<std::size_t>(-offset));
+        if (bytes.empty()) return false;
+    }
+    const auto start = static_cast<std::uint64_t>(std::max<std::int64_t>(offset, 0));
+    if (settings.depth != 0 && start + bytes.size() > settings.depth) {
+        own.reached_depth = true;
+        events.raise("reassembly_depth_reached");
+        ++counters["stream_depth_reached"];
+        return false;
+    }
+    if (context_.stream_memory.bytes_in_use() + bytes.size() > context_.memcap) {
+        events.raise("reassembly_insert_memcap");
+        events.raise("reassembly_no_segment");
+        ++counters["segment_memcap_drop"];
+        return false;
+    }
+    // Inline, the receiver already has the first version.
+    const HostPolicy receiver =
+        settings.inline_inspection ? HostPolicy::first : tracker.senders[direction].receiver;
+    const Reassembler::Outcome outcome = own.bytes.insert(start, bytes, receiver);
+    if (outcome.overlapped) ++counters["overlap"];
+    if (outcome.differed) {
+        events.raise("reassembly_overlap_different_data");
+        ++counters["overlap_diff_data"];
+    }
+    if (!outcome.stored && start > own.bytes.end()) events.raise("reassembly_insert_limit");
+    return outcome.stored;
+}
+
+// Bytes that the receiver has acknowledged will not be sent again.
+void TcpSession::give_up_acknowledged_gaps(Direction direction, StreamEvents& events) {
+    TcpStream& own = stream(direction);
+    if (own.bytes.end() >= acknowledged(direction)) return;
+    own.bytes.give_up_before(acknowledged(direction));
+    own.has_gap = true;
+    tracker.note_gap();
+    events.raise("reassembly_seq_gap");
+    ++context_.counters["reassembly_gap"];
+}
+
+std::uint64_t TcpSession::acknowledged(Direction direction) const {
+    const std::uint64_t offset = tracker.senders[direction].acked_offset;
+    return offset - std::min<std::uint64_t>(offset, stream(direction).urgent_bytes);
+}
+
+std::uint64_t TcpSession::parse_limit(Direction direction, bool flow_ends) const {
+    const bool all =
+        flow_ends || context_.settings.inline_inspection || stream(direction).reached_depth;
+    return all ? UINT64_MAX : acknowledged(direction);
+}
+
+void TcpSession::take_raw_chunks(const Packet& packet, Direction direction,
+                                 std::optional<std::uint64_t> offset, RawChunks& chunks) {
+    TcpStream& own = stream(direction);
+    if (!own.wants_inspection) return;
+    const std::uint64_t chunk_size = context_.settings.chunk_size[direction];
+    if (context_.settings.inline_inspection) {
+        if (offset) own.take_around(*offset, packet.payload, chunk_size, chunks);
+    } else if (packet.layer->origin == Origin::flow_end || own.reached_depth) {
+        own.bytes.give_up_before(UINT64_MAX);
+        own.take_uninspected(UINT64_MAX, chunks);
+    } else {
+        const TcpState state = tracker.state();
+        const bool closing = state >= TcpState::closing && state != TcpState::time_wait;
+        if (own.inspect_now || own.inspect_once_more || closing ||
+            acknowledged(direction) >= own.inspected() + chunk_size)
+            own.take_uninspected(acknowledged(direction), chunks);
+    }
+}
+
+void TcpSession::release(Direction direction, bool inspecting) {
+    const StreamSettings& settings = context_.settings;
+    if (!inspecting || stream(direction).inspect_once_more) {
+        for (const Direction each : both_directions)
+            stream(each).wants_inspection = stream(each).inspect_once_more = false;
+        stream(opposite(direction)).release(acknowledged(opposite(direction)), 0);
+    }
+    if (tracker.state() == TcpState::closed) stream(direction).look_back = 0;
+    stream(direction).release(acknowledged(direction),
+                              settings.inline_inspection ? settings.chunk_size[direction] : 0);
+}
+
+}  // namespace hornbill

@@ -1,0 +1,70 @@
+#pragma once
+
+#include "stream/tcp_stream.h"
+#include "stream/tcp_tracker.h"
+
+namespace hornbill {
+
+// What all of one worker's sessions share.
+struct TcpContext {
+    TcpContext(const StreamSettings& stream_settings, std::size_t workers)
+        : settings{stream_settings}, memcap{settings.reassembly_memcap / workers} {}
+
+    const StreamSettings& settings;
+    std::uint64_t memcap;
+    Pool stream_memory;
+    TcpCounters counters;
+};
+
+// A connection's state and both of its streams. It decides when bytes are due for their readers.
+class TcpSession {
+public:
+    struct Delivery {
+        std::optional<std::uint64_t> offset;  // of the payload, if it has joined the stream
+        // Which streams may have news for the parser.
+        bool parse_own = false;
+        bool parse_acknowledged = false;
+    };
+
+    TcpSession(TcpContext& context, Memory& memory);
+
+    // Whether to take the packet at all. Without a session nothing is known of its sender.
+    static bool trusts_checksum(const Packet& packet, ChecksumPolicy policy, TcpSender* sender);
+
+    Delivery receive(const Packet& packet, Direction direction, StreamEvents& events);
+
+    // How far the receiver has acknowledged, or the parser may read.
+    std::uint64_t acknowledged(Direction direction) const;
+    std::uint64_t parse_limit(Direction direction, bool flow_ends) const;
+
+    // What raw rules should see with this packet, whose payload has joined the stream at `offset`.
+    void take_raw_chunks(const Packet& packet, Direction direction,
+                         std::optional<std::uint64_t> offset, RawChunks& chunks);
+    // After each packet. `inspecting` is false once no rule will look at the flow again.
+    void release(Direction direction, bool inspecting);
+
+    void swap_roles() {
+        tracker.swap_roles();
+        swapped_ = !swapped_;
+    }
+    TcpStream& stream(Direction direction) {
+        return streams_[swapped_ ? opposite(direction) : direction];
+    }
+    const TcpStream& stream(Direction direction) const {
+        return streams_[swapped_ ? opposite(direction) : direction];
+    }
+
+    TcpTracker tracker;
+
+private:
+    std::optional<std::uint64_t> store(const Packet& packet, Direction direction,
+                                       StreamEvents& events);
+    bool insert(Direction direction, std::int64_t offset, Bytes bytes, StreamEvents& events);
+    void give_up_acknowledged_gaps(Direction direction, StreamEvents& events);
+
+    TcpContext& context_;
+    PerDirection<TcpStream> streams_;
+    bool swapped_ = false;
+};
+
+}  // namespace hornbill

@@ -1,0 +1,162 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+
+#include "base/direction.h"
+#include "base/pool.h"
+#include "decode/packet.h"
+#include "stream/events.h"
+#include "stream/sequence.h"
+#include "stream/settings.h"
+
+namespace hornbill {
+
+// One state for the whole connection, as Suricata's flow records name it. A close that the client
+// starts runs close_wait, last_ack, closed; one that the server starts runs fin_wait1, fin_wait2,
+// time_wait, closed.
+enum class TcpState : std::uint8_t {
+    none,
+    syn_sent,
+    syn_recv,
+    established,
+    fin_wait1,
+    fin_wait2,
+    closing,
+    close_wait,
+    last_ack,
+    time_wait,
+    closed,
+};
+
+std::string_view name_of(TcpState state);
+
+// What is known of the bytes that one end sends.
+struct TcpSender {
+    // The place in the stream, whose first byte is at 0. Negative before that.
+    std::int64_t offset_of(Sequence sequence) const {
+        return static_cast<std::int64_t>(acked_offset) + (sequence - acked);
+    }
+
+    Sequence initial, next, acked;
+    Sequence window_end;  // the furthest that the receiver has ever allowed
+    std::uint64_t acked_offset = 0;
+    std::uint32_t window = 0;
+    std::uint32_t timestamp = 0;
+    std::uint8_t window_scale = 0;  // of the receiver's announcements
+    std::uint8_t flags_seen = 0;
+    HostPolicy receiver = HostPolicy::bsd;
+    bool sent_right_checksum = false;
+    bool sent_window_probe = false;
+    bool sent_doubtful_reset = false;
+};
+
+// Follows a connection from the middle, and judges whether its receiver would take each segment.
+class TcpTracker {
+public:
+    TcpTracker(const StreamSettings& settings, Memory& memory)
+        : settings_{settings}, openings_{&memory} {}
+
+    // Whether a packet of a flow that has no tracker starts one.
+    static bool starts_session(const Packet& packet, const StreamSettings& settings,
+                               StreamEvents& events);
+    // Whether the packet starts a new connection between the same ports.
+    bool is_replaced_by(const Packet& packet, Direction direction) const;
+
+    // Returns whether the segment's data and acknowledgement count. The first must be one that
+    // `starts_session`; a first SYN-ACK goes to the client.
+    bool track(const Packet& packet, Direction direction, StreamEvents& events);
+
+    // After a gap the numbers may be off, so any reset is believed.
+    void note_gap() { lossy_ = true; }
+    void swap_roles() { std::swap(senders.to_server, senders.to_client); }
+
+    TcpState state() const { return state_; }
+    bool is_established() const { return state_ >= TcpState::established; }
+    // Picked up after the handshake, so the roles are a guess.
+    bool is_midstream() const { return midstream_; }
+    // Only one direction has been seen, so its data counts without acknowledgement.
+    bool is_one_sided() const {
+        return settings_.one_sided &&
+               (senders.to_server.flags_seen == 0 || senders.to_client.flags_seen == 0);
+    }
+
+    PerDirection<TcpSender> senders;
+
+private:
+    struct Segment;
+
+    // A SYN or SYN-ACK. There may be several that differ, until the answer shows which one counted.
+    struct Opening {
+        Sequence initial, end;
+        std::uint16_t window;
+        std::optional<std::uint8_t> window_scale;
+        std::optional<std::uint32_t> timestamp;
+        Direction direction;
+
+        bool operator==(const Opening&) const = default;
+    };
+
+    bool dispatch(Segment& segment);
+
+    // tcp_handshake.cpp
+    bool on_first(Segment& segment);
+    bool on_syn_sent(Segment& segment);
+    bool on_syn_ack(Segment& segment);
+    bool on_syn_received(Segment& segment);
+    bool on_handshake_ack(Segment& segment);
+    void pick_up(Segment& segment);
+    bool remember_opening(Segment& segment);
+    void open(const Opening& opening);
+
+    // tcp_tracker.cpp
+    bool is_idle_chatter(Segment& segment) const;
+    bool on_established(Segment& segment);
+    bool on_late_syn(Segment& segment) const;
+    bool has_valid_ack(Segment& segment) const;
+    bool has_valid_timestamp(Segment& segment) const;
+    void accept(Segment& segment) const;
+
+    // tcp_teardown.cpp
+    bool on_first_fin(Segment& segment);
+    bool on_closing(Segment& segment);
+    bool on_closed(Segment& segment);
+    bool on_reset(Segment& segment);
+    bool is_valid_reset(Segment& segment) const;
+    TcpState state_after_closing(const Segment& segment) const;
+
+    const StreamSettings& settings_;
+    PoolVector<Opening> openings_;
+    TcpState state_ = TcpState::none;
+    TcpState state_before_reset_ = TcpState::none;
+    bool midstream_ = false;
+    bool unknown_windows_ = false;
+    bool timestamps_ = false;
+    bool fast_open_ = false;
+    bool simultaneous_open_ = false;
+    bool server_confirmed_ = false;
+    bool lossy_ = false;
+};
+
+// A packet as the tracker's steps see it.
+struct TcpTracker::Segment {
+    bool has(std::uint8_t flag) const { return tcp.has(flag); }
+    bool from_client() const { return direction == Direction::to_server; }
+    Sequence end() const { return sequence + size; }
+    std::uint32_t scaled_window() const { return std::uint32_t{tcp.window} << peer.window_scale; }
+
+    bool refuse(StreamEvent event) {
+        events.raise(event);
+        return false;
+    }
+
+    const TcpFields& tcp;
+    Sequence sequence, ack;
+    std::size_t size;
+    Direction direction;
+    TcpSender& own;   // the bytes that this segment's sender sends
+    TcpSender& peer;  // the bytes that it acknowledges
+    StreamEvents& events;
+};
+
+}  // namespace hornbill
