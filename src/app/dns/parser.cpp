@@ -11,6 +11,8 @@ namespace {
 constexpr std::size_t length_size = 2;
 // Query, inverse query, status, notify, update and stateful operations (RFC 8490) lie up to here.
 constexpr unsigned highest_opcode = 6;
+// Beyond this the oldest is forgotten, so its response is logged after all.
+constexpr std::size_t most_silenced_ids = 500;
 
 void list_host_names(MessageTransaction& transaction) {
     for (const Record& record : transaction.message.records()) {
@@ -28,8 +30,8 @@ void blame_newest(Conversation& conversation, Event event) {
 
 class MessageParser final : public Parser {
 public:
-    MessageParser(ParserOptions options, Transport transport)
-        : options_{options}, transport_{transport} {}
+    MessageParser(Memory& memory, ParserOptions options, Transport transport)
+        : options_{options}, transport_{transport}, silenced_ids_{&memory} {}
 
     Parsed parse(Conversation& conversation, Direction direction, Bytes bytes) override {
         if (transport_ == Transport::tcp) return parse_stream(conversation, direction, bytes);
@@ -48,6 +50,13 @@ public:
             framing = {.lost = true};
         }
         return true;
+    }
+
+    void logging_disabled(const Transaction& transaction) override {
+        const MessageTransaction& own = as_message(transaction);
+        if (own.is_response || options_.multicast) return;
+        if (silenced_ids_.size() == most_silenced_ids) silenced_ids_.erase(silenced_ids_.begin());
+        silenced_ids_.push_back(own.message.header().id);
     }
 
 private:
@@ -107,6 +116,8 @@ private:
         auto& transaction = conversation.open<MessageTransaction>(std::move(message), direction);
         transaction.is_response = is_response;
         events.for_each([&](std::size_t event) { transaction.events.insert(event); });
+        if (is_response && std::erase(silenced_ids_, header->id) > 0)
+            transaction.notes.logging_disabled = true;
         if (is_response && options_.lists_host_names) list_host_names(transaction);
         return true;
     }
@@ -114,13 +125,14 @@ private:
     ParserOptions options_;
     Transport transport_;
     PerDirection<Framing> framing_;
+    PoolVector<std::uint16_t> silenced_ids_;  // of requests whose responses are not to be logged
 };
 
 }  // namespace
 
 ParserFactory make_parser_factory(ParserOptions options) {
     return [options](Memory& memory, const Connection& connection) -> Owned<Parser> {
-        return make_owned<MessageParser>(memory, options, connection.transport);
+        return make_owned<MessageParser>(memory, memory, options, connection.transport);
     };
 }
 

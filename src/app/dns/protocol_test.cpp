@@ -215,6 +215,18 @@ TEST(DnsLog, WritesTheDataOfEachType) {
                     HasSubstr(row.json));
 }
 
+TEST(DnsLog, SilencingARequestSilencesOneResponse) {
+    Pool pool;
+    Conversation conversation{pool};
+    const Owned<Parser> parser = protocol.configure({}, {})(pool, {.transport = Transport::udp});
+    parser->parse(conversation, to_server, request().datagram());
+    parser->logging_disabled(*conversation.transactions.back());
+    for (const bool silenced : {true, false}) {
+        parser->parse(conversation, to_client, response().datagram());
+        EXPECT_EQ(conversation.transactions.back()->notes.logging_disabled, silenced);
+    }
+}
+
 TEST(DnsLog, ObeysItsFilters) {
     ParserRig rig{protocol, over_udp};
     rig.client(request().datagram()).server(aliased().datagram());

@@ -191,6 +191,7 @@ public:
         JsonWriter& json = sink.begin(Direction::to_server);
         json.open("tls");
         write_fields(json, session, fields_);
+        if (!session.previous_protocol.empty()) json.text("from_proto", session.previous_protocol);
         json.close();
         sink.end();
     }

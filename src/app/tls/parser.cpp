@@ -26,12 +26,15 @@ struct ParserSettings {
 
 class RecordParser final : public Parser {
 public:
-    RecordParser(Memory& memory, ParserSettings settings)
-        : settings_{settings}, handshake_{memory, settings.computes_ja3} {}
+    RecordParser(Memory& memory, ParserSettings settings, const Connection& connection)
+        : settings_{settings},
+          previous_protocol_{connection.previous_protocol},
+          handshake_{memory, settings.computes_ja3} {}
 
     Parsed parse(Conversation& conversation, Direction direction, Bytes bytes) override {
-        Session* session = conversation.opened() == 0 ? &conversation.open<Session>()
-                                                      : conversation.find<Session>(0);
+        Session* session = conversation.opened() == 0
+                               ? &conversation.open<Session>(previous_protocol_)
+                               : conversation.find<Session>(0);
         if (session == nullptr) {
             conversation.requests.stop_parsing = true;
             return {.used = bytes.size()};
@@ -206,6 +209,7 @@ private:
     }
 
     ParserSettings settings_;
+    std::string_view previous_protocol_;
     bool cipher_changed_ = false;
     bool carries_data_ = false;
     PerDirection<Record> records_;
@@ -232,8 +236,8 @@ ParserFactory configure(const Setting& section, const Demand& demand) {
             uses_any({"ja3.hash", "ja3.string", "ja3s.hash", "ja3s.string"})),
         .follows_to_the_end = uses_any({"tls.events", "tls.hooks", "ssl_state"}),
     };
-    return [settings](Memory& memory, const Connection& /*connection*/) -> Owned<Parser> {
-        return make_owned<RecordParser>(memory, memory, settings);
+    return [settings](Memory& memory, const Connection& connection) -> Owned<Parser> {
+        return make_owned<RecordParser>(memory, memory, settings, connection);
     };
 }
 

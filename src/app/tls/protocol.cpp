@@ -5,6 +5,7 @@
 #include "app/tls/parser.h"
 #include "app/tls/recognition.h"
 #include "app/tls/session.h"
+#include "base/text.h"
 
 namespace hornbill::tls {
 namespace {
@@ -89,13 +90,15 @@ constexpr auto buffers = std::to_array<StickyBuffer>({
      .ready = certificates_seen,
      .read = read_certificate<&Certificate::serial>,
      .aliases = {"tls_cert_serial"},
-     .check_content = check_serial},
+     .check_content = check_serial,
+     .fold_content = to_upper},
     {.name = "tls.cert_fingerprint",
      .help = "The SHA-1 of the sender's certificate, as 0a:1b",
      .ready = certificates_seen,
      .read = read_certificate<&Certificate::fingerprint>,
      .aliases = {"tls_cert_fingerprint"},
-     .check_content = check_fingerprint},
+     .check_content = check_fingerprint,
+     .fold_content = to_lower},
     {"tls.subjectaltname", "Each alternative name in the server's certificate",
      in_server_certificates, read_alternative_name, several},
     {"tls.certs", "Each certificate of the sender's chain, in DER", certificates_seen, read_chain,
@@ -105,26 +108,33 @@ constexpr auto buffers = std::to_array<StickyBuffer>({
      .ready = in_client_hello,
      .read = read_ja3<&Ja3::hash>,
      .aliases = {"ja3_hash"},
-     .check_content = check_md5},
+     .check_content = check_md5,
+     .fold_content = to_lower,
+     .disabled_by = "ja3-fingerprints"},
     {.name = "ja3.string",
      .help = "The text that the JA3 fingerprint is a hash of",
      .ready = in_client_hello,
      .read = read_ja3<&Ja3::string>,
-     .aliases = {"ja3_string"}},
+     .aliases = {"ja3_string"},
+     .disabled_by = "ja3-fingerprints"},
     {.name = "ja3s.hash",
      .help = "The server's JA3S fingerprint",
      .ready = in_server_hello,
      .read = read_ja3<&Ja3::hash>,
-     .check_content = check_md5},
+     .check_content = check_md5,
+     .fold_content = to_lower,
+     .disabled_by = "ja3-fingerprints"},
     {.name = "ja3s.string",
      .help = "The text that the JA3S fingerprint is a hash of",
      .ready = in_server_hello,
-     .read = read_ja3<&Ja3::string>},
+     .read = read_ja3<&Ja3::string>,
+     .disabled_by = "ja3-fingerprints"},
     {.name = "ja4.hash",
      .help = "The client's JA4 fingerprint",
      .ready = in_client_hello,
      .read = read_ja4,
-     .aliases = {"ja4_hash"}},
+     .aliases = {"ja4_hash"},
+     .disabled_by = "ja4-fingerprints"},
 });
 
 constexpr auto keywords = std::to_array<TransactionKeyword>({

@@ -186,6 +186,14 @@ TEST(TlsLog, WritesCustomFields) {
     EXPECT_THROW(rig.records("custom: [colour]"), Error);
 }
 
+TEST(TlsLog, NamesTheProtocolThatStartedIt) {
+    ParserRig rig{protocol};
+    Memory& memory = rig.conversation.memory();
+    protocol.configure({}, {})(memory, {.previous_protocol = "smtp"})
+        ->parse(rig.conversation, to_client, handshake(answer_12));
+    EXPECT_THAT(rig.records(), HasSubstr(R"("from_proto":"smtp"})"));
+}
+
 TEST(TlsLog, NamesDrafts) {
     const std::vector<std::pair<std::string, std::string>> cases{
         {message(2, code_list({0x7f0e}) + std::string(32, 's') + code_list({0x1301})), "<16"},

@@ -52,7 +52,8 @@ struct Peer {
 };
 
 struct Session final : Transaction {
-    explicit Session(Memory& memory) : Transaction{memory}, peers{Peer{memory}, Peer{memory}} {}
+    Session(Memory& memory, std::string_view previous)
+        : Transaction{memory}, peers{Peer{memory}, Peer{memory}}, previous_protocol{previous} {}
 
     const Peer& client() const { return peers.to_server; }
     const Peer& server() const { return peers.to_client; }
@@ -72,6 +73,7 @@ struct Session final : Transaction {
     bool may_be_resumed = false;
     // TLS 1.3, which sends them encrypted.
     bool hides_certificates = false;
+    std::string_view previous_protocol;  // the one that started TLS, if any
     Time now;
 };
 
