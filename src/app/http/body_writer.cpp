@@ -1,5 +1,7 @@
 #include "app/http/body_writer.h"
 
+#include <algorithm>
+
 #include "app/http/files.h"
 
 namespace hornbill::http {
@@ -20,7 +22,7 @@ void BodyWriter::write(Memory& memory, Exchange& exchange, Bytes bytes, std::uin
     for (Bytes decoded; !(decoded = decoder_->next(exchange)).empty();) {
         store(memory, exchange, decoded);
         // Past the body limit, only a rule about bombs has a use for more.
-        if (given_up_ &&
+        if (stopped_ &&
             !(settings.rules_test_events && decoder_->may_be_bomb(settings.decompression))) {
             decoder_.reset();
             return;
@@ -30,17 +32,27 @@ void BodyWriter::write(Memory& memory, Exchange& exchange, Bytes bytes, std::uin
         exchange.raise("COMPRESSION_BOMB");
         if (++bombs == settings.decompression.most_bombs)
             exchange.raise("COMPRESSION_BOMB_LIMIT_REACHED");
-        decoder_.reset();
-        give_up(exchange);
+        abandon(exchange);
     }
 }
 
-void BodyWriter::skip(Memory& memory, Exchange& exchange, std::uint64_t /*size*/) {
-    if (given_up_) return;
+void BodyWriter::skip(Memory& memory, Exchange& exchange, std::uint64_t size) {
+    const std::uint64_t room = exchange.settings.bodies[direction_].limit - size_;
+    if (stopped_ || room == 0) {
+        abandon(exchange);
+        return;
+    }
     if (!started_ && !decoder_) start(memory, exchange);
-    if (File* const file = current_file(exchange, direction_)) file->has_gaps = true;
-    if (decoder_ || size_ == exchange.settings.bodies[direction_].limit) give_up(exchange);
+    if (File* const file = current_file(exchange, direction_)) {
+        file->has_gaps = true;
+        if (!decoder_) file->missing += std::min(size, room);
+    }
+    if (decoder_) abandon(exchange);  // compressed bytes make no sense after a gap
+}
+
+void BodyWriter::abandon(Exchange& exchange) {
     decoder_.reset();
+    stop_storing(exchange);
 }
 
 bool BodyWriter::finish(Exchange& exchange) {
@@ -62,11 +74,11 @@ void BodyWriter::start(Memory& memory, Exchange& exchange) {
 }
 
 void BodyWriter::store(Memory& memory, Exchange& exchange, Bytes bytes) {
-    if (given_up_ || bytes.empty()) return;
+    if (stopped_ || bytes.empty()) return;
     // As in Suricata, it is the piece after the one that reaches the limit that truncates a file.
     const std::uint64_t limit = exchange.settings.bodies[direction_].limit;
     if (size_ == limit) {
-        give_up(exchange);
+        stop_storing(exchange);
         return;
     }
     if (!started_) start(memory, exchange);
@@ -84,8 +96,8 @@ void BodyWriter::store(Memory& memory, Exchange& exchange, Bytes bytes) {
     }
 }
 
-void BodyWriter::give_up(Exchange& exchange) {
-    given_up_ = true;
+void BodyWriter::stop_storing(Exchange& exchange) {
+    stopped_ = true;
     multipart_.reset();
     if (File* const file = current_file(exchange, direction_)) file->truncate();
     if (direction_ == Direction::to_server) exchange.request_body.close();

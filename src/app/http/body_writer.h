@@ -17,6 +17,8 @@ public:
     // Counts a bomb in `bombs`.
     void write(Memory& memory, Exchange& exchange, Bytes bytes, std::uint32_t& bombs);
     void skip(Memory& memory, Exchange& exchange, std::uint64_t size);
+    // The rest of the body cannot be read. Its file is truncated.
+    void abandon(Exchange& exchange);
     // Makes it ready for the next message. Returns whether a file was open.
     bool finish(Exchange& exchange);
 
@@ -26,14 +28,14 @@ public:
 private:
     void start(Memory& memory, Exchange& exchange);
     void store(Memory& memory, Exchange& exchange, Bytes bytes);
-    void give_up(Exchange& exchange);
+    void stop_storing(Exchange& exchange);
 
     Owned<ContentDecoder> decoder_;
     Owned<MultipartReader> multipart_;
     std::uint64_t size_ = 0;  // up to the limit
     Direction direction_;
     bool started_ = false;
-    bool given_up_ = false;
+    bool stopped_ = false;
 };
 
 }  // namespace hornbill::http

@@ -6,13 +6,16 @@ namespace {
 
 constexpr std::size_t longest_file_name = 4096;
 
-void check_content_range(Exchange& exchange) {
+void read_content_range(Exchange& exchange, File& file) {
     const std::optional<Bytes> field = exchange.response.head.value("Content-Range");
     if (!field) return;
     const std::optional<ContentRange> range = parse_content_range(*field);
     if (range && (range->end.value_or(0) == 0 || range->size.value_or(0) == 0)) return;
-    if (!range || range->start > range->end || range->end >= range->size)
+    if (!range || range->start > range->end || range->end >= range->size) {
         exchange.raise("RANGE_INVALID");
+    } else if (range->start != 0U || *range->end + 1 != range->size) {
+        file.range = {*range->start, *range->end};
+    }
 }
 
 }  // namespace
@@ -33,8 +36,8 @@ void open_body_file(Exchange& exchange, Direction direction) {
     }
     if (!name) name = exchange.request.head[exchange.request.path];
     if (!name) return;
-    open_file(exchange, direction, *name);
-    if (direction == Direction::to_client) check_content_range(exchange);
+    File& file = open_file(exchange, direction, *name);
+    if (direction == Direction::to_client) read_content_range(exchange, file);
 }
 
 File* current_file(Exchange& exchange, Direction direction) {

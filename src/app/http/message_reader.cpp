@@ -28,6 +28,10 @@ Parsed MessageReader::parse(Conversation& conversation, Bytes bytes) {
 
 void MessageReader::finish(Conversation& conversation, Bytes unused) {
     Pass pass = start_pass(conversation, unused);
+    if (conversation.reached_depth) {
+        if (pass.exchange != nullptr) body_.abandon(*pass.exchange);
+        return;
+    }
     pass.at_end = true;
     run(pass);
 }

@@ -309,7 +309,7 @@ TEST(HttpGaps, InBodyKeepTheFraming) {
     rig.client(request() + request()).server("HTTP/1.1 200 OK\r\nContent-Length: 5\r\n\r\na");
     rig.gap(to_client, 3).server("e" + reply("next"));
     EXPECT_EQ(summary(rig), "[200 /f=ae~][200 /f=next]");
-    EXPECT_TRUE(rig.transaction().files.front()->has_gaps);
+    EXPECT_EQ(rig.transaction().files.front()->missing, 3);
     EXPECT_THAT(rig.events(), ElementsAre());
 }
 
