@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cstdlib>
 
 #include "app/dns/codes.h"
 #include "app/dns/record_json.h"
@@ -25,10 +26,17 @@ struct LogOptions {
     }
 };
 
+// As in Suricata, the environment can give the default, and the withdrawn version 1 means 3.
+unsigned read_log_version(const Setting& version) {
+    // NOLINTNEXTLINE(concurrency-mt-unsafe): nothing changes the environment
+    const char* variable = std::getenv("SURICATA_EVE_DNS_VERSION");
+    const unsigned fallback = variable != nullptr && trim(variable) == "2" ? 2 : 3;
+    return version.choice(fallback, {{"1", 3U}, {"2", 2U}, {"3", 3U}});
+}
+
 LogOptions read_log_options(const Setting& setting) {
     LogOptions options{
-        // Suricata, too, writes its newest format in place of the withdrawn version 1.
-        .version = setting["version"].choice(3U, {{"1", 3U}, {"2", 2U}, {"3", 3U}}),
+        .version = read_log_version(setting["version"]),
         .requests = setting["requests"].boolean(true),
         .responses = setting["responses"].boolean(true),
     };

@@ -42,6 +42,8 @@ public:
         Record& record = records_[direction];
         session->now = conversation.now;
         if (!record.is_open) session->state = State::other;
+        // Both directions see the state and the events, and the state lasts only until more comes.
+        session->notes.changed = {true, true};
 
         Call call{*session, conversation.requests, direction, Cursor{bytes}};
         Step step = Step::done;
