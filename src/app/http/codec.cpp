@@ -1,11 +1,7 @@
 #include "app/http/codec.h"
 
-#if HAVE_BROTLI
 #include <brotli/decode.h>
-#endif
-#if HAVE_LZMA
 #include <lzma.h>
-#endif
 
 #include <algorithm>
 
@@ -34,7 +30,6 @@ private:
     Inflater inflater_;
 };
 
-#if HAVE_BROTLI || HAVE_LZMA
 // Lends a Memory to a C library, which does not say how large a block is when it frees it.
 class LentMemory {
 public:
@@ -52,9 +47,7 @@ public:
 private:
     PoolVector<ByteBuffer> blocks_;
 };
-#endif
 
-#if HAVE_BROTLI
 class BrotliCodec final : public Codec {  // RFC 7932
 public:
     explicit BrotliCodec(Memory& memory)
@@ -80,9 +73,7 @@ private:
     LentMemory memory_;
     std::unique_ptr<BrotliDecoderState, void (*)(BrotliDecoderState*)> state_;
 };
-#endif
 
-#if HAVE_LZMA
 class LzmaCodec final : public Codec {
 public:
     LzmaCodec(Memory& memory, std::uint32_t dictionary_limit)
@@ -147,20 +138,14 @@ private:
     lzma_stream stream_{};
     lzma_ret result_;
 };
-#endif
 
 }  // namespace
 
 Owned<Codec> make_codec(Memory& memory, Coding coding, Bytes start,
-                        [[maybe_unused]] const DecompressionSettings& settings) {
-    if (coding == Coding::deflate) return make_owned<DeflateCodec>(memory, memory, start);
-#if HAVE_BROTLI
+                        const DecompressionSettings& settings) {
     if (coding == Coding::brotli) return make_owned<BrotliCodec>(memory, memory);
-#endif
-#if HAVE_LZMA
     if (coding == Coding::lzma) return make_owned<LzmaCodec>(memory, memory, settings.lzma_memory);
-#endif
-    return nullptr;
+    return make_owned<DeflateCodec>(memory, memory, start);
 }
 
 }  // namespace hornbill::http

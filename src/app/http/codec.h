@@ -25,7 +25,7 @@ public:
     virtual bool exceeded_memory() const { return false; }
 };
 
-// `start` is at least the stream's first two bytes. Null for a coding that this build lacks.
+// `start` is at least the stream's first two bytes. `coding` is not `identity`.
 Owned<Codec> make_codec(Memory& memory, Coding coding, Bytes start,
                         const DecompressionSettings& settings);
 

@@ -107,13 +107,8 @@ void ContentDecoder::Layer::feed(Bytes bytes) {
 
 Bytes ContentDecoder::Layer::next(Exchange& exchange) {
     while (!ended_ && coding_ != Coding::identity) {
-        if (!codec_ && whole_.size() >= 2) {
+        if (!codec_ && whole_.size() >= 2)
             codec_ = make_codec(*memory_, coding_, whole_, exchange.settings.decompression);
-            if (!codec_) {
-                coding_ = Coding::identity;
-                break;
-            }
-        }
         output_.clear();
         const Codec::Status status =
             codec_ ? codec_->decode(input_, output_, decoding_step) : Codec::Status::needs_input;

@@ -83,6 +83,8 @@ std::vector<Dialogue> dialogues() {
     const std::string got_text = "[200 /f=" + text + "]";
     const std::string labelled_gzip =
         "\x1f\x8b\x08\x1e\0\0\0\0\0\0\x02\0xyname\0note\0cc"s + compressed(text).substr(10);
+    const std::string lzma_hello =
+        *decode_hex("5d00008000ffffffffffffffff00341949ee8e6821ffffffb9e00000");
     return {
         {"Counted", request(), reply("abc"), "[200 /f=abc]"},
         {"Pipelined", request() + post("up") + request("GET /g"),
@@ -124,6 +126,8 @@ std::vector<Dialogue> dialogues() {
         {"GzipWithEveryLabel", request(), coded("gzip", labelled_gzip), got_text},
         {"Zlib", request(), coded("deflate", compressed(text, IGZIP_ZLIB)), got_text},
         {"RawDeflate", request(), coded("x-gzip", compressed(text, IGZIP_DEFLATE)), got_text},
+        {"Brotli", request(), coded("br", "\x0b\x02\x80hello\x03"), "[200 /f=hello]"},
+        {"Lzma", request(), coded("lzma", lzma_hello), "[200 /f=hello]"},
         {"TwoLayers", request(), coded("deflate, gzip", compressed(compressed(text, IGZIP_ZLIB))),
          got_text},
         {"ThreeLayers",
