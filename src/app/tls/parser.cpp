@@ -198,7 +198,9 @@ private:
             return;
         carries_data_ = true;
         call.session.reach(call.direction, handshake_done);
-        if (settings_.encryption != Encryption::full) call.requests.stop_payload_inspection = true;
+        if (settings_.encryption == Encryption::track_only)
+            call.requests.stop_payload_inspection = true;
+        // Payload stays visible here: the engine inspects what is pending, and then nothing more.
         if (settings_.encryption == Encryption::bypass)
             call.requests.stop_parsing = call.requests.bypass = true;
     }

@@ -217,7 +217,7 @@ TEST(TlsEncryption, IsHandledAsConfigured) {
         {{}, true, true, false},
         {{.demand = {.keywords = {"tls.events"}}}, true, false, false},
         {{.section = "encryption-handling: full"}, false, true, false},
-        {{.section = "encryption-handling: bypass"}, true, true, true},
+        {{.section = "encryption-handling: bypass"}, false, true, true},
     };
     for (const Case& row : cases) {
         ParserRig rig{protocol, row.options};
