@@ -61,8 +61,9 @@ MessageReader::Pass MessageReader::start_pass(Conversation& conversation, Bytes 
     Pass pass{conversation, input, nullptr};
     if (step_ == Step::idle || step_ == Step::discard) return pass;
     pass.exchange = conversation.find<Exchange>(exchange_id_);
-    if (pass.exchange == nullptr) {
-        step_ = Step::discard;
+    if (pass.exchange == nullptr) {  // the engine gave up waiting for this direction
+        body_ = BodyWriter{direction_};
+        step_ = Step::idle;
     } else if (step_ == Step::counted_body && direction_ == Direction::to_server &&
                session_.refused_body == exchange_id_) {
         step_ = Step::aftermath;

@@ -81,7 +81,6 @@ constexpr Protocol protocol{
     .name = "http",
     .rule_alias = "http1",
     .over_tcp = true,
-    .client_speaks_first = true,
     .recognise = recognise,
     .stages = {request_stages, response_stages},
     .events = event_names,
