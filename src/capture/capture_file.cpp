@@ -24,7 +24,9 @@ CaptureFile::CaptureFile(std::string path, Log& log)
       log_{log},
       input_{open_input(path_)},
       block_size_{max_block_size} {
-    const bool has_header = read_into(carried_, capture_header_size, capture_header_size);
+    while (carried_.size() < capture_header_size && read_into(carried_, capture_header_size)) {
+    }
+    const bool has_header = carried_.size() == capture_header_size;
     if (!has_header && !input_->damage().empty())
         throw Error{"cannot read {}: {}", name_, input_->damage()};
     if (carried_.empty()) throw Error{"{} is empty, and so not a capture", name_};
@@ -48,26 +50,24 @@ bool CaptureFile::fill(Block& block) {
         packet_count_ += block.packets.size();
         if (!progress.damage.empty()) {
             finish(progress.damage, true);
-        } else if (!block.packets.empty()) {
+        } else if (!block.packets.empty() || !input_->is_ready()) {
             carried_.assign(after(bytes.view(), progress.used));
-            block_size_ = block_size_for(progress.used / block.packets.size());
-            break;
+            if (!block.packets.empty())
+                block_size_ = block_size_for(progress.used / block.packets.size());
+            return true;
         } else {
             bytes.drop_front(progress.used);
-            if (!read_into(bytes, progress.needed, block_size_))
+            if (!read_into(bytes, std::max(progress.needed, block_size_)))
                 finish(input_->damage(), !bytes.empty());
         }
     }
     return !block.packets.empty();
 }
 
-bool CaptureFile::read_into(ByteBuffer& bytes, std::size_t needed, std::size_t wanted) {
-    while (bytes.size() < needed) {
-        const std::size_t count = input_->read(bytes.room(std::max(needed, wanted) - bytes.size()));
-        if (count == 0) return false;
-        bytes.commit(count);
-    }
-    return true;
+bool CaptureFile::read_into(ByteBuffer& bytes, std::size_t size) {
+    const std::size_t count = input_->read(bytes.room(size - bytes.size()));
+    bytes.commit(count);
+    return count > 0;
 }
 
 void CaptureFile::finish(const std::string& damage, bool within_record) {

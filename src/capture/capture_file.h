@@ -21,9 +21,8 @@ public:
     const std::string& name() const { return name_; }
 
 private:
-    // Reads until `bytes` has `needed`, taking up to `wanted`. Returns false if the input ends
-    // first.
-    bool read_into(ByteBuffer& bytes, std::size_t needed, std::size_t wanted);
+    // Reads once, to make `bytes` at most `size` long. Returns false at the end of the input.
+    bool read_into(ByteBuffer& bytes, std::size_t size);
     void finish(const std::string& damage, bool within_record);
 
     std::string path_, name_;

@@ -56,16 +56,12 @@ public:
 
     bool fill(Block& block) override {
         block.packets.clear();
-        while (file_ && block.packets.empty()) {
-            if (!file_->fill(block)) {
-                open_next_file();
-                continue;
-            }
-            for (const CapturedPacket& packet : block.packets)
-                if (packet.link != latest_link_) check_link(packet.link);
-            if (filter_) apply_filter(*filter_, block);
-        }
-        return !block.packets.empty();
+        while (file_ && !file_->fill(block)) open_next_file();
+        if (!file_) return false;
+        for (const CapturedPacket& packet : block.packets)
+            if (packet.link != latest_link_) check_link(packet.link, file_->name());
+        if (filter_) apply_filter(*filter_, block, file_->name());
+        return true;
     }
 
 private:
@@ -83,20 +79,20 @@ private:
         }
     }
 
-    void check_link(LinkType link) {
+    void check_link(LinkType link, const std::string& file_name) {
         latest_link_ = link;
         if (first_header(link) == Header::none && unknown_links_.insert(link).second)
             log_.warning(
                 "{} has packets of link type {}, which cannot be decoded and are not inspected",
-                file_->name(), static_cast<unsigned>(link));
+                file_name, static_cast<unsigned>(link));
     }
 
-    void apply_filter(PacketFilter& filter, Block& block) try {
+    static void apply_filter(PacketFilter& filter, Block& block, const std::string& file_name) try {
         std::erase_if(block.packets, [&](const CapturedPacket& packet) {
             return first_header(packet.link) == Header::none || !filter.accepts(packet);
         });
     } catch (const Error& error) {
-        throw Error{"{}: {}", file_->name(), error.what()};
+        throw Error{"{}: {}", file_name, error.what()};
     }
 
     Log& log_;

@@ -299,6 +299,8 @@ TEST_F(CaptureFiles, APipeHandsOverWhatHasArrived) {
     Block block;
     ASSERT_TRUE(source->fill(block));
     EXPECT_EQ(block.packets.back().bytes, "first");
+    ASSERT_TRUE(source->fill(block));
+    EXPECT_THAT(block.packets, IsEmpty());
     pipe.write(last(content, 3));
     ASSERT_TRUE(source->fill(block));
     EXPECT_EQ(block.packets.back().bytes, "second");

@@ -1,6 +1,7 @@
 #include "capture/input.h"
 
 #include <archive.h>
+#include <poll.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -56,6 +57,13 @@ public:
         return count;
     }
 
+    bool is_ready() override {
+        constexpr int milliseconds = 250;
+        pollfd request{
+            .fd = file_ ? file_->descriptor() : STDIN_FILENO, .events = POLLIN, .revents = 0};
+        return !unread_.empty() || ::poll(&request, 1, milliseconds) != 0;
+    }
+
 private:
     std::size_t read_from_system(std::span<char> into) {
         if (file_) return file_->read(into);
@@ -94,6 +102,9 @@ public:
         return inflated_.view().copy(into.data(), into.size());
     }
 
+    bool is_ready() override {
+        return !pending_.empty() || status_ == Inflater::Status::full || compressed_->is_ready();
+    }
     std::string damage() const override { return damage_; }
 
 private:

@@ -16,6 +16,8 @@ public:
     // Returns the number of bytes read, which is 0 only at the end or at damage. From a pipe it
     // takes what has arrived. Throws an Error if the system fails to read.
     virtual std::size_t read(std::span<char> into) = 0;
+    // Waits a moment for something to read. False means that `read` would wait on.
+    virtual bool is_ready() { return true; }
     // Why the bytes ended early, if they did.
     virtual std::string damage() const { return {}; }
 };

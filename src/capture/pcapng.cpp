@@ -85,7 +85,7 @@ private:
 
     void read_block(Bytes block, std::vector<CapturedPacket>& packets) {
         if (block.substr(4, 4) != last(block, 4)) throw Error{"a block's two lengths differ"};
-        FileCursor body{block.substr(8, block.size() - block_frame_size), big_endian_};
+        const FileCursor body{block.substr(8, block.size() - block_frame_size), big_endian_};
         const std::uint32_t type = FileCursor{block, big_endian_}.u32();
         switch (type) {
             case block_type::enhanced_packet:
@@ -160,7 +160,7 @@ private:
 
     bool big_endian_ = false;
     std::vector<Interface> interfaces_;
-    Time latest_time_{};
+    Time latest_time_;
 };
 
 }  // namespace

@@ -29,7 +29,8 @@ public:
     virtual ~Source() = default;
 
     // Replaces the block's packets with the next ones. Returns false, with none, at the end of the
-    // input. Throws an Error if the input cannot be read.
+    // input. Throws an Error if the input cannot be read. There may be none before the end too,
+    // so that the caller can stop while a pipe is quiet or a filter drops everything.
     virtual bool fill(Block& block) = 0;
 };
 

@@ -124,7 +124,7 @@ Step decode_nflog(Bytes bytes, Packet& /*packet*/) {
         const std::uint16_t type = small_number(in, big_endian);
         if (size < 4) break;
         if (type == payload_attribute) return {Header::raw, first(in.rest(), size - 4U)};
-        in.skip((size - 1U) / 4 * 4);  // the value, padded to four bytes
+        in.skip((size - std::size_t{1}) / 4 * 4);  // the value, padded to four bytes
     }
     return {Header::raw, {}};
 }
