@@ -10,11 +10,15 @@ void read_content_range(Exchange& exchange, File& file) {
     const std::optional<Bytes> field = exchange.response.head.value("Content-Range");
     if (!field) return;
     const std::optional<ContentRange> range = parse_content_range(*field);
-    if (range && (range->end.value_or(0) == 0 || range->size.value_or(0) == 0)) return;
-    if (!range || range->start > range->end || range->end >= range->size) {
+    const ContentRange known = range.value_or(ContentRange{});
+    const std::uint64_t start = known.start.value_or(0);
+    const std::uint64_t end = known.end.value_or(0);
+    const std::uint64_t size = known.size.value_or(0);
+    if (range && (end == 0 || size == 0)) return;
+    if (!range || start > end || end >= size) {
         exchange.raise("RANGE_INVALID");
-    } else if (range->start != 0U || *range->end + 1 != range->size) {
-        file.range = {*range->start, *range->end};
+    } else if (start != 0 || end != size - 1) {
+        file.range = {start, end};
     }
 }
 

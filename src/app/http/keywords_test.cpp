@@ -29,6 +29,7 @@ TEST(HttpBuffers, HoldTheirPartOfTheMessage) {
         {"http.uri", to_server, {"/bA c?q=B"}},
         {"http.uri.raw", to_server, {"/a/../b%41 c?q=%42"}},
         {"http.request_line", to_server, {"GET /a/../b%41 c?q=%42 HTTP/1.1"}},
+        {"http.response_line", to_client, {"HTTP/1.0 206 Some of it"}},
         {"http.protocol", to_client, {"HTTP/1.0"}},
         {"http.host", to_server, {"example.com"}},
         {"http.host.raw", to_server, {"Example.COM:8080"}},

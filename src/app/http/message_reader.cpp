@@ -153,7 +153,7 @@ Bytes MessageReader::keep_start_line(Pass& pass, Bytes line) {
     Message& message = pass.exchange->message(direction_);
     const Bytes kept =
         message.head.begin(line, line.size() + std::min(pass.input.size(), typical_head_size));
-    message.line = message.head.locate(kept);
+    message.line = message.head.locate(without_line_end(kept));
     return kept;
 }
 

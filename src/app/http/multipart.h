@@ -29,7 +29,7 @@ private:
     bool start_content(Exchange& exchange, Bytes& input);
     bool read_content(Exchange& exchange, Bytes& input);
 
-    void read_field(Exchange& exchange, Bytes line);
+    static void read_field(Exchange& exchange, Bytes line);
     void end_part(Exchange& exchange);
     Bytes boundary() const { return after(delimiter_.view(), 2); }
 

@@ -49,7 +49,7 @@ MessageReader::Outcome RequestReader::read_start_line(Pass& pass) {
     if (*line == "\r\n" || *line == "\n" || *line == "\r") return Outcome::go_on;  // RFC 9112, 2.2
 
     Exchange& exchange = *pass.exchange;
-    read_request_line(exchange, keep_start_line(pass, without_line_end(*line)));
+    read_request_line(exchange, without_line_end(keep_start_line(pass, *line)));
     normalise_target(exchange);
     if (!exchange.request.head[exchange.request.version]) {
         if (pass.input.size() <= most_space_after_simple_request && trim(pass.input).empty()) {
