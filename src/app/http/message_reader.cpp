@@ -149,6 +149,10 @@ void MessageReader::use(Pass& pass, std::size_t size) {
     searched_ = 0;
 }
 
+void MessageReader::skip_surplus_line_ends(Pass& pass) {
+    if (std::ranges::all_of(pass.input, is_line_break)) use(pass, pass.input.size());
+}
+
 Bytes MessageReader::keep_start_line(Pass& pass, Bytes line) {
     Message& message = pass.exchange->message(direction_);
     const Bytes kept =

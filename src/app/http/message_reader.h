@@ -76,6 +76,8 @@ protected:
     Outcome await_line(Pass& pass) const;
     Outcome refuse_long_line(Pass& pass) const;
     void use(Pass& pass, std::size_t size);
+    // Surplus line ends after a header would spoil the recognition of what a tunnel holds.
+    void skip_surplus_line_ends(Pass& pass);
 
     Bytes keep_start_line(Pass& pass, Bytes line);
     void keep_version(Exchange& exchange, Bytes version) const;

@@ -334,6 +334,13 @@ TEST(HttpSwitch, ConnectHandsOverBothDirections) {
     EXPECT_EQ(rig.unused(to_client), "banner");
 }
 
+TEST(HttpSwitch, SurplusLineEndsAreNotHandedOver) {
+    ParserRig rig{protocol};
+    rig.client(request("CONNECT h:443") + "\n").server("HTTP/1.1 200 OK\r\n\r\n\r\n");
+    EXPECT_TRUE(rig.conversation.requests.switch_protocol);
+    EXPECT_EQ(rig.unused(to_server) + rig.unused(to_client), "");
+}
+
 TEST(HttpSwitch, RefusedConnectStaysHttp) {
     ParserRig rig{protocol};
     rig.client(request("CONNECT h:443")).server(with_body("HTTP/1.1 407 Who\r\n", ""));

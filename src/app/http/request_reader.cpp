@@ -134,6 +134,7 @@ MessageReader::Outcome RequestReader::read_aftermath(Pass& pass) {
 // Only the response tells whether the bytes after a CONNECT request are HTTP.
 MessageReader::Outcome RequestReader::await_tunnel(Pass& pass) {
     if (pass.exchange->progress.to_client <= stage::line) {
+        skip_surplus_line_ends(pass);
         if (pass.input.size() > most_early_tunnel_bytes) use(pass, pass.input.size());
         return Outcome::wait;
     }

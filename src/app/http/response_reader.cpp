@@ -140,6 +140,7 @@ void ResponseReader::skip_interim_response(Exchange& exchange) {
 
 // Like Suricata, it hands over only a tunnel that the first request opens.
 void ResponseReader::open_tunnel(Pass& pass) {
+    skip_surplus_line_ends(pass);
     end_message(pass);
     if (pass.exchange->id == 0)
         pass.conversation.requests.switch_protocol = {{}, pass.exchange->request.port.value_or(0)};
