@@ -22,7 +22,7 @@ AS_IF([test "$with_vectorscan" != no],
         [AS_IF([test "$with_vectorscan" = yes], [AC_MSG_ERROR([$VECTORSCAN_PKG_ERRORS])])
          with_vectorscan=no])])
 
-PKG_CHECK_MODULES([TEST], [gmock gtest_main rapidcheck], [have_tests=yes], [have_tests=no])
+PKG_CHECK_MODULES([TEST], [gmock gtest_main], [have_tests=yes], [have_tests=no])
 AM_CONDITIONAL([HAVE_TESTS], [test "$have_tests" = yes])
 
 AC_ARG_ENABLE([werror],

@@ -14,7 +14,11 @@ public:
     constexpr std::uint16_t be16() { return static_cast<std::uint16_t>(big_endian<2>()); }
     constexpr std::uint32_t be24() { return static_cast<std::uint32_t>(big_endian<3>()); }
     constexpr std::uint32_t be32() { return static_cast<std::uint32_t>(big_endian<4>()); }
-    constexpr std::uint64_t be64() { return big_endian<8>(); }
+    constexpr std::uint64_t be64() {
+        if (!has(8)) return 0;
+        const std::uint64_t high = be32();
+        return high << 32U | be32();
+    }
     constexpr std::uint16_t le16() { return static_cast<std::uint16_t>(little_endian<2>()); }
     constexpr std::uint32_t le32() { return static_cast<std::uint32_t>(little_endian<4>()); }
     constexpr std::uint64_t le64() { return little_endian<8>(); }

@@ -26,8 +26,13 @@ std::size_t plain_prefix(Bytes text) {
     return size;
 }
 
+bool is_all_utf8(Bytes text) {
+    while (const std::size_t length = utf8_length(text)) text.remove_prefix(length);
+    return text.empty();
+}
+
 // Writes the character at the front, which is not plain, and returns its length.
-std::size_t append_escaped(ByteBuffer& out, Bytes text) {
+std::size_t append_escaped(ByteBuffer& out, Bytes text, bool is_utf8) {
     constexpr std::string_view named = "\"\\\b\f\n\r\t";
     constexpr std::string_view letters = "\"\\bfnrt";
     if (const std::size_t at = named.find(text[0]); at != std::string_view::npos) {
@@ -36,7 +41,7 @@ std::size_t append_escaped(ByteBuffer& out, Bytes text) {
         return 1;
     }
     const std::size_t length = utf8_length(text);
-    if (length == 0) {
+    if (!is_utf8 && length != 1) {
         out.append(R"(\\x)");
         append_hex(out, first(text, 1));
         return 1;
@@ -54,14 +59,15 @@ std::size_t append_escaped(ByteBuffer& out, Bytes text) {
 }  // namespace
 
 void JsonWriter::text(Bytes value) {
+    std::size_t plain = plain_prefix(value);
+    const bool is_utf8 = plain == value.size() || is_all_utf8(after(value, plain));
     out_.append('"');
-    while (true) {
-        const std::size_t plain = plain_prefix(value);
+    for (; plain < value.size(); plain = plain_prefix(value)) {
         out_.append(first(value, plain));
-        if (plain == value.size()) break;
         value.remove_prefix(plain);
-        value.remove_prefix(append_escaped(out_, value));
+        value.remove_prefix(append_escaped(out_, value, is_utf8));
     }
+    out_.append(value);
     out_.append("\",");
 }
 
@@ -71,7 +77,7 @@ void JsonWriter::dotted(Bytes value) {
             if (is_plain(byte)) {
                 out.append(byte);
             } else if (is_printable(byte) || byte == '\r' || byte == '\n') {
-                append_escaped(out, {&byte, 1});
+                append_escaped(out, {&byte, 1}, true);
             } else {
                 out.append('.');
             }

@@ -9,7 +9,7 @@
 namespace hornbill {
 
 // Appends compact JSON to a buffer. Whatever bytes it is given, it writes valid UTF-8 without
-// control characters: a byte that is not part of a character becomes the text \xNN.
+// control characters: in a string that is not UTF-8, each byte over 127 becomes the text \xNN.
 //
 // Each call takes a key inside an object, and none inside an array. Every value is followed by a
 // comma, which closing its container takes back, so the writer keeps no state.

@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <memory>
 
+#include "base/error.h"
 #include "base/file.h"
 #include "base/json.h"
 #include "base/text.h"
@@ -133,11 +134,15 @@ void configure_logging(Log& log, const Setting& logging, int verbosity,
         // Errors are never hidden.
         if (name == "console")
             console = enabled ? severity_of(output["level"], usual, verbosity) : Severity::error;
-        if (name == "file" && enabled && directory != nullptr)
-            files.emplace_back(severity_of(output["level"], usual, verbosity),
-                               file_listener(std::filesystem::path{*directory} /
-                                                 output["filename"].text("suricata.log"),
-                                             output["type"].text() == "json"));
+        if (name != "file" || !enabled || directory == nullptr) continue;
+        const Severity level = severity_of(output["level"], usual, verbosity);
+        try {
+            files.emplace_back(level, file_listener(std::filesystem::path{*directory} /
+                                                        output["filename"].text("suricata.log"),
+                                                    output["type"].text() == "json"));
+        } catch (const Error& error) {
+            log.warning("{}; messages go only to the console", error.what());
+        }
     }
     log.forget_listeners();
     log_to_console(log, console);

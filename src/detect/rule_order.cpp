@@ -42,6 +42,11 @@ bool is_quick_and_final(const Check& check) {
     });
 }
 
+bool defines_variable(const Check& check) {
+    return std::ranges::any_of(
+        check.steps, [](const Step& step) { return std::holds_alternative<ByteMath>(step); });
+}
+
 bool writes_dataset(const Check& check) {
     return std::ranges::any_of(check.steps, [](const Step& step) {
         const auto* lookup = std::get_if<DatasetLookup>(&step);
@@ -100,7 +105,8 @@ std::optional<std::size_t> order_checks(Rule& rule) {
         const bool is_lead = check == lead;
         const Progress progress =
             check->is_of_payload() && !is_lead ? never : std::max(start, earliest_progress(*check));
-        return std::tuple{progress, !is_quick_and_final(*check), !is_lead, writes_dataset(*check)};
+        return std::tuple{progress, !defines_variable(*check), !is_quick_and_final(*check),
+                          !is_lead, writes_dataset(*check)};
     });
     std::vector<Check> sorted;
     for (const Check* check : order)

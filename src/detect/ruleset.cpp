@@ -107,7 +107,7 @@ void Ruleset::file_unfiltered(const Rule& rule, RuleId id, ProtocolId protocol,
         const Progress ready = in_this_direction ? place->ready[direction] : 0;
         entry.from = std::min(entry.from, ready);
         // A buffer is final after its stage, but a test or the stream may pass at any time.
-        entry.until = std::max(entry.until, check.view != nullptr ? ready : never);
+        entry.until = std::max(entry.until, check.view != nullptr || rule.hook ? ready : never);
     }
     plan.unfiltered.push_back(entry);
 }

@@ -93,6 +93,8 @@ void Detector::try_transaction_rule(RuleId id, const Pass& pass) {
         ++passed;
     if (outcome == Outcome::match) conclude(id, pass.subject, &pass.transaction, true);
 
+    if (rule.checks.size() == 1 && rule.hook == pass.transaction.progress[direction]) return;
+
     // Until its lead has passed, it is the prefilter that brings a rule back.
     const bool worth_keeping = outcome == Outcome::match ||
                                (outcome == Outcome::not_yet && passed >= entry.checks_to_keep);

@@ -39,9 +39,8 @@ void AppLayer::call_parser(TrackedFlow& flow, Direction direction, const Subject
     for (const Direction each : both_directions) {
         TcpStream& stream = flow.tcp->stream(each);
         stream.look_back = requests.look_back[each];
-        stream.inspect_now =
-            std::exchange(requests.inspect_stream[each], false) || stream.inspect_now;
-        stream.inspect_once_more = requests.stop_payload_inspection && stream.wants_inspection;
+        stream.inspect_now = std::exchange(requests.inspect_stream[each], false) ||
+                             stream.inspect_now || requests.stop_payload_inspection;
     }
 }
 

@@ -18,7 +18,7 @@ void Reader::fill(Batch& batch) {
 
     if (!stopped_ && source_.fill(batch.block)) {
         for (const CapturedPacket& packet : batch.block.packets) deal(batch, packet);
-        if (file_name_ != batch.block.file_name) file_name_ = batch.block.file_name;
+
         last_packet_step_ = step_;
     } else {
         stop();
@@ -52,7 +52,7 @@ void Reader::deal(Batch& batch, const CapturedPacket& packet) {
 void Reader::close_some_flows(Batch& batch) {
     constexpr std::uint64_t steps_in_a_batch = 4096;
     closed_before_ += steps_in_a_batch;
-    batch.block.file_name = file_name_;
+
     batch.closing = {{latest_, step_++}, closed_before_};
     batch.is_last = closed_before_ >= last_packet_step_;
 }

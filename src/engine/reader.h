@@ -28,7 +28,7 @@ private:
     Splitter splitter_;
     CaptureClock clock_;
     Tick latest_;
-    std::string file_name_;
+
     bool steer_by_pair_;
     std::atomic<bool> stopped_{false};
     std::uint64_t step_ = 1;

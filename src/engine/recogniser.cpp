@@ -7,8 +7,9 @@ Recogniser::Recogniser(const ProtocolList& protocol_list, const Demand& demand,
     : protocols{protocol_list} {
     for (const ProtocolList::Entry& entry : protocols) {
         const auto probe_for = [&](std::string_view transport) {
-            const Setting own = entry.section[transport]["detection-ports"];
-            const Setting ports = own.present() ? own : entry.section["detection-ports"];
+            const Setting common = entry.section["detection-ports"];
+            const Setting ports =
+                common.present() ? common : entry.section[transport]["detection-ports"];
             const auto read = [&](const Setting& list, std::string_view fallback) {
                 return list.texts().empty() && fallback.empty() ? NumberSet{}
                                                                 : variables.ports(list, fallback);

@@ -34,6 +34,7 @@ struct TrackedFlow : Flow {
 
     Owned<TcpSession> tcp;
     Owned<Dialogue> dialogue;
+    std::shared_ptr<const std::string> file_name;  // of its latest packet
     FlowNotes notes;
     FlowProtocols protocols;
     std::optional<Direction> first_speaker;

@@ -17,7 +17,6 @@ Subject& set_in_flow(Subject& subject, TrackedFlow& flow, Direction direction) {
     subject.protocols = &flow.protocols;
     subject.tcp = flow.tcp.get();
     subject.direction = direction;
-    subject.payload_hidden = subject.payload_hidden || flow.payload_hidden;
     return subject;
 }
 
@@ -40,7 +39,10 @@ Worker::Worker(const Blueprint& blueprint, SharedState& shared, std::size_t inde
 
 void Worker::work(Batch& batch) {
     events_ = &batch.events[index_];
-    reporter_.begin_batch(*events_, batch.block.file_name);
+    reporter_.write_into(*events_);
+    if (!file_name_ || *file_name_ != batch.block.file_name)
+        file_name_ = std::make_shared<const std::string>(batch.block.file_name);
+    reporter_.name_file(*file_name_);
     auto tick = batch.ticks.begin();
     for (const Batch::Item& item : batch.items[index_]) {
         for (; tick != batch.ticks.end() && tick->step < item.step; ++tick) handle(*tick);
@@ -68,7 +70,9 @@ void Worker::handle(const Batch::Item& item) {
     const auto quoted = is_icmp_error(packet) ? quoted_endpoints(packet) : std::nullopt;
     set_in_flow(subject, *flow,
                 quoted ? opposite(flow->direction_of(*quoted)) : flow->direction_of(packet.ends));
+    subject.payload_hidden = subject.payload_hidden || flow->payload_hidden;
     flow->count(packet, subject.direction);
+    if (file_name_ != flow->file_name) flow->file_name = file_name_;
     if (flow->state == FlowState::bypassed) {
         ++counters_["flow_bypassed.local_pkts"];
         counters_["flow_bypassed.local_bytes"] += item.layer.bytes.size();
@@ -158,7 +162,9 @@ void Worker::inspect(TrackedFlow* flow, Subject& subject, bool final) {
     if (flow == nullptr) return;
     if (dialogue != nullptr && subject.transactions_due)
         log_transactions(*flow, subject, final || dialogue->has_ended());
-    if (flow->tcp) flow->tcp->release(direction, detector_ && !flow->passed);
+    // What was sent before the encryption began is inspected up to the packet that shows it.
+    const bool is_readable = !flow->payload_hidden || subject.packet.is_pseudo();
+    if (flow->tcp) flow->tcp->release(direction, detector_ && !flow->passed && is_readable);
     if (findings.bypass) flow->state = FlowState::bypassed;
 }
 
@@ -200,11 +206,11 @@ void Worker::inspect_pseudo_packet(TrackedFlow& flow, Direction direction, Origi
     chunks_.clear();
 }
 
-// The old protocol's last bytes are inspected first in the direction that they were sent in.
+// Has the transactions inspected and logged for the last time, in Suricata's order.
 void Worker::flush(TrackedFlow& flow, const Subject& cause) {
-    const Direction parsed =
-        blueprint_.streams.inline_inspection ? cause.direction : opposite(cause.direction);
-    for (const Direction direction : {parsed, opposite(parsed)})
+    const Direction earlier =
+        blueprint_.streams.inline_inspection ? opposite(cause.direction) : cause.direction;
+    for (const Direction direction : {earlier, opposite(earlier)})
         inspect_pseudo_packet(flow, direction, Origin::protocol_change, cause.packet.time(), true);
 }
 

@@ -68,6 +68,7 @@ private:
     const Findings no_findings_{pool_};
     Reporter reporter_;
     EventBuffer* events_ = nullptr;
+    std::shared_ptr<const std::string> file_name_;
 
     RawChunks chunks_;
     std::vector<TrackedFlow*> ending_;

@@ -97,6 +97,7 @@ void Worker::end_flow_at_tick(TrackedFlow& flow, FlowEnd reason, const Batch::Ti
 }
 
 void Worker::end_flow(TrackedFlow& flow, FlowEnd reason, Time now) {
+    reporter_.name_file(*flow.file_name);
     if (flow.tcp && flow.state != FlowState::bypassed) {
         chunks_.clear();
         const bool client = needs_pseudo_packet(flow, Direction::to_server, detector_.has_value());
@@ -111,6 +112,7 @@ void Worker::end_flow(TrackedFlow& flow, FlowEnd reason, Time now) {
         "flow.end.state.new", "flow.end.state.established", "flow.end.state.closed",
         "flow.end.state.local_bypassed"};
     ++counters_[by_state[static_cast<std::size_t>(flow.state)]];
+    reporter_.name_file(*file_name_);
     flows_.erase(flow);
 }
 

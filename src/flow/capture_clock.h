@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <cstdlib>
 #include <optional>
 
 #include "base/time.h"
@@ -18,18 +19,24 @@ class CaptureClock {
 public:
     // A tick, if one comes before a packet of this time.
     std::optional<Tick> advance(Time time) {
-        const Seconds step{epoch_seconds(time) - second_.value_or(epoch_seconds(time))};
-        if (second_ && step <= Seconds{0} && step > -longest_jitter) return std::nullopt;
-        second_ = epoch_seconds(time);
-        if (step > Seconds{0}) elapsed_ += step;
+        const std::int64_t second = epoch_seconds(time);
+        if (second == second_ && !doubted_) [[likely]]
+            return std::nullopt;
+        const std::int64_t step = second - second_.value_or(second);
+        // One packet with a wild date must not end every flow, so a jump needs a second witness.
+        const bool is_jump = std::abs(step) > longest_jitter;
+        const bool witnessed = doubted_ && std::abs(second - *doubted_) < std::abs(step);
+        doubted_ = is_jump && !witnessed ? std::optional{second} : std::nullopt;
+        if (doubted_ || (second_ && !is_jump && step <= 0)) return std::nullopt;
+        second_ = second;
+        if (step > 0) elapsed_ += Seconds{step};
         return Tick{time, elapsed_};
     }
 
 private:
-    // A smaller step back is disorder among packets; a larger one is a new clock.
-    static constexpr Seconds longest_jitter{60};
+    static constexpr std::int64_t longest_jitter = 60;  // seconds
 
-    std::optional<std::int64_t> second_;
+    std::optional<std::int64_t> second_, doubted_;
     Seconds elapsed_{};
 };
 

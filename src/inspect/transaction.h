@@ -56,7 +56,7 @@ public:
     IndexSet<most_events> events;
     PoolVector<Owned<File>> files;
 
-    // The engine's notes. Parsers leave them alone.
+    // The engine's notes. A parser sets at most `changed` and `logging_disabled`.
     struct Notes {
         explicit Notes(Memory& memory)
             : partial_matches{PoolVector<PartialMatch>{&memory},

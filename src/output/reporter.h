@@ -28,10 +28,9 @@ public:
     Reporter(const OutputSettings& settings, const DecoderSettings& decoder)
         : settings_{settings}, decoder_{decoder} {}
 
-    void begin_batch(EventBuffer& events, std::string_view file_name) {
-        events_ = &events;
-        file_name_ = file_name;
-    }
+    void write_into(EventBuffer& events) { events_ = &events; }
+    // The capture that the next records are about.
+    void name_file(std::string_view name) { file_name_ = name; }
 
     // Alerts, a tagged packet, and the packet's anomalies.
     void report_packet(const Subject& subject, const Findings& findings);

@@ -32,7 +32,7 @@ NumberField number_field(const RuleBuilder& builder, std::string_view size, std:
     field.little_endian = arguments.flag("little") ||
                           (endian && one_of<bool>(*endian, {{"little", true}, {"big", false}}));
     field.size = builder.operand(size, 0, field.is_text ? longest_text_number : 8);
-    field.offset = builder.operand(offset, -UINT16_MAX, UINT16_MAX);
+    field.offset = builder.operand(offset, INT32_MIN, INT32_MAX);
     return field;
 }
 
@@ -51,6 +51,8 @@ void add_byte_step(RuleBuilder& builder, const Kind& step, const Arguments& argu
     if constexpr (std::is_same_v<Kind, ByteTest>)
         uses_variable = uses_variable || step.value.is_variable;
     builder.add_step(step, field.relative || uses_variable);
+    builder.require_same_buffer(field.size);
+    builder.require_same_buffer(field.offset);
 }
 
 void parse_byte_test(RuleBuilder& builder, std::string_view text) {

@@ -141,7 +141,8 @@ void add_captures(RuleBuilder& builder, Pcre& pcre, std::string_view listed) {
 }
 
 void parse_pcre(RuleBuilder& builder, std::string_view text) {
-    const auto [inside, negated] = quoted_pattern(text);
+    const auto [inside, negated] =
+        text.starts_with('/') ? QuotedPattern{text, false} : quoted_pattern(text);
     const std::size_t end = inside.rfind('/');
     if (!inside.starts_with('/') || end == 0) throw Error{"expected \"/PATTERN/FLAGS\""};
     const auto [letters, captures, has_captures] = cut(inside.substr(end + 1), ',');

@@ -46,6 +46,12 @@ void parse_app_event(RuleBuilder& builder, std::string_view text) {
     const ProtocolList::Entry* entry = builder.context.protocols.find(protocol);
     if (entry == nullptr)
         throw Error{"the protocol '{}' is unknown or not supported yet", protocol};
+    // Rule files outlive the events that they name.
+    const auto is_named = [wanted = name](std::string_view each) {
+        return equals_nocase(each, wanted);
+    };
+    if (std::ranges::none_of(entry->protocol->events, is_named))
+        throw RuleSkipped{fmt::format("there is no event '{}'", text)};
     const std::size_t index = event_index(entry->protocol->events, name);
     builder.rule.event_key = {EventKey::Source::transaction, index};
     builder.add_test(

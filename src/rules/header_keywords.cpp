@@ -23,9 +23,7 @@ struct IntegerKeyword {
 };
 
 constexpr auto integer_keywords = std::to_array<IntegerKeyword>({
-    {"dsize",
-     {[](const Subject& s) -> Value { return s.packet.payload.size(); }, UINT16_MAX},
-     "The size of the packet's payload"},
+
     {"ttl",
      {[](const Subject& s) { return only_if(s.packet.ip_version() != 0, s.packet.ip.ttl); },
       UINT8_MAX},
@@ -81,6 +79,8 @@ constexpr auto integer_keywords = std::to_array<IntegerKeyword>({
      "The number of VLAN tags"},
 });
 
+constexpr Field payload_size_field{
+    [](const Subject& s) -> Value { return s.packet.payload.size(); }, UINT16_MAX};
 constexpr Field tcp_flags_field{
     [](const Subject& s) { return only_if(s.packet.is_tcp(), s.packet.tcp.flags); }, UINT8_MAX};
 constexpr Field ip_flags_field{
@@ -142,6 +142,17 @@ void add_flags_test(RuleBuilder& builder, const Field& field, std::string_view l
     const NumberSet values = NumberSet::union_of(passing);
     add_field_test(builder, field, values,
                    [values](std::uint64_t value) { return values.contains(value); });
+}
+
+// As in Suricata, "not this size" is said only of packets that have a payload.
+void parse_payload_size(RuleBuilder& builder, std::string_view text) {
+    const Comparison comparison{text, UINT16_MAX};
+    NumberSet& sizes = builder.rule.payload_sizes;
+    if (!sizes.is_everything()) throw Error{"the rule has one already"};
+    const std::uint64_t least = text.starts_with('!') ? 1 : 0;
+    sizes = comparison.possible_values() & NumberSet{least, UINT64_MAX};
+    add_field_test(builder, payload_size_field, sizes,
+                   [=](std::uint64_t size) { return size >= least && comparison.holds(size); });
 }
 
 void parse_tos(RuleBuilder& builder, std::string_view text) {
@@ -283,6 +294,7 @@ constexpr auto packet_buffers = std::to_array<PacketBuffer>({
 });
 
 constexpr auto header_keywords = std::to_array<Keyword>({
+    {"dsize", Argument::required, parse_payload_size, "The size of the packet's payload"},
     {"tcp.flags", Argument::required,
      [](RuleBuilder& builder, std::string_view text) {
          add_flags_test(builder, tcp_flags_field, "FSRPAUEC", text);
@@ -321,10 +333,7 @@ void add_header_keywords(Vocabulary& vocabulary) {
                         {row.alias},
                         Argument::required,
                         [&row](RuleBuilder& builder, std::string_view text) {
-                            const Comparison comparison{text, row.field.highest};
-                            add_comparison(builder, row.field, comparison);
-                            if (row.name == "dsize")
-                                builder.rule.payload_sizes = comparison.possible_values();
+                            add_comparison(builder, row.field, {text, row.field.highest});
                         }});
     vocabulary.add(header_keywords, group);
     for (const ChecksumKeyword& row : checksum_keywords)

@@ -7,6 +7,7 @@
 #include <unordered_map>
 
 #include "rules/arguments.h"
+#include "rules/rule_builder.h"
 #include "rules/rule_file.h"
 #include "rules/rule_parser.h"
 #include "rules/thresholds.h"
@@ -69,8 +70,8 @@ private:
     void read_companion(std::string_view key, std::string_view usual_name,
                         void (Loader::*take)(std::string_view)) {
         if (const auto path = companion_path(key, usual_name))
-            result_.other_faults += for_each_statement(*path, log_, [&](std::string_view line) {
-                const auto [head, value, has_value] = cut(line, ':');
+            result_.other_faults += for_each_statement(*path, log_, [&](const Line& line) {
+                const auto [head, value, has_value] = cut(line.text, ':');
                 if (!head.starts_with("config") || !has_value)
                     throw Error{"expected 'config KIND: ...'"};
                 (this->*take)(trim(value));
@@ -104,17 +105,18 @@ private:
     void load_pattern(const std::string& pattern) {
         for (const std::string& path : expand_pattern(pattern)) {
             const std::string directory = fs::path{path}.parent_path();
-            result_.failed += for_each_statement(path, log_, [&](std::string_view text) {
-                add(parse_rule(text, *result_.context, directory));
+            result_.failed += for_each_statement(path, log_, [&](const Line& rule) {
+                try {
+                    add(parse_rule(rule.text, *result_.context, directory));
+                } catch (const RuleSkipped& reason) {
+                    log_.warning("{}:{}: skipped: {}", path, rule.number, reason.what());
+                    ++result_.skipped;
+                }
             });
         }
     }
 
     void add(std::vector<std::unique_ptr<Rule>> parsed) {
-        if (parsed.empty()) {
-            ++result_.skipped;
-            return;
-        }
         auto& rules = result_.rules;
         const RuleLabel& label = parsed.front()->label;
         const Position position{rules.size(), parsed.size()};

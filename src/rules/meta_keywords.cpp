@@ -67,9 +67,10 @@ void parse_metadata(RuleBuilder& builder, std::string_view text) {
 
 void parse_target(RuleBuilder& builder, std::string_view text) {
     using enum RuleLabel::Target;
-    if (builder.rule.label.target != none) throw Error{"the rule has one already"};
-    builder.rule.label.target =
+    const auto target =
         one_of<RuleLabel::Target>(text, {{"src_ip", source}, {"dest_ip", destination}});
+    const RuleLabel::Target earlier = std::exchange(builder.rule.label.target, target);
+    if (earlier != none && earlier != target) throw Error{"the rule names the other side already"};
 }
 
 void parse_config(RuleBuilder& builder, std::string_view text) {

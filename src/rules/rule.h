@@ -159,6 +159,8 @@ struct Rule {
     bool needs_flow = false;
     RuleType type = RuleType::packet;
     bool stream_only = false;
+    std::optional<Progress>
+        hook;                 // without another check, it alerts for as long as this stage lasts
     bool looks_back = false;  // its raw content is matched from the start of the message
     RuleHeader header;
 

@@ -88,6 +88,7 @@ void RuleBuilder::add_step(Step step, bool follows_last) {
     } else if (!follows_last || last_steps_ == nullptr) {
         last_steps_ = &rule.payload;
     }
+    if (const auto* math = std::get_if<ByteMath>(&step)) defined_in_[math->slot] = last_steps_;
     if (std::holds_alternative<Content>(step)) last_content_steps_ = last_steps_;
     last_steps_->push_back(std::move(step));
 }
@@ -138,6 +139,11 @@ std::size_t RuleBuilder::define_byte_variable(std::string_view name) {
     if (byte_variables_.size() == most_byte_variables)
         throw Error{"a rule can have at most {} variables", most_byte_variables};
     return byte_variables_.emplace(name, byte_variables_.size()).first->second;
+}
+
+void RuleBuilder::require_same_buffer(const Operand& operand) const {
+    if (operand.is_variable && defined_in_[static_cast<std::size_t>(operand.value)] != last_steps_)
+        throw Error{"its variable comes from another buffer"};
 }
 
 void RuleBuilder::add_test(std::vector<Place> places) {

@@ -10,6 +10,11 @@
 
 namespace hornbill {
 
+// Thrown for a rule that is left out without counting as a fault.
+struct RuleSkipped : std::runtime_error {
+    using runtime_error::runtime_error;
+};
+
 // A rule while its keywords are read. Every method throws an Error for what cannot be.
 class RuleBuilder {
 public:
@@ -37,6 +42,8 @@ public:
 
     Operand operand(std::string_view text, std::int64_t lowest, std::int64_t highest) const;
     std::size_t define_byte_variable(std::string_view name);
+    // For an operand of the step just added.
+    void require_same_buffer(const Operand& operand) const;
 
     void add_test(std::vector<Place> places);
     void add_test(Rule::PacketTest test) {
@@ -89,6 +96,7 @@ private:
     Steps* last_content_steps_ = nullptr;
     std::map<const Check*, void (*)(Bytes, bool)> content_checks_;
     std::map<std::string_view, std::size_t> byte_variables_;
+    std::array<const Steps*, most_byte_variables> defined_in_{};
 };
 
 }  // namespace hornbill

@@ -77,6 +77,9 @@ void RuleBuilder::finish() {
     leave_selection();
     if (rule.label.sid == 0) throw Error{"the rule has no sid"};
     check_steps(rule.payload);
+    if ((rule.payload_sizes & NumberSet{shortest_match(rule.payload), UINT64_MAX}).empty())
+        throw Error{"dsize is too small for the contents, which need {} bytes",
+                    shortest_match(rule.payload)};
     for (Check& check : checks_) {
         check_steps(check.steps);
         if (check.absence == Check::Absence::is_required && !check.steps.empty())

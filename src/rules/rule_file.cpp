@@ -6,7 +6,7 @@
 namespace hornbill {
 
 std::size_t for_each_statement(const std::string& path, Log& log,
-                               const std::function<void(std::string_view)>& handle) {
+                               const std::function<void(const Line&)>& handle) {
     constexpr std::size_t largest_file = std::size_t{1} << 30U;
     const std::string text = read_text_file(path, largest_file);
     const std::vector<Line> lines = content_lines(text);
@@ -19,7 +19,7 @@ std::size_t for_each_statement(const std::string& path, Log& log,
             statement += (++line)->text;
         }
         try {
-            handle(statement);
+            handle({statement, number});
         } catch (const Error& error) {
             log.error("{}:{}: {}", path, number, error.what());
             ++faults;

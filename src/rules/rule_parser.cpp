@@ -92,6 +92,7 @@ void parse_transaction_hook(std::string_view hook, const ProtocolList::Entry& en
         if (stage == stages.end()) continue;
         Readiness ready{never, never};
         ready[direction] = static_cast<Progress>(stage - stages.begin());
+        builder.rule.hook = ready[direction];
         builder.add_test(
             {{entry.id, ready, nullptr, [](const Transaction&, Direction) { return true; }}});
         builder.context.demand.keywords.insert(fmt::format("{}.hooks", entry.protocol->name));
@@ -179,7 +180,7 @@ OneWay parse_one_way(std::string_view text, bool reversed, RuleContext& context,
     const std::vector<Option> options = split_options(body.substr(0, body.size() - 1));
     for (const Option& option : options)
         if (option.name == "requires" && !requirements_are_met(option.argument, context.vocabulary))
-            return {};
+            throw RuleSkipped{fmt::format("it requires {}", option.argument)};
 
     RuleBuilder builder{*rule, context, directory};
     parse_header(words, builder);
@@ -196,7 +197,7 @@ std::vector<std::unique_ptr<Rule>> parse_rule(std::string_view text, RuleContext
                                               std::string_view directory) {
     std::vector<std::unique_ptr<Rule>> rules;
     OneWay forward = parse_one_way(text, false, context, directory);
-    if (forward.rule) rules.push_back(std::move(forward.rule));
+    rules.push_back(std::move(forward.rule));
     if (forward.has_other_way) rules.push_back(parse_one_way(text, true, context, directory).rule);
     return rules;
 }

@@ -8,8 +8,8 @@
 
 namespace hornbill {
 
-// One rule's text into rules: two for `<>`, one for each way, and none if its `requires` is not
-// met. Throws an Error that names the fault. Files that it names are found in `directory`.
+// One rule's text into rules: two for `<>`, one for each way. Throws an Error that names the fault,
+// or RuleSkipped. Files that it names are found in `directory`.
 std::vector<std::unique_ptr<Rule>> parse_rule(std::string_view text, RuleContext& context,
                                               std::string_view directory = ".");
 

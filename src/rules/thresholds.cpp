@@ -50,8 +50,12 @@ Threshold typed_threshold(Arguments& arguments) {
 }
 
 void add_own_threshold(RuleBuilder& builder, const Threshold& threshold) {
-    if (!builder.rule.thresholds.empty())
-        throw Error{"the rule has a threshold or detection_filter already"};
+    const auto is_filter = [](const Threshold& each) {
+        return each.type == ThresholdType::detection_filter;
+    };
+    const std::vector<Threshold>& earlier = builder.rule.thresholds;
+    if (!earlier.empty() && (is_filter(threshold) || is_filter(earlier.front())))
+        throw Error{"detection_filter cannot go with threshold, or with another"};
     builder.rule.thresholds.push_back(threshold);
 }
 
@@ -148,7 +152,7 @@ std::size_t apply_threshold_file(const std::string& path,
                                  std::span<const std::unique_ptr<Rule>> rules, Variables& variables,
                                  Log& log) {
     return for_each_statement(
-        path, log, [&](std::string_view line) { apply_threshold_line(line, rules, variables); });
+        path, log, [&](const Line& line) { apply_threshold_line(line.text, rules, variables); });
 }
 
 }  // namespace hornbill

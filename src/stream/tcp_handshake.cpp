@@ -140,8 +140,9 @@ bool TcpTracker::on_syn_ack(Segment& segment) {
     const std::uint32_t echo = segment.tcp.timestamps ? segment.tcp.timestamps->echo : 0;
     const auto answered =
         std::find_if(openings_.rbegin(), openings_.rend(), [&](const Opening& syn) {
-            return is_acknowledged(syn) && (echo == 0 || settings_.liberal_timestamps ||
-                                            syn.timestamp == echo || syn.timestamp == 0U);
+            return is_acknowledged(syn) &&
+                   (echo == 0 || settings_.liberal_timestamps || syn.timestamp == echo ||
+                    syn.timestamp.value_or(0) == 0);
         });
     if (answered == openings_.rend())
         return std::ranges::any_of(openings_, is_acknowledged)

@@ -146,19 +146,18 @@ void TcpSession::take_raw_chunks(const Packet& packet, Direction direction,
     } else {
         const TcpState state = tracker.state();
         const bool closing = state >= TcpState::closing && state != TcpState::time_wait;
-        if (own.inspect_now || own.inspect_once_more || closing ||
-            acknowledged(direction) >= own.inspected() + chunk_size)
+        if (own.inspect_now || closing || acknowledged(direction) >= own.inspected() + chunk_size)
             own.take_uninspected(acknowledged(direction), chunks);
     }
 }
 
 void TcpSession::release(Direction direction, bool inspecting) {
     const StreamSettings& settings = context_.settings;
-    if (!inspecting || stream(direction).inspect_once_more) {
-        for (const Direction each : both_directions)
-            stream(each).wants_inspection = stream(each).inspect_once_more = false;
+    if (!inspecting && stream(opposite(direction)).wants_inspection) {
+        stream(opposite(direction)).wants_inspection = false;
         stream(opposite(direction)).release(acknowledged(opposite(direction)), 0);
     }
+    if (!inspecting) stream(direction).wants_inspection = false;
     if (tracker.state() == TcpState::closed) stream(direction).look_back = 0;
     stream(direction).release(acknowledged(direction),
                               settings.inline_inspection ? settings.chunk_size[direction] : 0);

@@ -50,7 +50,7 @@ public:
     bool wants_parsing = true;
     bool wants_inspection = true;
     bool inspect_now = false;
-    bool inspect_once_more = false;  // and then no longer
+
     bool reached_depth = false;
     bool has_gap = false;
 
