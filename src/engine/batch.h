@@ -6,6 +6,7 @@
 
 #include "base/stats.h"
 #include "capture/source.h"
+#include "decode/packet.h"
 #include "flow/capture_clock.h"
 #include "output/event_buffer.h"
 
@@ -16,6 +17,7 @@ struct Batch {
     struct Item {
         Layer layer;
         std::uint64_t step;
+        const Packet* decoded = nullptr;  // by the decode thread, if there is one
     };
     struct TickItem {
         Tick tick;
@@ -35,6 +37,7 @@ struct Batch {
     Block block;
     std::pmr::monotonic_buffer_resource derived_bytes;  // of tunnels and reassembled datagrams
     std::vector<TickItem> ticks;                        // for every worker
+    std::vector<Packet> decoded;
     std::optional<Closing> closing;
     std::uint64_t next_step = 0;
     bool is_last = false;

@@ -47,7 +47,11 @@ void Worker::work(Batch& batch) {
     for (const Batch::Item& item : batch.items[index_]) {
         for (; tick != batch.ticks.end() && tick->step < item.step; ++tick) handle(*tick);
         gate_.move(index_, {item.step});
-        handle(item);
+        if (item.decoded != nullptr) {
+            handle(item, *item.decoded);
+        } else {
+            handle(item, decode(item.layer, blueprint_.decoder));
+        }
         events_->place({item.step});
     }
     for (; tick != batch.ticks.end(); ++tick) handle(*tick);
@@ -55,8 +59,7 @@ void Worker::work(Batch& batch) {
     if (batch.reader_stats) batch.stats[index_] = stats();
 }
 
-void Worker::handle(const Batch::Item& item) {
-    const Packet packet = decode(item.layer, blueprint_.decoder);
+void Worker::handle(const Batch::Item& item, const Packet& packet) {
     headers_.count_each(packet.headers);
     decode_events_.count_each(packet.events);
     chunks_.clear();

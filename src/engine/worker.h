@@ -37,7 +37,7 @@ public:
 
 private:
     // worker.cpp
-    void handle(const Batch::Item& item);
+    void handle(const Batch::Item& item, const Packet& packet);
     void handle_in_flow(TrackedFlow& flow, Subject& subject);
     void follow_tcp(TrackedFlow& flow, Subject& subject);
     void inspect(TrackedFlow* flow, Subject& subject, bool final);

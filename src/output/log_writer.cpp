@@ -4,9 +4,11 @@
 
 namespace hornbill {
 
-LogWriter::LogWriter(const OutputSettings& settings) : settings_{settings} {
+LogWriter::LogWriter(const OutputSettings& settings, Destination destination)
+    : settings_{settings} {
     for (const auto& [path, append] : settings.logs)
-        files_.emplace_back(path, append ? OpenFile::Mode::append : OpenFile::Mode::overwrite);
+        files_.emplace_back(destination == Destination::logs ? path : "/dev/null",
+                            append ? OpenFile::Mode::append : OpenFile::Mode::overwrite);
 }
 
 void LogWriter::write(std::span<const EventBuffer> workers) {

@@ -13,7 +13,10 @@ namespace hornbill {
 // Owns the log files. Every method throws an Error that names a file which cannot be written.
 class LogWriter {
 public:
-    explicit LogWriter(const OutputSettings& settings);
+    // For a rehearsal, `nowhere` does all the work and touches no log.
+    enum class Destination : std::uint8_t { logs, nowhere };
+
+    explicit LogWriter(const OutputSettings& settings, Destination destination = Destination::logs);
 
     // Merges what the workers have written for one batch.
     void write(std::span<const EventBuffer> workers);

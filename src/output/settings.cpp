@@ -59,8 +59,9 @@ OutputSettings::OutputSettings(const Setting& config, const ProtocolList& protoc
             fast_logs.push_back(add_log(output, directory, "fast.log"));
         } else if (name == "stats") {
             if (stats_enabled)
-                stats_logs.push_back({add_log(output, directory, "stats.log"),
-                                      output["null-values"].boolean(false), false});
+                stats_logs.push_back(
+                    {add_log(output, directory, "stats.log"), output["null-values"].boolean(false),
+                     false, output["totals"].boolean(true), output["threads"].boolean(false)});
         } else {
             unsupported_outputs.push_back(name);
         }
@@ -119,8 +120,9 @@ void OutputSettings::add_eve_type(EveOutput& output, const std::string& name,
         output.flows = true;
     } else if (name == "stats") {
         if (!stats_enabled) options.refuse("these records need stats.enabled");
-        eve_stats.push_back(
-            {output.log, options["null-values"].boolean(true), options["deltas"].boolean(false)});
+        eve_stats.push_back({output.log, options["null-values"].boolean(true),
+                             options["deltas"].boolean(false), options["totals"].boolean(true),
+                             options["threads"].boolean(false)});
     } else if (entry != nullptr && entry->protocol->make_recorder != nullptr) {
         output.recorders[index_of(entry->id)] = entry->protocol->make_recorder(options);
     } else if (std::ranges::find(unsupported_types, name) == unsupported_types.end()) {

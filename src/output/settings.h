@@ -34,6 +34,7 @@ struct StatsOptions {
     std::size_t log;
     bool zero_values;
     bool deltas;
+    bool totals, threads;
 };
 
 struct EveOutput {

@@ -26,20 +26,11 @@ void write_rule_counts(JsonWriter& json, const StatsReport& report, TimeFormatte
     json.close_array();
 }
 
-}  // namespace
-
 // Sorted by name, counters with a common prefix are neighbours, and so share an object.
-void append_stats_record(ByteBuffer& out, const StatsReport& report, const StatsOptions& options,
-                         std::string_view sensor_name) {
-    TimeFormatter times;
-    JsonWriter json{out};
-    json.open();
-    eve::write_time(json, "timestamp", report.now, times);
-    json.text("event_type", "stats");
-    json.open("stats");
-    json.number("uptime", static_cast<std::uint64_t>(report.uptime.count()));
+void write_counters(JsonWriter& json, const Stats& counters, const Stats& previous,
+                    const StatsReport& report, const StatsOptions& options, TimeFormatter& times) {
     std::vector<std::string_view> open;
-    for (const auto& [name, value] : report.totals.values()) {
+    for (const auto& [name, value] : counters.values()) {
         const bool is_rule_count = name.starts_with(rule_counters);
         if (name.starts_with(own_counters) ||
             (is_rule_count ? name != "detect.rules_loaded" : value == 0 && !options.zero_values))
@@ -62,9 +53,35 @@ void append_stats_record(ByteBuffer& out, const StatsReport& report, const Stats
         json.number(value);
         if (!options.deltas) continue;
         json.key(fmt::format("{}_delta", leaf));
-        json.raw(std::to_string(static_cast<std::int64_t>(value - report.previous[name])));
+        json.raw(std::to_string(static_cast<std::int64_t>(value - previous[name])));
     }
     for (; !open.empty(); open.pop_back()) json.close();
+}
+
+}  // namespace
+
+void append_stats_record(ByteBuffer& out, const StatsReport& report, const StatsOptions& options,
+                         std::string_view sensor_name) {
+    TimeFormatter times;
+    JsonWriter json{out};
+    json.open();
+    eve::write_time(json, "timestamp", report.now, times);
+    json.text("event_type", "stats");
+    json.open("stats");
+    json.number("uptime", static_cast<std::uint64_t>(report.uptime.count()));
+    if (options.totals)
+        write_counters(json, report.totals, report.previous, report, options, times);
+    if (options.threads) {
+        // Where Suricata puts them, although its schema has no place for them.
+        json.open("threads");
+        for (const StatsReport::Thread& thread : report.threads) {
+            json.key(thread.name);
+            json.open();
+            write_counters(json, thread.counters, thread.previous, report, options, times);
+            json.close();
+        }
+        json.close();
+    }
     json.close();
     if (!sensor_name.empty()) json.text("host", sensor_name);
     json.close_line();
@@ -83,8 +100,13 @@ void append_stats_table(ByteBuffer& out, const StatsReport& report, const StatsO
                            up / 3600 % 24, up / 60 % 60, up % 60, rule));
     row("Counter", "TM Name", "Value");
     out.append(rule);
-    for (const auto& [name, value] : report.totals.values())
-        if (value != 0 || options.zero_values) row(name, "Total", value);
+    const auto rows = [&](std::string_view thread, const Stats& counters) {
+        for (const auto& [name, value] : counters.values())
+            if (value != 0 || options.zero_values) row(name, thread, value);
+    };
+    if (options.totals) rows("Total", report.totals);
+    if (options.threads)
+        for (const StatsReport::Thread& thread : report.threads) rows(thread.name, thread.counters);
 }
 
 }  // namespace hornbill

@@ -9,8 +9,14 @@
 namespace hornbill {
 
 struct StatsReport {
+    struct Thread {
+        std::string name;
+        Stats counters, previous;
+    };
+
     Stats totals;
     Stats previous;  // at the last report
+    std::vector<Thread> threads;
     Time now;
     Seconds uptime;
     Time rules_loaded_at;
