@@ -85,6 +85,10 @@ void Detector::try_transaction_rule(RuleId id, const Pass& pass) {
         return;
 
     const Rule& rule = *entry.rule;
+    // A bare hook matches for as long as its stage lasts, or once if that is already over.
+    const bool is_bare_hook = rule.hook && rule.checks.size() == 1;
+    const bool in_hooked_stage = is_bare_hook && rule.hook == pass.transaction.progress[direction];
+    if (is_bare_hook && resumed && !in_hooked_stage) return;
     matcher_.begin_rule(pass.subject.variables);
     std::uint32_t passed = resumed ? place->checks_passed : 0;
     Outcome outcome = Outcome::match;
@@ -93,12 +97,10 @@ void Detector::try_transaction_rule(RuleId id, const Pass& pass) {
         ++passed;
     if (outcome == Outcome::match) conclude(id, pass.subject, &pass.transaction, true);
 
-    if (rule.checks.size() == 1 && rule.hook == pass.transaction.progress[direction]) return;
-
     // Until its lead has passed, it is the prefilter that brings a rule back.
     const bool worth_keeping = outcome == Outcome::match ||
                                (outcome == Outcome::not_yet && passed >= entry.checks_to_keep);
-    if (outcome != Outcome::not_yet) passed = finished_with;
+    if (outcome != Outcome::not_yet) passed = in_hooked_stage ? 0 : finished_with;
     if (resumed) {
         place->checks_passed = passed;
     } else if (worth_keeping && pass.transaction.progress[direction] < pass.complete) {

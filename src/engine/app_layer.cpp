@@ -102,7 +102,7 @@ void AppLayer::finish(TrackedFlow& flow, Direction direction, const Subject& sub
                       Bytes unused) {
     TcpStream& stream = flow.tcp->stream(direction);
     call_parser(flow, direction, subject, [&](Parser& parser, Conversation& conversation) {
-        conversation.reached_depth = stream.reached_depth;
+        conversation.cut_short = stream.reached_depth || stream.bytes.has_waiting_bytes();
         parser.finish(conversation, direction, unused);
     });
     stream.wants_parsing = false;

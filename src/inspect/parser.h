@@ -76,7 +76,7 @@ public:
     // The engine sets these before each call.
     Direction parsing = Direction::to_server;
     Time now;
-    bool reached_depth = false;  // for `finish`: the stream goes on, but is no longer reassembled
+    bool cut_short = false;  // for `finish`: there is more, past the depth or behind a gap
 
 private:
     Transaction* find_and_touch(std::uint64_t id);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 
@@ -37,6 +38,12 @@ public:
     void advance(Direction direction, Progress reached) {
         if (reached <= progress[direction]) return;
         progress[direction] = reached;
+        notes.changed[direction] = true;
+    }
+
+    // The buffers that were ready at `stage` have grown since, and need another look.
+    void reopen(Direction direction, Progress stage) {
+        notes.scanned[direction] = std::min(notes.scanned[direction], stage);
         notes.changed[direction] = true;
     }
 

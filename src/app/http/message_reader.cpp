@@ -28,7 +28,7 @@ Parsed MessageReader::parse(Conversation& conversation, Bytes bytes) {
 
 void MessageReader::finish(Conversation& conversation, Bytes unused) {
     Pass pass = start_pass(conversation, unused);
-    if (conversation.reached_depth) {
+    if (conversation.cut_short) {
         if (pass.exchange != nullptr) body_.abandon(*pass.exchange);
         return;
     }
@@ -177,7 +177,11 @@ MessageReader::Outcome MessageReader::read_fields(Pass& pass) {
         return Outcome::go_on;
     }
     Bytes rest = pass.input;
+    const Head& head = pass.exchange->message(direction_).head;
+    const std::size_t fields_before = head.fields().size();
     const FieldReader::Result result = fields_.read(*pass.exchange, rest);
+    if (step_ == Step::trailer && head.fields().size() > fields_before)
+        pass.exchange->reopen(direction_, stage::headers);
     use(pass, pass.input.size() - rest.size());
     if (result != FieldReader::Result::complete)
         return result == FieldReader::Result::failed ? Outcome::fail : Outcome::wait;
