@@ -86,15 +86,16 @@ libhornbill_a_SOURCES += \
     src/rules/vocabulary.h
 
 libhornbill_a_SOURCES += \
-    src/detect/alert_queue.cpp src/detect/alert_queue.h src/detect/candidates.h \
-    src/detect/counters.h src/detect/detector.cpp src/detect/detector.h src/detect/find.cpp \
-    src/detect/find.h src/detect/findings.h src/detect/gate.cpp src/detect/gate.h \
-    src/detect/gram_table.cpp src/detect/gram_table.h src/detect/host_state.cpp \
-    src/detect/host_state.h src/detect/literal.cpp src/detect/literal.h src/detect/prefilter.cpp \
-    src/detect/prefilter.h src/detect/rule_index.cpp src/detect/rule_index.h \
-    src/detect/rule_order.cpp src/detect/rule_order.h src/detect/ruleset.cpp \
-    src/detect/ruleset.h src/detect/simple_steps.cpp src/detect/step_matcher.cpp \
-    src/detect/step_matcher.h src/detect/transaction_detection.cpp src/detect/vector_scanner.cpp \
+    src/detect/alert_queue.cpp src/detect/alert_queue.h src/detect/anchor_table.cpp \
+    src/detect/anchor_table.h src/detect/candidates.h src/detect/counters.h \
+    src/detect/detector.cpp src/detect/detector.h src/detect/find.cpp src/detect/find.h \
+    src/detect/findings.h src/detect/gate.cpp src/detect/gate.h src/detect/gram_table.cpp \
+    src/detect/gram_table.h src/detect/host_state.cpp src/detect/host_state.h \
+    src/detect/literal.cpp src/detect/literal.h src/detect/prefilter.cpp src/detect/prefilter.h \
+    src/detect/rule_index.cpp src/detect/rule_index.h src/detect/rule_order.cpp \
+    src/detect/rule_order.h src/detect/ruleset.cpp src/detect/ruleset.h \
+    src/detect/simple_steps.cpp src/detect/step_matcher.cpp src/detect/step_matcher.h \
+    src/detect/transaction_detection.cpp src/detect/vector_scanner.cpp \
     src/detect/vector_scanner.h src/detect/view_cache.cpp src/detect/view_cache.h
 
 libhornbill_a_SOURCES += \

@@ -85,6 +85,9 @@ bool Detector::matches_any(const Steps& steps, std::span<const Window> windows) 
 void Detector::try_packet_rule(RuleId id, const Subject& subject) {
     const Ruleset::Entry& entry = ruleset_[id];
     const Packet& packet = subject.packet;
+    if (entry.reads_payload &&
+        (subject.payload_hidden || (packet.payload.empty() && subject.stream.fresh.empty())))
+        return;
     if (entry.type == RuleType::transaction) {
         led_by_payload_.push_back(id);
         return;
@@ -98,7 +101,6 @@ void Detector::try_packet_rule(RuleId id, const Subject& subject) {
     matcher_.begin_rule(subject.variables);
     bool in_stream = false;
     if (!rule.payload.empty()) {
-        if (subject.payload_hidden) return;
         in_stream =
             rule.type != RuleType::packet && matches_any(rule.payload, subject.stream.fresh);
         const bool sees_packet = !packet.payload.empty() && !rule.stream_only &&

@@ -10,7 +10,7 @@ namespace hornbill {
 
 // The portable matcher. Each literal is filed under one of its grams, of 1, 2 or 4 bytes, and a
 // bitmap of those grams rules out most places at a glance. It builds in microseconds, and is as
-// quick as a vector scanner on short buffers and on literals that must be near an end.
+// quick as a vector scanner on short buffers.
 class GramTable {
 public:
     // The width that suits a literal.

@@ -50,8 +50,7 @@ std::size_t highest_of(const NumberSet& sizes) {
                                                           : sizes.edges().back() - 1;
 }
 
-std::optional<Literal> choose_literal(const Steps& steps, std::size_t size_limit,
-                                      bool prefer_bounded) {
+std::optional<Literal> choose_literal(const Steps& steps, std::size_t size_limit) {
     for (const Step& step : steps)
         if (const auto* size = std::get_if<BufferSize>(&step))
             size_limit = std::min(size_limit, highest_of(size->size.possible_values()));
@@ -69,8 +68,7 @@ std::optional<Literal> choose_literal(const Steps& steps, std::size_t size_limit
         cursor_limit = literal.latest_end = std::min(literal.latest_end, size_limit);
         // The author knows better than any formula what is common in traffic.
         const std::size_t score = std::min<std::size_t>(rarity(literal), 999) +
-                                  (content->fast_pattern ? 1000U : 0U) +
-                                  (prefer_bounded && literal.is_bounded() ? 2000U : 0U);
+                                  (content->fast_pattern && !literal.is_short() ? 1000U : 0U);
         if (score <= best_score) continue;
         best = literal;
         best_score = score;

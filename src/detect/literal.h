@@ -13,7 +13,8 @@ namespace hornbill {
 struct Literal {
     static constexpr std::size_t anywhere = SIZE_MAX;
 
-    bool is_bounded() const { return latest_end != anywhere || at_end; }
+    // So short that it turns up by chance.
+    bool is_short() const { return text.size() < 4; }
     bool is_at(Bytes bytes, std::size_t start) const {
         const std::size_t end = start + text.size();
         return start >= earliest_start && end <= latest_end &&
@@ -30,10 +31,8 @@ struct Literal {
 };
 
 // The literal that best rules out buffers, if the steps need any. `size_limit` bounds the buffer.
-// With `prefer_bounded`, one that saves scanning the whole buffer wins over a more telling one.
 std::optional<Literal> choose_literal(const Steps& steps,
-                                      std::size_t size_limit = Literal::anywhere,
-                                      bool prefer_bounded = false);
+                                      std::size_t size_limit = Literal::anywhere);
 
 // The greatest of the numbers, or `Literal::anywhere` if they have no end.
 std::size_t highest_of(const NumberSet& sizes);

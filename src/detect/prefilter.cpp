@@ -3,19 +3,8 @@
 #include <map>
 
 namespace hornbill {
-namespace {
 
-enum class Reach : std::uint8_t { first_bytes, near_start, near_end, anywhere };
-
-Reach reach_of(const Literal& literal) {
-    if (literal.latest_end <= 12) return Reach::first_bytes;
-    if (literal.latest_end <= 96) return Reach::near_start;
-    return literal.at_end ? Reach::near_end : Reach::anywhere;
-}
-
-}  // namespace
-
-void Prefilter::compile(bool vectorised) {
+void Prefilter::compile(bool long_buffers, bool vectorised) {
     std::ranges::sort(added_);
     for (const auto& [literal, rule] : std::exchange(added_, {})) {
         if (literals_.empty() || literals_.back() != literal) {
@@ -27,19 +16,24 @@ void Prefilter::compile(bool vectorised) {
     }
     rule_starts_.push_back(static_cast<std::uint32_t>(rules_.size()));
 
-    // Literals of like reach share a table, so that each table reads only as far as it must.
-    std::map<std::pair<Reach, std::size_t>, std::vector<std::uint32_t>> groups;
+    // A short literal near the start gets a table of its own, which reads only as far as it must.
+    constexpr std::size_t near_start = 96;
+    std::map<std::pair<bool, std::size_t>, std::vector<std::uint32_t>> for_tables;
+    std::vector<std::uint32_t> for_anchors;
     std::vector<std::uint32_t> for_scanner;
     for (std::uint32_t index = 0; index < literals_.size(); ++index) {
         const Literal& literal = literals_[index];
-        // Where all buffers are short, one pass beats several.
-        const Reach reach =
-            vectorised || literal.text.size() < 4 ? reach_of(literal) : Reach::anywhere;
-        (vectorised && reach == Reach::anywhere ? for_scanner
-                                                : groups[{reach, GramTable::width_for(literal)}])
-            .push_back(index);
+        const bool is_near = literal.is_short() && literal.latest_end <= near_start;
+        if (AnchorTable::suits(literal) && (long_buffers || literal.is_short())) {
+            for_anchors.push_back(index);
+        } else if (long_buffers && vectorised && !is_near) {
+            for_scanner.push_back(index);
+        } else {
+            for_tables[{is_near, GramTable::width_for(literal)}].push_back(index);
+        }
     }
-    for (const auto& [kind, members] : groups) tables_.emplace_back(literals_, members);
+    anchors_ = {literals_, for_anchors};
+    for (const auto& [kind, members] : for_tables) tables_.emplace_back(literals_, members);
     if (!for_scanner.empty()) scanner_.emplace(literals_, for_scanner);
 }
 
@@ -55,6 +49,7 @@ void Prefilter::scan(Bytes bytes, Scratch& scratch, Candidates& candidates) cons
         candidates.add(std::span{rules_}.subspan(
             rule_starts_[literal], rule_starts_[literal + 1] - rule_starts_[literal]));
     };
+    anchors_.scan(bytes, literals_, add_rules);
     for (const GramTable& table : tables_) table.scan(bytes, literals_, add_rules);
     if (!scanner_) return;
     scratch.found.clear();

@@ -3,6 +3,7 @@
 #include <optional>
 #include <vector>
 
+#include "detect/anchor_table.h"
 #include "detect/candidates.h"
 #include "detect/gram_table.h"
 #include "detect/vector_scanner.h"
@@ -18,8 +19,8 @@ public:
     };
 
     void add(const Literal& literal, RuleId rule) { added_.emplace_back(literal, rule); }
-    // `vectorised` is for buffers that can be long.
-    void compile(bool vectorised);
+    // Where all buffers are short, the portable matcher is as quick as the vector scanner.
+    void compile(bool long_buffers, bool vectorised);
     void prepare(Scratch& scratch) const;
 
     std::size_t rule_count() const { return added_.size() + rules_.size(); }
@@ -30,6 +31,7 @@ private:
     std::vector<Literal> literals_;
     std::vector<std::uint32_t> rule_starts_;  // for each literal, into `rules_`
     std::vector<RuleId> rules_;
+    AnchorTable anchors_;
     std::vector<GramTable> tables_;
     std::optional<VectorScanner> scanner_;
     std::size_t shortest_ = SIZE_MAX;

@@ -62,6 +62,13 @@ IntervalIndex<std::uint64_t>& RuleIndex::index_of(const Field& field) {
     return by_field_.emplace_back(&field, IntervalIndex<std::uint64_t>{}).second;
 }
 
+bool RuleIndex::can_single_out(const Rule& rule) {
+    const auto is_narrow = [](const auto& ports) {
+        return ports && share_of(*ports, source_port_field) < 0.02;
+    };
+    return is_narrow(rule.header.source_ports) || is_narrow(rule.header.destination_ports);
+}
+
 void RuleIndex::add(const Rule& rule, RuleId id) {
     if (rule.event_key) {
         auto& by_index = by_event_.at(static_cast<std::size_t>(rule.event_key->source));

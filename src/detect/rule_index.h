@@ -32,6 +32,9 @@ private:
 // Packet rules without a literal, each filed under the most selective thing that it tests.
 class RuleIndex {
 public:
+    // Whether it would be found for few packets.
+    static bool can_single_out(const Rule& rule);
+
     // The rule must stay where it is.
     void add(const Rule& rule, RuleId id);
     void compile();

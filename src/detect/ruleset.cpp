@@ -7,6 +7,21 @@
 
 namespace hornbill {
 
+namespace {
+
+std::uint64_t port_filter(const NumberSet* ports) {
+    constexpr std::uint64_t all_bits = (std::uint64_t{1} << Ruleset::Entry::port_bits) - 1;
+    if (ports == nullptr || ports->edges().size() % 2 == 1) return all_bits;
+    std::uint64_t filter = 0;
+    const auto& edges = ports->edges();
+    for (std::size_t i = 0; i < edges.size(); i += 2)
+        for (std::uint64_t port = edges[i]; port < edges[i + 1] && filter != all_bits; ++port)
+            filter |= Ruleset::Entry::port_bit(port);
+    return filter;
+}
+
+}  // namespace
+
 Ruleset::Ruleset(LoadedRules loaded, const Setting& config, const Options& options)
     : loaded_{std::move(loaded)}, plans_(context().protocols.size()) {
     sort_rules(loaded_.rules, config["action-order"]);
@@ -14,7 +29,9 @@ Ruleset::Ruleset(LoadedRules loaded, const Setting& config, const Options& optio
         const auto id = static_cast<RuleId>(entries_.size());
         entries_.push_back({rule.get(), rule->protocols, rule->directions,
                             rule->established.value_or(true), !rule->established.value_or(false),
-                            rule->needs_flow, rule->type, 1});
+                            rule->needs_flow, !rule->payload.empty(), rule->type, 1,
+                            port_filter(rule->header.source_ports.get()),
+                            port_filter(rule->header.destination_ports.get())});
         if (rule->type == RuleType::transaction) {
             file_transaction_rule(*rule, id, options.prefilter);
         } else {
@@ -26,7 +43,11 @@ Ruleset::Ruleset(LoadedRules loaded, const Setting& config, const Options& optio
 }
 
 void Ruleset::file_packet_rule(const Rule& rule, RuleId id, bool use_literal) {
-    if (use_literal && choose_literal(rule.payload)) {
+    // A short literal that may be anywhere slows every scan, and says less than a port does.
+    const auto literal = choose_literal(rule.payload, highest_of(rule.payload_sizes));
+    const bool is_weak = literal && literal->is_short() && !AnchorTable::suits(*literal) &&
+                         RuleIndex::can_single_out(rule);
+    if (use_literal && literal && !is_weak) {
         file_payload_literal(rule, id, rule.payload);
     } else {
         (rule.type == RuleType::addresses_only ? first_packet_rules_ : every_packet_rules_)
@@ -40,9 +61,8 @@ void Ruleset::file_payload_literal(const Rule& rule, RuleId id, const Steps& ste
         [&](std::size_t protocol) { transports[transport_class(protocol)] = true; });
     constexpr std::size_t tcp = 0;
     const Literal in_stream = choose_literal(steps).value_or(Literal{});
-    // A segment is scanned as part of its stream too, so its own scan should be short.
     const Literal in_packet =
-        choose_literal(steps, highest_of(rule.payload_sizes), true).value_or(Literal{});
+        choose_literal(steps, highest_of(rule.payload_sizes)).value_or(Literal{});
     for (const Direction direction : both_directions) {
         if (!rule.directions[direction]) continue;
         if (transports[tcp] && rule.type != RuleType::packet)
@@ -78,17 +98,26 @@ void Ruleset::file_transaction_rule(Rule& rule, RuleId id, bool use_literal) {
                     file_unfiltered(rule, id, entry.id, direction);
             continue;
         }
-        const auto [found, is_new] = view_prefilters_.try_emplace({lead->view->id, direction});
-        Prefilter& prefilter = found->second;
-        prefilter.add(choose_literal(lead->steps).value_or(Literal{}), id);
-        if (!is_new) continue;
-        if (lead->view->buffer->row().shape >= StickyBuffer::Shape::body)
-            for_long_buffers_.push_back(&prefilter);
-        for (const Place& place : lead->places())
-            if (place.ready[direction] != never)
-                plans_[index_of(place.protocol)][direction].scans.push_back(
-                    {lead->view, &place, place.ready[direction], &prefilter});
+        prefilter_of(*lead->view, direction)
+            .add(choose_literal(lead->steps).value_or(Literal{}), id);
     }
+}
+
+Prefilter& Ruleset::prefilter_of(const View& view, Direction direction) {
+    // Files are the same bytes under whichever name a rule reads them, so one scan does for all.
+    const StickyBuffer::Shape shape = view.buffer->row().shape;
+    const bool is_file_content = shape == StickyBuffer::Shape::files && view.transforms.empty();
+    const auto [found, is_new] =
+        view_prefilters_.try_emplace({is_file_content ? SIZE_MAX : view.id, direction});
+    Prefilter& prefilter = found->second;
+    if (is_new && shape >= StickyBuffer::Shape::body) for_long_buffers_.push_back(&prefilter);
+    for (const Place& place : view.buffer->places) {
+        std::vector<BufferScan>& scans = plans_[index_of(place.protocol)][direction].scans;
+        if (place.ready[direction] != never &&
+            std::ranges::find(scans, &prefilter, &BufferScan::prefilter) == scans.end())
+            scans.push_back({&view, &place, place.ready[direction], &prefilter});
+    }
+    return prefilter;
 }
 
 void Ruleset::file_unfiltered(const Rule& rule, RuleId id, ProtocolId protocol,
@@ -122,10 +151,11 @@ void Ruleset::compile(const Options& options) {
     std::ranges::sort(for_long_buffers_, std::greater{}, &Prefilter::rule_count);
     std::vector<std::function<void()>> jobs;
     for (Prefilter* prefilter : for_long_buffers_)
-        jobs.emplace_back([&, prefilter] { prefilter->compile(options.vector_scanner); });
+        jobs.emplace_back([&, prefilter] { prefilter->compile(true, options.vector_scanner); });
     for (auto& [key, prefilter] : view_prefilters_)
         if (std::ranges::find(for_long_buffers_, &prefilter) == for_long_buffers_.end())
-            jobs.emplace_back([short_buffers = &prefilter] { short_buffers->compile(false); });
+            jobs.emplace_back(
+                [short_buffers = &prefilter] { short_buffers->compile(false, false); });
     for (RuleIndex* index : {&first_packet_rules_, &every_packet_rules_})
         jobs.emplace_back([index] { index->compile(); });
     for (Regex* regex : loaded_.context->regexes())

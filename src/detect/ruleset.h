@@ -23,8 +23,16 @@ public:
 
     // What is needed to pass over most candidates without touching the rule itself.
     struct Entry {
+        static constexpr std::uint64_t port_bits = 61;  // a prime, as ports are often round numbers
+        static std::uint64_t port_bit(std::uint64_t port) {
+            return std::uint64_t{1} << port % port_bits;
+        }
+
         bool admits(const Subject& subject) const {
-            return protocols.contains(subject.protocol()) && directions[subject.direction] &&
+            const Endpoints& ends = subject.packet.ends;
+            return (source_ports & port_bit(ends.source_port)) != 0 &&
+                   (destination_ports & port_bit(ends.destination_port)) != 0 &&
+                   protocols.contains(subject.protocol()) && directions[subject.direction] &&
                    (subject.established ? when_established : when_not_established) &&
                    (subject.flow != nullptr || !needs_flow);
         }
@@ -32,10 +40,11 @@ public:
         const Rule* rule;
         ProtocolSet protocols;
         PerDirection<bool> directions;
-        bool when_established, when_not_established, needs_flow;
+        bool when_established, when_not_established, needs_flow, reads_payload;
         RuleType type;
         // A partial match is worth keeping once this many checks have passed, the lead among them.
         std::uint16_t checks_to_keep;
+        std::uint64_t source_ports, destination_ports;  // the bits of all that the rule allows
     };
 
     struct BufferScan {
@@ -88,6 +97,7 @@ private:
     void file_packet_rule(const Rule& rule, RuleId id, bool use_literal);
     void file_transaction_rule(Rule& rule, RuleId id, bool use_literal);
     void file_payload_literal(const Rule& rule, RuleId id, const Steps& steps);
+    Prefilter& prefilter_of(const View& view, Direction direction);
     void file_unfiltered(const Rule& rule, RuleId id, ProtocolId protocol, Direction direction);
     void compile(const Options& options);
 
