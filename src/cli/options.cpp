@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "engine/threading.h"
 #include "rules/arguments.h"
 
 namespace hornbill {
@@ -18,7 +19,16 @@ struct Flag {
     std::string_view value;  // its placeholder, in brackets if it is optional
     std::string_view help;
     void (*apply)(Options&, Value);
+    std::string_view subcommand{};  // the only one that takes it
 };
+
+struct Subcommand {
+    std::string_view name;
+    Command command;
+};
+
+constexpr auto subcommands =
+    std::to_array<Subcommand>({{"layout", Command::layout}, {"tune", Command::tune}});
 
 void set_checksums(Options& options, Value value) {
     const bool all = one_of<bool>(value, {{"all", true}, {"none", false}});
@@ -61,10 +71,12 @@ constexpr auto flags = std::to_array<Flag>({
      [](Options& o, Value v) { o.assignments.emplace_back(v); }},
     {'\0', "include", "FILE", "read more configuration",
      [](Options& o, Value v) { o.includes.emplace_back(v); }},
-    {'\0', "runmode", "MODE", "autofp (default) or single",
+    {'\0', "runmode", "MODE", "autofp (default), auto or single",
      [](Options& o, Value v) { o.assignments.push_back(fmt::format("runmode={}", v)); }},
     {'\0', "threads", "N", "the number of workers (default: by threading.detect-thread-ratio)",
-     [](Options& o, Value v) { o.threads = static_cast<std::size_t>(parse_signed(v, 1, 1024)); }},
+     [](Options& o, Value v) {
+         o.threads = static_cast<std::size_t>(parse_signed(v, 1, most_workers));
+     }},
     {'\0', "pcap-file-recursive", "", "with -r DIR, read its subdirectories too",
      [](Options& o, Value) { o.capture.recursive = true; }},
     {'\0', "data-dir", "DIR", "where rules may save datasets",
@@ -80,6 +92,14 @@ constexpr auto flags = std::to_array<Flag>({
          o.command = Command::list_keywords;
          o.list_format = v;
      }},
+    {'\0', "list-runmodes", "", "list the run modes",
+     [](Options& o, Value) { o.command = Command::list_runmodes; }},
+    {'\0', "json", "", "print JSON", [](Options& o, Value) { o.as_json = true; }, "layout"},
+    {'\0', "interface", "NAME", "plan with this interface's own CPU sets, and autopin",
+     [](Options& o, Value v) { o.interface = v; }, "layout"},
+    {'\0', "budget", "SECONDS", "how long to measure (default: 60)",
+     [](Options& o, Value v) { o.budget = std::chrono::seconds{parse_signed(v, 1, 86400)}; },
+     "tune"},
 });
 
 // What `getopt_long` returns for a flag.
@@ -89,6 +109,16 @@ int code_of(const Flag& flag) {
 
 std::string spelling_of(const Flag& flag) {
     return flag.letter != '\0' ? fmt::format("-{}", flag.letter) : fmt::format("--{}", flag.name);
+}
+
+// A subcommand's name takes the place of the program's, which `getopt_long` skips.
+std::string_view take_subcommand(std::span<char*>& arguments, Options& options) {
+    const Value word = arguments.size() > 1 ? arguments[1] : "";
+    const auto* found = std::ranges::find(subcommands, word, &Subcommand::name);
+    if (found == subcommands.end()) return {};
+    options.command = found->command;
+    arguments = arguments.subspan(1);
+    return word;
 }
 
 }  // namespace
@@ -107,6 +137,7 @@ Options parse_options(std::span<char*> arguments) {
     names.push_back({});
 
     Options options;
+    const std::string_view subcommand = take_subcommand(arguments, options);
     const auto count = static_cast<int>(arguments.size());
     for (int code = 0; (code = getopt_long(count, arguments.data(), letters.c_str(), names.data(),
                                            nullptr)) != -1;) {
@@ -119,6 +150,8 @@ Options parse_options(std::span<char*> arguments) {
                         code == ':' ? "needs a value" : "is unknown or not supported yet"};
         }
         try {
+            if (!flag->subcommand.empty() && flag->subcommand != subcommand)
+                throw Error{"it is an option of hornbill {}", flag->subcommand};
             flag->apply(options, optarg != nullptr ? optarg : "");
         } catch (const Error& error) {
             throw Error{"{}: {}", spelling_of(*flag), error.what()};
@@ -131,11 +164,17 @@ Options parse_options(std::span<char*> arguments) {
 }
 
 std::string usage() {
-    std::string text = "Usage: hornbill -r CAPTURE [OPTIONS] [BPF FILTER]\n\n";
+    std::string text =
+        "Usage: hornbill -r CAPTURE [OPTIONS] [BPF FILTER]   inspect a capture\n"
+        "       hornbill layout [OPTIONS]                    draw the machine with the threads on "
+        "it\n"
+        "       hornbill tune -r CAPTURE [OPTIONS]           find the fastest layout for this "
+        "traffic\n\n";
     for (const Flag& flag : flags) {
         const std::string form = fmt::format("{}{}{}", spelling_of(flag),
                                              flag.value.starts_with('[') ? "" : " ", flag.value);
-        text += fmt::format("  {:<24} {}\n", form, flag.help);
+        text += fmt::format("  {:<24} {}{}{}\n", form, flag.subcommand,
+                            flag.subcommand.empty() ? "" : ": ", flag.help);
     }
     return text;
 }

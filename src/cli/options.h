@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <optional>
 #include <span>
 #include <string>
@@ -11,7 +12,16 @@
 namespace hornbill {
 
 struct Options {
-    enum class Command : std::uint8_t { run, test_config, help, version, list_keywords };
+    enum class Command : std::uint8_t {
+        run,
+        test_config,
+        layout,
+        tune,
+        help,
+        version,
+        list_keywords,
+        list_runmodes
+    };
 
     Command command = Command::run;
     std::string list_format;
@@ -23,6 +33,9 @@ struct Options {
     std::optional<std::string> log_directory;
     RuleSources rules;
     std::optional<std::size_t> threads;
+    std::string interface;
+    std::chrono::seconds budget{60};
+    bool as_json = false;
     int verbosity = 0;
     bool errors_are_fatal = false;
     bool detection = true;

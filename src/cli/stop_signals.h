@@ -2,6 +2,7 @@
 
 #include <csignal>
 #include <functional>
+#include <latch>
 #include <thread>
 
 namespace hornbill {
@@ -10,13 +11,15 @@ namespace hornbill {
 // made before any other thread.
 class StopSignals {
 public:
-    explicit StopSignals(std::function<void()> stop);
+    // The thread that listens has called `prepare` when this returns.
+    StopSignals(const std::function<void()>& prepare, std::function<void()> stop);
     StopSignals(const StopSignals&) = delete;
     StopSignals& operator=(const StopSignals&) = delete;
     ~StopSignals();
 
 private:
     sigset_t signals_{};
+    std::latch prepared_{1};
     std::jthread listener_;
 };
 

@@ -1,7 +1,5 @@
 #include "engine/pipeline.h"
 
-#include <thread>
-
 namespace hornbill {
 namespace {
 
@@ -10,38 +8,34 @@ constexpr std::size_t batches_in_flight = 32;
 
 Time wall_clock() { return std::chrono::floor<Microseconds>(std::chrono::system_clock::now()); }
 
+void add_usage(Stats& stats, const ThreadUsage& usage) {
+    const auto milliseconds = [](std::chrono::nanoseconds time) {
+        return static_cast<std::uint64_t>(time / std::chrono::milliseconds{1});
+    };
+    stats.add("thread.packets", usage.packets);
+    stats.add("thread.busy_ms", milliseconds(usage.busy));
+    stats.add("thread.waiting_ms", milliseconds(usage.waiting));
+}
+
 }  // namespace
 
-Pipeline::Pipeline(const Blueprint& blueprint, const Threading& threading, Source& source,
-                   LogWriter& logs)
+Pipeline::Pipeline(const Blueprint& blueprint, Crew& crew, Source& source, LogWriter& logs)
     : blueprint_{blueprint},
-      threading_{threading},
+      crew_{crew},
+      layout_{crew.layout()},
       logs_{logs},
-      shared_{blueprint.config, threading.workers, threading.steer_by_pair},
-      reader_{blueprint, source, threading.steer_by_pair},
-      worked_(threading.workers) {
+      shared_{blueprint.config, layout_.count(Role::worker), layout_.steer_by_pair},
+      reader_{blueprint, source, layout_.steer_by_pair},
+      workers_(layout_.count(Role::worker)),
+      worked_(workers_.size()),
+      meters_(layout_.threads.size()) {
     report_.rules_loaded_at = wall_clock();
-    for (std::size_t index = 0; index < threading.workers; ++index)
-        workers_.push_back(std::make_unique<Worker>(blueprint, shared_, index, threading.workers));
-    while (ring_.size() < (threading.mode == RunMode::single ? 1 : batches_in_flight))
-        ring_.push_back(std::make_unique<Batch>(threading.workers, blueprint.outputs.logs.size()));
+    while (ring_.size() < (layout_.mode == RunMode::single ? 1 : batches_in_flight))
+        ring_.push_back(std::make_unique<Batch>(workers_.size(), blueprint.outputs.logs.size()));
 }
 
 Stats Pipeline::run() {
-    if (threading_.mode == RunMode::single) {
-        bool more = true;
-        for (std::uint64_t number = 0; more; ++number) {
-            read(number);
-            work(number, 0);
-            more = write(number);
-        }
-    } else {
-        std::vector<std::jthread> threads;
-        for (std::size_t worker = 0; worker < workers_.size(); ++worker)
-            threads.emplace_back([this, worker] { work_all(worker); });
-        threads.emplace_back([this] { write_all(); });
-        read_all();
-    }
+    crew_.run([this](std::size_t thread) { run_thread(layout_.threads[thread], meters_[thread]); });
     if (failure_) std::rethrow_exception(failure_);
     return report_.totals;
 }
@@ -59,71 +53,108 @@ bool Pipeline::attempt(Step step) {
     }
 }
 
-void Pipeline::read_all() {
+void Pipeline::run_thread(const ThreadPlan& plan, ThreadMeter& meter) {
+    meter.start();
+    // Made by its own thread, a worker gets memory on that thread's NUMA node.
+    if (plan.role == Role::worker)
+        attempt([&] {
+            workers_[plan.index] =
+                std::make_unique<Worker>(blueprint_, shared_, plan.index, workers_.size());
+        });
     for (std::uint64_t number = 0;; ++number) {
+        wait_for_batch(plan.role, number);
+        Batch& batch = *ring_[number % ring_.size()];
+        do_share(plan, batch, meter);
+        const bool was_last = batch.is_last;  // once handed on, the batch may be filled again
+        progress_of(plan).reach(number + 1);
+        if (was_last) return;
+    }
+}
+
+void Pipeline::wait_for_batch(Role role, std::uint64_t number) {
+    if (layout_.mode == RunMode::single) return;
+    if (role == Role::receive) {
         // With the ring full, it sleeps until a quarter is free rather than wake for every batch.
         if (written_.value() + ring_.size() <= number)
             written_.wait_for(number - (ring_.size() * 3 / 4));
-        const bool more = read(number);
-        filled_.reach(number + 1);
-        if (!more) return;
-    }
-}
-
-void Pipeline::work_all(std::size_t worker) {
-    for (std::uint64_t number = 0;; ++number) {
-        filled_.wait_for(number + 1);
-        const bool more = work(number, worker);
-        worked_[worker].reach(number + 1);
-        if (!more) return;
-    }
-}
-
-void Pipeline::write_all() {
-    for (std::uint64_t number = 0;; ++number) {
+    } else if (role == Role::output) {
         for (Milestone& worked : worked_) worked.wait_for(number + 1);
-        const bool more = write(number);
-        written_.reach(number + 1);
-        if (!more) return;
+    } else {
+        const bool after_decode = role == Role::worker && layout_.mode == RunMode::auto_decode;
+        (after_decode ? decoded_ : filled_).wait_for(number + 1);
     }
 }
 
-bool Pipeline::read(std::uint64_t number) {
-    Batch& batch = batch_of(number);
+void Pipeline::do_share(const ThreadPlan& plan, Batch& batch, ThreadMeter& meter) {
+    const bool alone = layout_.mode == RunMode::single;
+    if (plan.role == Role::receive || alone) read(batch);
+    if (plan.role == Role::decode) attempt([&] { decode_all(batch); });
+    if (plan.role == Role::worker) work(batch, plan.index);
+    const bool writes = plan.role == Role::output || alone;
+    if (writes) can_write_ = can_write_ && attempt([&] { logs_.write(batch.events); });
+    meter.record(plan.role == Role::worker ? batch.items[plan.index].size()
+                                           : batch.block.packets.size());
+    if (writes && batch.reader_stats)
+        can_write_ = can_write_ && attempt([&] { write_stats(batch); });
+}
+
+Milestone& Pipeline::progress_of(const ThreadPlan& plan) {
+    switch (plan.role) {
+        case Role::receive: return filled_;
+        case Role::decode: return decoded_;
+        case Role::worker: return worked_[plan.index];
+        default: return written_;
+    }
+}
+
+void Pipeline::read(Batch& batch) {
     // After a failed read, the second try closes the flows.
     if (!attempt([&] { reader_.fill(batch); })) reader_.fill(batch);
-    return !batch.is_last;
 }
 
-bool Pipeline::work(std::uint64_t number, std::size_t worker) {
-    Batch& batch = batch_of(number);
+void Pipeline::decode_all(Batch& batch) const {
+    std::size_t count = 0;
+    for (const auto& items : batch.items) count += items.size();
+    batch.decoded.clear();
+    batch.decoded.reserve(count);  // so that none moves
+    for (auto& items : batch.items)
+        for (Batch::Item& item : items)
+            item.decoded = &batch.decoded.emplace_back(decode(item.layer, blueprint_.decoder));
+}
+
+void Pipeline::work(Batch& batch, std::size_t worker) {
     batch.events[worker].clear();
     if (workers_[worker] && !attempt([&] { workers_[worker]->work(batch); }))
         workers_[worker].reset();
     shared_.gate.rest(worker, batch.next_step);
-    return !batch.is_last;
 }
 
-bool Pipeline::write(std::uint64_t number) {
-    const Batch& batch = batch_of(number);
-    can_write_ = can_write_ && attempt([&] {
-                     logs_.write(batch.events);
-                     if (batch.reader_stats) write_stats(*batch.reader_stats, batch.stats);
-                 });
-    return !batch.is_last;
-}
-
-void Pipeline::write_stats(const Stats& of_reader, const std::vector<Stats>& of_workers) {
-    report_.previous = std::exchange(report_.totals, of_reader);
-    for (const Stats& stats : of_workers) report_.totals.merge(stats);
+void Pipeline::write_stats(const Batch& batch) {
+    report_.previous = std::exchange(report_.totals, *batch.reader_stats);
+    for (const Stats& stats : batch.stats) report_.totals.merge(stats);
     if (const Ruleset* ruleset = blueprint_.ruleset()) {
         report_.totals.add("detect.rules_loaded", ruleset->loaded().loaded);
         report_.totals.add("detect.rules_failed", ruleset->loaded().failed);
         report_.totals.add("detect.rules_skipped", ruleset->loaded().skipped);
     }
+    note_threads(batch);
     report_.now = wall_clock();
     report_.uptime = std::chrono::floor<Seconds>(report_.now - report_.rules_loaded_at);
     logs_.write(report_);
+}
+
+void Pipeline::note_threads(const Batch& batch) {
+    const std::size_t first = layout_.count(Role::management);
+    report_.threads.resize(layout_.threads.size() - first);
+    for (std::size_t thread = first; thread < layout_.threads.size(); ++thread) {
+        const ThreadPlan& plan = layout_.threads[thread];
+        Stats counters = plan.role == Role::worker ? batch.stats[plan.index] : Stats{};
+        if (&plan == &layout_.reader()) counters.merge(*batch.reader_stats);
+        add_usage(counters, usage(thread));
+        StatsReport::Thread& entry = report_.threads[thread - first];
+        entry.name = plan.name;
+        entry.previous = std::exchange(entry.counters, std::move(counters));
+    }
 }
 
 }  // namespace hornbill

@@ -6,18 +6,19 @@
 #include <vector>
 
 #include "base/milestone.h"
+#include "engine/crew.h"
 #include "engine/reader.h"
-#include "engine/threading.h"
+#include "engine/thread_meter.h"
 #include "engine/worker.h"
 #include "output/log_writer.h"
 
 namespace hornbill {
 
-// Wires a reader, the workers and the writer together, around a ring of batches.
+// Wires a reader, the workers and the writer together, around a ring of batches. Every thread
+// waits for a batch, does its share of it, and hands it on.
 class Pipeline {
 public:
-    Pipeline(const Blueprint& blueprint, const Threading& threading, Source& source,
-             LogWriter& logs);
+    Pipeline(const Blueprint& blueprint, Crew& crew, Source& source, LogWriter& logs);
 
     // Returns the final counters once all is written. If a stage has thrown, the others finish
     // what has been read, and then this throws it.
@@ -25,24 +26,27 @@ public:
     // Ends the input early. For any thread.
     void stop() { reader_.stop(); }
 
+    // Of the thread at this position in the layout, up to its latest batch.
+    ThreadUsage usage(std::size_t thread) const { return meters_[thread].usage(); }
+
 private:
-    void read_all();
-    void work_all(std::size_t worker);
-    void write_all();
+    void run_thread(const ThreadPlan& plan, ThreadMeter& meter);
+    void wait_for_batch(Role role, std::uint64_t number);
+    void do_share(const ThreadPlan& plan, Batch& batch, ThreadMeter& meter);
+    Milestone& progress_of(const ThreadPlan& plan);
 
-    // Each does the batch of this number, and says whether another follows.
-    bool read(std::uint64_t number);
-    bool work(std::uint64_t number, std::size_t worker);
-    bool write(std::uint64_t number);
-
-    void write_stats(const Stats& of_reader, const std::vector<Stats>& of_workers);
+    void read(Batch& batch);
+    void decode_all(Batch& batch) const;
+    void work(Batch& batch, std::size_t worker);
+    void write_stats(const Batch& batch);
+    void note_threads(const Batch& batch);
     // Runs a stage's step. Returns false, having stopped the input, if it throws.
     template <typename Step>
     bool attempt(Step step);
-    Batch& batch_of(std::uint64_t number) { return *ring_[number % ring_.size()]; }
 
     const Blueprint& blueprint_;
-    Threading threading_;
+    Crew& crew_;
+    const Layout& layout_;
     LogWriter& logs_;
     SharedState shared_;
     Reader reader_;
@@ -50,10 +54,11 @@ private:
     std::vector<std::unique_ptr<Batch>> ring_;
 
     // How many batches each stage has finished.
-    Milestone filled_;
+    Milestone filled_, decoded_;
     std::vector<Milestone> worked_;
     Milestone written_;
 
+    std::vector<ThreadMeter> meters_;
     StatsReport report_;
     bool can_write_ = true;
     std::mutex failure_mutex_;

@@ -22,6 +22,7 @@ void Reader::fill(Batch& batch) {
         last_packet_step_ = step_;
     } else {
         stop();
+        batch.block.packets.clear();
         close_some_flows(batch);
     }
     batch.next_step = step_;

@@ -1,24 +1,112 @@
 #include "engine/threading.h"
 
 #include <algorithm>
-#include <thread>
+
+#include "base/text.h"
 
 namespace hornbill {
+namespace {
 
-std::size_t usable_cpus() { return std::max(std::thread::hardware_concurrency(), 1U); }
+constexpr auto role_names = std::to_array<std::string_view>(
+    {"management", "receive", "decode", "stream", "worker", "verdict", "reject", "output"});
+constexpr auto priority_names = std::to_array<std::string_view>({"low", "medium", "high"});
 
-Threading read_threading(const Setting& config, std::optional<std::size_t> workers) {
-    constexpr double most_workers = 1024;
-    const Setting ratio = config["threading.detect-thread-ratio"];
-    if (ratio.real(1) <= 0) ratio.refuse("it must be more than 0");
-    const double by_ratio =
-        std::clamp(ratio.real(1) * static_cast<double>(usable_cpus()), 1.0, most_workers);
-    const RunMode mode = config["runmode"].choice(
-        RunMode::autofp, {{"autofp", RunMode::autofp}, {"single", RunMode::single}});
-    return {mode,
-            mode == RunMode::single ? 1 : workers.value_or(static_cast<std::size_t>(by_ratio)),
-            config["autofp-scheduler"].choice(
-                true, {{"ippair", true}, {"ftp-hash", true}, {"hash", false}})};
+std::optional<Role> role_of_set(std::string name) {
+    std::ranges::replace(name, '_', '-');
+    if (name == "detect-cpu-set") return Role::worker;
+    for (std::size_t role = 0; role < role_names.size(); ++role)
+        if (name == std::string{role_names[role]} + "-cpu-set") return static_cast<Role>(role);
+    return std::nullopt;
+}
+
+RunMode read_run_mode(const Setting& setting) {
+    const std::string name = lowercase(setting.text("autofp"));
+    const auto* found = std::ranges::find(run_modes, name, &RunModeInfo::name);
+    if (found == run_modes.end())
+        setting.refuse("'" + name + "' is not a run mode for capture files; see --list-runmodes");
+    return found->mode;
+}
+
+// Suricata, too, takes the schedulers that it no longer has for `hash`.
+bool steers_by_pair(const Setting& scheduler) {
+    return scheduler.choice(true, {{"ippair", true},
+                                   {"ftp-hash", true},
+                                   {"hash", false},
+                                   {"round-robin", false},
+                                   {"active-packets", false}});
+}
+
+// What `options` leaves out stays as it is, so that --set can change one key of a set in a list.
+void read_set_options(CpuSet& set, const Setting& options) {
+    using enum Priority;
+    if (options["cpu"].present()) set.cpus = CpuList{options["cpu"]};
+    set.mode = options["mode"].choice(
+        set.mode, {{"balanced", CpuSet::Mode::balanced}, {"exclusive", CpuSet::Mode::exclusive}});
+    if (const Setting threads = options["threads"]; threads.has_value()) {
+        set.threads = threads.integer(0, most_workers);
+        if (set.threads == 0U) threads.refuse("it must be at least 1");
+    }
+    const Setting prio = options["prio"];
+    for (const Priority priority : {low, medium, high})
+        if (const Setting cpus = prio[name_of(priority)]; cpus.present())
+            set.priorities[priority] = CpuList{cpus};
+    set.default_priority =
+        (prio.has_value() ? prio : prio["default"])
+            .choice(set.default_priority,
+                    {{"low", low}, {"medium", medium}, {"high", high}, {"default", medium}});
+}
+
+}  // namespace
+
+std::string_view name_of(RunMode mode) {
+    return std::ranges::find(run_modes, mode, &RunModeInfo::mode)->name;
+}
+std::string_view name_of(Role role) { return role_names.at(static_cast<std::size_t>(role)); }
+std::string_view name_of(Priority priority) {
+    return priority_names.at(static_cast<std::size_t>(priority));
+}
+
+Threading::Threading(const Setting& config, std::optional<std::size_t> workers,
+                     std::string_view interface)
+    : mode{read_run_mode(config["runmode"])},
+      steer_by_pair{steers_by_pair(config["autofp-scheduler"])},
+      forced_workers{workers},
+      ratio{config["threading.detect-thread-ratio"].real(1)},
+      pin{config["threading.set-cpu-affinity"].boolean(false)},
+      autopin{config["threading.autopin"].boolean(false)} {
+    if (ratio <= 0) config["threading.detect-thread-ratio"].refuse("it must be more than 0");
+    for (const Setting& entry : config["threading.cpu-affinity"].children()) {
+        const std::vector<Setting> members = entry.children();
+        if (!std::ranges::all_of(entry.name(), is_digit)) {
+            read_set(entry, entry, interface);
+        } else if (!members.empty()) {
+            // In a list, the options are often indented only as far as the set's name.
+            const Setting& named = members.front();
+            read_set(named, named.children().empty() ? entry : named, interface);
+        }
+    }
+}
+
+void Threading::read_set(const Setting& named, const Setting& options, std::string_view interface) {
+    const std::optional<Role> role = role_of_set(std::string{named.name()});
+    if (!role) {
+        unknown_sets.emplace_back(named.name());
+        return;
+    }
+    CpuSet& set = sets[*role];
+    set.key = named.name();
+    read_set_options(set, options);
+    for (const Setting& item : options["interface-specific-cpu-set"].children()) {
+        const std::string name = item["interface"].text();
+        if (name.empty()) item.refuse("it needs an `interface`");
+        CpuSet own{.key = std::string{named.name()} + " of " + name};
+        read_set_options(own, item);
+        if (name == interface) {
+            set = std::move(own);
+        } else {
+            other_interfaces.push_back(own.key);
+        }
+    }
 }
 
 }  // namespace hornbill

@@ -1,0 +1,80 @@
+#include "cli/inspect.h"
+
+#include "app/protocols.h"
+#include "cli/messages.h"
+#include "cli/setup.h"
+#include "cli/stop_signals.h"
+#include "engine/pipeline.h"
+
+namespace hornbill {
+namespace {
+
+void report_layout(Log& log, const Layout& layout, const Threading& threading) {
+    for (const std::string& warning : layout.warnings) log.warning("{}", warning);
+    for (const std::string& note : layout.notes) {
+        if (threading.pin) {
+            log.notice("{}", note);
+        } else {
+            log.info("{}", note);
+        }
+    }
+    for (const std::string& advice : layout.advice) log.info("{}", advice);
+}
+
+void report_usage(Log& log, const Layout& layout, const Pipeline& pipeline) {
+    using Fractional = std::chrono::duration<double>;
+    for (std::size_t thread = layout.count(Role::management); thread < layout.threads.size();
+         ++thread) {
+        const ThreadUsage usage = pipeline.usage(thread);
+        log.info("{:<7} {:>10} packets, busy {:7.3f} s ({:3.0f}%), waiting {:7.3f} s",
+                 layout.threads[thread].name, usage.packets, Fractional{usage.busy}.count(),
+                 100 * usage.busy_share(), Fractional{usage.waiting}.count());
+    }
+}
+
+Stats run_engine(const Blueprint& blueprint, Crew& crew, Source& source, Log& log) {
+    LogWriter logs{blueprint.outputs};
+    Pipeline pipeline{blueprint, crew, source, logs};
+    const StopSignals signals{[&] { crew.take_place(crew.layout().signal_thread()); },
+                              [&] { pipeline.stop(); }};
+    Stats stats = pipeline.run();
+    logs.close();
+    if (blueprint.ruleset() != nullptr) blueprint.ruleset()->context().datasets.save();
+    report_usage(log, crew.layout(), pipeline);
+    return stats;
+}
+
+}  // namespace
+
+void inspect_capture(const Options& options, const Setting& config, Log& log) {
+    // As with Suricata, the logs of a capture go to the working directory unless -l says otherwise.
+    const std::string directory = options.log_directory.value_or(".");
+    Blueprint blueprint{config, all_protocols(), directory};
+    const Threading threading{config, options.threads};
+    const Machine machine;
+    Crew crew{machine, plan_layout(machine.topology(), threading), log};
+    const std::unique_ptr<Source> source = open_file_source(capture_options(options, config), log);
+    make_log_directory(directory);
+    configure_logging(log, config["logging"], options.verbosity, &directory);
+    report_unsupported(log, config, blueprint.outputs);
+    report_layout(log, crew.layout(), threading);
+    load_rules(blueprint, options, machine.topology(), log);
+
+    const Stats stats = run_engine(blueprint, crew, *source, log);
+    report_unseen(log, stats);
+    log.notice("{} packets, {} flows, {} alerts", stats["decoder.pkts"], stats["flow.total"],
+               stats["detect.alert"]);
+}
+
+void check_config(const Options& options, const Setting& config, Log& log) {
+    Blueprint blueprint{config, all_protocols(), options.log_directory.value_or(".")};
+    const Threading threading{config, options.threads};
+    const Machine machine;
+    configure_logging(log, config["logging"], options.verbosity, nullptr);
+    report_unsupported(log, config, blueprint.outputs);
+    report_layout(log, plan_layout(machine.topology(), threading), threading);
+    load_rules(blueprint, options, machine.topology(), log);
+    log.notice("the configuration and the rules are in order");
+}
+
+}  // namespace hornbill

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "base/log.h"
+#include "cli/options.h"
+
+namespace hornbill {
+
+// `hornbill -r`
+void inspect_capture(const Options& options, const Setting& config, Log& log);
+
+// `hornbill -T`
+void check_config(const Options& options, const Setting& config, Log& log);
+
+}  // namespace hornbill
