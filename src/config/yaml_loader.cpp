@@ -76,6 +76,11 @@ private:
         count_node(depth);
         into.origin = place();
         std::string anchor;
+        // Under a dotted key only a map adds to what is there.
+        if (type == YAML_ALIAS_EVENT || type == YAML_SEQUENCE_START_EVENT) {
+            into.value.clear();
+            into.children.clear();
+        }
         if (type == YAML_ALIAS_EVENT) {
             const auto found = anchors_.find(text_of(event_.data.alias.anchor));
             if (found == anchors_.end()) throw Error{"{}: this alias has no anchor", place()};
@@ -85,6 +90,8 @@ private:
             read_scalar(into);
         } else if (type == YAML_SEQUENCE_START_EVENT) {
             anchor = text_of(event_.data.sequence_start.anchor);
+            if (text_of(event_.data.sequence_start.tag).starts_with('!'))
+                throw Error{"{}: put the whole value in quotes, or YAML drops its '!'", place()};
             into.is_list = true;
             while (next() != YAML_SEQUENCE_END_EVENT)
                 read_value(event_.type, add_item(into), depth + 1);
@@ -110,7 +117,8 @@ private:
     }
 
     void read_member(ConfigNode& map, std::size_t depth) {
-        if (event_.type != YAML_SCALAR_EVENT) throw Error{"{}: a key must be plain text", place()};
+        if (event_.type != YAML_SCALAR_EVENT || trim(scalar()).empty())
+            throw Error{"{}: a key must be plain text", place()};
         if (map.children.size() >= most_keys_in_a_map)
             throw Error{"{}: more than {} keys in one section", place(), most_keys_in_a_map};
         const std::string key = scalar();
