@@ -61,14 +61,16 @@ std::optional<std::uint64_t> TcpSession::store(const Packet& packet, Direction d
     const std::size_t urgent = packet.tcp.has(tcp_flag::urg) ? packet.tcp.urgent_pointer : 0;
     if (policy == UrgentPolicy::keep || urgent == 0 || urgent > packet.payload.size()) [[likely]]
         return offset_if(insert(direction, offset, packet.payload, events));
-    // A repeated segment's urgent byte has been taken out already.
-    if (offset < static_cast<std::int64_t>(own.bytes.end())) return std::nullopt;
-    const bool remove = policy == UrgentPolicy::remove && own.urgent_bytes < UINT16_MAX;
+    // A repeated urgent byte has been taken out already, but what follows it may be new.
+    const bool repeated =
+        offset + static_cast<std::int64_t>(urgent) <= static_cast<std::int64_t>(own.bytes.end());
+    const bool remove =
+        !repeated && policy == UrgentPolicy::remove && own.urgent_bytes < UINT16_MAX;
     if (remove) {
         ++context_.counters["urgent_oob_data"];
         if (++own.urgent_bytes == UINT16_MAX) events.raise("reassembly_urgent_oob_limit_reached");
     }
-    insert(direction, offset, first(packet.payload, urgent - 1), events);
+    if (!repeated) insert(direction, offset, first(packet.payload, urgent - 1), events);
     return offset_if(insert(direction,
                             offset + static_cast<std::int64_t>(urgent) - (remove ? 1 : 0),
                             after(packet.payload, urgent), events));
