@@ -9,13 +9,6 @@ namespace {
 
 using BitCommand = HostBit::Command;
 
-constexpr Field variable_count_field{[](const Subject& s) -> std::optional<std::uint64_t> {
-                                         return s.variables != nullptr && !s.variables->empty()
-                                                    ? std::optional<std::uint64_t>{1}
-                                                    : std::nullopt;
-                                     },
-                                     15};  // as if one flow in sixteen had any
-
 BitCommand bit_command(std::string_view word) {
     using enum BitCommand;
     return one_of<BitCommand>(word, {{"isset", is_set},
@@ -38,7 +31,6 @@ void add_flow_bit_test(RuleBuilder& builder, bool wanted, std::string_view list)
     std::vector<const VariableName*> names;
     for (const std::string_view name : split(list, '|'))
         names.push_back(builder.context.name(VariableName::Kind::flow_bit, name));
-    if (wanted) builder.rule.field_keys.push_back({&variable_count_field, {1, 1}});
     builder.rule.needs_flow = true;
     builder.add_test([names, wanted](const Subject& subject) {
         return std::ranges::any_of(names, [&](const VariableName* name) {
