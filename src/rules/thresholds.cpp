@@ -96,22 +96,20 @@ constexpr auto threshold_keywords = std::to_array<Keyword>({
 });
 
 // The list of addresses comes last, and may have commas of its own.
-Suppression suppression_from(std::string_view options, Arguments& arguments, Variables& variables) {
-    const auto track = arguments.value("track");
-    if (!track) {
-        arguments.finish();
-        return {};
-    }
-    const std::size_t list = options.find("ip ");
+Suppression suppression_from(std::string_view track, std::string_view options,
+                             Variables& variables) {
+    const std::size_t list = std::min(options.find("ip "), options.find("ip\t"));
     if (list == std::string_view::npos) throw Error{"'ip' is missing"};
-    auto suppression = one_of<Suppression>(*track, {{"by_src", {nullptr, true, false}},
-                                                    {"by_dst", {nullptr, false, true}},
-                                                    {"by_either", {nullptr, true, true}}});
+    auto suppression = one_of<Suppression>(track, {{"by_src", {nullptr, true, false}},
+                                                   {"by_dst", {nullptr, false, true}},
+                                                   {"by_either", {nullptr, true, true}}});
     suppression.addresses = variables.addresses(trim(options.substr(list + 3)));
     return suppression;
 }
 
-void apply_threshold_line(std::string_view line, std::span<const std::unique_ptr<Rule>> rules,
+std::uint64_t sid_of(const Rule* rule) { return rule->label.sid; }
+
+void apply_threshold_line(std::string_view line, std::span<Rule* const> by_sid,
                           Variables& variables) {
     const std::string_view command = line.substr(0, line.find_first_of(" \t"));
     const std::string_view options = line.substr(command.size());
@@ -122,9 +120,14 @@ void apply_threshold_line(std::string_view line, std::span<const std::unique_ptr
 
     std::function<void(Rule&)> apply;
     if (command == "suppress") {
-        apply = [added = suppression_from(options, arguments, variables)](Rule& rule) {
-            rule.suppressions.push_back(added);
-        };
+        if (const auto track = arguments.value("track")) {
+            apply = [added = suppression_from(*track, options, variables)](Rule& rule) {
+                rule.suppressions.push_back(added);
+            };
+        } else {
+            arguments.finish();
+            apply = [](Rule& rule) { rule.alerts = false; };
+        }
     } else {
         const bool is_rate = one_of<bool>(
             command, {{"threshold", false}, {"event_filter", false}, {"rate_filter", true}});
@@ -139,9 +142,9 @@ void apply_threshold_line(std::string_view line, std::span<const std::unique_ptr
             rule.thresholds.push_back(added);
         };
     }
-    for (const auto& rule : rules)
-        if ((gid == 0 || gid == rule->label.gid) && (sid == 0 || sid == rule->label.sid))
-            apply(*rule);
+    if (sid != 0) by_sid = std::ranges::equal_range(by_sid, sid, {}, sid_of);
+    for (Rule* rule : by_sid)
+        if (gid == 0 || gid == rule->label.gid) apply(*rule);
 }
 
 }  // namespace
@@ -151,8 +154,11 @@ void add_threshold_keywords(Vocabulary& vocabulary) { vocabulary.add(threshold_k
 std::size_t apply_threshold_file(const std::string& path,
                                  std::span<const std::unique_ptr<Rule>> rules, Variables& variables,
                                  Log& log) {
+    std::vector<Rule*> by_sid;
+    for (const auto& rule : rules) by_sid.push_back(rule.get());
+    std::ranges::sort(by_sid, {}, sid_of);
     return for_each_statement(
-        path, log, [&](const Line& line) { apply_threshold_line(line.text, rules, variables); });
+        path, log, [&](const Line& line) { apply_threshold_line(line.text, by_sid, variables); });
 }
 
 }  // namespace hornbill
