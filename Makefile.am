@@ -145,16 +145,24 @@ libhornbill_a_SOURCES += \
 
 libhornbill_a_SOURCES += \
     src/engine/app_layer.cpp src/engine/app_layer.h src/engine/app_recognition.cpp \
-    src/engine/batch.h src/engine/blueprint.cpp src/engine/blueprint.h src/engine/pipeline.cpp \
-    src/engine/pipeline.h src/engine/reader.cpp src/engine/reader.h src/engine/recogniser.cpp \
-    src/engine/recogniser.h src/engine/threading.cpp src/engine/threading.h \
+    src/engine/batch.h src/engine/blueprint.cpp src/engine/blueprint.h src/engine/cpu_list.cpp \
+    src/engine/cpu_list.h src/engine/cpu_quota.cpp src/engine/cpu_quota.h src/engine/crew.cpp \
+    src/engine/crew.h src/engine/layout.cpp src/engine/layout.h src/engine/machine.cpp \
+    src/engine/machine.h src/engine/pipeline.cpp src/engine/pipeline.h src/engine/placement.cpp \
+    src/engine/placement.h src/engine/reader.cpp src/engine/reader.h src/engine/recogniser.cpp \
+    src/engine/recogniser.h src/engine/thread_meter.h src/engine/threading.cpp \
+    src/engine/threading.h src/engine/topology.cpp src/engine/topology.h \
     src/engine/tracked_flow.h src/engine/worker.cpp src/engine/worker.h \
     src/engine/worker_flows.cpp
 
 libhornbill_a_SOURCES += \
-    src/cli/keyword_list.cpp src/cli/keyword_list.h src/cli/messages.cpp src/cli/messages.h \
-    src/cli/options.cpp src/cli/options.h src/cli/run.cpp src/cli/run.h src/cli/stop_signals.cpp \
-    src/cli/stop_signals.h
+    src/cli/inspect.cpp src/cli/inspect.h src/cli/keyword_list.cpp src/cli/keyword_list.h \
+    src/cli/layout_view.cpp src/cli/layout_view.h src/cli/messages.cpp src/cli/messages.h \
+    src/cli/options.cpp src/cli/options.h src/cli/run.cpp src/cli/run.h src/cli/setup.cpp \
+    src/cli/setup.h src/cli/stop_signals.cpp src/cli/stop_signals.h src/cli/tune.cpp \
+    src/cli/tune.h src/cli/tune_chart.cpp src/cli/tune_chart.h src/cli/tune_contenders.cpp \
+    src/cli/tune_contenders.h src/cli/tune_report.cpp src/cli/tune_report.h \
+    src/cli/tune_scores.cpp src/cli/tune_scores.h src/cli/tune_trial.cpp src/cli/tune_trial.h
 
 # Unit tests stand beside the code that they test.
 if HAVE_TESTS
@@ -165,11 +173,23 @@ unit_tests_LDADD = $(LDADD) $(TEST_LIBS)
 %_test.$(OBJEXT): override CXXFLAGS += -O0 -U_FORTIFY_SOURCE
 unit_tests_SOURCES =
 unit_tests_SOURCES += \
+    src/base/base_test.cpp src/base/test_support.h
+unit_tests_SOURCES += \
+    src/config/config_test.cpp
+unit_tests_SOURCES += \
     src/decode/decoder_test.cpp src/decode/packet_builder.h src/decode/splitter_test.cpp
 unit_tests_SOURCES += \
     src/capture/file_source_test.cpp
 unit_tests_SOURCES += \
+    src/flow/flow_table_test.cpp
+unit_tests_SOURCES += \
+    src/stream/reassembler_test.cpp
+unit_tests_SOURCES += \
     src/inspect/parser_rig.h
+unit_tests_SOURCES += \
+    src/rules/rule_parser_test.cpp
+unit_tests_SOURCES += \
+    src/detect/step_matcher_test.cpp
 unit_tests_SOURCES += \
     src/app/dns/protocol_test.cpp
 unit_tests_SOURCES += \
@@ -178,4 +198,8 @@ unit_tests_SOURCES += \
     src/app/mdns/protocol_test.cpp
 unit_tests_SOURCES += \
     src/app/tls/certificate_test.cpp src/app/tls/protocol_test.cpp
+unit_tests_SOURCES += \
+    src/engine/invariance_test.cpp src/engine/keywords_test.cpp src/engine/output_test.cpp \
+    src/engine/state_test.cpp src/engine/tcp_test.cpp src/engine/test_rig.cpp \
+    src/engine/test_rig.h src/engine/test_traffic.cpp src/engine/test_traffic.h
 endif
