@@ -89,6 +89,10 @@ void AppLayer::skip_gap(TrackedFlow& flow, Direction direction, const Subject& s
     bool goes_on = false;
     call_parser(flow, direction, subject, [&](Parser& parser, Conversation& conversation) {
         goes_on = parser.skip_gap(conversation, direction, size);
+        // As in Suricata, a gap that comes to light only when the flow ends is the stream's end.
+        const bool flow_ends = subject.packet.layer->origin == Origin::flow_end;
+        if (goes_on && flow_ends && !std::exchange(flow.dialogue->finished[direction], true))
+            parser.finish(conversation, direction, {});
     });
     flow.tcp->stream(direction).consume(size);
     flow.dialogue->needed[direction] = 0;
@@ -103,10 +107,10 @@ void AppLayer::finish(TrackedFlow& flow, Direction direction, const Subject& sub
     TcpStream& stream = flow.tcp->stream(direction);
     call_parser(flow, direction, subject, [&](Parser& parser, Conversation& conversation) {
         conversation.cut_short = stream.reached_depth || stream.bytes.has_waiting_bytes();
-        parser.finish(conversation, direction, unused);
+        if (!std::exchange(flow.dialogue->finished[direction], true))
+            parser.finish(conversation, direction, unused);
     });
     stream.wants_parsing = false;
-    flow.dialogue->finished[direction] = true;
     if (stream.reached_depth) complete_transactions(flow, direction);
 }
 

@@ -111,7 +111,8 @@ public:
         return false;
     }
 
-    // The stream has ended, or reached the reassembly depth, with `unused` left over.
+    // The stream has ended, or reached the reassembly depth, with `unused` left over. It is called
+    // once. If that is for a gap at the flow's end, the bytes after the gap are still parsed.
     virtual void finish(Conversation& /*conversation*/, Direction /*direction*/, Bytes /*unused*/) {
     }
 

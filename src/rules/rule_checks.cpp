@@ -1,6 +1,7 @@
 // The checks on a whole rule, and its type.
 #include <algorithm>
 
+#include "base/text.h"
 #include "rules/rule_builder.h"
 
 namespace hornbill {
@@ -96,7 +97,12 @@ void RuleBuilder::finish() {
     settle_directions();
     rule.type = decide_type();
     rule.looks_back = std::ranges::any_of(rule.checks, is_body);
-    std::ranges::sort(rule.label.metadata);
+    const auto before = [](std::string_view a, std::string_view b) {
+        return std::ranges::lexicographical_compare(a, b, {}, to_lower, to_lower);
+    };
+    std::ranges::stable_sort(rule.label.metadata, [&](const auto& a, const auto& b) {
+        return a.first != b.first ? a.first < b.first : before(a.second, b.second);
+    });
     const auto repeats = std::ranges::unique(rule.label.metadata);
     rule.label.metadata.erase(repeats.begin(), repeats.end());
 }
