@@ -1,6 +1,7 @@
 #include "cli/run.h"
 
 #include "app/protocols.h"
+#include "base/error.h"
 #include "cli/inspect.h"
 #include "cli/keyword_list.h"
 #include "cli/layout_view.h"
@@ -13,6 +14,8 @@ namespace hornbill {
 namespace {
 
 void show_layout(const Options& options, const Setting& config) {
+    if (!options.capture.filter.empty())
+        throw Error{"layout takes only options, not '{}'", options.capture.filter};
     const Threading threading{config, options.threads, options.interface};
     const Machine machine{options.interface};
     Layout layout = plan_layout(machine.topology(), threading);

@@ -11,7 +11,7 @@
 namespace hornbill {
 namespace {
 
-constexpr double chart_width = 800, chart_height = 480;
+constexpr double chart_width = 820, chart_height = 480;
 constexpr double plot_left = 80, plot_right = 630, plot_top = 76, plot_bottom = 420;
 
 // By run mode. The colours can be told apart with any kind of colour blindness, and the shifts

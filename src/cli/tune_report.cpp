@@ -39,6 +39,27 @@ std::string tabulate_scores(const Verdict& verdict) {
     return text;
 }
 
+// Signs that the figures say more about the circumstances than about the layouts.
+std::string cautions(const Verdict& verdict, std::uint64_t packets) {
+    constexpr double shortest_telling_trial = 0.05;  // seconds
+    constexpr double undisturbed = 0.9;
+    std::string text;
+    const double seconds = static_cast<double>(packets) / verdict.scores.front().mean;
+    if (seconds < shortest_telling_trial)
+        text += fmt::format(
+            "A trial took only {:.0f} ms, much of it to start up: use a larger capture or "
+            "--budget.\n",
+            1000 * seconds);
+    const auto alone = std::ranges::find(verdict.scores, RunMode::single, [](const Score& score) {
+        return score.contender->layout.mode;
+    });
+    if (alone != verdict.scores.end() && alone->load.all_workers < undisturbed)
+        text += fmt::format(
+            "A lone thread got only {} of a CPU: measure again when the machine is quiet.\n",
+            percent(alone->load.all_workers));
+    return text;
+}
+
 void write_identity(JsonWriter& json, const Score& score) {
     json.text("runmode", name_of(score.contender->layout.mode));
     json.number("workers", score.contender->workers());
@@ -82,14 +103,7 @@ std::string TuneReport::as_text() const {
         text += fmt::format("tune.yaml has the plainest of those near the top: {}.\n",
                             chosen.contender->title());
     text += fmt::format("Its limit: {}.\n", chosen.limit.explanation);
-    constexpr double shortest_telling_trial = 0.05;  // seconds
-    if (const double seconds = static_cast<double>(packets) / verdict.scores.front().mean;
-        seconds < shortest_telling_trial)
-        text += fmt::format(
-            "A trial took only {:.0f} ms, much of it to start up: use a larger capture or "
-            "--budget.\n",
-            1000 * seconds);
-    return text;
+    return text + cautions(verdict, packets);
 }
 
 std::string TuneReport::as_yaml() const {

@@ -51,15 +51,15 @@ std::optional<std::string> place_by_set(const CpuSet& set, const ThreadPlans& th
                                         : spell_names(unpinned) + " will run unpinned");
 }
 
-// As in Suricata, the lowest priority that lists a CPU counts.
+// As in Suricata, the lowest priority that lists a thread's CPUs counts, so it comes last.
 void prioritise(const CpuSet& set, const ThreadPlans& threads, const Topology& topology) {
-    std::map<unsigned, Priority> by_cpu;
-    for (const auto& [priority, cpus] : set.priorities)
-        for (const unsigned number : cpus.resolve(topology).numbers)
-            by_cpu.try_emplace(number, priority);
-    for (ThreadPlan* thread : threads) {
-        const auto found = thread->cpus.size() == 1 ? by_cpu.find(thread->cpus[0]) : by_cpu.end();
-        thread->priority = found != by_cpu.end() ? found->second : set.default_priority;
+    for (ThreadPlan* thread : threads) thread->priority = set.default_priority;
+    for (auto entry = set.priorities.rbegin(); entry != set.priorities.rend(); ++entry) {
+        CpuNumbers listed = entry->second.resolve(topology).numbers;
+        std::ranges::sort(listed);
+        for (ThreadPlan* thread : threads)
+            if (!thread->cpus.empty() && std::ranges::includes(listed, thread->cpus))
+                thread->priority = entry->first;
     }
 }
 

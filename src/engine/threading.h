@@ -52,7 +52,7 @@ struct CpuSet {
     CpuList cpus;
     Mode mode = Mode::unstated;
     std::optional<std::size_t> threads;
-    std::map<Priority, CpuList> priorities;  // for exclusive threads, by their CPU
+    std::map<Priority, CpuList> priorities;  // for the threads that stay on these CPUs
     Priority default_priority = Priority::medium;
 };
 
