@@ -102,6 +102,7 @@ std::vector<Score> measure(const Trials& trials, const std::vector<Contender>& c
                    budget.spent(), budget.total());
     }
     std::vector<Score> scores;
+    scores.reserve(contenders.size());
     for (std::size_t index = 0; index < contenders.size(); ++index)
         scores.emplace_back(contenders[index], timings[index], topology);
     return scores;
