@@ -58,14 +58,13 @@ Reassembler::Outcome Reassembler::insert(std::uint64_t offset, Bytes bytes, Host
     }
     if (whole.end <= start_ || (offset > end_ && waiting_.size() >= most_waiting_segments))
         return {.stored = false};
+    const bool is_late = whole.end <= end_;
     Arrival arrival{whole, bytes, receiver};
     overlap_runs(arrival);
     overlap_and_wait(arrival);
     take_waiting();
     // Bytes for a gap that has been given up have no place any more.
-    if (whole.end <= end_ && !arrival.outcome.overlapped &&
-        (runs_.empty() || whole.end <= runs_.back().offset))
-        arrival.outcome.stored = false;
+    if (is_late && !arrival.outcome.overlapped) arrival.outcome.stored = false;
     return arrival.outcome;
 }
 

@@ -94,6 +94,7 @@ void insert_in_both(Dice& dice, Reassembler& stream, NaiveStream& model, HostPol
     const Reassembler::Outcome outcome = stream.insert(from, bytes, policy);
     // Released bytes may linger, and be overlapped.
     if (from < model.start && from + bytes.size() > model.start) return;
+    EXPECT_EQ(outcome.stored, expected.stored);
     EXPECT_EQ(outcome.overlapped, expected.overlapped);
     EXPECT_EQ(outcome.differed, expected.differed);
 }
