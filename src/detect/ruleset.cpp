@@ -136,7 +136,11 @@ void Ruleset::file_unfiltered(const Rule& rule, RuleId id, ProtocolId protocol,
         const Progress ready = in_this_direction ? place->ready[direction] : 0;
         entry.from = std::min(entry.from, ready);
         // A buffer is final after its stage, but a test or the stream may pass at any time.
-        entry.until = std::max(entry.until, check.view != nullptr || rule.hook ? ready : never);
+        const bool is_final =
+            check.view != nullptr
+                ? check.is_of_packet() || !grows_to_the_end(check.view->buffer->row())
+                : rule.hook.has_value();
+        entry.until = std::max(entry.until, is_final ? ready : never);
     }
     plan.unfiltered.push_back(entry);
 }

@@ -59,7 +59,8 @@ void Detector::find_transaction_candidates(const Pass& pass) {
     const Progress progress = transaction.progress[direction];
     const Progress scanned = transaction.notes.scanned[direction];
     for (const Ruleset::BufferScan& scan : plan.scans) {
-        if (scan.ready > progress || scan.ready < scanned) continue;
+        const bool was_final = scan.ready < scanned && !grows_to_the_end(*scan.place->buffer);
+        if (scan.ready > progress || was_final) continue;
         for (const Window& window :
              views_.of_transaction(*scan.view, *scan.place->buffer, transaction, direction,
                                    pass.flow_ends || progress == pass.complete, false))
@@ -138,8 +139,9 @@ Detector::Outcome Detector::try_check(const Check& check, const Rule& rule, cons
 
     const bool complete =
         progress == ruleset_.context().protocols[subject.protocol()].complete(direction);
-    const bool is_final = complete || progress > place->ready[direction];
     const StickyBuffer& row = *place->buffer;
+    const bool is_final =
+        complete || (progress > place->ready[direction] && !grows_to_the_end(row));
     const auto windows =
         views_.of_transaction(*check.view, row, transaction, direction, pass.flow_ends || complete,
                               direction != subject.direction);

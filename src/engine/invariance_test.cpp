@@ -32,6 +32,7 @@ Script http_script() {
 alert http any any -> any any (http.host; content:"a.test"; bsize:6;)
 alert http any any -> any any (http.request_body; content:"question";)
 alert http any any -> any any (http.header_names; content:!"Host";  flow:to_server;)
+alert http any any -> any any (http.stat_code; content:"200"; file.data; content:"answer";)
 alert http any any -> any any (file.data; content:"the end"; endswith;)
 alert http any any => any any (http.uri; content:"/1"; http.stat_code; content:"404";))"};
 }

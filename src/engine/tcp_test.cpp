@@ -147,6 +147,20 @@ TEST(DetectionModel, BodiesWaitForTheirMinimalSizeAndAreThenSeenInOverlappingWin
                       });
 }
 
+TEST(DetectionModel, AChunkedBodyIsSeenWhenItsTrailerComesLate) {
+    const Traffic traffic =
+        Tcp{}
+            .client("POST / HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\n6\r\nneedle\r\n0\r\n")
+            .server()
+            .client("\r\n")
+            .server()
+            .client();
+    constexpr auto rules = R"(alert http any any -> any any (http.request_body; content:"needle";)
+alert http any any -> any any (file.data; content:"needle";))";
+    for (const bool prefilter : {true, false})
+        EXPECT_EQ(inspect(rules, traffic, {.prefilter = prefilter}).alerts(), "1@8 2@8");
+}
+
 TEST(DetectionModel, AChangeOfProtocolSendsPseudoPacketsThroughDetection) {
     const Inspection result =
         inspect(R"(alert http any any -> any any (http.stat_code; content:"200";))"
