@@ -78,7 +78,6 @@ AlertQueue::Verdict AlertQueue::judge(Alert& alert, const Subject& subject, Flow
     const Endpoints& ends = subject.packet.ends;
     if (subject.packet.ip_version() == 0) return Verdict::alert;
     for (const auto& [addresses, by_source, by_destination] : rule.suppressions) {
-        if (!addresses) return Verdict::none;
         if ((by_source && addresses->contains(ends.source)) ||
             (by_destination && addresses->contains(ends.destination)))
             return Verdict::silent;
@@ -88,10 +87,10 @@ AlertQueue::Verdict AlertQueue::judge(Alert& alert, const Subject& subject, Flow
         if (threshold.type == Threshold::Type::threshold && threshold.count == 1) continue;
         if (threshold.tracked == Tracked::flow && notes == nullptr) return Verdict::none;
         const std::uint64_t owner = owner_of(rule, index);
-        Tally& tally =
-            threshold.tracked == Tracked::flow
-                ? tally_in(notes->thresholds, owner)
-                : hosts_.keep(owner, threshold.tracked, ends, threshold.period + threshold.timeout);
+        Tally& tally = threshold.tracked == Tracked::flow
+                           ? tally_in(notes->thresholds, owner)
+                           : hosts_.keep(owner, threshold.tracked, subject.packet,
+                                         threshold.period + threshold.timeout);
         if (const Verdict verdict = count(threshold, tally, subject.packet.time(), alert);
             verdict != Verdict::alert)
             return verdict;
@@ -139,8 +138,8 @@ void AlertQueue::start_tags(const Rule& rule, const Subject& subject, FlowNotes*
         const Seconds lifetime =
             tag.unit == Tag::Unit::seconds ? Seconds{tag.count} : longest_idle_tag;
         if (tag.tracked != Tracked::flow) {
-            extend_tag(hosts_.keep(owner_of(tag.unit), tag.tracked, subject.packet.ends, lifetime),
-                       tag, now);
+            extend_tag(hosts_.keep(owner_of(tag.unit), tag.tracked, subject.packet, lifetime), tag,
+                       now);
         } else if (notes != nullptr) {
             extend_tag(tally_in(notes->tags, &tag), tag, now);
         }

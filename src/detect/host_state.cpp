@@ -55,12 +55,15 @@ TallyTable& HostState::table_for(Tracked tracked) {
 }
 
 Tally* HostState::find(std::uint64_t owner, Tracked tracked, const Endpoints& ends) {
-    return table_for(tracked).find(tally_key(owner, tracked, ends), now_);
+    return table_for(tracked).find(tally_key(owner, tracked, ends), now_.elapsed);
 }
 
-Tally& HostState::keep(std::uint64_t owner, Tracked tracked, const Endpoints& ends,
+Tally& HostState::keep(std::uint64_t owner, Tracked tracked, const Packet& packet,
                        Seconds lifetime) {
-    if (Tally* tally = table_for(tracked).keep(tally_key(owner, tracked, ends), now_, lifetime))
+    // The first packet after a pause is ahead of the clock, which is about to catch up.
+    lifetime += std::max(std::chrono::floor<Seconds>(packet.time() - now_.time), Seconds{});
+    if (Tally* tally =
+            table_for(tracked).keep(tally_key(owner, tracked, packet.ends), now_.elapsed, lifetime))
         return *tally;
     ++counters_["unseen.state_memcap"];
     return forgotten_ = {};
@@ -76,7 +79,7 @@ bool HostState::holds(const HostBit& bit, const Packet& packet) {
 void HostState::apply(const HostBit& bit, const Packet& packet) {
     using enum HostBit::Command;
     if (bit.command == is_set || bit.command == is_not_set) return;
-    Tally& tally = keep(owner_of(bit), bit.tracked, packet.ends, bit.lifetime);
+    Tally& tally = keep(owner_of(bit), bit.tracked, packet, bit.lifetime);
     const bool on = bit.command == set || (bit.command == toggle && packet.time() >= tally.until);
     tally.until = on ? packet.time() + bit.lifetime : Time{};
 }

@@ -78,12 +78,12 @@ public:
     HostState(SharedState& shared, std::size_t worker, DetectCounters& counters)
         : shared_{shared}, worker_{worker}, counters_{counters}, pairs_{shared.memcap} {}
 
-    void advance(const Tick& tick) { now_ = tick.elapsed; }
+    void advance(const Tick& tick) { now_ = tick; }
     void wait_for_turn() { shared_.gate.wait_for_turn(worker_); }
 
     Tally* find(std::uint64_t owner, Tracked tracked, const Endpoints& ends);
     // If memory is short, the tally is a fresh one that will not be remembered.
-    Tally& keep(std::uint64_t owner, Tracked tracked, const Endpoints& ends, Seconds lifetime);
+    Tally& keep(std::uint64_t owner, Tracked tracked, const Packet& packet, Seconds lifetime);
 
     // Tests a bit; one that writes passes.
     bool holds(const HostBit& bit, const Packet& packet);
@@ -97,7 +97,7 @@ private:
     DetectCounters& counters_;
     TallyTable pairs_;
     Tally forgotten_;
-    Seconds now_{};
+    Tick now_;
 };
 
 }  // namespace hornbill

@@ -72,6 +72,7 @@ TEST(State, OfHostsAndPairs) {
         {bit("ip_dst"), "tsT<t", "1@3"},
         {bit("ip_pair"), "sT<tt", "1@4"},
         {bit("ip_src"), "s.t.t", "1@2"},
+        {bit("ip_src"), "a..........st", "1@3"},
         {udp_rules(
              {R"(content:"t"; hostbits:isnotset,x;)", R"(content:"s"; hostbits:set,x; noalert;)"}),
          "ts<tT", "1@1 1@4"},

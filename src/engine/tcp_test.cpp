@@ -342,6 +342,7 @@ TEST(Flows, EndByTheTimeoutOfTheirState) {
              "flow-timeouts.udp.new: 5"},
             {"ByOthersPackets", Traffic{}.udp("").wait(40).then(other), "timeout shutdown"},
             {"Established", Tcp{}.wait(599).client(), "shutdown"},
+            {"Closed", Traffic{Tcp{}.close()}.wait(62).then(other), "timeout shutdown"},
             {"PortsReused", Traffic{Tcp{}.close()}.then(Tcp{{}, {.sequence = 9}}),
              "tcp_reuse shutdown"},
             {"Memcap", Traffic{}.udp("").then(other), "forced shutdown", "flow.memcap: 300"},
@@ -364,6 +365,13 @@ TEST(Flows, SurviveJumpsOfTheClock) {
              Traffic{}.udp("").wait(-years).udp("", {}, 1).udp("", {}, 1).wait(40).udp("", {}, 2),
              "timeout timeout shutdown"},
         });
+}
+
+TEST(Flows, OneThatStartsAfterAPauseIsNotTakenForOld) {
+    expect_alerts(
+        uri_rule,
+        {{"AfterAPause",
+          Traffic{}.udp("").wait(100).then(Tcp{}.client(get_needle).server().client()), "1@7"}});
 }
 
 TEST(Flows, AreKeptApartByVlan) {

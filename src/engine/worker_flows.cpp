@@ -77,7 +77,7 @@ bool Worker::start_session(TrackedFlow& flow, Subject& subject) {
 
 void Worker::handle(const Batch::TickItem& item) {
     if (detector_) detector_->advance(item.tick);
-    flows_.advance(item.tick.elapsed, ending_);
+    flows_.advance(item.tick, ending_);
     for (TrackedFlow* flow : ending_) end_flow_at_tick(*flow, FlowEnd::timeout, item);
 }
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/pool.h"
+#include "flow/capture_clock.h"
 #include "flow/flow.h"
 
 namespace hornbill {
@@ -76,10 +77,17 @@ public:
     }
 
     // Lists the flows that have timed out by this tick, oldest first, for the caller to erase.
-    void advance(Seconds elapsed, std::vector<Held*>& expired) {
-        elapsed_ = elapsed;
+    void advance(const Tick& tick, std::vector<Held*>& expired) {
+        elapsed_ = tick.elapsed;
         list(expired, [&](const Entry& entry) {
-            return elapsed - entry.touched > settings_.timeouts[entry.queue];
+            return elapsed_ - entry.touched > settings_.timeouts[entry.queue];
+        });
+        // The first packet after a pause touched its flow before the clock believed in the pause.
+        std::erase_if(expired, [&](Held* flow) {
+            const bool is_recent = std::chrono::abs(tick.time - flow->last_seen) <
+                                   settings_.timeouts[timeout_class(*flow)];
+            if (is_recent) touch(*flow);
+            return is_recent;
         });
     }
     void list_all(std::vector<Held*>& all) const {

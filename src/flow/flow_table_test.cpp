@@ -63,7 +63,7 @@ TEST(FlowTable, EqualsAMapOfDeadlines) {
                   })->second);
         now += Seconds{dice.below(4)};
         std::vector<Flow*> expired;
-        flows.table.advance(now, expired);
+        flows.table.advance({Time{now}, now}, expired);
         std::vector<std::size_t> found;
         std::vector<std::size_t> overdue;
         for (Flow* each : expired) {

@@ -112,7 +112,7 @@ struct Threshold {
 };
 
 struct Suppression {
-    std::shared_ptr<const AddressSet> addresses;  // null for all
+    std::shared_ptr<const AddressSet> addresses;
     bool by_source = false, by_destination = false;
 };
 
