@@ -10,7 +10,7 @@ AM_PROG_AR
 AC_PROG_RANLIB
 
 PKG_CHECK_MODULES([REQUIRED],
-    [fmt hwloc jansson libarchive libbrotlidec libisal liblzma libpcap libpcre2-8 libpsl nettle yaml-0.1])
+    [fmt hwloc jansson libarchive libbrotlidec libisal liblzma libmaxminddb libpcap libpcre2-8 libpsl nettle yaml-0.1])
 
 AC_ARG_WITH([vectorscan],
     [AS_HELP_STRING([--without-vectorscan], [use the portable prefilter even if libhs is there])],

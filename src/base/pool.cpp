@@ -44,6 +44,7 @@ void* Pool::do_allocate(std::size_t size, std::size_t /*alignment*/) {
     if (block == nullptr) return large ? ::operator new(rounded) : small_blocks_.allocate(rounded);
     ASAN_UNPOISON_MEMORY_REGION(block, rounded);
     free_[index] = block->next;
+    __builtin_prefetch(block->next);
     if (large) idle_in_large_blocks_ -= rounded;
     return block;
 }

@@ -207,6 +207,36 @@ TEST(Lists, OfReputation) {
           {"hosts.rep", "10.0.0.1,100\n10.0.0.2,101"}}});
 }
 
+// A MaxMind database of one node: addresses below 128.0.0.0 are in Sweden, the rest nowhere.
+std::string one_country_database() {
+    const auto text = [](const std::string& s) { return static_cast<char>(0x40 + s.size()) + s; };
+    const std::string tree{0, 0, 17, 0, 0, 1};
+    const std::string separator(16, '\0');
+    const std::string data = "\xe1" + text("country") + "\xe1" + text("iso_code") + text("SE");
+    const std::string metadata =
+        "\xab\xcd\xefMaxMind.com\xe9" + text("node_count") + "\xc1\x01" + text("record_size") +
+        "\xa1\x18" + text("ip_version") + "\xa1\x04" + text("database_type") + text("test") +
+        text("languages") + std::string{0, 4} + text("binary_format_major_version") + "\xa1\x02" +
+        text("binary_format_minor_version") + "\xa0" + text("build_epoch") + "\x01\x02\x01" +
+        text("description") + "\xe0";
+    return tree + separator + data + metadata;
+}
+
+TEST(Lists, OfCountries) {
+    expect_state(
+        {
+            {udp_rules({"geoip:src,SE;"}), "a<a", "1@1"},
+            {udp_rules({"geoip:dest,NO,SE;"}), "a<a", "1@2"},
+            {udp_rules({"geoip:SE;"}), "a<a", "1@1 1@2"},
+            {udp_rules({"geoip:both,SE;"}), "a<a", ""},
+            {udp_rules({"geoip:src,!NO;"}), "a<a", "1@1"},
+            {udp_rules({"geoip:src,!NO,SE;"}), "a<a", ""},
+            {udp_rules({"geoip:src,SE; l3_proto:ipv6;", "geoip:src,SE; l3_proto:ipv4;"}), "a<a",
+             "2@1"},
+        },
+        {"geoip-database: $DIR/countries", {{"countries", one_country_database()}}});
+}
+
 TEST(Lists, OfValues) {
     expect_state(
         {

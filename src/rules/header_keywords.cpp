@@ -199,6 +199,13 @@ void parse_ip_protocol(RuleBuilder& builder, std::string_view text) {
                     [](const Subject& subject) { return subject.packet.ip_version() != 0; });
 }
 
+void parse_ip_version(RuleBuilder& builder, std::string_view text) {
+    const auto version =
+        one_of<std::uint8_t>(text, {{"ipv4", 4}, {"ip4", 4}, {"ipv6", 6}, {"ip6", 6}});
+    const std::uint8_t earlier = std::exchange(builder.rule.header.ip_version, version);
+    if (earlier != 0 && earlier != version) throw Error{"it contradicts the rule's protocol"};
+}
+
 void parse_vlan_id(RuleBuilder& builder, std::string_view text) {
     const auto [number, which, has_layer] = cut(text, ',');
     const Comparison id{number, 4095};
@@ -309,6 +316,7 @@ constexpr auto header_keywords = std::to_array<Keyword>({
     {"ipopts", Argument::required, parse_ip_options, "An IPv4 option is present"},
     {"ip_proto", Argument::required, parse_ip_protocol,
      "The protocol that IP carries, by number or name"},
+    {"l3_proto", Argument::required, parse_ip_version, "The IP version: ipv4 or ipv6"},
     {"sameip", Argument::none,
      [](RuleBuilder& builder, std::string_view) {
          add_packet_test(builder, [](const Subject& s) {

@@ -73,13 +73,28 @@ void parse_data_reputation(RuleBuilder& builder, std::string_view text) {
                                    Comparison{comparison, UINT16_MAX}});
 }
 
-void parse_ip_reputation(RuleBuilder& builder, std::string_view text) {
+// `holds` tests one address, and `side` says of which it must hold.
+template <typename Holds>
+Rule::PacketTest address_test(std::string_view side, Holds holds) {
     enum class Side : std::uint8_t { source, destination, any, both };
+    using enum Side;
+    const auto which = one_of<Side>(side, {{"src", source},
+                                           {"dst", destination},
+                                           {"dest", destination},
+                                           {"any", any},
+                                           {"both", both}});
+    return [which, holds](const Subject& subject) {
+        const Endpoints& ends = subject.packet.ends;
+        if (subject.packet.ip_version() == 0) return false;
+        if (which == both) return holds(ends.source) && holds(ends.destination);
+        return (which != destination && holds(ends.source)) ||
+               (which != source && holds(ends.destination));
+    };
+}
+
+void parse_ip_reputation(RuleBuilder& builder, std::string_view text) {
     Arguments arguments{text};
-    const auto side = one_of<Side>(arguments.next("the side"), {{"src", Side::source},
-                                                                {"dst", Side::destination},
-                                                                {"any", Side::any},
-                                                                {"both", Side::both}});
+    const std::string_view side = arguments.next("the side");
     const Scores& scores = builder.context.reputation.category(arguments.next("the category"));
     const bool unlisted = arguments.flag("isnotset");
     std::string comparison = ">=0";
@@ -88,17 +103,30 @@ void parse_ip_reputation(RuleBuilder& builder, std::string_view text) {
         comparison += arguments.next("the score");
     }
     arguments.finish();
-    builder.rule.packet_tests.emplace_back(
-        [=, &scores, wanted = Comparison{comparison, 127}](const Subject& subject) {
-            const auto holds = [&](const Address& address) {
-                const auto score = scores.of(address);
-                return score ? !unlisted && wanted.holds(*score) : unlisted;
-            };
-            const Endpoints& ends = subject.packet.ends;
-            if (side == Side::both) return holds(ends.source) && holds(ends.destination);
-            return (side != Side::destination && holds(ends.source)) ||
-                   (side != Side::source && holds(ends.destination));
-        });
+    builder.rule.packet_tests.push_back(address_test(
+        side, [unlisted, &scores, wanted = Comparison{comparison, 127}](const Address& address) {
+            const auto score = scores.of(address);
+            return score ? !unlisted && wanted.holds(*score) : unlisted;
+        }));
+}
+
+void parse_country(RuleBuilder& builder, std::string_view text) {
+    const auto [head, tail, has_tail] = cut(text, ',');
+    const bool names_side = trim(head).size() > 2 && !trim(head).starts_with('!');
+    std::string_view list = trim(names_side ? tail : text);
+    const bool negated = consume(list, "!");
+    const std::vector<std::string_view> codes = split(list, ',');
+    if (codes.empty() ||
+        std::ranges::any_of(codes, [](std::string_view code) { return code.size() != 2; }))
+        throw Error{"expected [SIDE,][!]CODE,... with codes of two letters"};
+    builder.add_test(
+        address_test(names_side ? head : "any",
+                     [=, &countries = builder.context.countries()](const Address& address) {
+                         const std::string_view country = countries.of(address);
+                         return !country.empty() &&
+                                (std::ranges::find(codes, country) == codes.end()) == negated;
+                     }));
+    builder.traits.needs_packet = true;
 }
 
 constexpr auto list_keywords = std::to_array<Keyword>({
@@ -106,6 +134,7 @@ constexpr auto list_keywords = std::to_array<Keyword>({
      "The sticky buffer is in a set, or is added to it or removed"},
     {"datarep", Argument::required, parse_data_reputation,
      "The sticky buffer's reputation in a list"},
+    {"geoip", Argument::required, parse_country, "An address's country, from geoip-database"},
     {"iprep", Argument::required, parse_ip_reputation,
      "An address's score in a category of the reputation files"},
 });

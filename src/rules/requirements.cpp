@@ -39,6 +39,12 @@ bool version_passes_all(std::string_view tests) {
     return passes;
 }
 
+bool has_feature(std::string_view feature, const Vocabulary& vocabulary) {
+    if (feature == "ja3" || feature == "ja4")
+        return vocabulary.find(fmt::format("{}.hash", feature)) != nullptr;
+    return feature == "geoip";
+}
+
 }  // namespace
 
 bool requirements_are_met(std::string_view text, const Vocabulary& vocabulary) {
@@ -53,8 +59,7 @@ bool requirements_are_met(std::string_view text, const Vocabulary& vocabulary) {
     while (const auto keyword = arguments.value("keyword"))
         met = met && vocabulary.find(*keyword) != nullptr;
     while (const auto feature = arguments.value("feature"))
-        met = met && (*feature == "ja3" || *feature == "ja4") &&
-              vocabulary.find(fmt::format("{}.hash", *feature)) != nullptr;
+        met = met && has_feature(*feature, vocabulary);
     // What a later Suricata may define is not met here.
     return met && arguments.empty();
 }

@@ -13,7 +13,8 @@ RuleContext::RuleContext(const Setting& config, const ProtocolList& protocol_lis
       reputation{config},
       checksums_matter{config["pcap-file.checksum-checks"].boolean_or_auto(true)},
       configured_match_limit_{
-          static_cast<std::uint32_t>(config["pcre.match-limit"].integer(default_match_limit))} {}
+          static_cast<std::uint32_t>(config["pcre.match-limit"].integer(default_match_limit))},
+      countries_path_{config["geoip-database"].text()} {}
 
 const VariableName* RuleContext::name(VariableName::Kind kind, std::string_view text) {
     if (text.empty()) throw Error{"a name is missing"};
@@ -42,6 +43,11 @@ const View* RuleContext::view(const Buffer& buffer, std::vector<Transform> trans
         views_.try_emplace({&buffer, key}, View{views_.size(), &buffer, std::move(transforms)});
     if (added) demand.keywords.emplace(buffer.name);
     return &found->second;
+}
+
+const Countries& RuleContext::countries() {
+    if (countries_path_.empty()) throw Error{"geoip-database is not set"};
+    return countries_ ? *countries_ : countries_.emplace(countries_path_);
 }
 
 std::vector<Regex*> RuleContext::regexes() {

@@ -7,6 +7,7 @@
 #include <unordered_map>
 
 #include "config/variables.h"
+#include "rules/countries.h"
 #include "rules/dataset.h"
 #include "rules/regex.h"
 #include "rules/reputation.h"
@@ -33,6 +34,9 @@ public:
     const View* view(const Buffer& buffer, std::vector<Transform> transforms,
                      const std::string& key);
 
+    // Opened for the first rule that asks.
+    const Countries& countries();
+
     std::size_t view_count() const { return views_.size(); }
     std::vector<Regex*> regexes();
 
@@ -55,6 +59,8 @@ private:
     std::unordered_map<std::string, Regex> regexes_;
     std::map<std::pair<const Buffer*, std::string>, View> views_;
     std::uint32_t configured_match_limit_;
+    std::string countries_path_;
+    std::optional<Countries> countries_;
 };
 
 }  // namespace hornbill
