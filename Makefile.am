@@ -73,15 +73,16 @@ libhornbill_a_SOURCES += \
 
 libhornbill_a_SOURCES += \
     src/rules/arguments.cpp src/rules/arguments.h src/rules/buffer.h src/rules/byte_keywords.cpp \
-    src/rules/content_keywords.cpp src/rules/dataset.cpp src/rules/dataset.h \
-    src/rules/event_keywords.cpp src/rules/flow_keywords.cpp src/rules/header_keywords.cpp \
-    src/rules/list_keywords.cpp src/rules/loader.cpp src/rules/loader.h \
-    src/rules/meta_keywords.cpp src/rules/regex.cpp src/rules/regex.h src/rules/reputation.cpp \
-    src/rules/reputation.h src/rules/requirements.cpp src/rules/requirements.h src/rules/rule.h \
-    src/rules/rule_builder.cpp src/rules/rule_builder.h src/rules/rule_checks.cpp \
-    src/rules/rule_context.cpp src/rules/rule_context.h src/rules/rule_file.cpp \
-    src/rules/rule_file.h src/rules/rule_parser.cpp src/rules/rule_parser.h src/rules/steps.cpp \
-    src/rules/steps.h src/rules/thresholds.cpp src/rules/thresholds.h src/rules/transforms.cpp \
+    src/rules/content_keywords.cpp src/rules/countries.cpp src/rules/countries.h \
+    src/rules/dataset.cpp src/rules/dataset.h src/rules/event_keywords.cpp \
+    src/rules/flow_keywords.cpp src/rules/header_keywords.cpp src/rules/list_keywords.cpp \
+    src/rules/loader.cpp src/rules/loader.h src/rules/meta_keywords.cpp src/rules/regex.cpp \
+    src/rules/regex.h src/rules/reputation.cpp src/rules/reputation.h src/rules/requirements.cpp \
+    src/rules/requirements.h src/rules/rule.h src/rules/rule_builder.cpp \
+    src/rules/rule_builder.h src/rules/rule_checks.cpp src/rules/rule_context.cpp \
+    src/rules/rule_context.h src/rules/rule_file.cpp src/rules/rule_file.h \
+    src/rules/rule_parser.cpp src/rules/rule_parser.h src/rules/steps.cpp src/rules/steps.h \
+    src/rules/thresholds.cpp src/rules/thresholds.h src/rules/transforms.cpp \
     src/rules/transforms.h src/rules/variable_keywords.cpp src/rules/vocabulary.cpp \
     src/rules/vocabulary.h
 
@@ -199,7 +200,10 @@ unit_tests_SOURCES += \
 unit_tests_SOURCES += \
     src/app/tls/certificate_test.cpp src/app/tls/protocol_test.cpp
 unit_tests_SOURCES += \
-    src/engine/invariance_test.cpp src/engine/keywords_test.cpp src/engine/output_test.cpp \
-    src/engine/state_test.cpp src/engine/tcp_test.cpp src/engine/test_rig.cpp \
-    src/engine/test_rig.h src/engine/test_traffic.cpp src/engine/test_traffic.h
+    src/engine/invariance_test.cpp src/engine/keywords_test.cpp src/engine/layout_test.cpp \
+    src/engine/output_test.cpp src/engine/state_test.cpp src/engine/tcp_test.cpp \
+    src/engine/test_rig.cpp src/engine/test_rig.h src/engine/test_traffic.cpp \
+    src/engine/test_traffic.h
+unit_tests_SOURCES += \
+    src/cli/tune_test.cpp
 endif

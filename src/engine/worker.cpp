@@ -47,6 +47,9 @@ void Worker::work(Batch& batch) {
     for (const Batch::Item& item : batch.items[index_]) {
         for (; tick != batch.ticks.end() && tick->step < item.step; ++tick) handle(*tick);
         gate_.move(index_, {item.step});
+        // The reader's core has the bytes; ask for them while there is other work to do.
+        if (constexpr int ahead = 4; &batch.items[index_].back() - &item >= ahead)
+            __builtin_prefetch((&item)[ahead].layer.bytes.data() + 32);
         if (item.decoded != nullptr) {
             handle(item, *item.decoded);
         } else {

@@ -116,9 +116,9 @@ std::string Dataset::value_from_text(std::string_view text) const {
         append_address_bytes(bytes, *address);
         value = bytes.view();
     }
+    // A rule may name any file to load, so the message must not quote it.
     if (!value || !can_hold(*value))
-        throw Error{"'{}' is not {}", text,
-                    spec.type == string ? "base64" : "a value of the set's type"};
+        throw Error{"the value is not {}", spec.type == string ? "base64" : "of the set's type"};
     return *value;
 }
 

@@ -73,10 +73,11 @@ void parse_data_reputation(RuleBuilder& builder, std::string_view text) {
                                    Comparison{comparison, UINT16_MAX}});
 }
 
+enum class Side : std::uint8_t { source, destination, any, both };
+
 // `holds` tests one address, and `side` says of which it must hold.
 template <typename Holds>
 Rule::PacketTest address_test(std::string_view side, Holds holds) {
-    enum class Side : std::uint8_t { source, destination, any, both };
     using enum Side;
     const auto which = one_of<Side>(side, {{"src", source},
                                            {"dst", destination},
