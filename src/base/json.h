@@ -17,8 +17,8 @@ class JsonWriter {
 public:
     // A literal that needs no escaping. For any other, call `key` and then write a bare value.
     struct Key {
-        consteval Key(const char* literal)
-            : text{literal} {}  // NOLINT(google-explicit-constructor)
+        // NOLINTNEXTLINE(google-explicit-constructor)
+        consteval Key(const char* literal) : text{literal} {}
         std::string_view text;
     };
 

@@ -48,16 +48,28 @@ private:
     std::uint32_t gram_at(Bytes bytes, std::size_t at) const;
     std::uint32_t hash(std::uint32_t gram) const { return gram * 0x9e3779b1U >> shift_; }
 
+    // The first place from `at` whose gram may be filed, or `stop`. Apart from the calls that
+    // follow a hit, the loop fits in registers.
+    template <typename Word>
+    [[gnu::noinline]] std::size_t next_hit(Bytes bytes, std::size_t at, std::size_t stop) const {
+        const std::uint32_t* const bitmap = bitmap_.data();
+#pragma GCC unroll 4
+        for (; at < stop; ++at) {
+            const std::uint32_t bit = hash(gram_at<Word>(bytes, at));
+            if ((bitmap[bit >> bits_per_bucket_log2] >> (bit & 31U) & 1U) != 0) break;
+        }
+        return at;
+    }
+
     template <typename Word, typename Found>
     void scan_by(Bytes bytes, std::span<const Literal> literals, Found found) const {
         const std::size_t end = std::min(bytes.size(), latest_end_);
+        if (end < sizeof(Word)) return;
+        const std::size_t stop = end - sizeof(Word) + 1;
         for (std::size_t at = bytes.size() - std::min(bytes.size(), reach_from_end_);
-             at + sizeof(Word) <= end; ++at) {
+             (at = next_hit<Word>(bytes, at, stop)) < stop; ++at) {
             const std::uint32_t gram = gram_at<Word>(bytes, at);
-            const std::uint32_t bit = hash(gram);
-            const std::uint32_t bucket = bit >> bits_per_bucket_log2;
-            if ((bitmap_[bucket] >> (bit & 31U) & 1U) == 0) [[likely]]
-                continue;
+            const std::uint32_t bucket = hash(gram) >> bits_per_bucket_log2;
             for (std::uint32_t i = bucket_starts_[bucket]; i < bucket_starts_[bucket + 1]; ++i) {
                 const Entry& entry = entries_[i];
                 if (entry.gram == gram && entry.offset <= at &&

@@ -268,7 +268,8 @@ TEST(Lists, AreSavedInTheDataDirectoryAndNameTheirFaults) {
               "b");
     EXPECT_THAT(run("set,s,type ipv4,save s", "datasets.rules.allow-write: no").messages,
                 HasSubstr("allow-write is off"));
-    EXPECT_THAT(run("isset,s,type ipv4,load faulty").messages, HasSubstr("faulty:2: the value is not"));
+    EXPECT_THAT(run("isset,s,type ipv4,load faulty").messages,
+                HasSubstr("faulty:2: the value is not"));
     EXPECT_THAT(run("isset,s,type ipv4,load absent").messages, HasSubstr("absent: No such file"));
 }
 

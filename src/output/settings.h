@@ -76,7 +76,7 @@ struct OutputSettings {
 private:
     std::size_t add_log(const Setting& output, const std::string& directory,
                         std::string_view usual_name);
-    void add_eve(const Setting& output, const std::string& directory, bool stats_enabled);
+    void add_eve(const Setting& section, const std::string& directory, bool stats_enabled);
     void add_eve_type(EveOutput& output, const std::string& name, const Setting& options,
                       bool stats_enabled);
 };

@@ -46,7 +46,8 @@ std::string content_pattern(std::string_view text) {
             append_hex_run(digits, pattern);
             at += digits.size() + 1;
         } else if (text[at] == '\\') {
-            if (++at == text.size() ||
+            ++at;
+            if (at == text.size() ||
                 std::string_view{"\"\\;:"}.find(text[at]) == std::string_view::npos)
                 throw Error{R"(only \", \\, \; and \: are escapes; write other bytes as |5c|)"};
             pattern += text[at];

@@ -96,7 +96,8 @@ void add_packet_test(RuleBuilder& builder, Rule::PacketTest test) {
 
 // An absent field fails even a negated test: `tcp.mss:!536` must not fire on UDP.
 template <typename Holds>
-void add_field_test(RuleBuilder& builder, const Field& field, NumberSet possible, Holds holds) {
+void add_field_test(RuleBuilder& builder, const Field& field, NumberSet possible,
+                    const Holds& holds) {
     builder.rule.field_keys.push_back({&field, std::move(possible)});
     add_packet_test(builder, [&field, holds](const Subject& subject) {
         const Value value = field.read(subject);

@@ -77,7 +77,7 @@ enum class Side : std::uint8_t { source, destination, any, both };
 
 // `holds` tests one address, and `side` says of which it must hold.
 template <typename Holds>
-Rule::PacketTest address_test(std::string_view side, Holds holds) {
+Rule::PacketTest address_test(std::string_view side, const Holds& holds) {
     using enum Side;
     const auto which = one_of<Side>(side, {{"src", source},
                                            {"dst", destination},

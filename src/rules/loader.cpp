@@ -60,7 +60,7 @@ public:
 private:
     // These files are optional, unless the configuration names one.
     std::optional<std::string> companion_path(std::string_view key, std::string_view usual_name) {
-        const std::string path = config_[key].text(fmt::format("/etc/suricata/{}", usual_name));
+        std::string path = config_[key].text(fmt::format("/etc/suricata/{}", usual_name));
         std::error_code ignored;
         if (fs::exists(path, ignored)) return path;
         if (config_[key].has_value()) log_.warning("{}: {} does not exist", key, path);

@@ -139,7 +139,7 @@ void parse_header(const HeaderWords& words, RuleBuilder& builder) {
         one_of<bool>(words.arrow, {{"->", false}, {"<>", false}, {"=>", true}});
 
     Variables& variables = builder.context.variables;
-    const auto unless_any = [](auto set) { return set->is_everything() ? nullptr : set; };
+    const auto unless_any = [](const auto& set) { return set->is_everything() ? nullptr : set; };
     rule.header.source = unless_any(variables.addresses(words.source));
     rule.header.destination = unless_any(variables.addresses(words.destination));
     rule.header.source_ports = unless_any(variables.ports(words.source_ports));

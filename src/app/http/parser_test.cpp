@@ -78,7 +78,7 @@ struct Dialogue {
     Names events{};
 };
 
-std::vector<Dialogue> dialogues() {
+std::vector<Dialogue> dialogues() {  // NOLINT(readability-function-size): a table
     const std::string text = "some text, some text, some text";
     const std::string got_text = "[200 /f=" + text + "]";
     const std::string labelled_gzip =

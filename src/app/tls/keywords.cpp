@@ -74,7 +74,7 @@ constexpr Version final_version(Version version) {
 
 // Without a certificate even a negated test fails.
 template <typename Test>
-TransactionTest test_certificate(Test test) {
+TransactionTest test_certificate(const Test& test) {
     return [test](const Transaction& transaction, Direction direction) {
         const Session& session = as_session(transaction);
         const std::optional<Certificate>& certificate = session.peers[direction].certificate;
