@@ -14,6 +14,11 @@ class RuleLoading(unittest.TestCase):
         run = reference_run("mixed-1")
         self.assertGreaterEqual(int(re.search(r"(\d+) rules loaded", run.stdout)[1]), 31_600)
 
+    def test_stock_event_rules_load(self):
+        for name in "app-layer", "decoder", "dns", "http", "mdns", "stream", "tls":
+            run = hornbill(*STOCK_CONFIG, "-S", SHARED / f"rules/events/{name}-events.rules", "-T")
+            self.assertRegex(run.stdout, r"[1-9]\d* rules loaded, 0 refused, 0 skipped")
+
     def test_broken_rules_are_refused_with_their_place(self):
         run = hornbill(*STOCK_CONFIG, "-S", SHARED / "rules/broken.rules", "-T", status=1)
         self.assertIn("0 rules loaded, 4 refused", run.stdout)

@@ -22,6 +22,9 @@ void parse_decode_event(RuleBuilder& builder, std::string_view text) {
 }
 
 void parse_stream_event(RuleBuilder& builder, std::string_view text) {
+    // Suricata's own rule file spells two events otherwise than its logs do.
+    if (text == "3whs_synack_resend_with_different_ack") text = "3whs_synack_resend_with_diff_ack";
+    if (text == "est_synack_resend_with_different_ack") text = "est_synack_resend_with_diff_ack";
     const std::size_t index = event_index(stream_event_names, text);
     builder.rule.event_key = {EventKey::Source::stream, index};
     builder.add_test(
