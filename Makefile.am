@@ -3,6 +3,7 @@ AM_CPPFLAGS = -I$(srcdir)/src -DPCRE2_CODE_UNIT_WIDTH=8 $(REQUIRED_CFLAGS) $(VEC
 AM_CXXFLAGS = -std=c++20 -pthread -fPIE -fstack-protector-strong -fstack-clash-protection \
     -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wsign-conversion -Wno-missing-field-initializers
 AM_LDFLAGS = -pie -Wl,-z,relro,-z,now
+ARFLAGS = cr
 LDADD = libhornbill.a $(REQUIRED_LIBS) $(VECTORSCAN_LIBS)
 if WERROR
 AM_CXXFLAGS += -Werror
@@ -54,8 +55,9 @@ libhornbill_a_SOURCES += \
     src/capture/source.h
 
 libhornbill_a_SOURCES += \
-    src/flow/capture_clock.h src/flow/flow.cpp src/flow/flow.h src/flow/flow_key.cpp \
-    src/flow/flow_key.h src/flow/flow_table.h src/flow/settings.cpp src/flow/settings.h
+    src/flow/capture_clock.h src/flow/exception_policy.cpp src/flow/exception_policy.h \
+    src/flow/flow.cpp src/flow/flow.h src/flow/flow_key.cpp src/flow/flow_key.h \
+    src/flow/flow_table.h src/flow/settings.cpp src/flow/settings.h src/flow/verdict.h
 
 libhornbill_a_SOURCES += \
     src/stream/events.h src/stream/reassembler.cpp src/stream/reassembler.h \
@@ -100,10 +102,10 @@ libhornbill_a_SOURCES += \
     src/detect/vector_scanner.h src/detect/view_cache.cpp src/detect/view_cache.h
 
 libhornbill_a_SOURCES += \
-    src/output/alert_record.cpp src/output/eve_fields.cpp src/output/eve_fields.h \
-    src/output/event_buffer.h src/output/fast_log.cpp src/output/flow_record.cpp \
-    src/output/log_writer.cpp src/output/log_writer.h src/output/reporter.cpp \
-    src/output/reporter.h src/output/settings.cpp src/output/settings.h \
+    src/output/alert_record.cpp src/output/drop_record.cpp src/output/eve_fields.cpp \
+    src/output/eve_fields.h src/output/event_buffer.h src/output/fast_log.cpp \
+    src/output/flow_record.cpp src/output/log_writer.cpp src/output/log_writer.h \
+    src/output/reporter.cpp src/output/reporter.h src/output/settings.cpp src/output/settings.h \
     src/output/stats_record.cpp src/output/stats_record.h
 
 libhornbill_a_SOURCES += \
@@ -148,13 +150,13 @@ libhornbill_a_SOURCES += \
     src/engine/app_layer.cpp src/engine/app_layer.h src/engine/app_recognition.cpp \
     src/engine/batch.h src/engine/blueprint.cpp src/engine/blueprint.h src/engine/cpu_list.cpp \
     src/engine/cpu_list.h src/engine/cpu_quota.cpp src/engine/cpu_quota.h src/engine/crew.cpp \
-    src/engine/crew.h src/engine/layout.cpp src/engine/layout.h src/engine/machine.cpp \
-    src/engine/machine.h src/engine/pipeline.cpp src/engine/pipeline.h src/engine/placement.cpp \
-    src/engine/placement.h src/engine/reader.cpp src/engine/reader.h src/engine/recogniser.cpp \
-    src/engine/recogniser.h src/engine/thread_meter.h src/engine/threading.cpp \
-    src/engine/threading.h src/engine/topology.cpp src/engine/topology.h \
-    src/engine/tracked_flow.h src/engine/worker.cpp src/engine/worker.h \
-    src/engine/worker_flows.cpp
+    src/engine/crew.h src/engine/enforcer.cpp src/engine/enforcer.h src/engine/layout.cpp \
+    src/engine/layout.h src/engine/machine.cpp src/engine/machine.h src/engine/pipeline.cpp \
+    src/engine/pipeline.h src/engine/placement.cpp src/engine/placement.h src/engine/reader.cpp \
+    src/engine/reader.h src/engine/recogniser.cpp src/engine/recogniser.h \
+    src/engine/thread_meter.h src/engine/threading.cpp src/engine/threading.h \
+    src/engine/topology.cpp src/engine/topology.h src/engine/tracked_flow.h \
+    src/engine/worker.cpp src/engine/worker.h src/engine/worker_flows.cpp
 
 libhornbill_a_SOURCES += \
     src/cli/inspect.cpp src/cli/inspect.h src/cli/keyword_list.cpp src/cli/keyword_list.h \
@@ -203,7 +205,7 @@ unit_tests_SOURCES += \
     src/engine/invariance_test.cpp src/engine/keywords_test.cpp src/engine/layout_test.cpp \
     src/engine/output_test.cpp src/engine/state_test.cpp src/engine/tcp_test.cpp \
     src/engine/test_rig.cpp src/engine/test_rig.h src/engine/test_traffic.cpp \
-    src/engine/test_traffic.h
+    src/engine/test_traffic.h src/engine/verdict_test.cpp
 unit_tests_SOURCES += \
     src/cli/tune_test.cpp
 endif

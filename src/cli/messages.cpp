@@ -62,13 +62,6 @@ struct UnsupportedSetting {
 };
 
 constexpr auto unsupported_settings = std::to_array<UnsupportedSetting>({
-    {"exception-policy", "auto ignore"},
-    {"stream.midstream-policy", "auto ignore"},
-    {"stream.memcap-policy", "auto ignore"},
-    {"stream.reassembly.memcap-policy", "auto ignore"},
-    {"flow.memcap-policy", "auto ignore"},
-    {"defrag.memcap-policy", "auto ignore"},
-    {"app-layer.error-policy", "auto ignore"},
     {"flow.rate-tracking.bytes", ""},
     {"multi-detect.enabled", "no false off 0"},
     {"firewall.enabled", "no false off 0"},

@@ -85,6 +85,8 @@ constexpr auto flags = std::to_array<Flag>({
      [](Options& o, Value) { o.errors_are_fatal = true; }},
     {'\0', "disable-detection", "", "load no rules, and only log",
      [](Options& o, Value) { o.detection = false; }},
+    {'\0', "simulate-ips", "", "give the capture's packets verdicts, as an inline sensor would",
+     [](Options& o, Value) { o.assignments.emplace_back("simulate-ips=yes"); }},
     {'\0', "no-random", "", "accepted; nothing random ever shows in the output",
      [](Options&, Value) {}},
     {'\0', "list-keywords", "[=all|csv|markdown|NAME]", "list the rule keywords",

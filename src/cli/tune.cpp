@@ -131,9 +131,9 @@ void tune_threads(const Options& options, const Setting& config, Log& log) {
     const Portion portion = choose_portion(trials, contenders, topology, budget, log);
     log.notice("measuring {} layouts on {} packets, for up to {:.0f} s, with {}", contenders.size(),
                portion.packets, budget.total(), describe_machine(topology));
-    const Verdict verdict{measure(trials, contenders, portion, topology, budget)};
+    const Ranking ranking{measure(trials, contenders, portion, topology, budget)};
 
-    const TuneReport report{verdict, topology, capture.path, portion.packets};
+    const TuneReport report{ranking, topology, capture.path, portion.packets};
     fmt::print("\n{}\n", report.as_text());
     replace_file(directory / "tune.yaml", report.as_yaml());
     replace_file(directory / "tune.json", report.as_json());

@@ -42,7 +42,7 @@ class Chart {
 public:
     explicit Chart(const TuneReport& report) : report_{report} {
         double highest = 1;
-        for (const Score& score : report.verdict.scores) {
+        for (const Score& score : report.ranking.scores) {
             highest = std::max(highest, std::min(score.high(), 2 * score.mean));
             columns_[score.contender->workers()] = 0;
         }
@@ -63,7 +63,7 @@ public:
             chart_width, chart_height);
         draw_frame();
         for (const RunModeInfo& info : run_modes) draw_series(info.mode);
-        const Score& chosen = report_.verdict.scores[report_.verdict.chosen];
+        const Score& chosen = report_.ranking.scores[report_.ranking.chosen];
         ring(x_of(chosen), y_of(chosen.mean));
         draw_legend();
         return svg_ + "</svg>\n";
@@ -127,7 +127,7 @@ private:
     void draw_series(RunMode mode) {
         const std::string_view colour = series_of(mode).colour;
         std::map<std::size_t, const Score*> best;  // by workers
-        for (const Score& score : report_.verdict.scores)
+        for (const Score& score : report_.ranking.scores)
             if (score.contender->layout.mode == mode &&
                 !best.try_emplace(score.contender->workers(), &score).second)
                 dot(x_of(score), y_of(score.mean), colour, false, score.contender->title());

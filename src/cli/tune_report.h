@@ -13,9 +13,9 @@ struct TuneReport {
 
     // One sentence: who won, or that nobody did.
     std::string headline() const;
-    std::size_t rounds() const { return verdict.scores.front().rates.size(); }
+    std::size_t rounds() const { return ranking.scores.front().rates.size(); }
 
-    const Verdict& verdict;
+    const Ranking& ranking;
     const Topology& topology;
     std::string capture;
     std::uint64_t packets;  // in each trial

@@ -73,7 +73,7 @@ Score::Score(const Contender& measured, std::span<const Timing> timings, const T
     limit = find_limit(load, measured.layout, topology);
 }
 
-Verdict::Verdict(std::vector<Score> all) : scores{std::move(all)} {
+Ranking::Ranking(std::vector<Score> all) : scores{std::move(all)} {
     // In great noise every interval overlaps, which is no reason to choose a slow layout.
     constexpr double about_as_fast = 0.97;
     std::ranges::stable_sort(scores, std::greater{}, &Score::mean);

@@ -1,4 +1,4 @@
-// From timings to a verdict that does not claim more than they show.
+// From timings to a ranking that does not claim more than they show.
 #pragma once
 
 #include <span>
@@ -38,8 +38,8 @@ struct Score {
     Limit limit;
 };
 
-struct Verdict {
-    explicit Verdict(std::vector<Score> all);
+struct Ranking {
+    explicit Ranking(std::vector<Score> all);
 
     bool is_leader(const Score& score) const { return score.high() >= scores.front().low(); }
     bool has_winner() const { return leaders == 1; }

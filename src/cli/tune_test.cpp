@@ -91,13 +91,13 @@ TEST_F(Tune, TheSpreadIsAConfidenceInterval) {
 }
 
 TEST_F(Tune, NamesAWinnerOnlyBeyondTheNoise) {
-    const Verdict clear{{score("single, 1 worker, unpinned", {99, 100, 101}),
+    const Ranking clear{{score("single, 1 worker, unpinned", {99, 100, 101}),
                          score("autofp, 4 workers, whole cores", {199, 200, 201})}};
     const TuneReport won{clear, topology, "x.pcap", 1000};
     EXPECT_EQ(won.headline(), "The fastest is autofp, 4 workers, whole cores");
     EXPECT_THAT(won.as_yaml(), testing::EndsWith(named("autofp, 4 workers, whole cores").yaml));
 
-    const Verdict close{{score("single, 1 worker, unpinned", {50, 100, 150}),
+    const Ranking close{{score("single, 1 worker, unpinned", {50, 100, 150}),
                          score("autofp, 8 workers, whole cores", {195, 200, 205}),
                          score("autofp, 4 workers, unpinned", {193, 198, 203})}};
     const TuneReport tied{close, topology, "x.pcap", 1000};

@@ -48,18 +48,20 @@ bool applies_to_flow(const Alert& alert) {
 
 }  // namespace
 
-void AlertQueue::settle(std::vector<Alert>& alerts, const Subject& subject, FlowNotes* notes) {
+void AlertQueue::settle(Findings& findings, Subject& subject, FlowNotes* notes) {
+    std::vector<Alert>& alerts = findings.alerts;
     std::ranges::sort(alerts, {}, [](const Alert& alert) {
         return std::pair{alert.order, alert.transaction != nullptr ? alert.transaction->id : 0};
     });
     std::size_t kept = 0;
     for (Alert& alert : alerts) {
-        const Verdict verdict = judge(alert, subject, notes);
-        const bool passes = verdict != Verdict::none && alert.action == Action::pass;
-        if (verdict != Verdict::none) start_tags(*alert.rule, subject, notes);
-        if (passes && subject.flow != nullptr && applies_to_flow(alert))
-            subject.flow->passed = true;
-        if (verdict != Verdict::alert || !alert.rule->alerts) {
+        const Judgement judgement = judge(alert, subject, notes);
+        const bool passes = judgement != Judgement::none && alert.action == Action::pass;
+        if (judgement != Judgement::none) {
+            start_tags(*alert.rule, subject, notes);
+            act(alert, findings, subject);
+        }
+        if (judgement != Judgement::alert || !alert.rule->alerts) {
             if (!passes) ++counters_["detect.alerts_suppressed"];
         } else if (kept == most_alerts_) {
             ++counters_["detect.alert_queue_overflow"];
@@ -73,62 +75,77 @@ void AlertQueue::settle(std::vector<Alert>& alerts, const Subject& subject, Flow
     if (kept > 0 && subject.flow != nullptr) subject.flow->alerted = true;
 }
 
-AlertQueue::Verdict AlertQueue::judge(Alert& alert, const Subject& subject, FlowNotes* notes) {
+void AlertQueue::act(const Alert& alert, Findings& findings, Subject& subject) const {
+    Verdict& verdict = subject.verdict;
+    Flow* flow = applies_to_flow(alert) ? subject.flow : nullptr;
+    if (alert.action == Action::reject) verdict.reject(alert.rule->rejects);
+    if (alert.action == Action::pass && !verdict.dropped) {
+        verdict.passed = true;
+        if (flow != nullptr) flow->decide(FlowAction::pass);
+    } else if (alert.blocks() && ips_) {
+        verdict.drop(alert.action == alert.rule->action ? DropReason::rules
+                                                        : DropReason::rate_filter);
+        if (findings.dropping == nullptr) findings.dropping = alert.rule;
+        if (flow != nullptr) flow->decide(FlowAction::drop);
+    }
+}
+
+AlertQueue::Judgement AlertQueue::judge(Alert& alert, const Subject& subject, FlowNotes* notes) {
     const Rule& rule = *alert.rule;
     const Endpoints& ends = subject.packet.ends;
-    if (subject.packet.ip_version() == 0) return Verdict::alert;
+    if (subject.packet.ip_version() == 0) return Judgement::alert;
     for (const auto& [addresses, by_source, by_destination] : rule.suppressions) {
         if ((by_source && addresses->contains(ends.source)) ||
             (by_destination && addresses->contains(ends.destination)))
-            return Verdict::silent;
+            return Judgement::silent;
     }
     for (std::size_t index = 0; index < rule.thresholds.size(); ++index) {
         const Threshold& threshold = rule.thresholds[index];
         if (threshold.type == Threshold::Type::threshold && threshold.count == 1) continue;
-        if (threshold.tracked == Tracked::flow && notes == nullptr) return Verdict::none;
+        if (threshold.tracked == Tracked::flow && notes == nullptr) return Judgement::none;
         const std::uint64_t owner = owner_of(rule, index);
         Tally& tally = threshold.tracked == Tracked::flow
                            ? tally_in(notes->thresholds, owner)
                            : hosts_.keep(owner, threshold.tracked, subject.packet,
                                          threshold.period + threshold.timeout);
-        if (const Verdict verdict = count(threshold, tally, subject.packet.time(), alert);
-            verdict != Verdict::alert)
-            return verdict;
+        if (const Judgement judgement = count(threshold, tally, subject.packet.time(), alert);
+            judgement != Judgement::alert)
+            return judgement;
     }
-    return Verdict::alert;
+    return Judgement::alert;
 }
 
-AlertQueue::Verdict AlertQueue::count(const Threshold& threshold, Tally& tally, Time now,
-                                      Alert& alert) {
+AlertQueue::Judgement AlertQueue::count(const Threshold& threshold, Tally& tally, Time now,
+                                        Alert& alert) {
     using Type = Threshold::Type;
     if (threshold.type == Type::rate_filter && now < tally.until) {
         alert.action = threshold.new_action;
-        return Verdict::alert;
+        return Judgement::alert;
     }
     if (threshold.type != Type::backoff &&
         (tally.since == Time{} || now > tally.since + threshold.period))
         tally = {.since = now};
     const std::uint64_t count = ++tally.count;
     switch (threshold.type) {
-        case Type::limit: return count <= threshold.count ? Verdict::alert : Verdict::silent;
+        case Type::limit: return count <= threshold.count ? Judgement::alert : Judgement::silent;
         case Type::detection_filter:
-            return count > threshold.count ? Verdict::alert : Verdict::none;
+            return count > threshold.count ? Judgement::alert : Judgement::none;
         case Type::both:
-            if (count > threshold.count) return Verdict::silent;
-            return count == threshold.count ? Verdict::alert : Verdict::none;
+            if (count > threshold.count) return Judgement::silent;
+            return count == threshold.count ? Judgement::alert : Judgement::none;
         case Type::threshold:
-            if (count < threshold.count) return Verdict::none;
+            if (count < threshold.count) return Judgement::none;
             tally.count = 0;
-            return Verdict::alert;
+            return Judgement::alert;
         case Type::backoff:
-            if (count != std::max(tally.next_alert, threshold.count)) return Verdict::silent;
+            if (count != std::max(tally.next_alert, threshold.count)) return Judgement::silent;
             tally.next_alert = count * threshold.multiplier;
-            return Verdict::alert;
+            return Judgement::alert;
         default:
-            if (count <= threshold.count) return Verdict::alert;
+            if (count <= threshold.count) return Judgement::alert;
             tally = {.until = now + threshold.timeout + Seconds{1}};
             alert.action = threshold.new_action;
-            return Verdict::alert;
+            return Judgement::alert;
     }
 }
 

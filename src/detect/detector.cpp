@@ -10,7 +10,8 @@ namespace hornbill {
 DetectSettings::DetectSettings(const Setting& config)
     : most_alerts{std::max<std::size_t>(config["packet-alert-max"].integer(15, UINT16_MAX), 1)},
       most_tries{config["detect.inspection-recursion-limit"].integer(3000)},
-      guess_transactions{config["detect.guess-applayer-tx"].boolean(false)} {}
+      guess_transactions{config["detect.guess-applayer-tx"].boolean(false)},
+      ips{is_ips_mode(config)} {}
 
 Detector::Detector(const Ruleset& ruleset, const DetectSettings& settings, SharedState& shared,
                    std::size_t worker)
@@ -19,18 +20,19 @@ Detector::Detector(const Ruleset& ruleset, const DetectSettings& settings, Share
       hosts_{shared, worker, counters_},
       matcher_{settings.most_tries, hosts_, counters_},
       views_{ruleset.context().view_count(), matcher_.regex},
-      queue_{settings.most_alerts, hosts_, counters_},
+      queue_{settings.most_alerts, settings.ips, hosts_, counters_},
       candidates_{ruleset.size()} {
     ruleset.prepare(scratch_);
 }
 
-const Findings& Detector::inspect(const Subject& subject, FlowNotes* notes) {
+const Findings& Detector::inspect(Subject& subject, FlowNotes* notes) {
     findings_.alerts.clear();
     findings_.packet_variables.clear();
-    findings_.bypass = findings_.tagged = false;
+    findings_.dropping = nullptr;
+    findings_.tagged = bypass_ = false;
     led_by_payload_.clear();
 
-    if (subject.flow == nullptr || !subject.flow->passed) {
+    if (subject.flow == nullptr || subject.flow->is_inspected()) {
         find_packet_candidates(subject);
         if (!candidates_.empty()) {
             views_.forget();
@@ -39,7 +41,7 @@ const Findings& Detector::inspect(const Subject& subject, FlowNotes* notes) {
         }
     }
     if (subject.conversation != nullptr && subject.transactions_due) inspect_transactions(subject);
-    if (!findings_.alerts.empty()) queue_.settle(findings_.alerts, subject, notes);
+    if (!findings_.alerts.empty()) queue_.settle(findings_, subject, notes);
     if ((ruleset_.tags_hosts() || (notes != nullptr && !notes->tags.empty())) &&
         !subject.packet.is_pseudo()) {
         // The packet that starts a tag counts towards it, but is logged by its alert.
@@ -48,6 +50,7 @@ const Findings& Detector::inspect(const Subject& subject, FlowNotes* notes) {
                                return alert.rule->tags.empty();
                            });
     }
+    subject.verdict.bypass = subject.verdict.bypass || bypass_;
     return findings_;
 }
 
@@ -138,7 +141,7 @@ bool Detector::conclude(RuleId id, const Subject& subject, Transaction* transact
     for (const HostBit& bit : rule.host_bits) hosts_.apply(bit, subject.packet);
     Consequences consequences{subject, transaction};
     for (const Rule::Effect& effect : rule.effects) effect(consequences);
-    findings_.bypass = findings_.bypass || consequences.bypass;
+    bypass_ = bypass_ || consequences.bypass;
 
     const bool guessed =
         transaction != nullptr && rule.type != RuleType::transaction && !subject.packet.is_udp();
@@ -155,7 +158,7 @@ bool Detector::conclude(RuleId id, const Subject& subject, Transaction* transact
         }
     }
     // A rule that only sets state has nothing left to decide, and need not wait at the gate.
-    if (rule.alerts || rule.action == Action::pass || !rule.tags.empty()) {
+    if (rule.alerts || rule.action == Action::pass || alert.blocks() || !rule.tags.empty()) {
         findings_.alerts.push_back(std::move(alert));
     } else {
         ++counters_["detect.alerts_suppressed"];

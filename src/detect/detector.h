@@ -13,6 +13,7 @@ struct DetectSettings {
     std::size_t most_alerts;  // for one packet
     std::size_t most_tries;   // for one buffer of one rule; 0 is unlimited
     bool guess_transactions;
+    bool ips;
 };
 
 // One worker's means of matching a ruleset.
@@ -22,7 +23,7 @@ public:
              std::size_t worker);
 
     // The findings last until the next call. `notes` are those of the subject's flow.
-    const Findings& inspect(const Subject& subject, FlowNotes* notes);
+    const Findings& inspect(Subject& subject, FlowNotes* notes);
 
     void advance(const Tick& tick) { hosts_.advance(tick); }
     void report(Stats& stats) const { counters_.report(stats); }
@@ -67,6 +68,7 @@ private:
     std::vector<RuleId>
         led_by_payload_;  // transaction rules whose literal is in this packet or stream
     Findings findings_{pool_};
+    bool bypass_ = false;  // a rule has asked for it
 };
 
 }  // namespace hornbill

@@ -8,6 +8,8 @@
 namespace hornbill {
 
 struct Alert {
+    bool blocks() const { return action == Action::drop || action == Action::reject; }
+
     const Rule* rule;
     RuleId order;
     Action action;                   // the rule's, unless a rate filter changed it
@@ -23,8 +25,8 @@ struct Findings {
 
     std::vector<Alert> alerts;
     FlowVariables packet_variables;
+    const Rule* dropping = nullptr;  // the first to drop the packet, with an alert or without
     bool tagged = false;
-    bool bypass = false;
 };
 
 }  // namespace hornbill

@@ -39,7 +39,7 @@ void Detector::inspect_transactions(const Subject& subject) {
         if (!std::exchange(notes.changed[direction], false) && progress < complete && !flow_ends)
             continue;
 
-        if (!subject.flow->passed) {
+        if (subject.flow->is_inspected()) {
             const Pass pass{subject, *transaction, complete, flow_ends};
             views_.forget();
             find_transaction_candidates(pass);

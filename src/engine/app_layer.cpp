@@ -51,7 +51,9 @@ void AppLayer::feed(TrackedFlow& flow, Direction direction, const Subject& subje
         call_parser(flow, direction, subject, [&](Parser& parser, Conversation& conversation) {
             parsed = parser.parse(conversation, direction, bytes);
         });
-        if (parsed.failed) ++counts_of(flow).parser_errors;
+        if (!parsed.failed) return;
+        ++counts_of(flow).parser_errors;
+        dialogue.has_failed = true;
     };
     if (!flow.tcp) {
         parse(subject.packet.payload);
@@ -99,6 +101,7 @@ void AppLayer::skip_gap(TrackedFlow& flow, Direction direction, const Subject& s
     if (goes_on) return;
     flow.tcp->stream(direction).inspect_now = true;
     ++counts_of(flow).gap_errors;
+    flow.dialogue->has_failed = true;
     stop_parsing(flow);
 }
 

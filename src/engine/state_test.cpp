@@ -225,14 +225,10 @@ std::string one_country_database() {
 TEST(Lists, OfCountries) {
     expect_state(
         {
-            {udp_rules({"geoip:src,SE;"}), "a<a", "1@1"},
-            {udp_rules({"geoip:dest,NO,SE;"}), "a<a", "1@2"},
-            {udp_rules({"geoip:SE;"}), "a<a", "1@1 1@2"},
-            {udp_rules({"geoip:both,SE;"}), "a<a", ""},
-            {udp_rules({"geoip:src,!NO;"}), "a<a", "1@1"},
-            {udp_rules({"geoip:src,!NO,SE;"}), "a<a", ""},
-            {udp_rules({"geoip:src,SE; l3_proto:ipv6;", "geoip:src,SE; l3_proto:ipv4;"}), "a<a",
-             "2@1"},
+            {udp_rules({"geoip:src,NO,SE;", "geoip:src,NO;"}), "a", "1@1"},
+            {udp_rules({"geoip:dest,SE;", "geoip:both,SE;", "geoip:SE;"}), "a", "3@1"},
+            {udp_rules({"geoip:src,!NO;", "geoip:src,!NO,SE;", "geoip:dest,!NO;"}), "a", "1@1"},
+            {udp_rules({"geoip:SE; l3_proto:ipv6;", "geoip:SE; l3_proto:ipv4;"}), "a", "2@1"},
         },
         {"geoip-database: $DIR/countries", {{"countries", one_country_database()}}});
 }

@@ -15,7 +15,8 @@ struct Dialogue {
     Owned<Parser> parser;
     PerDirection<std::size_t> needed;  // bytes, before the parser is called again
     PerDirection<bool> finished;
-    PerDirection<bool> due;  // for inspection and logging, on the next packet
+    bool has_failed = false;  // since the worker last looked
+    PerDirection<bool> due;   // for inspection and logging, on the next packet
 };
 
 // All that a worker keeps for a flow.

@@ -32,6 +32,7 @@ Worker::Worker(const Blueprint& blueprint, SharedState& shared, std::size_t inde
       tcp_{blueprint.streams, workers},
       flows_{blueprint.flows, pool_},
       app_{blueprint.recogniser(), blueprint.streams, pool_},
+      enforcer_{blueprint.flows},
       reporter_{blueprint.outputs, blueprint.decoder} {
     if (blueprint.ruleset() != nullptr)
         detector_.emplace(*blueprint.ruleset(), blueprint.detection, shared, index);
@@ -68,26 +69,44 @@ void Worker::handle(const Batch::Item& item, const Packet& packet) {
     chunks_.clear();
     Subject subject{packet, chunks_};
     subject.payload_hidden = packet.is_tunnel();
-    TrackedFlow* flow = flow_of(packet, item.step);
-    if (flow == nullptr) {
-        inspect(nullptr, subject, false);
-        return;
-    }
-    const auto quoted = is_icmp_error(packet) ? quoted_endpoints(packet) : std::nullopt;
-    set_in_flow(subject, *flow,
-                quoted ? opposite(flow->direction_of(*quoted)) : flow->direction_of(packet.ends));
-    subject.payload_hidden = subject.payload_hidden || flow->payload_hidden;
-    flow->count(packet, subject.direction);
-    if (file_name_ != flow->file_name) flow->file_name = file_name_;
-    if (flow->state == FlowState::bypassed) {
-        ++counters_["flow_bypassed.local_pkts"];
-        counters_["flow_bypassed.local_bytes"] += item.layer.bytes.size();
-    } else if (quoted) {
-        inspect(flow, subject, false);
+    if (TrackedFlow* flow = flow_of(packet, item.step)) {
+        handle(*flow, subject);
     } else {
-        handle_in_flow(*flow, subject);
+        inspect(nullptr, subject, false);
     }
-    flows_.touch(*flow);
+    enforcer_.count(subject.verdict);
+}
+
+void Worker::handle(TrackedFlow& flow, Subject& subject) {
+    const Packet& packet = subject.packet;
+    const auto quoted = is_icmp_error(packet) ? quoted_endpoints(packet) : std::nullopt;
+    set_in_flow(subject, flow,
+                quoted ? opposite(flow.direction_of(*quoted)) : flow.direction_of(packet.ends));
+    subject.payload_hidden = subject.payload_hidden || flow.payload_hidden;
+    flow.count(packet, subject.direction);
+    if (file_name_ != flow.file_name) flow.file_name = file_name_;
+    if (flow.state == FlowState::bypassed) {
+        ++counters_["flow_bypassed.local_pkts"];
+        counters_["flow_bypassed.local_bytes"] += packet.layer->bytes.size();
+    } else if (flow.is_dropped()) {
+        handle_in_dropped_flow(flow, subject);
+    } else if (quoted) {
+        inspect(&flow, subject, false);
+    } else {
+        handle_in_flow(flow, subject);
+    }
+    flows_.touch(flow);
+}
+
+// Nothing more reaches the receiver, so the transactions are as complete as they will be.
+void Worker::handle_in_dropped_flow(TrackedFlow& flow, Subject& subject) {
+    subject.verdict.drop(flow.action == FlowAction::drop ? DropReason::flow
+                                                         : DropReason::flow_by_policy);
+    if (flow.tcp)
+        flow.tcp->tracker.senders[subject.direction].flags_seen |= subject.packet.tcp.flags;
+    reporter_.report_packet(subject, no_findings_);
+    if (flow.dialogue && subject.packet.ends.protocol == flow.ends.protocol)
+        log_transactions(flow, subject, true);
 }
 
 void Worker::handle_in_flow(TrackedFlow& flow, Subject& subject) {
@@ -99,17 +118,21 @@ void Worker::handle_in_flow(TrackedFlow& flow, Subject& subject) {
         subject.established = flow.state == FlowState::established;
         if (subject.packet.is_udp()) app_.read_datagram(flow, subject);
     }
+    if (flow.dialogue && std::exchange(flow.dialogue->has_failed, false))
+        enforcer_.apply(Exception::parser_error, flow, subject.verdict);
 
     const Requests* requests = flow.dialogue ? &flow.dialogue->conversation.requests : nullptr;
     const bool bypass = requests != nullptr && requests->bypass;
     if (flow.tcp && requests != nullptr && (requests->switch_protocol || bypass)) {
         flush(flow, subject);
         if (!bypass) app_.switch_protocol(flow);
+        if (flow.is_dropped()) subject.verdict.drop(DropReason::flow);
     }
-    if (flow.tcp && detector_ && !flow.passed)
+    if (flow.tcp && detector_ && flow.is_inspected())
         flow.tcp->take_raw_chunks(subject.packet, subject.direction, subject.stream_offset,
                                   chunks_);
     inspect(&flow, subject, false);
+    if (flow.is_dropped()) return;
     if (bypass || (flow.tcp && blueprint_.streams.bypass_at_depth &&
                    flow.tcp->stream(subject.direction).reached_depth))
         flow.state = FlowState::bypassed;
@@ -133,6 +156,10 @@ void Worker::follow_tcp(TrackedFlow& flow, Subject& subject) {
     }
     if (!header.has(tcp_flag::ack) && header.acknowledgement != 0)
         subject.stream_events.raise("pkt_broken_ack");
+    if (header.has(tcp_flag::urg) && blueprint_.streams.urgent == UrgentPolicy::drop) {
+        subject.verdict.drop(DropReason::urgent_segment);
+        return;
+    }
     if (!flow.tcp && !start_session(flow, subject)) return;
 
     TcpSession& tcp = *flow.tcp;
@@ -142,10 +169,19 @@ void Worker::follow_tcp(TrackedFlow& flow, Subject& subject) {
     flow.state = flow_state_of(tcp.tracker.state());
     if (ends_handshake && tcp.tracker.is_established() && !packet.payload.empty())
         subject.established = true;
+    if (delivery.invalid) refuse_segment(subject);
+    if (subject.stream_events.has("reassembly_insert_memcap"))
+        enforcer_.apply(Exception::reassembly_memcap, flow, subject.verdict);
     subject.stream_offset = delivery.offset;
     if (delivery.offset && !flow.first_speaker) flow.first_speaker = subject.direction;
     if (delivery.parse_acknowledged) app_.read_stream(flow, opposite(subject.direction), subject);
     if (delivery.parse_own) app_.read_stream(flow, subject.direction, subject);
+}
+
+void Worker::refuse_segment(Subject& subject) const {
+    if (!blueprint_.streams.drop_invalid) return;
+    subject.verdict.drop(DropReason::invalid_segment);
+    subject.payload_hidden = true;
 }
 
 void Worker::inspect(TrackedFlow* flow, Subject& subject, bool final) {
@@ -162,16 +198,17 @@ void Worker::inspect(TrackedFlow* flow, Subject& subject, bool final) {
             std::exchange(dialogue->due[direction], false) || subject.packet.is_pseudo();
     }
     const Findings& findings =
-        detector_ ? detector_->inspect(subject, flow != nullptr ? &flow->notes : nullptr)
-                  : no_findings_;
+        detector_ && !subject.verdict.exempt
+            ? detector_->inspect(subject, flow != nullptr ? &flow->notes : nullptr)
+            : no_findings_;
     reporter_.report_packet(subject, findings);
     if (flow == nullptr) return;
     if (dialogue != nullptr && subject.transactions_due)
         log_transactions(*flow, subject, final || dialogue->has_ended());
     // What was sent before the encryption began is inspected up to the packet that shows it.
     const bool is_readable = !flow->payload_hidden || subject.packet.is_pseudo();
-    if (flow->tcp) flow->tcp->release(direction, detector_ && !flow->passed && is_readable);
-    if (findings.bypass) flow->state = FlowState::bypassed;
+    if (flow->tcp) flow->tcp->release(direction, detector_ && flow->is_inspected() && is_readable);
+    if (subject.verdict.bypass && !flow->is_dropped()) flow->state = FlowState::bypassed;
 }
 
 void Worker::log_transactions(TrackedFlow& flow, const Subject& subject, bool final) {
@@ -204,9 +241,10 @@ void Worker::inspect_pseudo_packet(TrackedFlow& flow, Direction direction, Origi
     Subject subject{packet, chunks_};
     set_in_flow(subject, flow, direction).established = true;
     ++tcp_.counters["pseudo"];
-    if (origin == Origin::flow_end) app_.read_stream(flow, direction, subject);
+    if (origin == Origin::flow_end && !flow.is_dropped())
+        app_.read_stream(flow, direction, subject);
     flow.tcp->stream(subject.direction).inspect_now = true;
-    if (detector_ && !flow.passed)
+    if (detector_ && flow.is_inspected())
         flow.tcp->take_raw_chunks(packet, subject.direction, std::nullopt, chunks_);
     inspect(&flow, subject, final);
     chunks_.clear();
@@ -233,6 +271,7 @@ Stats Worker::stats() const {
     stats.add("tcp.reassembly_memuse", tcp_.stream_memory.bytes_in_use());
     stats.add("flow.active", flows_.size());
     app_.report(stats);
+    enforcer_.report(stats);
     if (detector_) detector_->report(stats);
     return stats;
 }

@@ -5,6 +5,7 @@
 #include "engine/app_layer.h"
 #include "engine/batch.h"
 #include "engine/blueprint.h"
+#include "engine/enforcer.h"
 #include "flow/flow_table.h"
 #include "output/reporter.h"
 
@@ -38,8 +39,11 @@ public:
 private:
     // worker.cpp
     void handle(const Batch::Item& item, const Packet& packet);
+    void handle(TrackedFlow& flow, Subject& subject);
     void handle_in_flow(TrackedFlow& flow, Subject& subject);
+    void handle_in_dropped_flow(TrackedFlow& flow, Subject& subject);
     void follow_tcp(TrackedFlow& flow, Subject& subject);
+    void refuse_segment(Subject& subject) const;
     void inspect(TrackedFlow* flow, Subject& subject, bool final);
     void log_transactions(TrackedFlow& flow, const Subject& subject, bool final);
     void inspect_pseudo_packet(TrackedFlow& flow, Direction direction, Origin origin, Time now,
@@ -64,6 +68,7 @@ private:
     TcpContext tcp_;
     FlowTable<TrackedFlow> flows_;
     AppLayer app_;
+    Enforcer enforcer_;
     std::optional<Detector> detector_;
     const Findings no_findings_{pool_};
     Reporter reporter_;

@@ -58,7 +58,15 @@ TrackedFlow& Worker::start_flow(const FlowKey& key, const Packet& packet, std::u
 
 bool Worker::start_session(TrackedFlow& flow, Subject& subject) {
     const TcpFields& header = subject.packet.tcp;
-    if (!TcpTracker::starts_session(subject.packet, blueprint_.streams, subject.stream_events)) {
+    const bool is_midstream =
+        !header.has(tcp_flag::rst) && header.has(tcp_flag::ack | tcp_flag::fin);
+    const Policy policy = is_midstream
+                              ? enforcer_.apply(Exception::midstream, flow, subject.verdict)
+                              : Policy::ignore;
+    const bool starts =
+        TcpTracker::starts_session(subject.packet, blueprint_.streams, subject.stream_events);
+    if (!starts || (policy != Policy::ignore && policy != Policy::pass_flow)) {
+        if (header.has(tcp_flag::rst | tcp_flag::fin)) refuse_segment(subject);
         if (!subject.packet.payload.empty() && !std::exchange(flow.lacks_handshake, true))
             ++counters_["unseen.no_handshake"];
         return false;

@@ -7,6 +7,7 @@
 #include "base/direction.h"
 #include "base/time.h"
 #include "decode/packet.h"
+#include "flow/exception_policy.h"
 #include "flow/flow_key.h"
 
 namespace hornbill {
@@ -54,6 +55,10 @@ struct Flow {
         return static_cast<std::uint64_t>(epoch_seconds(last_seen) - epoch_seconds(start));
     }
 
+    bool is_inspected() const { return action == FlowAction::inspect; }
+    bool is_dropped() const { return action >= FlowAction::drop; }
+    void decide(FlowAction wanted) { action = is_inspected() ? wanted : action; }
+
     void count(const Packet& packet, Direction direction);
     // For a capture that began with a packet from the server.
     void swap_roles();
@@ -70,7 +75,9 @@ struct Flow {
     PerDirection<Icmp> icmp;
     FlowState state = FlowState::fresh;
     bool alerted = false;
-    bool passed = false;  // a `pass` rule has ended its inspection
+    FlowAction action = FlowAction::inspect;
+    PerDirection<bool> drop_logged;
+    PerException<std::optional<Policy>> exceptions;  // those that it has met
 };
 
 }  // namespace hornbill

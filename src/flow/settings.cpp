@@ -5,7 +5,9 @@ namespace hornbill {
 FlowSettings::FlowSettings(const Setting& config)
     : memcap{config["flow.memcap"].size(128U << 20U, INT64_MAX)},
       vlans_separate_flows{config["vlan.use-for-tracking"].boolean(true)},
-      tunnels_separate_flows{config["decoder.recursion-level.use-for-tracking"].boolean(true)} {
+      tunnels_separate_flows{config["decoder.recursion-level.use-for-tracking"].boolean(true)},
+      ips{is_ips_mode(config)},
+      policies{exception_policies(config)} {
     struct Defaults {
         std::string_view protocol;
         std::array<std::uint64_t, 4> seconds;

@@ -5,6 +5,7 @@
 
 #include "base/time.h"
 #include "config/setting.h"
+#include "flow/exception_policy.h"
 
 namespace hornbill {
 
@@ -22,6 +23,8 @@ struct FlowSettings {
     std::uint64_t memcap;
     bool vlans_separate_flows;
     bool tunnels_separate_flows;
+    bool ips;
+    PerException<Policy> policies;
 };
 
 }  // namespace hornbill

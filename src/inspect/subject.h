@@ -48,6 +48,7 @@ struct Subject {
     std::optional<std::uint64_t> stream_offset;  // of the payload, if it has joined the stream
     StreamEvents stream_events;
     RecognitionEvents recognition_events;
+    Verdict verdict;
     Direction direction = Direction::to_server;
     bool established = false;
     bool first_in_direction = false;

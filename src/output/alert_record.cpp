@@ -38,23 +38,10 @@ void write_references(JsonWriter& json, const RuleLabel& label, ByteBuffer& scra
     json.close_array();
 }
 
-// The members of `alert`.
-void write_rule(JsonWriter& json, const AlertOptions& options, const Alert& alert,
-                const Endpoints& ends, ByteBuffer& scratch) {
+// The members of `alert` that options ask for.
+void write_rule_details(JsonWriter& json, const AlertOptions& options, const Alert& alert,
+                        ByteBuffer& scratch) {
     const RuleLabel& label = alert.rule->label;
-    json.text("action", alert.action == Action::reject ? "blocked" : "allowed");
-    json.number("gid", label.gid);
-    json.number("signature_id", label.sid);
-    json.number("rev", label.rev);
-    json.text("signature", label.message);
-    json.text("category", label.category);
-    json.number("severity", label.priority);
-    if (label.target != RuleLabel::Target::none && ends.source.version != 0) {
-        const Endpoints attack =
-            label.target == RuleLabel::Target::destination ? ends : ends.reversed();
-        write_party(json, "source", attack);
-        write_party(json, "target", attack.reversed());
-    }
     if (options.references) write_references(json, label, scratch);
     if (options.rule_metadata) write_rule_metadata(json, label);
     if (!alert.context.empty()) {
@@ -119,7 +106,9 @@ void Reporter::write_alert(const EveOutput& output, const AlertOptions& options,
     JsonWriter json = begin(output, subject, heading);
     if (alert.transaction_guessed) json.flag("tx_guessed", true);
     json.open("alert");
-    write_rule(json, options, alert, ends, scratch_);
+    write_signature(json, *alert.rule,
+                    alert.action == Action::reject || (alert.blocks() && settings_.ips), ends);
+    write_rule_details(json, options, alert, scratch_);
     if (heading.client.besides) json.address("xff", *heading.client.besides);
     json.close();
     write_tunnel(json, *subject.packet.layer);
@@ -127,12 +116,26 @@ void Reporter::write_alert(const EveOutput& output, const AlertOptions& options,
     if (options.payload || options.payload_printable || options.payload_length)
         write_payload(json, options, subject, alert);
     if (options.packet) eve::write_packet(json, *subject.packet.layer);
-    if (options.verdict) {
-        json.open("verdict");
-        json.text("action", alert.action == Action::pass ? "pass" : "alert");
-        json.close();
-    }
+    if (options.verdict) write_verdict(json, subject);
     end(output, json);
+}
+
+void Reporter::write_signature(JsonWriter& json, const Rule& rule, bool blocked,
+                               const Endpoints& ends) {
+    const RuleLabel& label = rule.label;
+    json.text("action", blocked ? "blocked" : "allowed");
+    json.number("gid", label.gid);
+    json.number("signature_id", label.sid);
+    json.number("rev", label.rev);
+    json.text("signature", label.message);
+    json.text("category", label.category);
+    json.number("severity", label.priority);
+    if (label.target != RuleLabel::Target::none && ends.source.version != 0) {
+        const Endpoints attack =
+            label.target == RuleLabel::Target::destination ? ends : ends.reversed();
+        write_party(json, "source", attack);
+        write_party(json, "target", attack.reversed());
+    }
 }
 
 void Reporter::write_tunnel(JsonWriter& json, const Layer& layer) const {

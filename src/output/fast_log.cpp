@@ -15,8 +15,8 @@ void Reporter::write_fast_alert(ByteBuffer& out, const Packet& packet, const Ale
     };
     const RuleLabel& label = alert.rule->label;
     times_.append_month_first(out, packet.time());
-    print("  {}[**] [{}:{}:{}] ", Bytes{alert.action == Action::drop ? "[wDrop] " : ""}, label.gid,
-          label.sid, label.rev);
+    const Bytes drop = settings_.ips ? "[Drop] " : "[wDrop] ";
+    print("  {}[**] [{}:{}:{}] ", alert.blocks() ? drop : "", label.gid, label.sid, label.rev);
     append_printable(out, label.message);
     out.append(" [**] [Classification: ");
     append_printable(out, label.category.empty() ? "(null)" : label.category);

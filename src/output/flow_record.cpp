@@ -20,6 +20,19 @@ void write_flow_identity(JsonWriter& json, const Flow& flow) {
     json.number("response_icmp_code", flow.icmp.to_client.code);
 }
 
+void write_exceptions(JsonWriter& json, const Flow& flow) {
+    if (flow.exceptions == decltype(flow.exceptions){}) return;
+    json.open_array("exception_policy");
+    for (std::size_t index = 0; index < flow.exceptions.size(); ++index) {
+        if (!flow.exceptions[index]) continue;
+        json.open();
+        json.text("target", exception_kinds[index].target);
+        json.text("policy", name_of(*flow.exceptions[index]));
+        json.close();
+    }
+    json.close_array();
+}
+
 void write_flow_course(JsonWriter& json, const FlowSummary& summary, TimeFormatter& times) {
     constexpr std::array<std::string_view, 4> states{R"("new")", R"("established")", R"("closed")",
                                                      R"("bypassed","bypass":"local")"};
@@ -33,7 +46,8 @@ void write_flow_course(JsonWriter& json, const FlowSummary& summary, TimeFormatt
     json.raw("state", states[static_cast<std::size_t>(flow.state)]);
     json.raw("reason", reasons[static_cast<std::size_t>(summary.reason)]);
     json.flag("alerted", flow.alerted);
-    if (flow.passed) json.text("action", "pass");
+    if (!flow.is_inspected()) json.text("action", flow.is_dropped() ? "drop" : "pass");
+    write_exceptions(json, flow);
     if (summary.transactions > 0) json.number("tx_cnt", summary.transactions);
     json.close();
 }

@@ -82,7 +82,8 @@ void Reporter::report_packet(const Subject& subject, const Findings& findings) {
     packet_variables_ = &findings.packet_variables;
     const bool has_events = !subject.packet.events.empty() || !subject.stream_events.empty() ||
                             !subject.recognition_events.empty();
-    if (findings.alerts.empty() && !findings.tagged && !has_events) [[likely]]
+    const bool dropped = subject.verdict.dropped && !subject.packet.is_pseudo();
+    if (findings.alerts.empty() && !findings.tagged && !has_events && !dropped) [[likely]]
         return;
     for (const std::size_t log : settings_.fast_logs)
         for (const Alert& alert : findings.alerts)
@@ -98,7 +99,10 @@ void Reporter::report_packet(const Subject& subject, const Findings& findings) {
             }
         }
         write_packet_anomalies(output, subject);
+        if (dropped && output.drops) write_drop(output, *output.drops, subject, findings);
     }
+    if (dropped && subject.flow != nullptr && subject.flow->is_dropped())
+        subject.flow->drop_logged[subject.direction] = true;
 }
 
 void Reporter::write_packet_anomalies(const EveOutput& output, const Subject& subject) {

@@ -32,7 +32,7 @@ public:
     // The capture that the next records are about.
     void name_file(std::string_view name) { file_name_ = name; }
 
-    // Alerts, a tagged packet, and the packet's anomalies.
+    // Alerts, a drop, a tagged packet, and the packet's anomalies.
     void report_packet(const Subject& subject, const Findings& findings);
     // What is due of a transaction: its record, files and anomalies. With `final`, all that is
     // left.
@@ -64,11 +64,17 @@ private:
     // alert_record.cpp
     void write_alert(const EveOutput& output, const AlertOptions& options, const Subject& subject,
                      const Alert& alert);
+    static void write_signature(JsonWriter& json, const Rule& rule, bool blocked,
+                                const Endpoints& ends);
     void write_alert_flow(JsonWriter& json, const AlertOptions& options, const Subject& subject,
                           const Alert& alert, const Endpoints& ends);
     void write_tunnel(JsonWriter& json, const Layer& layer) const;
     void write_payload(JsonWriter& json, const AlertOptions& options, const Subject& subject,
                        const Alert& alert);
+    // drop_record.cpp
+    void write_drop(const EveOutput& output, const DropOptions& options, const Subject& subject,
+                    const Findings& findings);
+    static void write_verdict(JsonWriter& json, const Subject& subject);
     // fast_log.cpp
     void write_fast_alert(ByteBuffer& out, const Packet& packet, const Alert& alert);
 

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "flow/exception_policy.h"
+
 namespace hornbill {
 namespace {
 
@@ -46,7 +48,8 @@ OutputSettings::OutputSettings(const Setting& config, const ProtocolList& protoc
     : protocols{protocol_list},
       file_describers{describers_for(protocols, {})},
       sensor_name{config["sensor-name"].text()},
-      stats_interval{std::max<std::uint64_t>(config["stats.interval"].integer(8), 1)} {
+      stats_interval{std::max<std::uint64_t>(config["stats.interval"].integer(8), 1)},
+      ips{is_ips_mode(config)} {
     if (config["sensor-id"].has_value()) sensor_id = config["sensor-id"].integer(0);
     const bool stats_enabled = config["stats.enabled"].boolean(true);
     for (const auto& [name, output] : config["outputs"].named_items()) {
@@ -110,6 +113,9 @@ void OutputSettings::add_eve_type(EveOutput& output, const std::string& name,
         output.anomalies = {
             options["types.decode"].boolean(false), options["types.stream"].boolean(false),
             options["types.applayer"].boolean(true), options["packethdr"].boolean(false)};
+    } else if (name == "drop") {
+        output.drops = {options["alerts"].boolean(false), options["verdict"].boolean(false),
+                        options["flows"].choice(false, {{"start", false}, {"all", true}})};
     } else if (name == "files") {
         output.files = true;
         if (options["force-magic"].boolean(false))

@@ -30,6 +30,11 @@ struct AnomalyOptions {
     bool decode, stream, app_layer, packet_header;
 };
 
+struct DropOptions {
+    bool alerts, verdict;
+    bool every_packet;  // or only the first of a dropped flow in each direction
+};
+
 struct StatsOptions {
     std::size_t log;
     bool zero_values;
@@ -45,6 +50,7 @@ struct EveOutput {
 
     std::optional<AlertOptions> alerts;
     std::optional<AnomalyOptions> anomalies;
+    std::optional<DropOptions> drops;
     std::vector<std::unique_ptr<Recorder>> recorders;  // by protocol; null if it is not logged
     bool files = false;
     bool flows = false;
@@ -68,6 +74,7 @@ struct OutputSettings {
     std::optional<std::uint64_t> sensor_id;
     std::string sensor_name;
     Seconds stats_interval;
+    bool ips;
     bool logs_ethernet = false;
     bool alerts_show_bodies = false;
     // What is enabled and does not exist yet.

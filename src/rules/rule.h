@@ -179,6 +179,7 @@ struct Rule {
     std::vector<Threshold> thresholds;
     std::vector<Tag> tags;
     Action action = Action::alert;
+    Rejected rejects = Rejected::source;  // if the action is, or becomes, `reject`
     bool alerts = true;
     RuleLabel label;
 };

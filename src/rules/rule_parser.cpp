@@ -133,6 +133,8 @@ void parse_header(const HeaderWords& words, RuleBuilder& builder) {
                                                 {"rejectdst", reject},
                                                 {"rejectboth", reject},
                                                 {"config", config}});
+    if (equals_nocase(words.action, "rejectdst")) rule.rejects = Rejected::destination;
+    if (equals_nocase(words.action, "rejectboth")) rule.rejects = Rejected::both;
     rule.alerts = rule.action != pass && rule.action != config;
     parse_protocol(words.protocol, builder);
     builder.traits.both_directions =

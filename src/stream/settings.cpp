@@ -1,5 +1,7 @@
 #include "stream/settings.h"
 
+#include "flow/exception_policy.h"
+
 namespace hornbill {
 namespace {
 
@@ -19,14 +21,17 @@ StreamSettings::StreamSettings(const Setting& config)
       chunk_size{config["stream.reassembly.toserver-chunk-size"].size(2560, UINT16_MAX),
                  config["stream.reassembly.toclient-chunk-size"].size(2560, UINT16_MAX)},
       checksums{checksum_policy(config)},
-      urgent{config["stream.reassembly.urgent.policy"].choice(UrgentPolicy::keep,
-                                                              {{"inline", UrgentPolicy::keep},
-                                                               {"drop", UrgentPolicy::keep},
-                                                               {"oob", UrgentPolicy::remove},
-                                                               {"gap", UrgentPolicy::leave_gap}})},
+      urgent{config["stream.reassembly.urgent.policy"].choice(
+          UrgentPolicy::keep,
+          {{"inline", UrgentPolicy::keep},
+           {"drop", is_ips_mode(config) ? UrgentPolicy::drop : UrgentPolicy::keep},
+           {"oob", UrgentPolicy::remove},
+           {"gap", UrgentPolicy::leave_gap}})},
       most_syns{config["stream.max-syn-queued"].integer(10, UINT8_MAX)},
       most_syn_acks{config["stream.max-synack-queued"].integer(5, UINT8_MAX)},
-      inline_inspection{config["stream.inline"].boolean_or_auto(false)},
+      inline_inspection{config["stream.inline"].boolean_or_auto(is_ips_mode(config))},
+      drop_invalid{config["stream.drop-invalid"].boolean(true) && inline_inspection &&
+                   is_ips_mode(config)},
       midstream{config["stream.midstream"].boolean(false)},
       one_sided{config["stream.async-oneside"].boolean(false)},
       liberal_timestamps{config["stream.liberal-timestamps"].boolean(false)},

@@ -15,7 +15,7 @@ enum class ChecksumPolicy : std::uint8_t {
 };
 
 // What becomes of the byte that TCP's urgent pointer marks (RFC 6093).
-enum class UrgentPolicy : std::uint8_t { keep, remove, leave_gap };
+enum class UrgentPolicy : std::uint8_t { keep, remove, leave_gap, drop };
 
 struct StreamSettings {
     explicit StreamSettings(const Setting& config);
@@ -28,6 +28,7 @@ struct StreamSettings {
     UrgentPolicy urgent;
     std::size_t most_syns, most_syn_acks;  // that differ, in one handshake
     bool inline_inspection;                // data counts when it is seen, not when acknowledged
+    bool drop_invalid;
     bool midstream;
     bool one_sided;
     bool liberal_timestamps;

@@ -30,7 +30,9 @@ bool TcpSession::trusts_checksum(const Packet& packet, ChecksumPolicy policy, Tc
 TcpSession::Delivery TcpSession::receive(const Packet& packet, Direction direction,
                                          StreamEvents& events) {
     Delivery delivery;
-    if (!tracker.track(packet, direction, events)) return delivery;
+    const TcpTracker::Outcome outcome = tracker.track(packet, direction, events);
+    delivery.invalid = outcome == TcpTracker::Outcome::invalid;
+    if (outcome != TcpTracker::Outcome::taken) return delivery;
 
     const bool reset = packet.tcp.has(tcp_flag::rst);
     const bool was_at_depth = stream(direction).reached_depth;

@@ -24,6 +24,7 @@ public:
         // Which streams may have news for the parser.
         bool parse_own = false;
         bool parse_acknowledged = false;
+        bool invalid = false;  // the segment does not fit the connection
     };
 
     TcpSession(TcpContext& context, Memory& memory);

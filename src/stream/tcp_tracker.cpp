@@ -13,7 +13,8 @@ std::string_view name_of(TcpState state) {
     return names[static_cast<std::size_t>(state)];
 }
 
-bool TcpTracker::track(const Packet& packet, Direction direction, StreamEvents& events) {
+TcpTracker::Outcome TcpTracker::track(const Packet& packet, Direction direction,
+                                      StreamEvents& events) {
     Segment segment{packet.tcp,
                     Sequence{packet.tcp.sequence},
                     Sequence{packet.tcp.acknowledgement},
@@ -26,15 +27,17 @@ bool TcpTracker::track(const Packet& packet, Direction direction, StreamEvents& 
     if (state_ == TcpState::none) {
         segment.own.receiver = settings_.host_policies.of(packet.ends.destination);
         segment.peer.receiver = settings_.host_policies.of(packet.ends.source);
-        return on_first(segment);
+        return on_first(segment) ? Outcome::taken : Outcome::ignored;
     }
-    if (is_established() && is_idle_chatter(segment)) return false;
+    if (is_established() && is_idle_chatter(segment)) return Outcome::ignored;
     if (segment.size > 0 && is_established() && segment.end() <= segment.own.acked)
         events.raise("pkt_spurious_retransmission");
-    const bool accepted = dispatch(segment);
+    const StreamEvents earlier = events;
+    const bool taken = dispatch(segment);
+    const Outcome refusal = events == earlier ? Outcome::ignored : Outcome::invalid;
     if (!segment.has(tcp_flag::rst) && std::exchange(segment.own.sent_doubtful_reset, false))
         events.raise("suspected_rst_inject");
-    return accepted;
+    return taken ? Outcome::taken : refusal;
 }
 
 bool TcpTracker::dispatch(Segment& segment) {

@@ -63,9 +63,10 @@ public:
     // Whether the packet starts a new connection between the same ports.
     bool is_replaced_by(const Packet& packet, Direction direction) const;
 
-    // Returns whether the segment's data and acknowledgement count. The first must be one that
-    // `starts_session`; a first SYN-ACK goes to the client.
-    bool track(const Packet& packet, Direction direction, StreamEvents& events);
+    // Only a segment that is taken has data and an acknowledgement that count.
+    enum class Outcome : std::uint8_t { taken, ignored, invalid };
+    // The first must be one that `starts_session`; a first SYN-ACK goes to the client.
+    Outcome track(const Packet& packet, Direction direction, StreamEvents& events);
 
     // After a gap the numbers may be off, so any reset is believed.
     void note_gap() { lossy_ = true; }

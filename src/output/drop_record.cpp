@@ -1,0 +1,89 @@
+// Records of dropped packets, and the verdict that alerts share with them.
+#include "base/cursor.h"
+#include "output/reporter.h"
+
+namespace hornbill {
+namespace {
+
+void write_ip_header(JsonWriter& json, const Packet& packet) {
+    const IpFields& ip = packet.ip;
+    Cursor header{ip.header};
+    const std::uint32_t first_word = header.be32();
+    if (packet.ip_version() == 4) {
+        json.number("len", first_word & 0xffffU);
+        json.number("tos", ip.tos);
+        json.number("ttl", ip.ttl);
+        json.number("ipid", ip.id);
+    } else if (packet.ip_version() == 6) {
+        json.number("len", header.be16());
+        json.number("tc", ip.tos);
+        json.number("hoplimit", ip.ttl);
+        json.number("flowlbl", first_word & 0xfffffU);
+    }
+}
+
+void write_transport_header(JsonWriter& json, const Packet& packet) {
+    if (packet.is_tcp()) {
+        const TcpFields& tcp = packet.tcp;
+        json.number("tcpseq", tcp.sequence);
+        json.number("tcpack", tcp.acknowledgement);
+        json.number("tcpwin", tcp.window);
+        json.flag("syn", tcp.has(tcp_flag::syn));
+        json.flag("ack", tcp.has(tcp_flag::ack));
+        json.flag("psh", tcp.has(tcp_flag::psh));
+        json.flag("rst", tcp.has(tcp_flag::rst));
+        json.flag("urg", tcp.has(tcp_flag::urg));
+        json.flag("fin", tcp.has(tcp_flag::fin));
+        json.number("tcpres", octet(packet.transport_header[12]) & 0xfU);
+        json.number("tcpurgp", tcp.urgent_pointer);
+    } else if (packet.is_udp()) {
+        json.number("udplen", Cursor{after(packet.transport_header, 4)}.be16());
+    } else if (packet.is_icmp()) {
+        json.number("icmp_id", packet.icmp.id.value_or(0));
+        json.number("icmp_seq", packet.icmp.sequence.value_or(0));
+    }
+}
+
+}  // namespace
+
+void Reporter::write_drop(const EveOutput& output, const DropOptions& options,
+                          const Subject& subject, const Findings& findings) {
+    const DropReason reason = *subject.verdict.dropped;
+    const bool is_repeat =
+        subject.flow != nullptr && !findings.dropping &&
+        (!subject.flow->is_dropped() || subject.flow->drop_logged[subject.direction]);
+    if (is_repeat && !options.every_packet) return;
+
+    JsonWriter json = begin(output, subject, {"drop", subject.direction});
+    if (subject.flow != nullptr) json.text("direction", name_of(subject.direction));
+    json.open("drop");
+    write_ip_header(json, subject.packet);
+    write_transport_header(json, subject.packet);
+    json.text("reason", drop_reason_names[static_cast<std::size_t>(reason)].record);
+    json.close();
+    if (options.verdict) write_verdict(json, subject);
+    if (options.alerts && findings.dropping) {
+        json.open("alert");
+        write_signature(json, *findings.dropping, true, subject.packet.ends);
+        json.close();
+    }
+    end(output, json);
+}
+
+void Reporter::write_verdict(JsonWriter& json, const Subject& subject) {
+    constexpr std::array<std::string_view, 4> targets{"", "to_client", "to_server", "both"};
+    const Verdict& verdict = subject.verdict;
+    const bool rejected = verdict.rejected != Rejected::nobody;
+    json.open("verdict");
+    json.text("action", verdict.dropped ? "drop" : verdict.passed && !rejected ? "pass" : "alert");
+    if (rejected) {
+        json.text("reject-target", targets[static_cast<std::size_t>(verdict.rejected)]);
+        json.open_array("reject");
+        if (subject.packet.is_tcp()) json.text("tcp-reset");
+        if (subject.packet.is_udp() || subject.packet.is_icmp()) json.text("icmp-prohib");
+        json.close_array();
+    }
+    json.close();
+}
+
+}  // namespace hornbill
