@@ -50,7 +50,10 @@ class Cases(unittest.TestCase):
         print(said.splitlines()[-1], end=" ", file=sys.stderr)
 
     def test_conformance(self):
-        self.run_cases("--area", "packets,dns-tls,http,state", "--min", "95",
+        self.run_cases("--area", "packets,dns-tls,http,state", "--min", "95")
+
+    def test_no_case_regresses(self):
+        self.run_cases("--area", "packets,dns-tls,http,state,ips",
                        "--expect", ROOT / "qa/conformance.txt")
 
     def test_files_as_users_save_them(self):

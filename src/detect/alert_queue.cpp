@@ -61,7 +61,8 @@ void AlertQueue::settle(Findings& findings, Subject& subject, FlowNotes* notes) 
             start_tags(*alert.rule, subject, notes);
             act(alert, findings, subject);
         }
-        if (judgement != Judgement::alert || !alert.rule->alerts) {
+        const bool is_made_to_pass = passes && alert.rule->action != Action::pass;
+        if (judgement != Judgement::alert || !alert.rule->alerts || is_made_to_pass) {
             if (!passes) ++counters_["detect.alerts_suppressed"];
         } else if (kept == most_alerts_) {
             ++counters_["detect.alert_queue_overflow"];

@@ -98,15 +98,12 @@ void Worker::handle(TrackedFlow& flow, Subject& subject) {
     flows_.touch(flow);
 }
 
-// Nothing more reaches the receiver, so the transactions are as complete as they will be.
 void Worker::handle_in_dropped_flow(TrackedFlow& flow, Subject& subject) {
     subject.verdict.drop(flow.action == FlowAction::drop ? DropReason::flow
                                                          : DropReason::flow_by_policy);
     if (flow.tcp)
         flow.tcp->tracker.senders[subject.direction].flags_seen |= subject.packet.tcp.flags;
     reporter_.report_packet(subject, no_findings_);
-    if (flow.dialogue && subject.packet.ends.protocol == flow.ends.protocol)
-        log_transactions(flow, subject, true);
 }
 
 void Worker::handle_in_flow(TrackedFlow& flow, Subject& subject) {
@@ -241,8 +238,7 @@ void Worker::inspect_pseudo_packet(TrackedFlow& flow, Direction direction, Origi
     Subject subject{packet, chunks_};
     set_in_flow(subject, flow, direction).established = true;
     ++tcp_.counters["pseudo"];
-    if (origin == Origin::flow_end && !flow.is_dropped())
-        app_.read_stream(flow, direction, subject);
+    if (origin == Origin::flow_end) app_.read_stream(flow, direction, subject);
     flow.tcp->stream(subject.direction).inspect_now = true;
     if (detector_ && flow.is_inspected())
         flow.tcp->take_raw_chunks(packet, subject.direction, std::nullopt, chunks_);

@@ -106,7 +106,7 @@ void Worker::end_flow_at_tick(TrackedFlow& flow, FlowEnd reason, const Batch::Ti
 
 void Worker::end_flow(TrackedFlow& flow, FlowEnd reason, Time now) {
     reporter_.name_file(*flow.file_name);
-    if (flow.tcp && flow.state != FlowState::bypassed) {
+    if (flow.tcp && flow.state != FlowState::bypassed && !flow.is_dropped()) {
         chunks_.clear();
         const bool client = needs_pseudo_packet(flow, Direction::to_server, detector_.has_value());
         const bool server = needs_pseudo_packet(flow, Direction::to_client, detector_.has_value());
