@@ -49,6 +49,8 @@ void AppLayer::feed(TrackedFlow& flow, Direction direction, const Subject& subje
     Parsed parsed;
     const auto parse = [&](Bytes bytes) {
         call_parser(flow, direction, subject, [&](Parser& parser, Conversation& conversation) {
+            conversation.frames.aim(direction, bytes,
+                                    flow.tcp ? flow.tcp->stream(direction).parsed() : 0);
             parsed = parser.parse(conversation, direction, bytes);
         });
         if (!parsed.failed) return;

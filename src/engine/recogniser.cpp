@@ -10,18 +10,22 @@ Recogniser::Recogniser(const ProtocolList& protocol_list, const Demand& demand,
             const Setting common = entry.section["detection-ports"];
             const Setting ports =
                 common.present() ? common : entry.section[transport]["detection-ports"];
+            const std::string_view usual_ports =
+                transport == "udp" && !entry.protocol->udp_ports.empty() ? entry.protocol->udp_ports
+                                                                         : entry.protocol->ports;
             const auto read = [&](const Setting& list, std::string_view fallback) {
                 return list.texts().empty() && fallback.empty() ? NumberSet{}
                                                                 : variables.ports(list, fallback);
             };
             return Probe{&entry,
                          read(ports[ports["toserver"].present() ? "toserver" : "dp"],
-                              ports.present() ? "" : entry.protocol->ports),
+                              ports.present() ? "" : usual_ports),
                          read(ports[ports["toclient"].present() ? "toclient" : "sp"], "")};
         };
-        if (entry.over_tcp) tcp_probes_.push_back(probe_for("tcp"));
-        if (entry.over_udp) udp_probes_.push_back(probe_for("udp"));
-        factories_.push_back(entry.enabled() && entry.parsed
+        const bool is_probed = entry.protocol->recognise != nullptr;
+        if (entry.over_tcp && is_probed) tcp_probes_.push_back(probe_for("tcp"));
+        if (entry.over_udp && is_probed) udp_probes_.push_back(probe_for("udp"));
+        factories_.push_back(entry.enabled() && entry.parsed && entry.protocol->configure != nullptr
                                  ? entry.protocol->configure(entry.section, demand)
                                  : nullptr);
     }

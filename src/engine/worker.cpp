@@ -225,7 +225,7 @@ void Worker::log_transactions(TrackedFlow& flow, const Subject& subject, bool fi
                    !awaits_inspection(*transaction, Direction::to_server) &&
                    !awaits_inspection(*transaction, Direction::to_client) &&
                    std::ranges::all_of(transaction->files,
-                                       [](const Owned<File>& file) { return file->logged; });
+                                       [](const Owned<File>& file) { return file->notes.logged; });
         });
 }
 

@@ -53,24 +53,4 @@ private:
     bool closed_ = false;
 };
 
-// A file that a protocol carries. The rule buffer `file.data` is its content.
-struct File {
-    File(Memory& memory, Direction direction, Bytes file_name, Body::Settings settings)
-        : name{memory, file_name}, content{memory, direction, settings} {}
-
-    void truncate() {
-        truncated = truncated || !content.closed();
-        content.close();
-    }
-
-    ByteBuffer name;
-    Body content;
-    // The first and last byte of the whole file that this is a part of.
-    std::optional<std::pair<std::uint64_t, std::uint64_t>> range;
-    std::uint64_t missing = 0;  // bytes lost to gaps
-    bool truncated = false;
-    bool has_gaps = false;
-    bool logged = false;  // the engine's
-};
-
 }  // namespace hornbill

@@ -8,6 +8,7 @@
 #include "base/address.h"
 #include "base/bytes.h"
 #include "base/time.h"
+#include "inspect/frames.h"
 #include "inspect/transaction.h"
 
 namespace hornbill {
@@ -19,6 +20,9 @@ struct Connection {
     Address client, server;
     std::uint16_t client_port = 0, server_port = 0;
     std::string_view previous_protocol{};  // if the flow has changed its protocol
+    // From the `Switch` or `Expectation` that announced the flow. It lasts only for the call.
+    Bytes note{};
+    bool midstream = false;  // the capture lacks the flow's start
 };
 
 // What a parser wants of the engine, which reads this after each call.
@@ -26,6 +30,13 @@ struct Requests {
     struct Switch {
         std::string_view expected;  // the next protocol's name, if it is known
         std::uint16_t port = 0;     // detect it as if on this server port, if not 0
+        ByteBuffer note{};          // for the next parser
+    };
+    // A TCP connection between the same two hosts, such as FTP's for data.
+    struct Expectation {
+        std::string_view protocol;
+        std::uint16_t server_port;
+        ByteBuffer note;  // for its parser
     };
 
     // A message has ended: match the raw stream now, without waiting for a whole chunk.
@@ -41,15 +52,19 @@ struct Requests {
     bool bypass = false;
     // The bytes not yet used, in both directions, belong to another protocol (CONNECT, STARTTLS).
     std::optional<Switch> switch_protocol;
+    std::optional<Expectation> expect;
+    // In place of `stream.reassembly.depth` for this flow; 0 is no limit.
+    std::optional<std::uint64_t> stream_depth;
 };
 
 // The transactions that one parser has made and the engine has not yet freed.
 class Conversation {
 public:
-    explicit Conversation(Memory& memory) : transactions{&memory}, memory_{memory} {}
+    explicit Conversation(Memory& memory)
+        : transactions{&memory}, frames{memory}, memory_{memory} {}
 
     // A parser that would exceed this is stopped, and counted. Raw inspection goes on.
-    static constexpr std::size_t most_transactions = 1024;
+    static constexpr std::size_t most_transactions = 4096;
 
     // `T` is constructed from the memory and then the arguments.
     template <typename T, typename... Arguments>
@@ -72,6 +87,7 @@ public:
     Memory& memory() const { return memory_; }
 
     PoolVector<Owned<Transaction>> transactions;  // by id
+    Frames frames;
     Requests requests;
     // The engine sets these before each call.
     Direction parsing = Direction::to_server;

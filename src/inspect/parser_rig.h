@@ -17,14 +17,17 @@ public:
         Transport transport = Transport::tcp;
         std::string section{};  // YAML, as under `app-layer.protocols.NAME`
         Demand demand{};
+        std::string note{};
     };
 
     ParserRig(const Protocol& protocol, const Options& options)
         : protocol_{protocol},
           config_{options.section},
           factory_{protocol.configure(config_.root(), options.demand)},
-          parser_{factory_(pool_, {.transport = options.transport})},
-          transport_{options.transport} {}
+          parser_{factory_(pool_, {.transport = options.transport, .note = options.note})},
+          transport_{options.transport} {
+        conversation.frames.wanted = UINT32_MAX;
+    }
     explicit ParserRig(const Protocol& protocol) : ParserRig{protocol, Options{}} {}
 
     ParserRig& client(Bytes bytes) { return send(Direction::to_server, bytes); }
@@ -36,9 +39,11 @@ public:
         side.unused += bytes;
         while (running() && !side.unused.empty() && side.unused.size() >= side.needed) {
             conversation.parsing = direction;
+            conversation.frames.aim(direction, side.unused, side.offset);
             const Parsed parsed = parser_->parse(conversation, direction, side.unused);
             failed = parsed.failed;
             side.unused.erase(0, parsed.used);
+            side.offset += parsed.used;
             side.needed = parsed.needed;
             if (parsed.used == 0 || transport_ == Transport::udp) break;
         }
@@ -49,13 +54,15 @@ public:
         conversation.parsing = direction;
         failed =
             !parser_->skip_gap(conversation, direction, sides_[direction].unused.size() + size);
-        sides_[direction] = {};
+        sides_[direction] = {.offset =
+                                 sides_[direction].offset + sides_[direction].unused.size() + size};
         return *this;
     }
 
     ParserRig& close() {
         for (const Direction direction : both_directions) {
             conversation.parsing = direction;
+            conversation.frames.aim(direction, sides_[direction].unused, sides_[direction].offset);
             if (running()) parser_->finish(conversation, direction, sides_[direction].unused);
         }
         return *this;
@@ -91,10 +98,20 @@ public:
         return names;
     }
 
+    // Each as `TYPE OFFSET+SIZE`, with no size while that is unknown.
+    std::vector<std::string> frames(Direction direction) const {
+        std::vector<std::string> texts;
+        for (const Frame& frame : conversation.frames.marked[direction])
+            texts.push_back(fmt::format("{} {}+{}", protocol_.frames[frame.type], frame.offset,
+                                        frame.size ? std::to_string(*frame.size) : ""));
+        return texts;
+    }
+
     // A line for each EVE record, without the common fields. `options` is YAML.
     std::string records(std::string_view options = "") const {
         struct Lines final : RecordSink {
-            JsonWriter& begin(Direction /*direction*/) override {
+            Direction packet_direction() const override { return Direction::to_server; }
+            JsonWriter& begin_as(std::string_view /*type*/, Direction /*direction*/) override {
                 json.open();
                 return json;
             }
@@ -109,8 +126,9 @@ public:
 
 private:
     struct Side {
-        std::string unused;
+        std::string unused{};
         std::size_t needed = 0;
+        std::uint64_t offset = 0;
     };
 
     template <typename Row>

@@ -38,10 +38,18 @@ struct Demand {
     // `PROTOCOL.events` if any tests an event of that protocol, `PROTOCOL.hooks` if any names a
     // stage.
     std::set<std::string, std::less<>> keywords;
+    FileNeeds files;
+    // With the file store on: how much of a file it wants, if not the usual; 0 is all.
+    std::optional<std::uint64_t> file_store_depth;
     bool alerts_show_bodies = false;
     bool inline_inspection = false;
 
     bool uses(std::string_view keyword) const { return keywords.contains(keyword); }
+    File::Settings file_settings(std::uint32_t minimal_inspect_size = 0,
+                                 std::uint32_t inspect_window = 4096) const {
+        return {{minimal_inspect_size, inspect_window, inline_inspection, uses("file.data")},
+                files};
+    }
 };
 
 // All workers share it, and it outlives the parsers that it makes.
@@ -52,29 +60,44 @@ struct Protocol {
     std::string_view name;
     // A second name in rule headers, such as `http1`.
     std::string_view rule_alias{};
+    // Other protocols whose rules apply to its flows too, as those of `http` do to `http2`.
+    std::array<std::string_view, 2> also_matches{};
+    // A protocol whose keywords read the `carried` message of its transactions.
+    std::string_view carries{};
+    // The protocol whose settings and EVE entry it goes by, if it has none of its own.
+    std::string_view configured_as{};
+    // The `event_type` of its records, if that is not its name.
+    std::string_view record_type{};
+    bool enabled_by_default = true;
 
     bool over_tcp = false;
     bool over_udp = false;
     // The default of `detection-ports.dp`.
     std::string_view ports{};
+    std::string_view udp_ports{};  // if they differ
     // The server never speaks first, so its bytes wait until the client's are recognised.
     bool client_speaks_first = false;
-    Recognition (*recognise)(const Sample&);
+    // Null for a protocol that is only ever announced, by a `Switch` or an `Expectation`.
+    Recognition (*recognise)(const Sample&) = nullptr;
 
     // The name of each progress. The last one means complete.
     PerDirection<std::span<const std::string_view>> stages;
     std::span<const std::string_view> events{};
+    // The engine adds the frame `stream` to those of a protocol over TCP.
+    std::span<const std::string_view> frames{};
     std::span<const StickyBuffer> buffers{};
     std::span<const TransactionKeyword> keywords{};
-    // When `file.data` can be read.
+    // When its files can be read.
     Readiness files_ready{never, never};
 
-    // Takes the protocol's section of `app-layer.protocols`.
-    ParserFactory (*configure)(const Setting& section, const Demand& demand);
+    // Takes the protocol's section of `app-layer.protocols`. Null if it is only recognised.
+    ParserFactory (*configure)(const Setting& section, const Demand& demand) = nullptr;
     // Takes its entry under an EVE output's `types`. Null if it has no record of its own.
     std::unique_ptr<Recorder> (*make_recorder)(const Setting& options) = nullptr;
     // Takes the `alert` entry under `types`, or an absent setting. Optional.
     Describer (*make_describer)(const Setting& alert_options) = nullptr;
+    // The certificates that the server has sent, in DER, for `tls-store`. Optional.
+    std::optional<Bytes> (*certificate)(const Transaction&, std::size_t index) = nullptr;
     // The value of a request header, for `xff`. Optional.
     std::optional<Bytes> (*request_header)(const Transaction&, std::string_view name) = nullptr;
 

@@ -4,12 +4,14 @@ namespace hornbill {
 
 ProtocolList::ProtocolList(Protocols protocols, const Setting& sections) {
     for (const Protocol* protocol : protocols) {
-        const Setting section = sections[protocol->name];
+        const Setting section =
+            sections[protocol->configured_as.empty() ? protocol->name : protocol->configured_as];
         bool parsed = true;
         const auto is_enabled = [&](std::string_view transport) {
             const Setting own = section[transport]["enabled"];
             const Setting enabled = own.has_value() ? own : section["enabled"];
-            if (enabled.text() != "detection-only") return enabled.boolean_or_auto(true);
+            if (enabled.text() != "detection-only")
+                return enabled.boolean_or_auto(protocol->enabled_by_default);
             parsed = false;
             return true;
         };

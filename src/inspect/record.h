@@ -11,8 +11,12 @@ namespace hornbill {
 class RecordSink {
 public:
     // Starts a record with the fields that all have. Its source is the sender in `direction`.
-    virtual JsonWriter& begin(Direction direction) = 0;
+    JsonWriter& begin(Direction direction) { return begin_as({}, direction); }
+    // The same, with another `event_type` than the protocol's.
+    virtual JsonWriter& begin_as(std::string_view type, Direction direction) = 0;
     virtual void end() = 0;
+    // Of the packet on which the record is written.
+    virtual Direction packet_direction() const = 0;
 
 protected:
     ~RecordSink() = default;

@@ -7,7 +7,7 @@
 #include "base/direction.h"
 #include "base/named.h"
 #include "base/pool.h"
-#include "inspect/body.h"
+#include "inspect/file.h"
 
 namespace hornbill {
 
@@ -32,6 +32,9 @@ public:
     Transaction& operator=(const Transaction&) = delete;
     virtual ~Transaction() = default;
 
+    // For a protocol that carries another, as HTTP/2 does DNS: the message that the other's
+    // keywords read. Null if there is none.
+    virtual const Transaction* carried(Direction /*direction*/) const { return nullptr; }
     // What a sticky buffer of the shape `body` reads.
     virtual Body* body(Direction /*direction*/) { return nullptr; }
 
@@ -45,6 +48,12 @@ public:
     void reopen(Direction direction, Progress stage) {
         notes.scanned[direction] = std::min(notes.scanned[direction], stage);
         notes.changed[direction] = true;
+    }
+
+    File& open_file(Direction direction, Bytes name, const File::Settings& settings) {
+        Memory& memory = *files.get_allocator().resource();
+        notes.changed[direction] = true;
+        return *files.emplace_back(make_owned<File>(memory, memory, direction, name, settings));
     }
 
     // The name is one of the protocol's `events`.

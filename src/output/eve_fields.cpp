@@ -216,14 +216,14 @@ void write_packet(JsonWriter& json, const Layer& layer, std::size_t most_bytes) 
 
 void write_file(JsonWriter& json, const File& file, const Transaction& transaction) {
     json.text("filename", file.name.view());
-    json.flag("gaps", file.has_gaps);
-    if (file.truncated) {
+    json.flag("gaps", file.has_gaps());
+    if (file.truncated()) {
         json.text("state", "TRUNCATED");
     } else {
         json.text("state", file.content.closed() ? "CLOSED" : "UNKNOWN");
     }
     json.flag("stored", false);
-    json.number("size", file.content.size() + file.missing);
+    json.number("size", file.size());
     if (file.range) {
         json.number("start", file.range->first);
         json.number("end", file.range->second);

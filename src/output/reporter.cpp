@@ -16,14 +16,17 @@ public:
           transaction_{transaction},
           json_{reporter.events_->text_for(output.log)} {}
 
-    JsonWriter& begin(Direction direction) override {
+    JsonWriter& begin_as(std::string_view type, Direction direction) override {
         const Protocol& protocol = reporter_.settings_.protocols[subject_.protocol()];
         const auto client = eve::forwarded_client(output_.forwarded_for, protocol, transaction_);
-        reporter_.begin(output_, subject_, {protocol.name, direction, nullptr, client});
+        if (type.empty())
+            type = protocol.record_type.empty() ? protocol.name : protocol.record_type;
+        reporter_.begin(output_, subject_, {type, direction, nullptr, client});
         if (client.besides) json_.address("xff", *client.besides);
         return json_;
     }
     void end() override { reporter_.end(output_, json_); }
+    Direction packet_direction() const override { return subject_.direction; }
 
 private:
     Reporter& reporter_;
@@ -160,13 +163,15 @@ void Reporter::report_transaction(const Subject& subject, Transaction& transacti
 
     // A file waits for a packet in its own direction, on which rules see the last of it.
     for (const Owned<File>& file : transaction.files) {
-        if (file->logged || (!final && file->content.direction() != subject.direction)) continue;
+        if (file->notes.logged || (!final && file->content.direction() != subject.direction))
+            continue;
         if (final || subject.packet.is_pseudo() ||
             transaction.progress[subject.direction] == protocol.complete(subject.direction))
             file->truncate();
-        file->logged = file->content.closed();
+        file->notes.logged = file->content.closed();
         for (const EveOutput& output : settings_.eve)
-            if (output.files && file->logged) write_file_info(output, subject, transaction, *file);
+            if (output.files && file->notes.logged)
+                write_file_info(output, subject, transaction, *file);
     }
 
     const bool complete = final || protocol.is_complete(transaction);

@@ -41,6 +41,7 @@ public:
     void release(std::uint64_t limit, std::uint64_t margin);
 
     bool is_wanted() const { return wants_parsing || wants_inspection; }
+    std::uint64_t parsed() const { return parsed_; }
     std::uint64_t inspected() const { return inspected_; }
     bool has_work_left() const;
 

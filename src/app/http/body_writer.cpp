@@ -44,8 +44,7 @@ void BodyWriter::skip(Memory& memory, Exchange& exchange, std::uint64_t size) {
     }
     if (!started_ && !decoder_) start(memory, exchange);
     if (File* const file = current_file(exchange, direction_)) {
-        file->has_gaps = true;
-        if (!decoder_) file->missing += std::min(size, room);
+        file->skip(decoder_ ? 0 : std::min(size, room));
     }
     if (decoder_) abandon(exchange);  // compressed bytes make no sense after a gap
 }
@@ -57,7 +56,7 @@ void BodyWriter::abandon(Exchange& exchange) {
 
 bool BodyWriter::finish(Exchange& exchange) {
     File* const file = current_file(exchange, direction_);
-    if (file != nullptr) close_file(*file);
+    if (file != nullptr) file->close();
     if (direction_ == Direction::to_server) exchange.request_body.close();
     *this = BodyWriter{direction_};
     return file != nullptr;
@@ -92,7 +91,7 @@ void BodyWriter::store(Memory& memory, Exchange& exchange, Bytes bytes) {
     if (multipart_) {
         multipart_->write(exchange, bytes);
     } else if (File* const file = current_file(exchange, direction_)) {
-        file->content.append(bytes);
+        file->append(bytes);
     }
 }
 

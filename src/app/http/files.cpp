@@ -26,10 +26,7 @@ void read_content_range(Exchange& exchange, File& file) {
 
 File& open_file(Exchange& exchange, Direction direction, Bytes name) {
     if (name.size() > longest_file_name) exchange.raise("FILE_NAME_TOO_LONG");
-    Memory& memory = *exchange.files.get_allocator().resource();
-    return *exchange.files.emplace_back(make_owned<File>(memory, memory, direction,
-                                                         first(name, longest_file_name),
-                                                         exchange.settings.bodies[direction].file));
+    return exchange.open_file(direction, name, exchange.settings.bodies[direction].file);
 }
 
 void open_body_file(Exchange& exchange, Direction direction) {
@@ -50,11 +47,6 @@ File* current_file(Exchange& exchange, Direction direction) {
         if (content.direction() == direction) return content.closed() ? nullptr : file->get();
     }
     return nullptr;
-}
-
-void close_file(File& file) {
-    if (file.has_gaps) file.truncate();
-    file.content.close();
 }
 
 }  // namespace hornbill::http

@@ -12,6 +12,5 @@ void open_body_file(Exchange& exchange, Direction direction);
 
 // Null if none is open.
 File* current_file(Exchange& exchange, Direction direction);
-void close_file(File& file);
 
 }  // namespace hornbill::http

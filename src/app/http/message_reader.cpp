@@ -108,7 +108,7 @@ MessageReader::Outcome MessageReader::start_message(Pass& pass) {
     fields_ = FieldReader{direction_};
     pass.exchange->advance(direction_, stage::line);
     pass.conversation.requests.look_back[direction_] =
-        session_.settings.bodies[direction_].file.minimal_inspect_size;
+        session_.settings.bodies[direction_].file.content.minimal_inspect_size;
     step_ = Step::start_line;
     if (pass.exchange->request.is_simple) expect_body(pass, Step::endless_body);
     return Outcome::go_on;
@@ -242,7 +242,7 @@ void MessageReader::write_body(Pass& pass, Bytes bytes) {
 void MessageReader::adjust_raw_inspection(Pass& pass, bool body_was_inspected) {
     Requests& requests = pass.conversation.requests;
     const std::uint32_t minimal_size =
-        session_.settings.bodies[direction_].file.minimal_inspect_size;
+        session_.settings.bodies[direction_].file.content.minimal_inspect_size;
     if (body_was_inspected) {
         requests.look_back[direction_] = 0;
     } else if (body_.decoded_size() >= minimal_size) {

@@ -107,7 +107,7 @@ bool MultipartReader::start_content(Exchange& exchange, Bytes& input) {
 bool MultipartReader::read_content(Exchange& exchange, Bytes& input) {
     const std::size_t size = find_delimiter(input, delimiter_.view());
     if (File* const file = current_file(exchange, Direction::to_server))
-        file->content.append(first(input, size));
+        file->append(first(input, size));
     input.remove_prefix(size);
     if (input.size() < delimiter_.size()) return false;
     input.remove_prefix(2);
@@ -116,7 +116,7 @@ bool MultipartReader::read_content(Exchange& exchange, Bytes& input) {
 }
 
 void MultipartReader::end_part(Exchange& exchange) {
-    if (File* const file = current_file(exchange, Direction::to_server)) close_file(*file);
+    if (File* const file = current_file(exchange, Direction::to_server)) file->close();
     place_ = Place::between_parts;
 }
 

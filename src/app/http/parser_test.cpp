@@ -66,7 +66,7 @@ std::string summary(ParserRig& rig) {
         text += "[" + (status.empty() ? "-" : status.front());
         for (const Owned<File>& file : rig.transaction(i).files) {
             text += " " + std::string{file->name.view()} + "=" + std::string{file->content.kept()};
-            text += file->truncated ? "~" : file->content.closed() ? "" : "+";
+            text += file->truncated() ? "~" : file->content.closed() ? "" : "+";
         }
         text += "]";
     }
@@ -313,7 +313,8 @@ TEST(HttpGaps, InBodyKeepTheFraming) {
     rig.client(request() + request()).server("HTTP/1.1 200 OK\r\nContent-Length: 5\r\n\r\na");
     rig.gap(to_client, 3).server("e" + reply("next"));
     EXPECT_EQ(summary(rig), "[200 /f=ae~][200 /f=next]");
-    EXPECT_EQ(rig.transaction().files.front()->missing, 3);
+    const File& file = *rig.transaction().files.front();
+EXPECT_EQ(file.size() - file.content.size(), 3);
     EXPECT_THAT(rig.events(), ElementsAre());
 }
 

@@ -72,15 +72,16 @@ BodySettings read_body_settings(const Setting& group, const std::string& side,
                                 const Demand& demand) {
     const std::uint32_t limit = read_size(group[side + "-body-limit"], 4096);
     const Setting at_once = group["http-body-inline"];
-    return {
-        .limit = limit == 0 ? UINT64_MAX : limit,
-        .file = {
-            .minimal_inspect_size = read_size(group[side + "-body-minimal-inspect-size"], 32768),
-            .inspect_window = read_size(group[side + "-body-inspect-window"], 4096),
-            .inspect_at_once =
-                at_once.has_value() && at_once.boolean_or_auto(demand.inline_inspection),
-            .wanted = demand.uses("file.data"),
-        }};
+    return {.limit = limit == 0 ? UINT64_MAX : limit,
+            .file = {{
+                         .minimal_inspect_size =
+                             read_size(group[side + "-body-minimal-inspect-size"], 32768),
+                         .inspect_window = read_size(group[side + "-body-inspect-window"], 4096),
+                         .inspect_at_once = at_once.has_value() &&
+                                            at_once.boolean_or_auto(demand.inline_inspection),
+                         .wanted = demand.uses("file.data"),
+                     },
+                     demand.files}};
 }
 
 DecompressionSettings read_decompression_settings(const Setting& group) {
@@ -110,10 +111,10 @@ Settings read_group(const Setting& group, const Demand& demand) {
         .apache_request_line = personality == Personality::apache,
         .rules_test_events = demand.uses("http.events"),
     };
-    settings.request_body = settings.bodies.to_server.file;
+    settings.request_body = settings.bodies.to_server.file.content;
     settings.request_body.wanted = demand.alerts_show_bodies || demand.uses("http.request_body");
     if (demand.alerts_show_bodies || demand.uses("http.response_body"))
-        settings.bodies.to_client.file.wanted = true;
+        settings.bodies.to_client.file.content.wanted = true;
     return settings;
 }
 

@@ -31,7 +31,7 @@ struct UriSettings {
 
 struct BodySettings {
     std::uint64_t limit = 0;
-    Body::Settings file;
+    File::Settings file;
 };
 
 struct DecompressionSettings {

@@ -1,0 +1,32 @@
+// The names that logs give to the numbers of a protocol.
+#pragma once
+
+#include <algorithm>
+#include <span>
+
+#include "base/json.h"
+#include "inspect/comparison.h"
+
+namespace hornbill {
+
+// Empty for a value without a name.
+constexpr std::string_view name_in(std::span<const NamedValue> names, std::uint64_t value) {
+    const auto found = std::ranges::find(names, value, &NamedValue::value);
+    return found == names.end() ? "" : found->name;
+}
+
+// A value without a name is written as a string of its digits, between `before` and `behind`.
+inline void write_name(JsonWriter& json, JsonWriter::Key key, std::span<const NamedValue> names,
+                       std::uint64_t value, Bytes before = "", Bytes behind = "") {
+    json.plain(key, [&](ByteBuffer& out) {
+        if (const std::string_view name = name_in(names, value); !name.empty()) {
+            out.append(name);
+            return;
+        }
+        out.append(before);
+        append_decimal(out, value);
+        out.append(behind);
+    });
+}
+
+}  // namespace hornbill
