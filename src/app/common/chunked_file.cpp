@@ -1,0 +1,81 @@
+#include "app/common/chunked_file.h"
+
+#include <algorithm>
+
+namespace hornbill {
+
+ChunkedFile::Admission ChunkedFile::begin(std::uint64_t offset, std::uint64_t size,
+                                          const Limits& limits) {
+    if (left_ > 0) truncate();
+    early_ = nullptr;
+    if (offset < position_) return Admission::overlaps;
+    if (file_.closed() || size == 0) return Admission::accepted;
+    if (offset > position_) {
+        if (limits.bytes != 0 && size > limits.bytes - std::min(waiting_bytes_, limits.bytes))
+            return Admission::too_many_bytes;
+        if (limits.chunks != 0 && waiting_.size() >= limits.chunks)
+            return Admission::too_many_chunks;
+        Memory& memory = *waiting_.get_allocator().resource();
+        const auto [place, is_new] = waiting_.try_emplace(offset, Chunk{ByteBuffer{memory}});
+        if (!is_new) return Admission::overlaps;
+        early_ = &place->second;
+    }
+    left_ = size;
+    return Admission::accepted;
+}
+
+void ChunkedFile::append(Bytes part) {
+    part = first(part, left_);
+    if (early_ == nullptr) {
+        file_.append(part);
+    } else if (early_->missing == 0) {
+        early_->bytes.append(part);
+    } else {
+        early_->missing += part.size();
+    }
+    advance(part.size());
+}
+
+void ChunkedFile::skip(std::uint64_t size) {
+    size = std::min(size, left_);
+    if (early_ != nullptr) {
+        early_->missing += size;
+    } else if (size > 0) {
+        file_.skip(size);
+    }
+    advance(size);
+}
+
+void ChunkedFile::advance(std::uint64_t size) {
+    left_ -= size;
+    (early_ != nullptr ? waiting_bytes_ : position_) += size;
+    if (early_ != nullptr || left_ > 0) return;
+    while (!waiting_.empty() && waiting_.begin()->first <= position_) {
+        const auto& [offset, chunk] = *waiting_.begin();
+        if (offset == position_) {
+            file_.append(chunk.bytes.view());
+            if (chunk.missing > 0) file_.skip(chunk.missing);
+            position_ += chunk.size();
+        }
+        waiting_bytes_ -= chunk.size();
+        waiting_.erase(waiting_.begin());
+    }
+}
+
+void ChunkedFile::close() {
+    file_.close();
+    forget_chunks();
+}
+
+void ChunkedFile::truncate() {
+    file_.truncate();
+    forget_chunks();
+}
+
+void ChunkedFile::forget_chunks() {
+    waiting_.clear();
+    early_ = nullptr;
+    left_ = waiting_bytes_ = 0;
+}
+
+}  // namespace hornbill
