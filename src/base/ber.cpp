@@ -1,6 +1,7 @@
 #include "base/ber.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "base/encoding.h"
 
@@ -10,18 +11,14 @@ namespace {
 constexpr unsigned more_follows = 0x80;
 constexpr unsigned low_seven_bits = 0x7f;
 
-struct ElementHeader {
-    Tag tag;
-    bool constructed = false;
-    std::optional<std::uint32_t> length;  // none for the indefinite form
-};
+}  // namespace
 
 // X.690, sections 8.1.2 and 8.1.3. A tag number or a length beyond 32 bits is malformed.
-std::optional<ElementHeader> read_element_header(Cursor& in) {
+std::optional<Header> read_header(Cursor& in) {
     constexpr unsigned long_tag = 0x1f;
     const unsigned identifier = in.u8();
-    ElementHeader header{.tag = {static_cast<Class>(identifier >> 6U), identifier & long_tag},
-                         .constructed = (identifier & 0x20U) != 0};
+    Header header{.tag = {static_cast<Class>(identifier >> 6U), identifier & long_tag},
+                  .constructed = (identifier & 0x20U) != 0};
     if (header.tag.number == long_tag) {
         header.tag.number = 0;
         for (unsigned byte = more_follows; byte >= more_follows;) {
@@ -43,10 +40,8 @@ std::optional<ElementHeader> read_element_header(Cursor& in) {
     return header;
 }
 
-}  // namespace
-
 Element Reader::next() {
-    const std::optional<ElementHeader> header = read_element_header(in_);
+    const std::optional<Header> header = read_header(in_);
     if (!header || in_.overrun()) {
         fail(header ? Fault::truncated_header : Fault::malformed);
         return {};
@@ -63,11 +58,37 @@ Bytes Reader::take(Tag tag) {
     return {};
 }
 
-std::optional<Bytes> Reader::take_if(Tag tag) {
+bool Reader::next_is(Tag tag) const {
     Cursor ahead = in_;
-    const std::optional<ElementHeader> header = read_element_header(ahead);
-    if (empty() || !header || header->tag != tag) return std::nullopt;
+    const std::optional<Header> header = read_header(ahead);
+    return !empty() && header && header->tag == tag;
+}
+
+std::optional<Bytes> Reader::take_if(Tag tag) {
+    if (!next_is(tag)) return std::nullopt;
     return next().content;
+}
+
+// X.690, section 8.3. Leading zeros, which it forbids but servers accept, are passed over.
+std::int64_t Reader::take_integer(Tag tag) {
+    const Bytes content = take(tag);
+    if (content.empty()) fail();
+    std::int64_t value = !content.empty() && octet(content.front()) > INT8_MAX ? -1 : 0;
+    for (const char byte : content) {
+        if (value > INT64_MAX / 256 || value < INT64_MIN / 256) {
+            fail();
+            return 0;
+        }
+        value = (value * 256) + octet(byte);
+    }
+    return value;
+}
+
+std::uint32_t Reader::take_unsigned(Tag tag) {
+    const std::int64_t value = take_integer(tag);
+    if (std::in_range<std::uint32_t>(value)) return static_cast<std::uint32_t>(value);
+    fail();
+    return 0;
 }
 
 Reader Reader::enter(Tag tag) {
@@ -86,7 +107,7 @@ Bytes Reader::take_indefinite() {
     const Bytes start = in_.rest();
     for (std::size_t depth = 1; !in_.overrun();) {
         const std::size_t size = start.size() - in_.remaining();
-        const std::optional<ElementHeader> header = read_element_header(in_);
+        const std::optional<Header> header = read_header(in_);
         if (!header) {
             fail(Fault::malformed);
             break;

@@ -20,6 +20,7 @@ struct Tag {
 };
 
 constexpr Tag universal(std::uint32_t number) { return {Class::universal, number}; }
+constexpr Tag application(std::uint32_t number) { return {Class::application, number}; }
 constexpr Tag context(std::uint32_t number) { return {Class::context, number}; }
 
 inline constexpr Tag boolean = universal(1);
@@ -27,10 +28,12 @@ inline constexpr Tag integer = universal(2);
 inline constexpr Tag bit_string = universal(3);
 inline constexpr Tag octet_string = universal(4);
 inline constexpr Tag object_identifier = universal(6);
+inline constexpr Tag enumerated = universal(10);
 inline constexpr Tag sequence = universal(16);
 inline constexpr Tag set = universal(17);
 inline constexpr Tag utc_time = universal(23);
 inline constexpr Tag generalized_time = universal(24);
+inline constexpr Tag general_string = universal(27);
 inline constexpr Tag bmp_string = universal(30);
 
 struct Element {
@@ -38,6 +41,16 @@ struct Element {
     bool constructed = false;
     Bytes content;
 };
+
+// What the first bytes of an element say of it.
+struct Header {
+    Tag tag;
+    bool constructed = false;
+    std::optional<std::uint32_t> length;  // of the content; none for the indefinite form
+};
+
+// None if it is malformed. If it is only cut short, the cursor has overrun.
+std::optional<Header> read_header(Cursor& in);
 
 enum class Fault : std::uint8_t {
     none,
@@ -60,6 +73,34 @@ public:
     std::optional<Bytes> take_if(Tag tag);
     // A reader of the next element's content. It inherits a fault of this one.
     Reader enter(Tag tag);
+    // The next element as a number in two's complement, which must fit.
+    std::int64_t take_integer(Tag tag = integer);
+    // The same for one from 0 to 2^32 - 1.
+    std::uint32_t take_unsigned(Tag tag = integer);
+
+    // Gives `read` a reader of the next element's content, and takes over any fault that it meets.
+    template <typename Read>
+    void within(Tag tag, Read read) {
+        Reader inner = enter(tag);
+        read(inner);
+        if (inner.failed()) fail(inner.fault());
+    }
+    // The same for an optional element.
+    template <typename Read>
+    void within_if(Tag tag, Read read) {
+        if (next_is(tag)) within(tag, read);
+    }
+    // The same for a SEQUENCE OF or SET OF. Each call of `read_item` must read an element.
+    template <typename Read>
+    void each_within(Tag tag, Read read_item) {
+        within(tag, [&](Reader& items) {
+            while (!items.empty()) read_item(items);
+        });
+    }
+
+    bool next_is(Tag tag) const;
+    // For a value that the caller finds wrong.
+    void fail(Fault fault = Fault::malformed);
 
     Bytes rest() const { return in_.rest(); }
     bool empty() const { return in_.empty(); }
@@ -67,7 +108,6 @@ public:
     bool failed() const { return fault_ != Fault::none; }
 
 private:
-    void fail(Fault fault);
     Bytes take_indefinite();
 
     Cursor in_;
