@@ -42,7 +42,8 @@ void AppLayer::start(TrackedFlow& flow, ProtocolId protocol) {
         flow.ends.source_port,
         flow.ends.destination_port,
         flow.switching ? recogniser_.protocols.name_of(flow.protocols.original) : "",
- flow.announcement && protocol == flow.protocols.expected ? flow.announcement->view() : "", flow.tcp && flow.tcp->tracker.is_midstream()};
+        flow.announcement && protocol == flow.protocols.expected ? flow.announcement->view() : "",
+        flow.tcp && flow.tcp->tracker.is_midstream()};
     flow.protocols.current = protocol;
     flow.switching = false;
     ++counts_of(flow).flows;
@@ -171,7 +172,8 @@ bool AppLayer::do_without_recognition(TrackedFlow& flow, Direction direction, Su
 }
 
 void AppLayer::switch_protocol(TrackedFlow& flow) const {
-    Requests::Switch request = std::move(flow.dialogue->conversation.requests.switch_protocol).value_or(Requests::Switch{});
+    Requests::Switch request = std::move(flow.dialogue->conversation.requests.switch_protocol)
+                                   .value_or(Requests::Switch{});
     const ProtocolList::Entry* expected = recogniser_.protocols.find(request.expected);
     flow.protocols = {.current = flow.protocols.current,
                       .original = flow.protocols.current,
@@ -180,7 +182,7 @@ void AppLayer::switch_protocol(TrackedFlow& flow) const {
     flow.unrecognised = {};
     flow.first_speaker.reset();
     flow.switch_port = request.port;
- flow.announcement = make_owned<ByteBuffer>(memory_, std::move(request.note));
+    flow.announcement = make_owned<ByteBuffer>(memory_, std::move(request.note));
     flow.switching = true;
     for (const Direction direction : both_directions) flow.tcp->stream(direction).look_back = 0;
 }

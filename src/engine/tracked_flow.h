@@ -36,8 +36,8 @@ struct TrackedFlow : Flow {
     Owned<TcpSession> tcp;
     Owned<Dialogue> dialogue;
     std::shared_ptr<const std::string> file_name;  // of its latest packet
-    Owned<ByteBuffer> announcement;  // a note for the parser of the expected protocol
- FlowNotes notes;
+    Owned<ByteBuffer> announcement;                // a note for the parser of the expected protocol
+    FlowNotes notes;
     FlowProtocols protocols;
     std::optional<Direction> first_speaker;
     PerDirection<bool> unrecognised;  // no protocol fits, unless the other direction names one

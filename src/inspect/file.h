@@ -57,10 +57,10 @@ public:
         explicit Notes(Memory& memory) : type{memory}, unsaved{memory}, sids{&memory} {}
 
         ByteBuffer type;
-        ByteBuffer unsaved;                      // content that the file store has yet to take
-        PoolVector<std::uint32_t> sids;          // of the rules that asked for it to be stored
-        std::optional<std::uint64_t> spool;      // the number of its temporary file
-        std::optional<std::uint64_t> stored_as;  // its number in the store
+        ByteBuffer unsaved;              // content that the file store has yet to take
+        PoolVector<std::uint32_t> sids;  // of the rules that asked for it to be stored
+        std::uint64_t spool = 0;         // the number of its temporary file, once it has one
+        std::uint64_t number = 0;        // in the store, once it is wanted
         Storage storage = Storage::undecided;
         bool logged = false;
     } notes;

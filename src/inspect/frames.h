@@ -24,7 +24,6 @@ struct Frame {
     // The engine's notes.
     std::uint64_t inspected = 0;  // bytes
     bool logged = false;
-    bool finished = false;  // inspected for the last time
 
     bool ends_by(std::uint64_t position) const { return size && offset + *size <= position; }
 };

@@ -28,9 +28,10 @@ struct BufferRequest {
 struct StickyBuffer {
     enum class Shape : std::uint8_t {
         single,
-        multiple,  // each instance is matched by itself
-        body,      // the transaction's `body`, in windows
-        files,     // the content of each of its `files`, in windows
+        multiple,    // each instance is matched by itself
+        file_types,  // what libmagic says of each of its `files`
+        body,        // the transaction's `body`, in windows
+        files,       // the content of each of its `files`, in windows
     };
 
     std::string_view name;
@@ -54,6 +55,8 @@ struct StickyBuffer {
     char (*fold_content)(char) = nullptr;
     // A key of the protocol's section which, if it is `no`, takes the buffer away.
     std::string_view disabled_by{};
+    // New instances may come at any later stage.
+    bool grows = false;
 };
 
 using TransactionTest = std::function<bool(const Transaction&, Direction)>;

@@ -53,6 +53,8 @@ struct Requests {
     // The bytes not yet used, in both directions, belong to another protocol (CONNECT, STARTTLS).
     std::optional<Switch> switch_protocol;
     std::optional<Expectation> expect;
+    // The flow turns out to be of this protocol, which has the same parser and transactions.
+    std::string_view becomes;
     // In place of `stream.reassembly.depth` for this flow; 0 is no limit.
     std::optional<std::uint64_t> stream_depth;
 };
@@ -89,6 +91,7 @@ public:
     PoolVector<Owned<Transaction>> transactions;  // by id
     Frames frames;
     Requests requests;
+    PerDirection<bool> stores_files;  // a rule has asked for all of them
     // The engine sets these before each call.
     Direction parsing = Direction::to_server;
     Time now;

@@ -96,8 +96,10 @@ struct Protocol {
     std::unique_ptr<Recorder> (*make_recorder)(const Setting& options) = nullptr;
     // Takes the `alert` entry under `types`, or an absent setting. Optional.
     Describer (*make_describer)(const Setting& alert_options) = nullptr;
-    // The certificates that the server has sent, in DER, for `tls-store`. Optional.
-    std::optional<Bytes> (*certificate)(const Transaction&, std::size_t index) = nullptr;
+    // For `tls-store`: appends the chain that one side has sent as PEM, and lines that describe its
+    // first certificate. Returns false if there is none. Optional.
+    bool (*export_certificates)(const Transaction&, Direction, ByteBuffer& pem,
+                                ByteBuffer& summary) = nullptr;
     // The value of a request header, for `xff`. Optional.
     std::optional<Bytes> (*request_header)(const Transaction&, std::string_view name) = nullptr;
 

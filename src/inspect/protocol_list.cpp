@@ -1,5 +1,7 @@
 #include "inspect/protocol_list.h"
 
+#include <algorithm>
+
 namespace hornbill {
 
 ProtocolList::ProtocolList(Protocols protocols, const Setting& sections) {
@@ -27,6 +29,16 @@ const ProtocolList::Entry* ProtocolList::find(std::string_view name) const {
         if (!name.empty() && (entry.protocol->name == name || entry.protocol->rule_alias == name))
             return &entry;
     return nullptr;
+}
+
+ProtocolSet ProtocolList::matched_by(std::string_view name) const {
+    ProtocolSet matched;
+    for (const Entry& entry : entries_) {
+        const auto& others = entry.protocol->also_matches;
+        if (&entry == find(name) || std::ranges::find(others, name) != others.end())
+            matched = matched | ProtocolSet{entry.id};
+    }
+    return matched;
 }
 
 std::string_view ProtocolList::name_of(ProtocolId id) const {

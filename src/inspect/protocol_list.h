@@ -57,6 +57,8 @@ public:
     const Protocol& operator[](ProtocolId id) const { return *entries_[index_of(id)].protocol; }
 
     const Entry* find(std::string_view name) const;
+    // Those to which a rule applies that names this one.
+    ProtocolSet matched_by(std::string_view name) const;
     std::string_view name_of(ProtocolId id) const;
 
 private:

@@ -52,7 +52,7 @@ public:
 
     File& open_file(Direction direction, Bytes name, const File::Settings& settings) {
         Memory& memory = *files.get_allocator().resource();
-        notes.changed[direction] = true;
+        notes.changed[direction] = notes.has_new_file[direction] = true;
         return *files.emplace_back(make_owned<File>(memory, memory, direction, name, settings));
     }
 
@@ -80,11 +80,16 @@ public:
 
         PerDirection<PoolVector<PartialMatch>> partial_matches;  // sorted by rule
         IndexSet<most_events> logged_events;
-        std::uint64_t bits = 0;          // those of `xbits` with `track tx`
-        std::uint32_t logged_by = 0;     // a bit for each output
-        PerDirection<Progress> scanned;  // buffers of earlier stages need no more scans
-        PerDirection<bool> changed;      // since it was last inspected
-        PerDirection<bool> inspected;    // for the last time
+        std::uint64_t bits = 0;           // those of `xbits` with `track tx`
+        std::uint32_t logged_by = 0;      // a bit for each output
+        PerDirection<Progress> scanned;   // buffers of earlier stages need no more scans
+        PerDirection<bool> changed;       // since it was last inspected
+        PerDirection<bool> inspected;     // for the last time
+        PerDirection<bool> has_new_file;  // since it was last inspected
+        PerDirection<bool> stores_files;  // a rule has asked for all of them
+        // A rule has asked for any, so `Demand::file_store_depth` applies.
+        PerDirection<bool> stores_a_file;
+        PerDirection<bool> stores_certificates;  // a rule has asked for it, and it is not yet done
         bool logging_disabled = false;
     } notes;
 };

@@ -314,7 +314,7 @@ TEST(HttpGaps, InBodyKeepTheFraming) {
     rig.gap(to_client, 3).server("e" + reply("next"));
     EXPECT_EQ(summary(rig), "[200 /f=ae~][200 /f=next]");
     const File& file = *rig.transaction().files.front();
-EXPECT_EQ(file.size() - file.content.size(), 3);
+    EXPECT_EQ(file.size() - file.content.size(), 3);
     EXPECT_THAT(rig.events(), ElementsAre());
 }
 
