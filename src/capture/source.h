@@ -1,27 +1,40 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "base/byte_buffer.h"
+#include "base/stats.h"
 #include "base/time.h"
 #include "decode/layer.h"
 
 namespace hornbill {
 
+// What an inline source does with a packet. Of those of its layers, the last in this order counts.
+enum class Fate : std::uint8_t { pass, bypass, drop };
+
 struct CapturedPacket {
-    Bytes bytes;  // in the block's storage
+    Bytes bytes;  // they last until the block is finished
     Time time;
     std::uint32_t wire_size;  // more than `bytes` if the snap length cut the packet
     LinkType link;
+    Fate fate = Fate::pass;
 };
 
 // A reusable run of packets, small enough to stay in the cache on its way to the workers.
 struct Block {
     ByteBuffer storage;
     std::vector<CapturedPacket> packets;
-    std::string file_name;  // all of a block's packets come from one file
+    std::string file_name;  // all of a block's packets come from one file, or one interface
+
+    // The rest is for live sources.
+    bool is_live = false;
+    std::uint16_t flow_space = 0;     // packets of different spaces never share a flow
+    std::optional<Time> quiet_until;  // the time, if no packet tells it
+    std::optional<std::size_t> tap;   // which of the source's sockets the packets came from
+    ByteBuffer envelopes;             // what that socket needs to send each of them on
 };
 
 class Source {

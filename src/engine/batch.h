@@ -8,6 +8,7 @@
 #include "capture/source.h"
 #include "decode/packet.h"
 #include "flow/capture_clock.h"
+#include "flow/verdict.h"
 #include "output/event_buffer.h"
 
 namespace hornbill {
@@ -30,8 +31,21 @@ struct Batch {
         std::uint64_t flows_before;  // a first step
     };
 
-    Batch(std::size_t workers, std::size_t logs) : items(workers), stats(workers) {
+    struct Ruling {
+        const Layer* layer;
+        Verdict verdict;
+    };
+
+    Batch(std::size_t workers, std::size_t logs)
+        : items(workers), rulings(workers), stats(workers) {
         for (std::size_t worker = 0; worker < workers; ++worker) events.emplace_back(logs);
+    }
+
+    // Only what must be acted on is kept, and nothing is ever done about a packet in a file.
+    void note_verdict(std::size_t worker, const Item& item, const Verdict& verdict) {
+        if (block.is_live &&
+            (verdict.dropped || verdict.bypass || verdict.rejected != Rejected::nobody))
+            rulings[worker].push_back({&item.layer, verdict});
     }
 
     Block block;
@@ -45,6 +59,7 @@ struct Batch {
 
     // One of each for each worker.
     std::vector<std::vector<Item>> items;
+    std::vector<std::vector<Ruling>> rulings;
     std::vector<EventBuffer> events;
     std::vector<Stats> stats;
 };

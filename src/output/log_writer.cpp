@@ -6,9 +6,9 @@ namespace hornbill {
 
 LogWriter::LogWriter(const OutputSettings& settings, Destination destination)
     : settings_{settings} {
-    for (const auto& [path, append] : settings.logs)
-        files_.emplace_back(destination == Destination::logs ? path : "/dev/null",
-                            append ? OpenFile::Mode::append : OpenFile::Mode::overwrite);
+    for (const auto& log : settings.logs)
+        files_.emplace_back(destination == Destination::logs ? log.path : "/dev/null",
+                            log.append ? OpenFile::Mode::append : OpenFile::Mode::overwrite);
 }
 
 void LogWriter::write(std::span<const EventBuffer> workers) {
