@@ -6,8 +6,6 @@
 
 namespace hornbill::dns {
 
-inline constexpr Readiness in_any_message{complete, complete};
-
 enum class Messages : std::uint8_t { all, requests, responses };
 
 // The owners in a section. The root has no name to match, and ends the list.

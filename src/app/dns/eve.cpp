@@ -24,6 +24,11 @@ struct LogOptions {
         return !types || (!mnemonic(question.type).empty() &&
                           types->contains(static_cast<std::size_t>(question.type)));
     }
+    bool wants(const MessageTransaction& transaction) const {
+        return (transaction.is_response ? responses : requests) &&
+               std::ranges::any_of(transaction.message[Section::questions],
+                                   [&](const Record& question) { return wants(question); });
+    }
 };
 
 // As in Suricata, the environment can give the default, and the withdrawn version 1 means 3.
@@ -226,10 +231,7 @@ public:
 
     void write(const Transaction& any, RecordSink& sink) const override {
         const MessageTransaction& transaction = as_message(any);
-        if (!(transaction.is_response ? options_.responses : options_.requests)) return;
-        const std::span<const Record> questions = transaction.message[Section::questions];
-        const auto wanted = [&](const Record& question) { return options_.wants(question); };
-        if (std::ranges::none_of(questions, wanted)) return;
+        if (!options_.wants(transaction)) return;
 
         // Version 2 always names the client as the source, and has a record for each question.
         if (options_.version == 3) {
@@ -239,8 +241,8 @@ public:
             write_version_2_answer(sink.begin(Direction::to_server), transaction.message, options_);
             sink.end();
         } else {
-            for (const Record& question : questions) {
-                if (!wanted(question)) continue;
+            for (const Record& question : transaction.message[Section::questions]) {
+                if (!options_.wants(question)) continue;
                 write_version_2_query(sink.begin(Direction::to_server), transaction, question);
                 sink.end();
             }
@@ -260,6 +262,12 @@ std::unique_ptr<Recorder> make_recorder(const Setting& options) {
 Describer make_describer(const Setting& /*alert_options*/) {
     return [](JsonWriter& json, const Transaction& transaction) {
         write_version_3(json, as_message(transaction), {.grouped = false});
+    };
+}
+
+Describer make_carried_writer(const Setting& options) {
+    return [options = read_log_options(options)](JsonWriter& json, const Transaction& any) {
+        if (options.wants(as_message(any))) write_version_3(json, as_message(any), options);
     };
 }
 

@@ -11,5 +11,8 @@ namespace hornbill::dns {
 std::unique_ptr<Recorder> make_recorder(const Setting& options);
 // Alerts always carry version 3, in the detailed format.
 Describer make_describer(const Setting& alert_options);
+// For the record of a protocol that carries DNS: version 3, or nothing if the options filter it
+// out.
+Describer make_carried_writer(const Setting& options);
 
 }  // namespace hornbill::dns

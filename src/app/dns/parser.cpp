@@ -14,6 +14,8 @@ constexpr unsigned highest_opcode = 6;
 // Beyond this the oldest is forgotten, so its response is logged after all.
 constexpr std::size_t most_silenced_ids = 500;
 
+constexpr Named<frame_names> message_frame = "pdu";
+
 void list_host_names(MessageTransaction& transaction) {
     for (const Record& record : transaction.message.records()) {
         if (record.name.size > 0) transaction.host_names.push_back(record.name);
@@ -94,6 +96,7 @@ private:
     }
 
     bool add_message(Conversation& conversation, Direction direction, Bytes wire) {
+        conversation.frames.mark(message_frame, wire);
         const std::optional<Header> header = read_header(wire, wire.size());
         if (!header) return false;
         Message message{conversation.memory()};
@@ -115,6 +118,7 @@ private:
 
         auto& transaction = conversation.open<MessageTransaction>(std::move(message), direction);
         transaction.is_response = is_response;
+        conversation.frames.assign(message_frame, transaction.id);
         events.for_each([&](std::size_t event) { transaction.events.insert(event); });
         if (is_response && std::erase(silenced_ids_, header->id) > 0)
             transaction.notes.logging_disabled = true;
@@ -134,6 +138,20 @@ ParserFactory make_parser_factory(ParserOptions options) {
     return [options](Memory& memory, const Connection& connection) -> Owned<Parser> {
         return make_owned<MessageParser>(memory, memory, options, connection.transport);
     };
+}
+
+Owned<Transaction> read_carried_message(Memory& memory, ParserOptions options, Direction direction,
+                                        Bytes wire) {
+    const bool is_response = direction == Direction::to_client;
+    const std::optional<Header> header = read_header(wire, wire.size());
+    if (!header || (header->has(Flag::response) && !is_response)) return nullptr;
+    Message message{memory};
+    if (Events events; !message.read(*header, wire, events)) return nullptr;
+    auto transaction =
+        make_owned<MessageTransaction>(memory, memory, std::move(message), direction);
+    transaction->is_response = is_response;
+    if (is_response && options.lists_host_names) list_host_names(*transaction);
+    return transaction;
 }
 
 std::optional<Direction> sense_direction(Bytes bytes, Transport transport) {

@@ -12,6 +12,10 @@ struct ParserOptions {
 
 ParserFactory make_parser_factory(ParserOptions options);
 
+// For a protocol that carries DNS: a message that belongs to no conversation. Null if it is faulty.
+Owned<Transaction> read_carried_message(Memory& memory, ParserOptions options, Direction direction,
+                                        Bytes wire);
+
 // Which way the message that a sample starts with should travel, if it is one.
 std::optional<Direction> sense_direction(Bytes bytes, Transport transport);
 

@@ -52,7 +52,7 @@ constexpr auto several = StickyBuffer::Shape::multiple;
 constexpr auto buffers = std::to_array<StickyBuffer>({
     {"dns.query",
      "Each name that a request asks about",
-     in_request(complete),
+     in_request(message_complete),
      read_owner<Section::questions>,
      several,
      {"dns_query"}},
@@ -73,7 +73,7 @@ constexpr auto buffers = std::to_array<StickyBuffer>({
     {"dns.additionals.rrname", "Each owner name in the additional section", in_any_message,
      read_owner<Section::additionals>, several},
     {"dns.response.rrname", "Each owner name in a response, and each host name in its data",
-     in_response(complete), read_host_name, several},
+     in_response(message_complete), read_host_name, several},
 });
 
 constexpr auto keywords = std::to_array<TransactionKeyword>({
@@ -93,6 +93,7 @@ constinit const Protocol protocol{
     .recognise = recognise,
     .stages = {request_stages, response_stages},
     .events = event_names,
+    .frames = frame_names,
     .buffers = buffers,
     .keywords = keywords,
     .configure = configure,

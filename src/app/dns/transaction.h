@@ -3,24 +3,17 @@
 #include <array>
 #include <string_view>
 
+#include "app/common/message.h"
 #include "app/dns/message.h"
-#include "inspect/transaction.h"
 
 namespace hornbill::dns {
 
-inline constexpr auto request_stages =
-    std::to_array<std::string_view>({"request_started", "request_complete"});
-inline constexpr auto response_stages =
-    std::to_array<std::string_view>({"response_started", "response_complete"});
-inline constexpr Progress complete = 1;
+inline constexpr auto frame_names = std::to_array<std::string_view>({"pdu"});
 
 // One message: requests and responses are not paired.
-struct MessageTransaction final : Transaction {
+struct MessageTransaction final : LoneMessage {
     MessageTransaction(Memory& memory, Message&& read, Direction direction)
-        : Transaction{memory}, message{std::move(read)}, host_names{&memory} {
-        only_direction = direction;
-        progress = {complete, complete};
-    }
+        : LoneMessage{memory, direction}, message{std::move(read)}, host_names{&memory} {}
 
     Message message;
     // In DNS this goes by the direction, and in mDNS by the header.

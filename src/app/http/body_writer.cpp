@@ -37,15 +37,15 @@ void BodyWriter::write(Memory& memory, Exchange& exchange, Bytes bytes, std::uin
 }
 
 void BodyWriter::skip(Memory& memory, Exchange& exchange, std::uint64_t size) {
-    const std::uint64_t room = exchange.settings.bodies[direction_].limit - size_;
-    if (stopped_ || room == 0) {
+    if (stopped_ || room(exchange) == 0) {
         abandon(exchange);
         return;
     }
     if (!started_ && !decoder_) start(memory, exchange);
     if (File* const file = current_file(exchange, direction_)) {
-        file->skip(decoder_ ? 0 : std::min(size, room));
+        file->skip(decoder_ ? 0 : std::min(size, room(exchange)));
     }
+    end_range(exchange);
     if (decoder_) abandon(exchange);  // compressed bytes make no sense after a gap
 }
 
@@ -58,8 +58,23 @@ bool BodyWriter::finish(Exchange& exchange) {
     File* const file = current_file(exchange, direction_);
     if (file != nullptr) file->close();
     if (direction_ == Direction::to_server) exchange.request_body.close();
-    *this = BodyWriter{direction_};
+    end_range(exchange);
+    *this = BodyWriter{direction_, *ranges_};
     return file != nullptr;
+}
+
+std::uint64_t BodyWriter::room(const Exchange& exchange) const {
+    const Settings& settings = exchange.settings;
+    const std::uint64_t usual = settings.bodies[direction_].limit;
+    const std::uint64_t limit = exchange.notes.stores_a_file[direction_]
+                                    ? settings.stored_body_limit.value_or(usual)
+                                    : usual;
+    return limit - std::min(limit, size_);
+}
+
+void BodyWriter::end_range(Exchange& exchange) {
+    if (direction_ == Direction::to_client)
+        ranges_->end(exchange, exchange.settings.bodies.to_client.file);
 }
 
 void BodyWriter::start(Memory& memory, Exchange& exchange) {
@@ -69,24 +84,25 @@ void BodyWriter::start(Memory& memory, Exchange& exchange) {
         if (method == Method::post) multipart_ = MultipartReader::make(memory, exchange);
         if (multipart_ || (method != Method::post && method != Method::put)) return;
     }
-    open_body_file(exchange, direction_);
+    open_body_file(exchange, direction_, *ranges_);
 }
 
 void BodyWriter::store(Memory& memory, Exchange& exchange, Bytes bytes) {
     if (stopped_ || bytes.empty()) return;
     // As in Suricata, it is the piece after the one that reaches the limit that truncates a file.
-    const std::uint64_t limit = exchange.settings.bodies[direction_].limit;
-    if (size_ == limit) {
+    if (room(exchange) == 0) {
         stop_storing(exchange);
         return;
     }
     if (!started_) start(memory, exchange);
 
-    bytes = first(bytes, limit - size_);
+    bytes = first(bytes, room(exchange));
     size_ += bytes.size();
     if (direction_ == Direction::to_server) {
         exchange.request_body.append(bytes);
-        if (size_ == limit) exchange.request_body.close();
+        if (room(exchange) == 0) exchange.request_body.close();
+    } else {
+        ranges_->append(exchange, bytes);
     }
     if (multipart_) {
         multipart_->write(exchange, bytes);
@@ -99,6 +115,7 @@ void BodyWriter::stop_storing(Exchange& exchange) {
     stopped_ = true;
     multipart_.reset();
     if (File* const file = current_file(exchange, direction_)) file->truncate();
+    end_range(exchange);
     if (direction_ == Direction::to_server) exchange.request_body.close();
 }
 

@@ -3,6 +3,7 @@
 #include "app/http/content_decoder.h"
 #include "app/http/exchange.h"
 #include "app/http/multipart.h"
+#include "app/http/range_joiner.h"
 
 namespace hornbill::http {
 
@@ -10,7 +11,8 @@ namespace hornbill::http {
 // cut at the body limit, and split into files.
 class BodyWriter {
 public:
-    explicit BodyWriter(Direction direction) : direction_{direction} {}
+    BodyWriter(Direction direction, RangeJoiner& ranges)
+        : ranges_{&ranges}, direction_{direction} {}
 
     // Once the header is known. A connection that has had too many bombs decodes no more.
     void expect_codings(Memory& memory, Exchange& exchange, std::uint32_t bombs);
@@ -26,10 +28,14 @@ public:
     bool is_decoding() const { return decoder_ != nullptr; }
 
 private:
+    // How many more bytes the body limit allows.
+    std::uint64_t room(const Exchange& exchange) const;
+    void end_range(Exchange& exchange);
     void start(Memory& memory, Exchange& exchange);
     void store(Memory& memory, Exchange& exchange, Bytes bytes);
     void stop_storing(Exchange& exchange);
 
+    RangeJoiner* ranges_;
     Owned<ContentDecoder> decoder_;
     Owned<MultipartReader> multipart_;
     std::uint64_t size_ = 0;  // up to the limit

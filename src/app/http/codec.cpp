@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "app/common/lent_memory.h"
 #include "base/cursor.h"
 
 namespace hornbill::http {
@@ -30,29 +31,10 @@ private:
     Inflater inflater_;
 };
 
-// Lends a Memory to a C library, which does not say how large a block is when it frees it.
-class LentMemory {
-public:
-    explicit LentMemory(Memory& memory) : blocks_{&memory} {}
-
-    static void* allocate(void* self, std::size_t size) {
-        auto& blocks = static_cast<LentMemory*>(self)->blocks_;
-        return blocks.emplace_back(*blocks.get_allocator().resource()).room(size).data();
-    }
-    static void release(void* self, void* block) {
-        std::erase_if(static_cast<LentMemory*>(self)->blocks_,
-                      [&](const ByteBuffer& each) { return each.view().data() == block; });
-    }
-
-private:
-    PoolVector<ByteBuffer> blocks_;
-};
-
 class BrotliCodec final : public Codec {  // RFC 7932
 public:
     explicit BrotliCodec(Memory& memory)
-        : memory_{memory},
-          state_{BrotliDecoderCreateInstance(LentMemory::allocate, LentMemory::release, &memory_),
+        : state_{BrotliDecoderCreateInstance(lent_memory::allocate, lent_memory::release, &memory),
                  BrotliDecoderDestroyInstance} {}
 
     Status decode(Bytes& input, ByteBuffer& output, std::size_t budget) override {
@@ -70,14 +52,15 @@ public:
     }
 
 private:
-    LentMemory memory_;
     std::unique_ptr<BrotliDecoderState, void (*)(BrotliDecoderState*)> state_;
 };
 
 class LzmaCodec final : public Codec {
 public:
     LzmaCodec(Memory& memory, std::uint32_t dictionary_limit)
-        : memory_{memory}, header_{memory}, dictionary_limit_{dictionary_limit} {
+        : header_{memory},
+          dictionary_limit_{dictionary_limit},
+          allocator_{allocate, lent_memory::release, &memory} {
         stream_.allocator = &allocator_;
         result_ = lzma_alone_decoder(&stream_, UINT64_MAX);
     }
@@ -105,7 +88,7 @@ private:
     static constexpr std::size_t header_size = 5;  // the properties, and the dictionary's size
 
     static void* allocate(void* memory, std::size_t count, std::size_t size) {
-        return LentMemory::allocate(memory, count * size);
+        return lent_memory::allocate(memory, count * size);
     }
 
     // Streams claim far more than they use, so one fails only if it does reach past the limit.
@@ -131,10 +114,9 @@ private:
         return stream_.avail_out == 0 ? Status::full : Status::needs_input;
     }
 
-    LentMemory memory_;
     ByteBuffer header_;
     std::uint32_t dictionary_limit_;
-    lzma_allocator allocator_{allocate, LentMemory::release, &memory_};
+    lzma_allocator allocator_;
     lzma_stream stream_{};
     lzma_ret result_;
 };

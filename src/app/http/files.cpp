@@ -6,20 +6,15 @@ namespace {
 
 constexpr std::size_t longest_file_name = 4096;
 
-void read_content_range(Exchange& exchange, File& file) {
+void read_content_range(Exchange& exchange, File& file, RangeJoiner& ranges) {
     const std::optional<Bytes> field = exchange.response.head.value("Content-Range");
     if (!field) return;
-    const std::optional<ContentRange> range = parse_content_range(*field);
-    const ContentRange known = range.value_or(ContentRange{});
-    const std::uint64_t start = known.start.value_or(0);
-    const std::uint64_t end = known.end.value_or(0);
-    const std::uint64_t size = known.size.value_or(0);
-    if (range && (end == 0 || size == 0)) return;
-    if (!range || start > end || end >= size) {
-        exchange.raise("RANGE_INVALID");
-    } else if (start != 0 || end != size - 1) {
-        file.range = {start, end};
-    }
+    const BodyRange range{*field};
+    if (range.kind == BodyRange::Kind::invalid) exchange.raise("RANGE_INVALID");
+    if (range.kind != BodyRange::Kind::partial) return;
+    file.range = {range.first, range.last};
+    if (const std::optional<Bytes> host = exchange.request.head[exchange.request.host])
+        ranges.begin(exchange, *host, file.name.view(), range);
 }
 
 }  // namespace
@@ -29,7 +24,7 @@ File& open_file(Exchange& exchange, Direction direction, Bytes name) {
     return exchange.open_file(direction, name, exchange.settings.bodies[direction].file);
 }
 
-void open_body_file(Exchange& exchange, Direction direction) {
+void open_body_file(Exchange& exchange, Direction direction, RangeJoiner& ranges) {
     std::optional<Bytes> name;
     if (direction == Direction::to_client) {
         if (const auto disposition = exchange.response.head.value("Content-Disposition"))
@@ -38,7 +33,7 @@ void open_body_file(Exchange& exchange, Direction direction) {
     if (!name) name = exchange.request.head[exchange.request.path];
     if (!name) return;
     File& file = open_file(exchange, direction, *name);
-    if (direction == Direction::to_client) read_content_range(exchange, file);
+    if (direction == Direction::to_client) read_content_range(exchange, file, ranges);
 }
 
 File* current_file(Exchange& exchange, Direction direction) {

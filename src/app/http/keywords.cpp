@@ -4,7 +4,6 @@
 
 #include "app/http/exchange.h"
 #include "base/error.h"
-#include "inspect/comparison.h"
 
 namespace hornbill::http {
 
@@ -36,14 +35,6 @@ Found message_part(const Transaction& transaction, const BufferRequest& wanted) 
     const Message& message = message_for(transaction, wanted);
     return message.head[message.*part];
 }
-
-// A string literal as a template's argument.
-template <std::size_t size>
-struct Literal {
-    // NOLINTNEXTLINE(google-explicit-constructor,*-avoid-c-arrays)
-    consteval Literal(const char (&literal)[size]) : text{std::to_array(literal)} {}
-    std::array<char, size> text;
-};
 
 template <Literal name>
 Found field_value(const Transaction& transaction, const BufferRequest& wanted) {
@@ -141,16 +132,10 @@ void check_version_content(Bytes pattern, bool /*nocase*/) {
 }
 
 TransactionTest compile_urilen(std::string_view argument) {
-    const Halves parts = cut(argument, ',');
-    const std::string_view form = parts.found ? trim(parts.after) : "norm";
-    if (form != "norm" && form != "raw")
-        throw Error{"'{}' is neither 'norm' nor 'raw'", printable(form)};
-    return [comparison = Comparison{trim(parts.before), UINT16_MAX},
-            part = form == "raw" ? &Request::raw_uri : &Request::uri](
-               const Transaction& transaction, Direction /*direction*/) {
+    return [test = parse_urilen(argument)](const Transaction& transaction, Direction) {
         const Request& request = Exchange::of(transaction).request;
-        const Found uri = request.head[request.*part];
-        return uri && comparison.holds(uri->size());
+        const Found uri = request.head[test.is_raw ? request.raw_uri : request.uri];
+        return uri && test.comparison.holds(uri->size());
     };
 }
 
@@ -168,6 +153,14 @@ constexpr StickyBuffer with_alias(StickyBuffer row, std::string_view alias) {
 }
 
 }  // namespace
+
+UriLengthTest parse_urilen(std::string_view argument) {
+    const Halves parts = cut(argument, ',');
+    const std::string_view form = parts.found ? trim(parts.after) : "norm";
+    if (form != "norm" && form != "raw")
+        throw Error{"'{}' is neither 'norm' nor 'raw'", printable(form)};
+    return {Comparison{trim(parts.before), UINT16_MAX}, form == "raw"};
+}
 
 // clang-format off
 constexpr std::array<StickyBuffer, 29> buffers = std::to_array<StickyBuffer>({

@@ -14,6 +14,8 @@ constexpr EventPair line_too_long{"REQUEST_FIELD_TOO_LONG", "RESPONSE_FIELD_TOO_
 constexpr EventPair bad_chunk_size{"INVALID_REQUEST_CHUNK_LEN", "INVALID_RESPONSE_CHUNK_LEN"};
 constexpr EventPair chunk_extension{"REQUEST_CHUNK_EXTENSION", "RESPONSE_CHUNK_EXTENSION"};
 
+constexpr PerDirection<Named<frame_names>> message_frame{"request", "response"};
+
 constexpr bool is_hex_digit(char c) { return hex_value(c).has_value(); }
 
 }  // namespace
@@ -62,7 +64,7 @@ MessageReader::Pass MessageReader::start_pass(Conversation& conversation, Bytes 
     if (step_ == Step::idle || step_ == Step::discard) return pass;
     pass.exchange = conversation.find<Exchange>(exchange_id_);
     if (pass.exchange == nullptr) {  // the engine gave up waiting for this direction
-        body_ = BodyWriter{direction_};
+        body_ = BodyWriter{direction_, session_.ranges};
         step_ = Step::idle;
     } else if (step_ == Step::counted_body && direction_ == Direction::to_server &&
                session_.refused_body == exchange_id_) {
@@ -105,6 +107,7 @@ MessageReader::Outcome MessageReader::start_message(Pass& pass) {
     pass.exchange = begin_message(pass.conversation);
     if (pass.exchange == nullptr) return Outcome::fail;
     exchange_id_ = pass.exchange->id;
+    pass.conversation.frames.begin(message_frame[direction_], pass.input, {}, exchange_id_);
     fields_ = FieldReader{direction_};
     pass.exchange->advance(direction_, stage::line);
     pass.conversation.requests.look_back[direction_] =
@@ -296,9 +299,17 @@ bool MessageReader::complete(Pass& pass) {
     count_warnings(*pass.exchange);
     pass.exchange->advance(direction_, stage::complete);
     pass.conversation.requests.inspect_stream[direction_] = true;
+    end_frame(pass.conversation.frames);
     message_start_ = position_;
     step_ = Step::idle;
     return had_file;
+}
+
+// By its size, since a message that ends in a gap has no bytes to point at.
+void MessageReader::end_frame(Frames& frames) const {
+    for (Frame& frame : frames.marked[direction_])
+        if (!frame.size && frame.transaction == exchange_id_)
+            frame.size = position_ - message_start_;
 }
 
 void MessageReader::count_warnings(Exchange& exchange) {

@@ -7,9 +7,12 @@
 
 namespace hornbill::http {
 
+inline constexpr auto frame_names = std::to_array<std::string_view>({"request", "response"});
+
 // What the two directions of a connection share.
 struct Session {
     const Settings& settings;
+    RangeJoiner ranges;
     std::uint16_t server_port = 0;
     std::uint32_t bombs = 0;
     std::uint32_t warnings = 0;
@@ -23,7 +26,10 @@ struct Session {
 class MessageReader {
 public:
     MessageReader(Session& session, Direction direction)
-        : session_{session}, fields_{direction}, body_{direction}, direction_{direction} {}
+        : session_{session},
+          fields_{direction},
+          body_{direction, session.ranges},
+          direction_{direction} {}
     MessageReader(const MessageReader&) = delete;
     MessageReader& operator=(const MessageReader&) = delete;
 
@@ -103,6 +109,7 @@ private:
     Outcome refuse_chunk_size(Pass& pass);
     Outcome read_chunk_end(Pass& pass);
     void adjust_raw_inspection(Pass& pass, bool body_was_inspected);
+    void end_frame(Frames& frames) const;
     void count_warnings(Exchange& exchange);
 
     FieldReader fields_;

@@ -18,8 +18,8 @@ constexpr auto response_stages =
 
 class HttpParser final : public Parser {
 public:
-    HttpParser(const Settings& settings, std::uint16_t server_port)
-        : session_{settings, server_port} {}
+    HttpParser(const Settings& settings, RangeJoiner&& ranges, std::uint16_t server_port)
+        : session_{settings, std::move(ranges), server_port} {}
 
     Parsed parse(Conversation& conversation, Direction direction, Bytes bytes) override {
         return reader(direction).parse(conversation, bytes);
@@ -64,10 +64,10 @@ Recognition recognise(const Sample& sample) {
 }
 
 ParserFactory configure(const Setting& section, const Demand& demand) {
-    return [servers = ServerTable{section, demand}](Memory& memory,
-                                                    const Connection& connection) -> Owned<Parser> {
+    return [servers = ServerTable{section, demand}, range_limit = RangeJoiner::read_limit(section)](
+               Memory& memory, const Connection& connection) -> Owned<Parser> {
         return make_owned<HttpParser>(memory, servers.settings_for(connection.server),
-                                      connection.server_port);
+                                      RangeJoiner{memory, range_limit}, connection.server_port);
     };
 }
 
@@ -84,6 +84,7 @@ constexpr Protocol protocol{
     .recognise = recognise,
     .stages = {request_stages, response_stages},
     .events = event_names,
+    .frames = frame_names,
     .buffers = buffers,
     .keywords = keywords,
     .files_ready = {stage::body, stage::body},

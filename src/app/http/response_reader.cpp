@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "app/http/upgrade_note.h"
+
 namespace hornbill::http {
 
 namespace {
@@ -33,6 +35,18 @@ bool is_interim(const Response& response) {
 bool refuses_expected_body(const Exchange& exchange) {
     return exchange.response.status_number / 100 == 4 && exchange.request.body_size == 0 &&
            exchange.request.head.value("Expect") == "100-continue";
+}
+
+// Empty if the request was not seen.
+ByteBuffer upgrade_note(const Request& request, Memory& memory) {
+    ByteBuffer note{memory};
+    const Head& head = request.head;
+    if (!head[request.method]) return note;
+    add_to_upgrade_note(note, ":method", head.view(request.method));
+    add_to_upgrade_note(note, ":path", head.view(request.raw_uri));
+    for (const Head::Field& field : head.fields())
+        add_to_upgrade_note(note, head.view(field.name), head.view(field.value));
+    return note;
 }
 
 }  // namespace
@@ -151,7 +165,8 @@ void ResponseReader::upgrade(Pass& pass) {
     const std::uint16_t port = pass.exchange->request.port.value_or(0);
     Requests& requests = pass.conversation.requests;
     if (wanted == "h2c") {
-        requests.switch_protocol = {"http2", port};
+        requests.switch_protocol = {
+            "http2", port, upgrade_note(pass.exchange->request, pass.conversation.memory())};
     } else if (equals_nocase(wanted, "websocket")) {
         requests.switch_protocol = {"websocket", port};
     } else {

@@ -111,6 +111,8 @@ Settings read_group(const Setting& group, const Demand& demand) {
         .apache_request_line = personality == Personality::apache,
         .rules_test_events = demand.uses("http.events"),
     };
+    if (const auto depth = demand.file_store_depth)
+        settings.stored_body_limit = *depth == 0 ? UINT64_MAX : *depth;
     settings.request_body = settings.bodies.to_server.file.content;
     settings.request_body.wanted = demand.alerts_show_bodies || demand.uses("http.request_body");
     if (demand.alerts_show_bodies || demand.uses("http.response_body"))

@@ -46,6 +46,8 @@ struct DecompressionSettings {
 struct Settings {
     UriSettings uri;
     PerDirection<BodySettings> bodies;
+    // In place of the body limit, once a rule has asked for the file to be stored.
+    std::optional<std::uint64_t> stored_body_limit;
     Body::Settings request_body;
     DecompressionSettings decompression;
     std::uint32_t longest_line = 0;

@@ -7,7 +7,7 @@
 namespace hornbill::mdns {
 namespace {
 
-using dns::in_any_message, dns::Messages, dns::read_owner, dns::Section;
+using dns::Messages, dns::read_owner, dns::Section;
 
 // Whoever speaks first counts as the client, even if it sends a response.
 Recognition recognise(const Sample& sample) {
@@ -43,8 +43,9 @@ constinit const Protocol protocol{
     .over_udp = true,
     .ports = "5353",
     .recognise = recognise,
-    .stages = {dns::request_stages, dns::response_stages},
+    .stages = {request_stages, response_stages},
     .events = dns::event_names,
+    .frames = dns::frame_names,
     .buffers = buffers,
     .configure = configure,
     .make_recorder = make_recorder,

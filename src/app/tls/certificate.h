@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "app/tls/byte_list.h"
+#include "app/common/byte_list.h"
 #include "app/tls/events.h"
 
 namespace hornbill::tls {

@@ -80,8 +80,8 @@ void Ja3::compute(const Hello& hello) {
     append_hex(hash, md5(string.view()).view());
 }
 
-void append_ja4(ByteBuffer& out, const Hello& hello) {
-    out.append('t');
+void append_ja4(ByteBuffer& out, const Hello& hello, Carrier carrier) {
+    out.append(static_cast<char>(carrier));
     out.append(ja4_version(hello.highest_version()));
     out.append(hello.has(Extension::server_name) ? 'd' : 'i');
     append_ja4_count(out, hello.ciphers);

@@ -15,7 +15,9 @@ struct Ja3 {
     ByteBuffer hash;  // the string's MD5, in hexadecimal
 };
 
-// JA4 over TCP (github.com/FoxIO-LLC/ja4), such as `t13d1516h2_8daaf6152771_e5627efa2ab1`.
-void append_ja4(ByteBuffer& out, const Hello& hello);
+enum class Carrier : char { tcp = 't', quic = 'q' };
+
+// JA4 (github.com/FoxIO-LLC/ja4), such as `t13d1516h2_8daaf6152771_e5627efa2ab1`.
+void append_ja4(ByteBuffer& out, const Hello& hello, Carrier carrier = Carrier::tcp);
 
 }  // namespace hornbill::tls

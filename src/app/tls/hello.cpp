@@ -92,17 +92,27 @@ Fault read_extensions(Cursor in, Hello& hello) {
 
 }  // namespace
 
-Fault Hello::read(Role sender, Bytes body) {
+HelloParts split_hello(Role sender, Bytes body) {
     Cursor in{body};
+    HelloParts parts{.legacy_version = Version{in.be16()}, .random = in.take(Hello::random_size)};
+    const bool is_client = sender == Role::client;
+    const bool is_short = is_draft_layout(sender, parts.legacy_version);
+    if (!is_short) parts.session_id = in.take(in.u8());
+    parts.ciphers = in.take(is_client ? in.be16() : 2);
+    if (!is_short) in.skip(is_client ? in.u8() : 1);  // compression
+    if (in.remaining() >= 2) parts.extensions = in.take(in.be16());
+    parts.is_whole = !in.overrun();
+    return parts;
+}
+
+Fault Hello::read(Role sender, Bytes body) {
+    const HelloParts parts = split_hello(sender, body);
     role = sender;
-    legacy_version = Version{in.be16()};
-    random.assign(in.take(random_size));
-    if (!has_draft_layout()) session_id.assign(in.take(in.u8()));
-    if (!add_codes(in.take(role == Role::client ? in.be16() : 2), ciphers)) return bad_length;
-    if (!has_draft_layout()) in.skip(role == Role::client ? in.u8() : 1);  // compression
-    const Bytes all_extensions = in.remaining() >= 2 ? in.take(in.be16()) : Bytes{};
-    if (in.overrun()) return bad_length;
-    return read_extensions(Cursor{all_extensions}, *this);
+    legacy_version = parts.legacy_version;
+    random.assign(parts.random);
+    session_id.assign(parts.session_id);
+    if (!add_codes(parts.ciphers, ciphers) || !parts.is_whole) return bad_length;
+    return read_extensions(Cursor{parts.extensions}, *this);
 }
 
 bool Hello::has(Extension extension) const {

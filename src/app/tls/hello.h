@@ -4,7 +4,7 @@
 #include <array>
 #include <cstdint>
 
-#include "app/tls/byte_list.h"
+#include "app/common/byte_list.h"
 #include "app/tls/events.h"
 #include "app/tls/version.h"
 
@@ -27,6 +27,21 @@ enum class Extension : std::uint16_t {
 constexpr bool is_grease(std::uint16_t value) {
     return (value & 0x0f0fU) == 0x0a0a && value >> 8U == (value & 0xffU);
 }
+
+// A ServerHello from before TLS 1.3 was made to look like 1.2, in its 22nd draft.
+constexpr bool is_draft_layout(Role sender, Version legacy_version) {
+    return sender == Role::server &&
+           (legacy_version == Version::tls_1_3 || is_draft(legacy_version));
+}
+
+// Views of a message's body. Those that it is too short for are empty.
+struct HelloParts {
+    Version legacy_version;
+    Bytes random, session_id{}, ciphers{}, extensions{};
+    bool is_whole = false;
+};
+
+HelloParts split_hello(Role sender, Bytes body);
 
 // In the order in which they were sent, without GREASE.
 using Codes = PoolVector<std::uint16_t>;
@@ -53,11 +68,7 @@ struct Hello {
     Version version() const;
     // What fingerprints and the `*_handshake` logs call the version.
     Version highest_version() const;
-    // A ServerHello from before TLS 1.3 was made to look like 1.2, in its 22nd draft.
-    bool has_draft_layout() const {
-        return role == Role::server &&
-               (legacy_version == Version::tls_1_3 || is_draft(legacy_version));
-    }
+    bool has_draft_layout() const { return is_draft_layout(role, legacy_version); }
 
     Role role = Role::client;
     // A fault inside one extension only hides those after it.

@@ -24,6 +24,17 @@ struct ParserSettings {
     bool follows_to_the_end;
 };
 
+using FrameType = Named<frame_names>;
+
+void mark_record(Frames& frames, Bytes start, Content content, std::size_t size) {
+    const Bytes body = after(start, record_header_size);
+    frames.mark(FrameType{"hdr"}, first(start, record_header_size));
+    frames.begin(FrameType{"pdu"}, start, record_header_size + size);
+    frames.begin(FrameType{"data"}, body, size);
+    if (content == Content::alert) frames.begin(FrameType{"alert"}, body, size);
+    if (content == Content::heartbeat) frames.begin(FrameType{"heartbeat"}, body, size);
+}
+
 class RecordParser final : public Parser {
 public:
     RecordParser(Memory& memory, ParserSettings settings, const Connection& connection)
@@ -45,7 +56,7 @@ public:
         // Both directions see the state and the events, and the state lasts only until more comes.
         session->notes.changed = {true, true};
 
-        Call call{*session, conversation.requests, direction, Cursor{bytes}};
+        Call call{*session, conversation.requests, conversation.frames, direction, Cursor{bytes}};
         Step step = Step::done;
         while (step == Step::done && !call.in.empty())
             step = record.is_open ? read_body(call, record) : read_header(call, record);
@@ -68,6 +79,7 @@ private:
     struct Call {
         Session& session;
         Requests& requests;
+        Frames& frames;
         Direction direction;
         Cursor in;
 
@@ -92,6 +104,7 @@ private:
         if ((octet(call.in.rest().front()) & (ssl2_short_header | ssl2_escape)) != 0)
             return read_ssl2_header(call, record);
         if (call.in.remaining() < record_header_size) return Step::waits;
+        const Bytes start = call.in.rest();
         const Content content{call.in.u8()};
         const Version version{call.in.be16()};
         const std::uint16_t size = call.in.be16();
@@ -107,6 +120,7 @@ private:
             return tolerated ? Step::done : Step::failed;
         }
         if (!peer.said_hello || peer.version == Version::ssl_2) peer.version = version;
+        if (call.frames.wanted != 0) mark_record(call.frames, start, content, size);
         if (size == 0) return call.fail("INVALID_RECORD_LENGTH");
         if (!is_valid(peer.version)) return call.fail("INVALID_RECORD_VERSION");
         if (size > longest_record) return call.fail("INVALID_RECORD_LENGTH");
@@ -120,10 +134,14 @@ private:
     // The length, a count of padding unless the header is short, and the message's type.
     Step read_ssl2_header(Call& call, Record& record) {
         const bool is_short = (octet(call.in.rest().front()) & ssl2_short_header) != 0;
-        if (call.in.remaining() < (is_short ? 3 : 4)) return Step::waits;
+        const std::size_t header_size = is_short ? 2 : 3;
+        const Bytes start = call.in.rest();
+        if (start.size() <= header_size) return Step::waits;
         const unsigned size = call.in.be16() & (is_short ? 0x7fffU : 0x3fffU);
         call.in.skip(is_short ? 0 : 1);
         const std::uint8_t type = call.in.u8();
+        call.frames.mark(FrameType{"ssl2.hdr"}, first(start, header_size + 1));
+        call.frames.begin(FrameType{"ssl2.pdu"}, start, header_size + size);
         call.session.peers[call.direction].version = Version::ssl_2;
         if (size == 0) {
             call.session.report("INVALID_SSLV2_HEADER");
@@ -207,7 +225,7 @@ private:
 
     void settle(Call& call) const {
         if (handshake_.has_certificates(call.session)) call.session.reach(handshake_done);
-        if (carries_data_ && !settings_.follows_to_the_end &&
+        if (carries_data_ && !settings_.follows_to_the_end && call.frames.wanted == 0 &&
             call.session.has_reached(handshake_done))
             call.requests.stop_parsing = true;
     }

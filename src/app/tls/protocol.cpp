@@ -1,9 +1,11 @@
 #include "app/tls/protocol.h"
 
 #include "app/tls/eve.h"
+#include "app/tls/export.h"
 #include "app/tls/keywords.h"
 #include "app/tls/parser.h"
 #include "app/tls/recognition.h"
+#include "app/tls/record.h"
 #include "app/tls/session.h"
 #include "base/text.h"
 
@@ -172,11 +174,13 @@ constinit const Protocol protocol{
     .recognise = recognise,
     .stages = {client_stages, server_stages},
     .events = event_names,
+    .frames = frame_names,
     .buffers = buffers,
     .keywords = keywords,
     .configure = configure,
     .make_recorder = make_recorder,
     .make_describer = make_describer,
+    .export_certificates = export_certificates,
 };
 
 }  // namespace hornbill::tls

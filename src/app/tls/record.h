@@ -1,7 +1,9 @@
-// What the first byte of a record says.
+// What the first byte of a record says, and the names of its parts.
 #pragma once
 
+#include <array>
 #include <cstdint>
+#include <string_view>
 
 namespace hornbill::tls {
 
@@ -16,5 +18,8 @@ enum class Content : std::uint8_t {
 // The marks of SSL 2.0. No content type has these bits.
 inline constexpr unsigned ssl2_short_header = 0x80;
 inline constexpr unsigned ssl2_escape = 0x40;
+
+inline constexpr auto frame_names = std::to_array<std::string_view>(
+    {"pdu", "hdr", "data", "alert", "heartbeat", "ssl2.hdr", "ssl2.pdu"});
 
 }  // namespace hornbill::tls

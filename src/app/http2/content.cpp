@@ -1,0 +1,193 @@
+#include "app/http2/content.h"
+
+#include <nettle/base64.h>
+
+#include "base/text.h"
+
+namespace hornbill::http2 {
+namespace {
+
+constexpr Bytes dns_media_type = "application/dns-message";
+constexpr std::size_t longest_dns_message = 65535;
+constexpr PerDirection<Event> dns_too_long{"dns_request_too_long", "dns_response_too_long"};
+
+constexpr std::size_t decoding_step = 8192;
+constexpr std::uint64_t bomb_ratio = 2048;
+constexpr std::size_t most_codecs = 128;
+
+http::Coding coding_of(Bytes name) {
+    if (equals_nocase(name, "gzip") || equals_nocase(name, "x-gzip") ||
+        equals_nocase(name, "deflate"))
+        return http::Coding::deflate;
+    return equals_nocase(name, "br") ? http::Coding::brotli : http::Coding::identity;
+}
+
+bool is_compressed(const Side& side) {
+    return side.coding.value_or(http::Coding::identity) != http::Coding::identity;
+}
+
+// Empty if there is none.
+Bytes dns_parameter(Bytes path) {
+    for (Bytes query = cut(path, '?').after; !query.empty(); query = cut(query, '&').after)
+        if (Bytes parameter = cut(query, '&').before; consume(parameter, "dns=")) return parameter;
+    return {};
+}
+
+}  // namespace
+
+void ContentReader::read_fields(Stream& stream, Direction direction, std::size_t first_new) {
+    Side& side = stream.sides[direction];
+    std::optional<Bytes> authority;
+    std::optional<Bytes> host;
+    Bytes path;
+    bool accepts_dns = false;
+    const auto note = [&](const FieldList::Field& field) {
+        if (field.name == ":path") {
+            path = field.value;
+        } else if (field.name == "accept") {
+            accepts_dns = accepts_dns || field.value == dns_media_type;
+        } else if (field.name == "content-encoding") {
+            if (!side.coding) side.coding = coding_of(field.value);
+        } else if (field.name == "content-type") {
+            if (field.value == dns_media_type && !side.dns_bytes)
+                side.dns_bytes.emplace(stream.memory());
+        } else if (equals_nocase(field.name, ":authority")) {
+            authority = field.value;
+            if (cut(field.value, '@').found) stream.raise("userinfo_in_uri");  // RFC 9113, 8.3.1
+        } else if (equals_nocase(field.name, "host")) {
+            host = field.value;
+        }
+    };
+    side.fields.for_each(note, first_new);
+    if (authority && host && !equals_nocase(*authority, *host))
+        stream.raise("authority_host_mismatch");
+    if (ByteBuffer wire{stream.memory()};
+        accepts_dns && append_decoded_base64(wire, dns_parameter(path)))
+        read_dns(stream, Direction::to_server, wire.view());
+}
+
+void ContentReader::read_data(Stream& stream, Direction direction, Bytes data) {
+    Side& side = stream.sides[direction];
+    if (side.file == nullptr) open_file(stream, direction);
+    if (side.file->closed() || data.empty()) return;
+    if (is_compressed(side)) {
+        decode(stream, direction, data);
+    } else {
+        store(stream, direction, data);
+    }
+}
+
+void ContentReader::end(Stream& stream, Direction direction) {
+    Side& side = stream.sides[direction];
+    stop_decoding(side);
+    if (side.file != nullptr) side.file->close();
+    if (direction == Direction::to_client) ranges_.end(stream, settings_.file);
+    if (side.dns_bytes) read_dns(stream, direction, side.dns_bytes->view());
+    side.dns_bytes.reset();
+}
+
+void ContentReader::abandon(Stream& stream, Direction direction) {
+    if (File* const file = stream.sides[direction].file) file->truncate();
+    end(stream, direction);
+}
+
+void ContentReader::open_file(Stream& stream, Direction direction) {
+    Side& side = stream.sides[direction];
+    side.file = &stream.open_file(direction, "", settings_.file);
+    if (direction == Direction::to_server) return;
+    if (const std::optional<Bytes> field = side.fields.first_value("content-range"))
+        begin_range(stream, *field);
+}
+
+// The joined file is named by the last segment of the path.
+void ContentReader::begin_range(Stream& stream, Bytes field) {
+    const http::BodyRange range{field};
+    if (range.kind == http::BodyRange::Kind::invalid) stream.raise("invalid_range");
+    const FieldList& request = stream.sides.to_server.fields;
+    const std::optional<Bytes> authority = request.first_value(":authority");
+    const std::optional<Bytes> target = request.first_value(":path");
+    if (range.kind != http::BodyRange::Kind::partial || !authority || !target) return;
+    const Bytes path = cut(*target, '?').before;
+    const std::size_t slash = path.rfind('/');
+    ranges_.begin(stream, *authority, slash == Bytes::npos ? path : after(path, slash), range);
+}
+
+void ContentReader::decode(Stream& stream, Direction direction, Bytes data) {
+    using Status = http::Codec::Status;
+    Side& side = stream.sides[direction];
+    compressed_ += data.size();
+    ByteBuffer start{stream.memory()};
+    if (!side.codec) {
+        side.undecoded.append(data);
+        if (side.undecoded.size() < 2) return;
+        std::swap(start, side.undecoded);
+        data = start.view();
+        if (codecs_ < most_codecs)
+            side.codec = http::make_codec(stream.memory(), *side.coding, data, {});
+        if (side.codec) ++codecs_;
+    }
+
+    ByteBuffer output{stream.memory()};
+    Bytes input = data;
+    Status status = side.codec ? Status::full : Status::corrupt;
+    for (std::size_t produced = 0; status == Status::full; output.clear()) {
+        if (produced > settings_.bomb_size ||
+            (decompressed_ > settings_.bomb_size && decompressed_ / bomb_ratio > compressed_)) {
+            stream.raise("compression_bomb");
+            abandon(stream, direction);
+            return;
+        }
+        status = side.codec->decode(input, output, decoding_step);
+        produced += output.size();
+        decompressed_ += output.size();
+        store(stream, direction, output.view());
+    }
+    if (status != Status::corrupt) return;
+    // From here on rules see the bytes as they are, in case they only claim to be compressed.
+    stream.raise("failed_decompression");
+    stop_decoding(side);
+    if (side.file->size() == 0) store(stream, direction, data);
+}
+
+void ContentReader::stop_decoding(Side& side) {
+    if (side.codec) --codecs_;
+    side.codec.reset();
+    side.coding = http::Coding::identity;
+}
+
+void ContentReader::store(Stream& stream, Direction direction, Bytes bytes) {
+    Side& side = stream.sides[direction];
+    side.file->append(bytes);
+    if (direction == Direction::to_client) ranges_.append(stream, bytes);
+    if (!side.dns_bytes) return;
+    if (side.dns_bytes->size() + bytes.size() <= longest_dns_message) {
+        side.dns_bytes->append(bytes);
+    } else {
+        stream.raise(dns_too_long[direction]);
+        side.dns_bytes.reset();
+    }
+}
+
+void ContentReader::read_dns(Stream& stream, Direction direction, Bytes wire) {
+    Owned<Transaction> message =
+        dns::read_carried_message(stream.memory(), settings_.dns, direction, wire);
+    if (!message) return;
+    stream.sides[direction].dns_message = std::move(message);
+    stream.reopen(direction, stage::idle);
+    has_seen_dns_ = true;
+}
+
+bool append_decoded_base64(ByteBuffer& out, Bytes text) {
+    base64_decode_ctx decoder{};
+    base64_decode_init(&decoder);
+    for (const char c : cut(text, '=').before) {
+        char byte = 0;
+        const char standard = c == '-' ? '+' : (c == '_' ? '/' : c);
+        const int count = base64_decode_single(&decoder, as_octets(&byte), standard);
+        if (count < 0) return false;
+        if (count > 0) out.append(byte);
+    }
+    return true;
+}
+
+}  // namespace hornbill::http2

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "inspect/transaction.h"
+
+namespace hornbill::tls {
+
+// As `Protocol::export_certificates`.
+bool export_certificates(const Transaction& transaction, Direction direction, ByteBuffer& pem,
+                         ByteBuffer& summary);
+
+}  // namespace hornbill::tls

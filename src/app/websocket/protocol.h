@@ -1,0 +1,10 @@
+// WebSocket (RFC 6455), after an upgrade from HTTP.
+#pragma once
+
+#include "inspect/protocol.h"
+
+namespace hornbill::websocket {
+
+extern const Protocol protocol;
+
+}  // namespace hornbill::websocket
