@@ -1,0 +1,32 @@
+// For a protocol whose record has no options, and is the object that its alerts show too.
+#pragma once
+
+#include "inspect/protocol.h"
+
+namespace hornbill {
+
+using WriteObject = void (*)(JsonWriter&, const Transaction&);
+
+// Whose address is a record's `src_ip`: the sender of the packet on which it is written, or the
+// flow's client.
+enum class RecordSource : std::uint8_t { packet, client };
+
+template <WriteObject write_object, RecordSource source = RecordSource::packet>
+std::unique_ptr<Recorder> make_plain_recorder(const Setting& /*options*/) {
+    struct PlainRecorder final : Recorder {
+        void write(const Transaction& transaction, RecordSink& sink) const override {
+            const Direction direction =
+                source == RecordSource::client ? Direction::to_server : sink.packet_direction();
+            write_object(sink.begin(direction), transaction);
+            sink.end();
+        }
+    };
+    return std::make_unique<PlainRecorder>();
+}
+
+template <WriteObject write_object>
+Describer make_plain_describer(const Setting& /*alert_options*/) {
+    return write_object;
+}
+
+}  // namespace hornbill

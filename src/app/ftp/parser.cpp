@@ -1,0 +1,193 @@
+#include "app/ftp/parser.h"
+
+#include "app/common/line_reader.h"
+#include "app/ftp/announcement.h"
+#include "app/ftp/transaction.h"
+#include "base/text.h"
+
+namespace hornbill::ftp {
+namespace {
+
+using enum Direction;
+
+constexpr std::size_t most_reply_lines = 1024;
+constexpr std::size_t most_reply_bytes = std::size_t{64} * 1024;
+constexpr std::uint16_t tls_port = 443;
+
+struct Settings {
+    std::uint64_t most_transactions;
+    std::size_t longest_line;
+};
+
+class ControlParser final : public Parser {
+public:
+    ControlParser(Settings settings, const Address& client)
+        : settings_{settings}, client_{client} {}
+
+    Parsed parse(Conversation& conversation, Direction direction, Bytes bytes) override {
+        std::size_t used = 0;
+        // The engine takes one expectation from each call.
+        announced_ = false;
+        while (used < bytes.size() && !announced_ && !conversation.requests.switch_protocol) {
+            const auto line = lines_[direction].next(after(bytes, used), settings_.longest_line);
+            if (!line) return lines_[direction].wait(used);
+            used += line->used;
+            if (!(direction == to_server ? read_command(conversation, *line)
+                                         : read_reply(conversation, *line)))
+                return Parsed::failure();
+        }
+        return {used};
+    }
+
+private:
+    // Null if there are too many.
+    Exchange* open(Conversation& conversation) {
+        const auto& live = conversation.transactions;
+        if (live.empty() || conversation.opened() - live.front()->id <= settings_.most_transactions)
+            return &conversation.open<Exchange>();
+        if (Exchange* oldest = oldest_unanswered(conversation)) {
+            oldest->raise("too_many_transactions");
+            oldest->advance(to_client, message_complete);
+            oldest->notes.changed = {true, true};
+        }
+        return nullptr;
+    }
+
+    Exchange* oldest_unanswered(Conversation& conversation) {
+        for (; unanswered_ < conversation.opened(); ++unanswered_) {
+            auto* exchange = conversation.find<Exchange>(unanswered_);
+            if (exchange != nullptr && !exchange->answered()) return exchange;
+        }
+        return nullptr;
+    }
+
+    bool read_command(Conversation& conversation, const LineReader::Line& line) {
+        const auto [verb, argument] = parse_command(line.text);
+        if (!verb.known()) return true;
+        Exchange* exchange = open(conversation);
+        if (exchange == nullptr) return false;
+        exchange->verb = verb;
+        exchange->argument.append(argument);
+        exchange->command_truncated = line.cut;
+        if (line.cut) exchange->raise("request_command_too_long");
+
+        if (verb.is("PORT")) {
+            const auto target = parse_host_port(argument);
+            exchange->bounces = target && target->host != client_;
+        }
+        if (const std::uint16_t port = active_port(*exchange); port != 0) next_ = {port, true};
+        if (verb.is_transfer()) announce_transfer(conversation, *exchange);
+        wants_tls_ = wants_tls_ || verb.is("AUTH TLS");
+        return true;
+    }
+
+    static std::uint16_t active_port(const Exchange& exchange) {
+        if (exchange.verb.is("EPRT")) return parse_extended_port(exchange.argument.view());
+        if (!exchange.verb.is("PORT")) return 0;
+        return parse_host_port(exchange.argument.view()).value_or(HostPort{}).port;
+    }
+
+    static std::uint16_t passive_port(const Reply& reply) {
+        if (reply.code == "229") return parse_extended_port(cut(reply.text, '(').after);
+        if (reply.code != "227") return 0;
+        const Halves halves = cut(reply.text, '(');
+        return parse_host_port(halves.found ? halves.after : reply.text).value_or(HostPort{}).port;
+    }
+
+    void announce_transfer(Conversation& conversation, Exchange& exchange) {
+        const Verb verb = exchange.verb;
+        Bytes name = exchange.argument.view();
+        if (name.empty() && verb.is("STOU")) name = "<stou>";
+        if (name.empty() && !verb.is_listing()) {
+            exchange.raise("file_without_name");
+            return;
+        }
+        if (next_.port == 0) {
+            exchange.raise("file_before_port");
+            return;
+        }
+        // In active mode it is FTP's server that connects, and so is the data connection's client.
+        const Direction direction = verb.is_upload() == next_.is_active ? to_client : to_server;
+        ByteBuffer note{conversation.memory()};
+        Announcement{verb, direction, verb.is_listing() ? "" : name}.write(note);
+        conversation.requests.expect = {"ftp-data", next_.port, std::move(note)};
+        announced_ = true;
+        next_ = {};
+    }
+
+    // The further lines of a reply, and a reply that nothing waits for, join the line before them
+    // if its exchange is still there.
+    Exchange* exchange_for_reply(Conversation& conversation) {
+        Exchange* exchange = open_reply_code_ ? nullptr : oldest_unanswered(conversation);
+        if (exchange == nullptr) exchange = conversation.find<Exchange>(last_replied_);
+        if (exchange == nullptr && (exchange = open(conversation)) != nullptr)
+            exchange->only_direction = to_client;
+        if (exchange != nullptr) last_replied_ = exchange->id;
+        return exchange;
+    }
+
+    bool read_reply(Conversation& conversation, const LineReader::Line& line) {
+        Exchange* exchange = exchange_for_reply(conversation);
+        if (exchange == nullptr) return false;
+        keep_reply(*exchange, line);
+
+        const Reply reply = parse_reply(line.text);
+        if (const std::uint16_t port = passive_port(reply); port != 0) {
+            next_ = {port, false};
+            exchange->data_port = port;
+        } else if (const std::uint16_t own_port = active_port(*exchange); own_port != 0) {
+            exchange->data_port = own_port;
+        }
+        if (reply.code == "234" && wants_tls_)  // RFC 4217, 4.2
+            conversation.requests.switch_protocol = {.expected = "tls", .port = tls_port};
+
+        // RFC 959, 4.2: after `123-` a reply goes on until `123 `, and one from 100 to 199 is
+        // followed by another.
+        const auto code = parse_integer<std::uint16_t>(first(line.text, 3));
+        const bool is_preliminary = open_reply_code_.value_or(code.value_or(0)) / 100 == 1;
+        if (!after(line.text, 3).starts_with('-')) {
+            if (code == open_reply_code_ || !reply.code.empty()) open_reply_code_.reset();
+        } else if (!open_reply_code_) {
+            open_reply_code_ = code;
+        }
+        if (!is_preliminary) exchange->advance(to_client, message_complete);
+        return true;
+    }
+
+    static void keep_reply(Exchange& exchange, const LineReader::Line& line) {
+        ByteList& replies = exchange.replies;
+        const bool full =
+            replies.size() >= most_reply_lines || replies.total_size() >= most_reply_bytes;
+        if (!full && !trim(line.text).empty()) replies.add(line.text);
+        if (!full && !line.cut) return;
+        exchange.reply_truncated = true;
+        exchange.raise("response_command_too_long");
+    }
+
+    struct DataPort {
+        std::uint16_t port = 0;
+        bool is_active = false;
+    };
+
+    Settings settings_;
+    Address client_;
+    PerDirection<LineReader> lines_;
+    std::uint64_t unanswered_ = 0;  // no exchange before this one is
+    std::uint64_t last_replied_ = 0;
+    std::optional<std::uint16_t> open_reply_code_;
+    DataPort next_;  // for the next transfer
+    bool wants_tls_ = false;
+    bool announced_ = false;
+};
+
+}  // namespace
+
+ParserFactory configure(const Setting& section, const Demand& /*demand*/) {
+    const Settings settings{section["max-tx"].integer(1024), section["max-line-length"].size(4096)};
+    if (settings.longest_line == 0) section["max-line-length"].refuse("must be more than 0");
+    return [settings](Memory& memory, const Connection& connection) -> Owned<Parser> {
+        return make_owned<ControlParser>(memory, settings, connection.client);
+    };
+}
+
+}  // namespace hornbill::ftp

@@ -1,0 +1,205 @@
+#include "app/pop3/parser.h"
+
+#include "app/common/line_reader.h"
+#include "app/pop3/transaction.h"
+#include "base/text.h"
+
+namespace hornbill::pop3 {
+namespace {
+
+using enum Direction;
+
+// More than these is an event (RFC 2449, 4). They do not count the line's end.
+constexpr std::size_t longest_command = 254;
+constexpr std::size_t longest_status_line = 510;
+// More than these is left out.
+constexpr std::size_t longest_line = 4096;
+constexpr std::size_t most_data_lines = 16384;
+constexpr std::size_t most_data_bytes = std::size_t{256} * 1024;
+
+constexpr std::uint16_t tls_port = 443;
+
+struct Command {
+    std::string_view name;
+    std::size_t fewest_arguments, most_arguments;
+    Sequel sequel = Sequel::nothing;
+    bool lists_without_argument = false;
+};
+
+constexpr auto commands = std::to_array<Command>({
+    {"APOP", 2, 2},
+    {"AUTH", 1, 2, Sequel::nothing, true},
+    {"CAPA", 0, 0, Sequel::lines},
+    {"DELE", 1, 1},
+    {"LIST", 0, 1, Sequel::nothing, true},
+    {"NOOP", 0, 0},
+    {"PASS", 1, 1},
+    {"QUIT", 0, 0},
+    {"RETR", 1, 1, Sequel::mail},
+    {"RSET", 0, 0},
+    {"SASL", 1, SIZE_MAX},
+    {"STAT", 0, 0},
+    {"STLS", 0, 0, Sequel::tls},
+    {"TOP", 2, 2, Sequel::lines},
+    {"UIDL", 0, 1, Sequel::nothing, true},
+    {"USER", 1, 1},
+});
+
+void check_command(Exchange& exchange) {
+    const auto* command = std::ranges::find_if(
+        commands, [&](const Command& each) { return equals_nocase(exchange.words[0], each.name); });
+    if (command == commands.end()) {
+        exchange.raise("unknown_command");
+        exchange.sequel = Sequel::unknown;
+        return;
+    }
+    const std::size_t count = exchange.words.size() - 1;
+    if (count < command->fewest_arguments || count > command->most_arguments)
+        exchange.raise("incorrect_argument_count");
+    exchange.sequel =
+        command->lists_without_argument && count == 0 ? Sequel::lines : command->sequel;
+}
+
+struct Settings {
+    std::size_t most_transactions;
+    std::optional<std::uint64_t> stream_depth;
+};
+
+class Pop3Parser final : public Parser {
+public:
+    explicit Pop3Parser(const Settings& settings) : settings_{settings} {}
+
+    Parsed parse(Conversation& conversation, Direction direction, Bytes bytes) override {
+        conversation.requests.stream_depth = settings_.stream_depth;
+        std::size_t used = 0;
+        while (used < bytes.size() && !conversation.requests.switch_protocol) {
+            const auto line = lines_[direction].next(after(bytes, used), longest_line);
+            if (!line) return lines_[direction].wait(used);
+            used += line->used;
+            if (!(direction == to_server ? read_command(conversation, line->text)
+                                         : read_response(conversation, line->text)))
+                return Parsed::failure();
+        }
+        return {used};
+    }
+
+    bool skip_gap(Conversation& conversation, Direction direction,
+                  std::uint64_t /*size*/) override {
+        lines_[direction] = {};
+        lost_[direction] = true;
+        if (direction == to_client && in_data_)
+            end_response(conversation, oldest_unanswered(conversation));
+        return true;
+    }
+
+private:
+    // Null if there are too many.
+    Exchange* open(Conversation& conversation) {
+        if (conversation.transactions.size() <= settings_.most_transactions)
+            return &conversation.open<Exchange>();
+        while (Exchange* exchange = oldest_unanswered(conversation)) {
+            exchange->raise("too_many_transactions");
+            exchange->advance(to_client, message_complete);
+        }
+        return nullptr;
+    }
+
+    Exchange* oldest_unanswered(Conversation& conversation) {
+        for (; unanswered_ < conversation.opened(); ++unanswered_) {
+            auto* exchange = conversation.find<Exchange>(unanswered_);
+            if (exchange != nullptr && exchange->progress.to_client < message_complete)
+                return exchange;
+        }
+        return nullptr;
+    }
+
+    bool read_command(Conversation& conversation, Bytes line) {
+        const bool is_secret = std::exchange(challenged_, false);  // RFC 5034, 4
+        if (!is_secret && !is_keyword(cut(line, ' ').before)) return lost_.to_server;
+        lost_.to_server = false;
+        Exchange* exchange = open(conversation);
+        if (exchange == nullptr) return false;
+        conversation.requests.inspect_stream.to_server = true;
+        if (is_secret) {
+            exchange->words.add("<SASL DATA>");
+            return true;
+        }
+        for (Halves word{{}, line, true}; word.found;) {
+            word = cut(word.after, ' ');
+            if (!word.before.empty()) exchange->words.add(word.before);
+        }
+        if (line.size() > longest_command) exchange->raise("request_too_long");
+        check_command(*exchange);
+        return true;
+    }
+
+    bool read_response(Conversation& conversation, Bytes line) {
+        Exchange* exchange = oldest_unanswered(conversation);
+        if (in_data_) {
+            read_data(conversation, exchange, line);
+            return true;
+        }
+        const Halves status = cut(line, ' ');
+        const bool answers_auth = exchange != nullptr && equals_nocase(exchange->words[0], "AUTH");
+        challenged_ = status.before == "+" && (answers_auth || !lost_.to_client);
+        if (status.before != "+OK" && status.before != "-ERR" && !challenged_)
+            return lost_.to_client;
+        if (exchange == nullptr && (exchange = open(conversation)) == nullptr) return false;
+        exchange->success = status.before != "-ERR";
+        exchange->header.append(status.after);
+        if (line.size() > longest_status_line) exchange->raise("response_too_long");
+
+        const Sequel sequel = status.before == "+OK" ? exchange->sequel : Sequel::nothing;
+        if (sequel == Sequel::tls)  // RFC 2595, 4
+            conversation.requests.switch_protocol = {.expected = "tls", .port = tls_port};
+        lost_.to_client = sequel == Sequel::unknown;
+        in_data_ = sequel == Sequel::lines || sequel == Sequel::mail;
+        if (!in_data_) end_response(conversation, exchange);
+        return true;
+    }
+
+    // RFC 1939, 3
+    void read_data(Conversation& conversation, Exchange* exchange, Bytes line) {
+        if (consume(line, ".") && line.empty()) {
+            end_response(conversation, exchange);
+        } else if (exchange != nullptr && exchange->sequel == Sequel::lines) {
+            ByteList& data = exchange->data;
+            if (data.size() < most_data_lines && data.total_size() < most_data_bytes) {
+                data.add(line);
+            } else {
+                exchange->raise("response_too_long");
+            }
+        }
+    }
+
+    void end_response(Conversation& conversation, Exchange* exchange) {
+        in_data_ = false;
+        conversation.requests.inspect_stream.to_client = true;
+        if (exchange != nullptr) exchange->advance(to_client, message_complete);
+    }
+
+    const Settings& settings_;
+    PerDirection<LineReader> lines_;
+    PerDirection<bool> lost_;       // lines that make no sense are passed over
+    std::uint64_t unanswered_ = 0;  // no exchange before this one is
+    bool in_data_ = false;          // between a response's first line and its last
+    bool challenged_ = false;
+};
+
+}  // namespace
+
+bool is_keyword(Bytes word) {
+    return !word.empty() &&
+           std::ranges::all_of(word, [](char c) { return is_letter(c) || is_digit(c); });
+}
+
+ParserFactory configure(const Setting& section, const Demand& /*demand*/) {
+    Settings settings{section["max-tx"].integer(256), std::nullopt};
+    if (section["stream-depth"].has_value())
+        settings.stream_depth = section["stream-depth"].size(0);
+    return [settings](Memory& memory, const Connection&) -> Owned<Parser> {
+        return make_owned<Pop3Parser>(memory, settings);
+    };
+}
+
+}  // namespace hornbill::pop3

@@ -1,0 +1,10 @@
+// POP3 (RFC 1939).
+#pragma once
+
+#include "inspect/protocol.h"
+
+namespace hornbill::pop3 {
+
+extern const Protocol protocol;
+
+}  // namespace hornbill::pop3

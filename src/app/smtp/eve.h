@@ -1,0 +1,11 @@
+// The `smtp` and `email` objects.
+#pragma once
+
+#include "inspect/protocol.h"
+
+namespace hornbill::smtp {
+
+std::unique_ptr<Recorder> make_recorder(const Setting& options);
+Describer make_describer(const Setting& alert_options);
+
+}  // namespace hornbill::smtp

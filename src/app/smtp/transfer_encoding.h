@@ -1,0 +1,40 @@
+// Decoders for MIME's transfer encodings, which take their input in pieces. They go on after a
+// fault, as mail programs do, and each call returns whether its input was free of them.
+#pragma once
+
+#include <cstdint>
+
+#include "base/byte_buffer.h"
+
+namespace hornbill::smtp {
+
+// RFC 2045, 6.8: bytes outside the alphabet are ignored.
+class Base64Decoder {
+public:
+    bool decode(Bytes text, ByteBuffer& out);
+    // Supplies any padding that is missing.
+    void finish(ByteBuffer& out);
+
+private:
+    std::uint32_t bits_ = 0;
+    std::uint8_t digits_ = 0;  // of the current group of four
+    std::uint8_t pads_ = 0;
+};
+
+// RFC 2045, 6.7
+class QuotedPrintableDecoder {
+public:
+    // `text` has no line end. A faulty escape stands for itself.
+    bool decode(Bytes text, ByteBuffer& out);
+    // Whether the line so far ends in `=`, which joins it to the next.
+    bool at_soft_break() const { return escape_size_ == 1; }
+    bool end_line(ByteBuffer& out);
+
+private:
+    void give_up_escape(ByteBuffer& out);
+
+    std::uint8_t escape_size_ = 0;  // how much of `=XX` has been read
+    char first_digit_ = '\0';
+};
+
+}  // namespace hornbill::smtp

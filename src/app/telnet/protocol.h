@@ -1,0 +1,10 @@
+// Telnet (RFC 854), which has frames but no transactions.
+#pragma once
+
+#include "inspect/protocol.h"
+
+namespace hornbill::telnet {
+
+extern const Protocol protocol;
+
+}  // namespace hornbill::telnet
