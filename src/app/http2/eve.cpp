@@ -64,16 +64,17 @@ void write_fields(JsonWriter& json, JsonWriter::Key key, const Side& side) {
     json.close_array();
 }
 
-// The members that records of HTTP/1 have too. Of each field the last one counts.
+// The members that records of HTTP/1 have too. Of each field the last one counts, but
+// `:authority` overrides `host`.
 void write_summary(JsonWriter& json, const Stream& stream) {
     struct Member {
         Bytes field, key;
         bool is_number = false;
         std::optional<Bytes> value{};
     };
-    auto members = std::to_array<Member>({{":method", "http_method"},
+    auto members = std::to_array<Member>({{"host", "hostname"},
+                                          {":method", "http_method"},
                                           {":path", "url"},
-                                          {"host", "hostname"},
                                           {"user-agent", "http_user_agent"},
                                           {":status", "status", true},
                                           {"content-length", "length", true}});
@@ -82,6 +83,8 @@ void write_summary(JsonWriter& json, const Stream& stream) {
             for (Member& member : members)
                 if (equals_nocase(field.name, member.field)) member.value = field.value;
         });
+    if (const auto authority = stream.sides.to_server.fields.first_value(":authority"))
+        members.front().value = authority;
     for (const Member& member : members) {
         if (!member.value) continue;
         if (!member.is_number) {

@@ -45,7 +45,7 @@ constexpr Protocol plain{
     .over_tcp = true,
     .ports = "80",
     .recognise = recognise,
-    .stages = {stage_names, stage_names},
+    .stages = {request_stages, response_stages},
     .events = event_names,
     .frames = frame_names,
     .buffers = buffers,

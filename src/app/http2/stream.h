@@ -9,9 +9,12 @@
 namespace hornbill::http2 {
 
 // As in Suricata, a stream has one progress for both directions.
-inline constexpr auto stage_names =
-    std::to_array<std::string_view>({"idle", "open", "reserved", "client_data", "client_done",
-                                     "server_data", "server_done", "closed"});
+inline constexpr auto request_stages = std::to_array<std::string_view>(
+    {"request_started", "open", "reserved", "client_data", "client_done", "server_data",
+     "server_done", "request_complete"});
+inline constexpr auto response_stages = std::to_array<std::string_view>(
+    {"response_started", "open", "reserved", "client_data", "client_done", "server_data",
+     "server_done", "response_complete"});
 
 namespace stage {
 inline constexpr Progress idle = 0, open = 1, reserved = 2, client_data = 3, client_done = 4,
