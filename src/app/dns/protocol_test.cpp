@@ -239,5 +239,11 @@ TEST(DnsLog, ObeysItsFilters) {
         EXPECT_THROW(rig.records(options), Error) << options;
 }
 
+TEST(DnsFrames, HoldTheMessageWithoutItsLength) {
+    const MessageBuilder query = MessageBuilder{0}.ask(wire_name("a.test"));
+    EXPECT_THAT(ParserRig{protocol}.client(query.framed()).frames(Direction::to_server),
+                testing::ElementsAre("pdu 2+24"));
+}
+
 }  // namespace
 }  // namespace hornbill::dns

@@ -389,5 +389,39 @@ TEST(HttpRecognition, NeedsAMethodOrAVersion) {
         EXPECT_EQ(protocol.recognise({bytes, direction, Transport::tcp, false}), expected) << bytes;
 }
 
+TEST(HttpFrames, SpanEachMessage) {
+    ParserRig rig{protocol};
+    rig.client(request() + request()).server(reply("abc") + reply("de").substr(0, 39));
+    EXPECT_THAT(rig.frames(to_server), ElementsAre("request 0+28", "request 28+28"));
+    EXPECT_THAT(rig.frames(to_client), ElementsAre("response 0+41", "response 41+"));
+    EXPECT_THAT(rig.gap(to_client, 1).frames(to_client),
+                ElementsAre("response 0+41", "response 41+40"));
+}
+
+TEST(HttpRanges, AreJoinedOnceAllHaveCome) {
+    const auto joined = [](const std::string& section, const std::string& last_request) {
+        ParserRig rig{protocol, {.section = section, .demand = {.keywords = {"file.data"}}}};
+        rig.client(request()).server(reply("lo", "Content-Range: bytes 3-4/5\r\n"));
+        rig.client(request()).server(reply("He", "Content-Range: bytes 0-1/5\r\n"));
+        rig.client(last_request).server(reply("el", "Content-Range: bytes 1-2/5\r\n"));
+        return std::string{rig.transaction(2).files.back()->content.kept()};
+    };
+    EXPECT_EQ(joined("", request()), "Hello");
+    EXPECT_EQ(joined("", request("GET /other")), "el");
+    EXPECT_EQ(joined("byterange: {memcap: 4}", request()), "el");
+}
+
+TEST(HttpFiles, StoreDepthReplacesTheLimitOfAStoredFile) {
+    for (const bool stored : {false, true}) {
+        ParserRig::Options options = reading_all("response-body-limit: 4");
+        options.demand.file_store_depth = 7;
+        ParserRig rig{protocol, options};
+        const std::string response = reply("0123456789");
+        rig.client(request()).server(first(response, response.size() - 8));
+        rig.transaction().notes.stores_a_file.to_client = stored;
+        EXPECT_EQ(rig.server(last(response, 8)).transaction().files.at(0)->size(), stored ? 7 : 4);
+    }
+}
+
 }  // namespace
 }  // namespace hornbill::http

@@ -221,6 +221,7 @@ TEST(TlsEncryption, IsHandledAsConfigured) {
     };
     for (const Case& row : cases) {
         ParserRig rig{protocol, row.options};
+        rig.conversation.frames.wanted = 0;
         const Requests& requests = rig.conversation.requests;
         rig.client(handshake(offer)).server(handshake(answer_13) + change_cipher);
         EXPECT_FALSE(requests.stop_payload_inspection);
@@ -232,6 +233,36 @@ TEST(TlsEncryption, IsHandledAsConfigured) {
         EXPECT_EQ(requests.stop_parsing, row.stops_parsing);
         EXPECT_EQ(requests.bypass, row.bypasses);
     }
+}
+
+TEST(TlsFrames, AreMarkedToTheEndIfWanted) {
+    ParserRig rig{protocol};
+    rig.client(handshake(offer) + change_cipher).server(handshake(answer_13) + secret);
+    EXPECT_FALSE(rig.conversation.requests.stop_parsing);
+    EXPECT_THAT(ParserRig{protocol}.client(first(record(21, "\1\0"s), 6)).frames(to_server),
+                ElementsAre("hdr 0+5", "pdu 0+7", "data 5+2", "alert 5+2"));
+    EXPECT_THAT(ParserRig{protocol}.server("\x80\x02\x04x").frames(to_client),
+                ElementsAre("ssl2.hdr 0+3", "ssl2.pdu 0+4"));
+}
+
+TEST(TlsExport, WritesTheChainAsPem) {
+    ParserRig rig{protocol};
+    rig.client(handshake(offer)).server(handshake(answer_12));
+    ByteBuffer pem;
+    ByteBuffer summary;
+    EXPECT_FALSE(protocol.export_certificates(rig.transaction(), to_server, pem, summary));
+    ASSERT_TRUE(protocol.export_certificates(rig.transaction(), to_client, pem, summary));
+    std::vector<std::string> chain;
+    std::string text;
+    for (const std::string_view line : split(pem.view(), '\n')) {
+        EXPECT_LE(line.size(), 64);
+        if (line == "-----END CERTIFICATE-----")
+            chain.push_back(decode_base64(std::exchange(text, "")).value());
+        if (!line.starts_with('-')) text += line;
+    }
+    EXPECT_THAT(chain, ElementsAre(leaf, root));
+    EXPECT_THAT(summary.view(),
+                HasSubstr("TLS SUBJECT:       CN=a.test\nTLS ISSUERDN:      CN=Root\n"));
 }
 
 TEST(TlsEncryption, EarlyDataDoesNotEndInspection) {

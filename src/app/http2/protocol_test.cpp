@@ -1,0 +1,307 @@
+#include "app/http2/protocol.h"
+
+#include <gmock/gmock.h>
+
+#include "app/common/cut_test_support.h"
+#include "app/dns/message_builder.h"
+#include "app/http/protocol.h"
+#include "app/http2/frame.h"
+
+namespace hornbill::http2 {
+namespace {
+
+using namespace std::string_literals;
+using enum Direction;
+using dns::wire_number, dns::wire_string;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using Names = std::vector<std::string_view>;
+
+constexpr unsigned end_stream = 1, end_headers = 4, padded = 8, with_priority = 0x20;
+const std::string preface{client_preface};
+// RFC 7541, appendix C.4: two requests for www.example.com, of which the second uses the table.
+const std::string first_block = decode_hex("828684418cf1e3c2e5f23a6ba0ab90f4ff").value();
+const std::string second_block = decode_hex("828684be5886a8eb10649cbf").value();
+const std::string status_200 = "\x88";
+const std::string deflated = "\xf3\x48\xcd\xc9\xc9\x07\0"s;  // "Hello"
+
+ParserRig::Options reading(const std::string& section = "") {
+    return {.section = section, .demand = {.keywords = {"file.data"}}};
+}
+
+std::string frame(FrameType type, unsigned flags, unsigned stream, const std::string& payload) {
+    return wire_number(payload.size(), 3) + static_cast<char>(type) + wire_number(flags, 1) +
+           wire_number(stream, 4) + payload;
+}
+std::string headers(const std::string& block, unsigned flags = end_stream, unsigned stream = 1) {
+    return frame(FrameType::headers, flags | end_headers, stream, block);
+}
+std::string data(const std::string& bytes, unsigned flags = end_stream, unsigned stream = 1) {
+    return frame(FrameType::data, flags, stream, bytes);
+}
+std::string field(std::string_view name, std::string_view value) {
+    return '\0' + wire_string(name) + wire_string(value);
+}
+
+// Each as `NAME=CONTENT`, and `...` if it is truncated.
+std::vector<std::string> files(const ParserRig& rig) {
+    std::vector<std::string> all;
+    for (const auto& transaction : rig.conversation.transactions)
+        for (const auto& file : transaction->files)
+            all.push_back(fmt::format("{}={}{}", file->name.view(), file->content.kept(),
+                                      file->truncated() || !file->closed() ? "..." : ""));
+    return all;
+}
+
+TEST(Http2Recognition, GoesByEitherPreface) {
+    struct Case {
+        std::string bytes;
+        Direction direction;
+        bool likely;
+        Recognition expected;
+    };
+    using enum Recognition;
+    const std::string settings = frame(FrameType::settings, 0, 0, "");
+    const std::vector<Case> cases{
+        {preface, to_server, false, yes},      {"PRI *", to_server, false, undecided},
+        {preface, to_client, false, reversed}, {"PRIVMSG", to_server, true, no},
+        {settings, to_client, true, yes},      {settings, to_client, false, no},
+        {data(""), to_client, true, no},
+    };
+    for (const Case& row : cases)
+        EXPECT_EQ(protocol.recognise({row.bytes, row.direction, Transport::tcp, row.likely}),
+                  row.expected)
+            << row.bytes;
+}
+
+TEST(Http2, PairsInterleavedStreams) {
+    ParserRig rig{protocol, reading()};
+    rig.client(preface + headers(first_block) + headers(second_block, end_stream, 3));
+    rig.server(headers(status_200, 0, 3) + headers(status_200, 0) + data("b", 0, 3) +
+               data("\2a\0\0"s, end_stream | padded));
+    EXPECT_TRUE(protocol.is_complete(rig.transaction(0)));
+    EXPECT_FALSE(protocol.is_complete(rig.transaction(1)));
+    rig.server(headers(field("grpc-status", "0"), end_stream, 3));
+    EXPECT_TRUE(protocol.is_complete(rig.transaction(1)));
+    EXPECT_THAT(files(rig), ElementsAre("=a", "=b"));
+    EXPECT_THAT(rig.buffer("http.host", to_server, 1), ElementsAre("www.example.com"));
+    EXPECT_THAT(rig.events(), IsEmpty());
+    EXPECT_THAT(rig.records(),
+                HasSubstr(R"("response_headers":[{"name":":status","value":"200"}],)"
+                          R"("hostname":"www.example.com","http_method":"GET","url":"/",)"
+                          R"("status":200,"http2":{"stream_id":1})"));
+}
+
+TEST(Http2, HasTheBuffersOfHttp) {
+    ParserRig rig{protocol};
+    rig.client(preface + headers("\x82\x84" + field(":authority", "u:p@A.Test:80") +
+                                 field("cookie", "a") + field("x", " y ") + field("cookie", "b")));
+    const std::vector<std::pair<std::string_view, std::string>> cases{
+        {"http.uri", "/"},
+        {"http.request_line", "GET / HTTP/2\r\n"},
+        {"http.host", "a.test"},
+        {"http.host.raw", "u:p@A.Test:80"},
+        {"http.cookie", "a, b"},
+        {"http.header", ":method: GET\r\n:path: /\r\n:authority: u:p@A.Test:80\r\nx: y\r\n"},
+        {"http.header_names",
+         "\r\n:method\r\n:path\r\n:authority\r\ncookie\r\nx\r\ncookie\r\n\r\n"},
+    };
+    for (const auto& [name, value] : cases)
+        EXPECT_THAT(rig.buffer(name, to_server), ElementsAre(value)) << name;
+    EXPECT_THAT(rig.buffer("http.referer", to_server), IsEmpty());
+    EXPECT_THAT(rig.buffer("http.request_header", to_server), testing::Contains("x:  y "));
+    EXPECT_TRUE(rig.holds("urilen", "1,raw", to_server));
+    for (const StickyBuffer& row : http::protocol.buffers)
+        EXPECT_EQ(std::ranges::count(protocol.buffers, row.name, &StickyBuffer::name),
+                  row.name == "http.start" ? 0 : 1)
+            << row.name;
+}
+
+TEST(Http2, ControlFramesAreTestedAndLogged) {
+    struct Case {
+        std::string bytes;
+        std::string_view keyword, holds, fails, logged;
+    };
+    const std::vector<Case> cases{
+        {frame(FrameType::settings, 0, 0, "\x0a\x0a\0\0\0\0\0\4\0\0\0\x09"s), "http2.settings",
+         "SETTINGS_INITIAL_WINDOW_SIZE>8", "SETTINGS_ENABLE_PUSH",
+         R"("settings":[{"settings_id":"SETTINGSINITIALWINDOWSIZE","settings_value":9}])"},
+        {frame(FrameType::goaway, 0, 0, wire_number(13, 8)), "http2.errorcode", "HTTP_1_1_REQUIRED",
+         "0", R"("error_code":"HTTP11REQUIRED")"},
+        {frame(FrameType::rst_stream, 0, 1, wire_number(7, 4)), "http2.frametype", "RSTSTREAM",
+         "DATA", R"("error_code":"RefusedStream")"},
+        {headers("\0\0\0\0\x10\x82"s, with_priority) +
+             frame(FrameType::priority, 0, 1, "\0\0\0\0\2"s),
+         "http2.priority", "2", ">16", R"("priority":16,"has_multiple":"priority")"},
+        {headers("\x3f\xe1\x1f\x82"), "http2.size_update", "4096", "0",
+         R"([{"table_size_update":4096},{"name":":method")"},
+        {frame(FrameType::window_update, 0, 0, "\x80\0\0\5"s), "http2.window", "5", ">5", ""},
+    };
+    for (const Case& row : cases) {
+        ParserRig rig{protocol};
+        rig.client(preface + row.bytes);
+        EXPECT_TRUE(rig.holds(row.keyword, row.holds, to_server)) << row.keyword;
+        EXPECT_FALSE(rig.holds(row.keyword, row.fails, to_server)) << row.keyword;
+        EXPECT_FALSE(rig.holds(row.keyword, row.holds, to_client)) << row.keyword;
+        EXPECT_THAT(rig.records(), HasSubstr(row.logged));
+        EXPECT_EQ(rig.records().empty(), row.logged.empty());
+    }
+}
+
+TEST(Http2, EventsNameWhatIsWrongAndLaterFieldsAreStillRead) {
+    struct Case {
+        std::string bytes;
+        std::string_view event;
+        std::string section{};
+    };
+    const std::vector<Case> cases{
+        {headers("\x80"), "invalid_header"},
+        {headers("\xfe"), "invalid_header"},
+        {headers("\x04\x84\xff\xff\xff\xff"), "invalid_header"},
+        {headers("\x04\x09x"), "invalid_frame_data"},
+        {headers(std::string(12, '\xff')), "header_integer_overflow"},
+        {frame(FrameType::rst_stream, 0, 1, "x"), "invalid_frame_length"},
+        {data("x", 0, 0), "data_stream_zero"},
+        {data(std::string(70000, 'x')), "long_frame_data"},
+        {headers(field(":authority", "u@a")), "userinfo_in_uri"},
+        {headers(field(":authority", "a") + field("host", "b")), "authority_host_mismatch"},
+        {headers(field("content-encoding", "gzip"), 0) + data("\7plain"), "failed_decompression"},
+        {headers(field("content-type", "application/dns-message"), 0) +
+             data(std::string(40000, 'x'), 0) + data(std::string(40000, 'x')),
+         "dns_request_too_long"},
+        {data("", 0) + data("", 0) + data(""), "too_many_frames", "max-frames: 2"},
+        {headers(std::string(60, '\x82')), "reassembly_limit_reached", "max-reassembly-size: 50"},
+        {headers("\x40\1x\x7f\x81\x1e" + std::string(3968, 'y') + std::string(1000, '\xbe')),
+         "compression_bomb", "max-reassembly-size: 8mb"},
+    };
+    for (const Case& row : cases) {
+        ParserRig rig{protocol, reading(row.section)};
+        rig.client(preface + row.bytes + headers(first_block, end_stream, 3));
+        EXPECT_EQ(rig.events(), Names{row.event});
+        EXPECT_THAT(rig.buffer("http.host", to_server, 1), ElementsAre("www.example.com"))
+            << row.event;
+    }
+    EXPECT_EQ(ParserRig{protocol}.client(headers("")).events(), Names{"invalid_client_magic"});
+}
+
+TEST(Http2, TooManyStreamsEndParsing) {
+    ParserRig rig{protocol, reading("max-streams: 1")};
+    EXPECT_TRUE(rig.client(preface + headers("") + headers("", 0, 3)).failed);
+    EXPECT_EQ(rig.events(), Names{"too_many_streams"});
+    EXPECT_TRUE(protocol.is_complete(rig.transaction()));
+}
+
+TEST(Http2, FindsItsStreamsAfterOthersAreFreed) {
+    ParserRig rig{protocol};
+    rig.client(preface + headers(first_block));
+    for (unsigned stream = 3; stream < 30; stream += 2) {
+        rig.client(headers(second_block, end_stream, stream));
+        rig.conversation.transactions.pop_back();
+    }
+    EXPECT_TRUE(protocol.is_complete(rig.server(headers(status_200)).transaction()));
+}
+
+TEST(Http2, PromiseBelongsToThePromisedStream) {
+    ParserRig rig{protocol};
+    rig.server(frame(FrameType::push_promise, 0, 1, wire_number(2, 4) + "\x82") +
+               frame(FrameType::continuation, end_headers, 1, "\x85"));
+    EXPECT_THAT(rig.records(), HasSubstr(R"("url":"/index.html","http2":{"stream_id":2})"));
+}
+
+TEST(Http2, DecodesBodiesWithinABudget) {
+    const auto response = [](std::string_view coding) {
+        return headers(status_200 + field("content-encoding", coding), 0);
+    };
+    ParserRig inflated{protocol, reading()};
+    inflated.server(response("deflate") + data(deflated.substr(0, 1), 0) +
+                    data(deflated.substr(1)));
+    EXPECT_THAT(files(inflated), ElementsAre("=Hello"));
+    EXPECT_THAT(files(ParserRig{protocol, reading()}.server(response("br") +
+                                                            data("\x0b\x02\x80Hello\x03"))),
+                ElementsAre("=Hello"));
+
+    const std::string bomb =
+        decode_hex("edc13101000000c2a0aceb5fc21a1e4001000000000000000000000000000000000000f060")
+            .value();  // 20 kB
+    ParserRig bombed{protocol, reading("compression-bomb-limit: 1kb")};
+    bombed.server(response("deflate") + data(bomb));
+    EXPECT_EQ(bombed.events(), Names{"compression_bomb"});
+    EXPECT_TRUE(bombed.transaction().files.at(0)->truncated());
+}
+
+TEST(Http2, JoinsRangesOfConcurrentStreams) {
+    const std::string request = field(":authority", "a") + field(":path", "/d/f?q");
+    ParserRig rig{protocol, reading()};
+    rig.client(preface + headers(request) + headers(request, end_stream, 3));
+    rig.server(headers(field("content-range", "bytes 2-4/5"), 0) +
+               headers(field("content-range", "bytes 0-2/5"), 0, 3) + data("l", 0) +
+               data("Hel", end_stream, 3) + data("lo"));
+    EXPECT_THAT(files(rig), ElementsAre("=llo", "/f=Hello", "=Hel"));
+}
+
+TEST(Http2, TakesOverTheRequestThatUpgraded) {
+    ParserRig old{http::protocol};
+    old.client("GET /x HTTP/1.1\r\nHost: a.test\r\nHTTP2-Settings: AAQAAP__\r\n\r\n")
+        .server("HTTP/1.1 101 Switching Protocols\r\nUpgrade: h2c\r\n\r\n");
+    ParserRig rig{
+        protocol,
+        {.note = std::string{old.conversation.requests.switch_protocol.value().note.view()}}};
+    EXPECT_TRUE(protocol.is_complete(rig.server(headers(status_200)).transaction()));
+    EXPECT_THAT(rig.records(), HasSubstr(R"("hostname":"a.test","http_method":"GET","url":"/x")"));
+    EXPECT_TRUE(rig.holds("http2.settings", "SETTINGS_INITIAL_WINDOW_SIZE=65535", to_server, 1));
+}
+
+TEST(Doh2, FindsDnsInPathsAndBodies) {
+    const std::string type = field("content-type", "application/dns-message");
+    const auto question = [](std::uint16_t flags) {
+        return dns::MessageBuilder{flags}.ask(dns::wire_name("www.example.com"));
+    };
+    // RFC 8484, section 4.1.1
+    const std::string get =
+        headers(field(":path", "/dns-query?dns=AAABAAABAAAAAAAAA3d3dwdleGFtcGxlA2NvbQAAAQAB") +
+                field("accept", "application/dns-message"));
+    for (const std::string& request : {get, headers(type, 0) + data(question(0).datagram())}) {
+        ParserRig rig{doh2_protocol};
+        EXPECT_EQ(rig.client(preface + request).conversation.requests.becomes, "doh2");
+        EXPECT_THAT(rig.records(), HasSubstr(R"("queries":[{"rrname":"www.example.com")"));
+        EXPECT_EQ(rig.transaction().carried(to_client), nullptr);
+        rig.server(headers(type, 0) +
+                   data(question(0x8000).answer(dns::Type::a, "\1\2\3\4").datagram()));
+        EXPECT_THAT(rig.records(), HasSubstr(R"("rdata":"1.2.3.4")"));
+        EXPECT_THAT(rig.records("responses: no"), testing::Not(HasSubstr("rrname")));
+    }
+    EXPECT_THAT(ParserRig{protocol}
+                    .client(preface + headers(type, 0) + data("junk"))
+                    .conversation.requests.becomes,
+                IsEmpty());
+}
+
+TEST(Http2, MarksFrames) {
+    EXPECT_THAT(ParserRig{protocol}.client(preface + data("abc")).frames(to_server),
+                ElementsAre("hdr 24+9", "data 33+3", "pdu 24+12"));
+}
+
+TEST(Http2, LongFrameIsReadAsItComes) {
+    const std::string bytes = data('\5' + std::string(70000, 'x') + "ppppp", end_stream | padded);
+    for (const std::size_t step : {std::size_t{3}, std::size_t{1400}}) {
+        ParserRig rig{protocol, reading()};
+        for (Bytes rest = bytes; !rest.empty(); rest = after(rest, step))
+            ASSERT_LT(rig.server(first(rest, step)).unused(to_client).size(), 300);
+        EXPECT_TRUE(files(rig) == std::vector{'=' + std::string(70000, 'x')});
+    }
+}
+
+TEST(Http2, AnyCutIsHarmless) {
+    expect_any_cut_is_harmless(
+        protocol, reading(),
+        {from_client(preface + frame(FrameType::settings, 0, 0, "\0\1\0\1\0\0"s) +
+                     frame(FrameType::headers, end_stream | padded, 1,
+                           '\1' + first_block.substr(0, 9) + '\0') +
+                     frame(FrameType::continuation, end_headers, 1, first_block.substr(9))),
+         from_server(headers(status_200 + field("content-encoding", "deflate"), 0) +
+                     data(deflated))});
+}
+
+}  // namespace
+}  // namespace hornbill::http2
