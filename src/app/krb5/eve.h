@@ -1,0 +1,10 @@
+// The `krb5` object of EVE.
+#pragma once
+
+#include "inspect/record.h"
+
+namespace hornbill::krb5 {
+
+void describe(JsonWriter& json, const Transaction& transaction);
+
+}  // namespace hornbill::krb5

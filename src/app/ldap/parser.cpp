@@ -1,0 +1,170 @@
+#include "app/ldap/parser.h"
+
+#include <algorithm>
+
+#include "app/common/blame.h"
+#include "app/common/framed_parser.h"
+#include "app/ldap/exchange.h"
+
+namespace hornbill::ldap {
+namespace {
+
+// Active Directory takes up to 10 MB. This also limits the responses that one exchange keeps.
+constexpr std::size_t longest_message = 16 << 20;
+// RFC 4511, section 4.14.
+constexpr Bytes start_tls = "1.3.6.1.4.1.1466.20037";
+
+struct Options {
+    std::uint64_t most_exchanges, most_responses;
+    bool lists_attribute_types;
+};
+
+bool asks_for_tls(const Message& request) {
+    return request.operation == Operation::extended_request &&
+           std::get<Extension>(request.details).name == start_tls;
+}
+
+Exchange* find_open(Conversation& conversation, std::uint32_t message_id) {
+    for (const Owned<Transaction>& transaction : conversation.transactions) {
+        const Exchange& exchange = as_exchange(*transaction);
+        if (exchange.is_open() && exchange.request && exchange.request->id == message_id)
+            return conversation.find<Exchange>(exchange.id);
+    }
+    return nullptr;
+}
+
+class ExchangeParser final : public FramedParser {
+public:
+    ExchangeParser(const Options& options, Transport transport)
+        : FramedParser{transport}, options_{options} {}
+
+private:
+    // Only definite lengths are allowed (RFC 4511, section 5.1).
+    Extent measure(Conversation& conversation, Direction /*direction*/, Bytes bytes) override {
+        if (tls_granted_) {
+            conversation.requests.switch_protocol = Requests::Switch{.expected = "tls"};
+            return Extent::needs(0);
+        }
+        Cursor in{bytes};
+        const std::optional<ber::Header> header = ber::read_header(in);
+        if (!in.overrun() && (!header || header->tag != ber::sequence || !header->length ||
+                              *header->length > longest_message)) {
+            blame_newest(conversation, Event{"invalid_data"});
+            return Extent::invalid();
+        }
+        if (transport() == Transport::udp && (in.overrun() || *header->length > in.remaining()))
+            blame_newest(conversation, Event{"incomplete_data"});
+        if (in.overrun()) return Extent::needs(bytes.size() + 1);
+        const std::size_t size = bytes.size() - in.remaining() + *header->length;
+        conversation.frames.begin(FrameType{"pdu"}, bytes, size);
+        return Extent::of(size);
+    }
+
+    std::size_t find_start(Conversation& /*conversation*/, Direction /*direction*/,
+                           Bytes bytes) override {
+        Cursor in{bytes};
+        return tls_granted_ || peek_operation(in) ? 0 : bytes.size();
+    }
+
+    bool read_message(Conversation& conversation, Direction direction, Bytes head) override {
+        std::optional<Message> message = Message::read(conversation.memory(), head);
+        if (!message) {
+            blame_newest(conversation, Event{"invalid_data"});
+            return false;
+        }
+        const Exchange* exchange = direction == Direction::to_server
+                                       ? add_request(conversation, std::move(*message))
+                                       : add_response(conversation, std::move(*message));
+        if (exchange == nullptr) return false;
+        // Suricata's frames count LDAP's transactions from 1, and a datagram's request has none.
+        if (transport() == Transport::tcp || direction == Direction::to_client)
+            conversation.frames.assign(FrameType{"pdu"}, exchange->id + 1);
+        conversation.requests.inspect_stream[direction] = true;
+        return true;
+    }
+
+    // Null if there are too many, all of which are then given up.
+    Exchange* open_exchange(Conversation& conversation) const {
+        if (conversation.transactions.size() <= options_.most_exchanges)
+            return &conversation.open<Exchange>();
+        for (const Owned<Transaction>& transaction : conversation.transactions) {
+            auto& exchange = static_cast<Exchange&>(*transaction);
+            if (exchange.is_open()) exchange.raise(Event{"too_many_transactions"});
+            exchange.complete();
+        }
+        return nullptr;
+    }
+
+    Exchange* add_request(Conversation& conversation, Message&& message) {
+        Exchange* exchange = open_exchange(conversation);
+        if (exchange == nullptr) return nullptr;
+        const Message& request = exchange->request.emplace(std::move(message));
+        if (options_.lists_attribute_types) request.list_attribute_types(exchange->request_types);
+        if (request.operation == Operation::unbind_request ||
+            request.operation == Operation::abandon_request)
+            exchange->complete();
+        if (transport() == Transport::tcp && asks_for_tls(request)) tls_request_ = request.id;
+        return exchange;
+    }
+
+    Exchange* add_response(Conversation& conversation, Message&& response) {
+        const bool is_extended = response.operation == Operation::extended_response;
+        if (is_extended && response.id == tls_request_) {
+            tls_granted_ = response.result->code == 0;
+            tls_request_.reset();
+        }
+        Exchange* exchange = find_open(conversation, response.id);
+        if (exchange == nullptr) {
+            exchange = open_exchange(conversation);
+            if (exchange == nullptr) return nullptr;
+            // An unsolicited notification is an extended response (RFC 4511, section 4.4).
+            if (!is_extended) exchange->raise(Event{"request_not_found"});
+        }
+        if (response.result || !exchange->request) exchange->complete();
+        keep_response(*exchange, std::move(response));
+        return exchange;
+    }
+
+    void keep_response(Exchange& exchange, Message&& response) const {
+        if (exchange.responses.size() >= options_.most_responses ||
+            exchange.response_bytes >= longest_message) {
+            exchange.raise(Event{"too_many_responses"});
+            return;
+        }
+        exchange.response_bytes += response.wire.size();
+        if (options_.lists_attribute_types) response.list_attribute_types(exchange.response_types);
+        exchange.responses.push_back(std::move(response));
+    }
+
+    Options options_;
+    std::optional<std::uint32_t> tls_request_;  // the id of one that awaits its answer
+    // The switch waits for the next bytes, so that rules see the response as LDAP.
+    bool tls_granted_ = false;
+};
+
+}  // namespace
+
+Recognition recognise(const Sample& sample) {
+    if (!sample.likely) return Recognition::no;
+    Cursor in{sample.bytes};
+    const std::optional<Operation> operation = peek_operation(in);
+    if (!operation) return in.overrun() ? Recognition::undecided : Recognition::no;
+    return is_request(*operation) == (sample.direction == Direction::to_server)
+               ? Recognition::yes
+               : Recognition::reversed;
+}
+
+ParserFactory configure(const Setting& section, const Demand& demand) {
+    const Options options{
+        .most_exchanges = std::min<std::uint64_t>(section["max-tx"].integer(256),
+                                                  Conversation::most_transactions - 1),
+        .most_responses = section["max-responses"].integer(1024),
+        .lists_attribute_types = demand.uses("ldap.request.attribute_type") ||
+                                 demand.uses("ldap.responses.attribute_type"),
+    };
+    return [options](Memory& memory, const Connection& connection) -> Owned<Parser> {
+        return make_owned<ExchangeParser>(memory, options, connection.transport);
+    };
+}
+
+}  // namespace hornbill::ldap

@@ -1,0 +1,10 @@
+#pragma once
+
+#include "inspect/protocol.h"
+
+namespace hornbill::ldap {
+
+Recognition recognise(const Sample& sample);
+ParserFactory configure(const Setting& section, const Demand& demand);
+
+}  // namespace hornbill::ldap

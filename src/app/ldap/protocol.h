@@ -1,0 +1,10 @@
+// LDAP over TCP (RFC 4511), and its connectionless form over UDP.
+#pragma once
+
+#include "inspect/protocol.h"
+
+namespace hornbill::ldap {
+
+extern const Protocol protocol;
+
+}  // namespace hornbill::ldap
