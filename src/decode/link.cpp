@@ -145,6 +145,7 @@ Step decode_arp(Bytes bytes, Packet& packet) {
     if (hardware_size != 6) return reject(packet, "arp.invalid_hardware_size");
     if (protocol_size != 4) return reject(packet, "arp.invalid_protocol_size");
     if (operation < 1 || operation > 4) return reject(packet, "arp.unsupported_opcode");
+    packet.transport_header = bytes;
     return {};
 }
 

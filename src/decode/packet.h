@@ -131,8 +131,8 @@ struct Packet {
     Bytes ethernet;  // the Ethernet header, if there is one
     Endpoints ends;  // the addresses have version 0 without a sound IP header
     IpFields ip;
-    Bytes transport_header;
-    Bytes payload;  // what raw content rules see
+    Bytes transport_header;  // or all of a sound ARP message
+    Bytes payload;           // what raw content rules see
     TcpFields tcp;
     IcmpFields icmp;
     std::uint32_t esp_spi = 0;

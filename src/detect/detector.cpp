@@ -11,7 +11,8 @@ DetectSettings::DetectSettings(const Setting& config)
     : most_alerts{std::max<std::size_t>(config["packet-alert-max"].integer(15, UINT16_MAX), 1)},
       most_tries{config["detect.inspection-recursion-limit"].integer(3000)},
       guess_transactions{config["detect.guess-applayer-tx"].boolean(false)},
-      ips{is_ips_mode(config)} {}
+      ips{is_ips_mode(config)},
+      inline_inspection{config["stream.inline"].boolean_or_auto(ips)} {}
 
 Detector::Detector(const Ruleset& ruleset, const DetectSettings& settings, SharedState& shared,
                    std::size_t worker)
@@ -19,7 +20,7 @@ Detector::Detector(const Ruleset& ruleset, const DetectSettings& settings, Share
       settings_{settings},
       hosts_{shared, worker, counters_},
       matcher_{settings.most_tries, hosts_, counters_},
-      views_{ruleset.context().view_count(), matcher_.regex},
+      views_{ruleset.context(), matcher_.regex},
       queue_{settings.most_alerts, settings.ips, hosts_, counters_},
       candidates_{ruleset.size()} {
     ruleset.prepare(scratch_);
@@ -29,7 +30,7 @@ const Findings& Detector::inspect(Subject& subject, FlowNotes* notes) {
     findings_.alerts.clear();
     findings_.packet_variables.clear();
     findings_.dropping = nullptr;
-    findings_.tagged = bypass_ = false;
+    findings_.tagged = findings_.starts_tag = findings_.stores_a_file = bypass_ = false;
     led_by_payload_.clear();
 
     if (subject.flow == nullptr || subject.flow->is_inspected()) {
@@ -40,15 +41,18 @@ const Findings& Detector::inspect(Subject& subject, FlowNotes* notes) {
             candidates_.clear();
         }
     }
-    if (subject.conversation != nullptr && subject.transactions_due) inspect_transactions(subject);
+    if (subject.conversation != nullptr && subject.transactions_due) {
+        if (subject.conversation->frames.wanted != 0 && subject.flow->is_inspected())
+            inspect_frames(subject);
+        inspect_transactions(subject);
+    }
     if (!findings_.alerts.empty()) queue_.settle(findings_, subject, notes);
     if ((ruleset_.tags_hosts() || (notes != nullptr && !notes->tags.empty())) &&
         !subject.packet.is_pseudo()) {
-        // The packet that starts a tag counts towards it, but is logged by its alert.
-        findings_.tagged = queue_.is_tagged(subject, notes, ruleset_.tags_hosts()) &&
-                           std::ranges::all_of(findings_.alerts, [](const Alert& alert) {
-                               return alert.rule->tags.empty();
-                           });
+        const bool tagged = queue_.is_tagged(subject, notes, ruleset_.tags_hosts());
+        findings_.starts_tag = std::ranges::any_of(
+            findings_.alerts, [](const Alert& alert) { return !alert.rule->tags.empty(); });
+        findings_.tagged = tagged && !findings_.starts_tag;
     }
     subject.verdict.bypass = subject.verdict.bypass || bypass_;
     return findings_;
@@ -113,7 +117,8 @@ void Detector::try_packet_rule(RuleId id, const Subject& subject) {
     }
     for (const Check& check : rule.checks)
         if (!matches_any(check.steps, views_.of_packet(*check.view, packet))) return;
-    conclude(id, subject, guess_transaction(rule, subject), in_stream);
+    conclude(id, subject,
+             {.transaction = guess_transaction(rule, subject), .in_stream = in_stream});
 }
 
 // A datagram is its transaction. Over TCP, the guess is made only if there is no other choice.
@@ -132,8 +137,8 @@ Transaction* Detector::guess_transaction(const Rule& rule, const Subject& subjec
     return only;
 }
 
-bool Detector::conclude(RuleId id, const Subject& subject, Transaction* transaction,
-                        bool in_stream) {
+bool Detector::conclude(RuleId id, const Subject& subject, const Site& site) {
+    const auto [transaction, frame, in_stream] = site;
     const Rule& rule = *ruleset_[id].rule;
     if (!std::ranges::all_of(rule.host_bits,
                              [&](const HostBit& bit) { return hosts_.holds(bit, subject.packet); }))
@@ -142,10 +147,11 @@ bool Detector::conclude(RuleId id, const Subject& subject, Transaction* transact
     Consequences consequences{subject, transaction};
     for (const Rule::Effect& effect : rule.effects) effect(consequences);
     bypass_ = bypass_ || consequences.bypass;
+    findings_.stores_a_file = findings_.stores_a_file || consequences.stores_a_file;
 
     const bool guessed =
-        transaction != nullptr && rule.type != RuleType::transaction && !subject.packet.is_udp();
-    Alert alert{&rule, id, rule.action, transaction, in_stream, guessed, ByteBuffer{pool_}};
+        transaction != nullptr && rule.type < RuleType::frame && !subject.packet.is_udp();
+    Alert alert{&rule, id, rule.action, transaction, frame, in_stream, guessed, ByteBuffer{pool_}};
     for (const auto& [name, number, text] : matcher_.captures) {
         if (name->kind == VariableName::Kind::alert_text) {
             JsonWriter json{alert.context};

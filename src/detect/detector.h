@@ -14,6 +14,7 @@ struct DetectSettings {
     std::size_t most_tries;   // for one buffer of one rule; 0 is unlimited
     bool guess_transactions;
     bool ips;
+    bool inline_inspection;
 };
 
 // One worker's means of matching a ruleset.
@@ -39,6 +40,13 @@ private:
         bool flow_ends;
     };
 
+    // Where a rule has matched, besides the packet.
+    struct Site {
+        Transaction* transaction = nullptr;
+        const Frame* frame = nullptr;
+        bool in_stream = false;
+    };
+
     // detector.cpp
     void find_packet_candidates(const Subject& subject);
     void try_packet_rule(RuleId id, const Subject& subject);
@@ -47,7 +55,12 @@ private:
     bool matches_any(const Steps& steps, std::span<const Window> windows);
     Transaction* guess_transaction(const Rule& rule, const Subject& subject) const;
     // Applies the rule's effects and queues its alert, unless a bit of a host says no.
-    bool conclude(RuleId id, const Subject& subject, Transaction* transaction, bool in_stream);
+    bool conclude(RuleId id, const Subject& subject, const Site& site);
+
+    // frame_detection.cpp
+    void inspect_frames(const Subject& subject);
+    void find_windows(Frame& frame, const Subject& subject);
+    void try_frame_rule(RuleId id, const Frame& frame, const Subject& subject);
 
     // transaction_detection.cpp
     void inspect_transactions(const Subject& subject);
@@ -67,6 +80,7 @@ private:
     Candidates candidates_;
     std::vector<RuleId>
         led_by_payload_;  // transaction rules whose literal is in this packet or stream
+    std::vector<Window> frame_windows_;
     Findings findings_{pool_};
     bool bypass_ = false;  // a rule has asked for it
 };

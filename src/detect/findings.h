@@ -14,6 +14,7 @@ struct Alert {
     RuleId order;
     Action action;                   // the rule's, unless a rate filter changed it
     const Transaction* transaction;  // if the match was in one, or it can be guessed
+    const Frame* frame;              // if the match was in one
     bool in_stream;                  // the match was in the stream or a transaction, not the packet
     bool transaction_guessed;
     ByteBuffer context;  // JSON members, from captures and datasets
@@ -27,6 +28,8 @@ struct Findings {
     FlowVariables packet_variables;
     const Rule* dropping = nullptr;  // the first to drop the packet, with an alert or without
     bool tagged = false;
+    bool starts_tag = false;  // its alert logs it, so it does not count as tagged
+    bool stores_a_file = false;
 };
 
 }  // namespace hornbill

@@ -69,6 +69,7 @@ struct SharedState {
     Gate gate;
     std::size_t memcap;
     TallyTable tallies;
+    std::uint64_t stored_files = 0, stored_certificates = 0;
     bool pairs_are_local;  // each pair of addresses has one worker, and needs no gate
 };
 

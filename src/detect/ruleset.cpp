@@ -34,6 +34,8 @@ Ruleset::Ruleset(LoadedRules loaded, const Setting& config, const Options& optio
                             port_filter(rule->header.destination_ports.get())});
         if (rule->type == RuleType::transaction) {
             file_transaction_rule(*rule, id, options.prefilter);
+        } else if (rule->type == RuleType::frame) {
+            file_frame_rule(*rule, id);
         } else {
             file_packet_rule(*rule, id, options.prefilter);
         }
@@ -78,6 +80,17 @@ void Ruleset::file_payload_literal(const Rule& rule, RuleId id, const Steps& ste
                     packet_prefilters_[transport][established ? 1 : 0][direction].add(in_packet,
                                                                                       id);
             }
+        }
+    }
+}
+
+void Ruleset::file_frame_rule(const Rule& rule, RuleId id) {
+    for (const Check& check : rule.checks) {
+        const std::size_t type = *check.view->buffer->frame;
+        for (const Direction direction : both_directions) {
+            auto& by_frame = plans_[index_of(check.places().front().protocol)][direction].by_frame;
+            by_frame.resize(std::max(by_frame.size(), type + 1));
+            if (by_frame[type].empty() || by_frame[type].back() != id) by_frame[type].push_back(id);
         }
     }
 }

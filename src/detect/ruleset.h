@@ -13,7 +13,7 @@ namespace hornbill {
 
 // A body may wait for the end of its message, which can be stages later: after a trailer, say.
 inline bool grows_to_the_end(const StickyBuffer& row) {
-    return row.shape >= StickyBuffer::Shape::body;
+    return row.shape >= StickyBuffer::Shape::body || row.grows;
 }
 
 // The rules in their order, with the prefilters and indexes that find them. Workers only read it.
@@ -67,7 +67,7 @@ public:
     struct TransactionPlan {
         std::vector<BufferScan> scans;
         std::vector<Unfiltered> unfiltered;
-        std::vector<std::vector<RuleId>> by_event;
+        std::vector<std::vector<RuleId>> by_event, by_frame;
     };
 
     Ruleset(LoadedRules loaded, const Setting& config, const Options& options);
@@ -100,6 +100,7 @@ private:
     }
 
     void file_packet_rule(const Rule& rule, RuleId id, bool use_literal);
+    void file_frame_rule(const Rule& rule, RuleId id);
     void file_transaction_rule(Rule& rule, RuleId id, bool use_literal);
     void file_payload_literal(const Rule& rule, RuleId id, const Steps& steps);
     Prefilter& prefilter_of(const View& view, Direction direction);

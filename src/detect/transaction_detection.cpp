@@ -39,6 +39,11 @@ void Detector::inspect_transactions(const Subject& subject) {
         if (!std::exchange(notes.changed[direction], false) && progress < complete && !flow_ends)
             continue;
 
+        if (std::exchange(notes.has_new_file[direction], false))
+            for (PartialMatch& partial : notes.partial_matches[direction])
+                if (partial.checks_passed == finished_with &&
+                    !ruleset_[partial.rule].rule->file_tests.empty())
+                    partial.checks_passed = 0;
         if (subject.flow->is_inspected()) {
             const Pass pass{subject, *transaction, complete, flow_ends};
             views_.forget();
@@ -62,7 +67,7 @@ void Detector::find_transaction_candidates(const Pass& pass) {
         const bool was_final = scan.ready < scanned && !grows_to_the_end(*scan.place->buffer);
         if (scan.ready > progress || was_final) continue;
         for (const Window& window :
-             views_.of_transaction(*scan.view, *scan.place->buffer, transaction, direction,
+             views_.of_transaction(*scan.view, *scan.place, transaction, direction,
                                    pass.flow_ends || progress == pass.complete, false))
             scan.prefilter->scan(window.bytes, scratch_, candidates_);
     }
@@ -96,7 +101,8 @@ void Detector::try_transaction_rule(RuleId id, const Pass& pass) {
     while (passed < rule.checks.size() &&
            (outcome = try_check(rule.checks[passed], rule, pass)) == Outcome::match)
         ++passed;
-    if (outcome == Outcome::match) conclude(id, pass.subject, &pass.transaction, true);
+    if (outcome == Outcome::match)
+        conclude(id, pass.subject, {.transaction = &pass.transaction, .in_stream = true});
 
     // Until its lead has passed, it is the prefilter that brings a rule back.
     const bool worth_keeping = outcome == Outcome::match ||
@@ -134,8 +140,10 @@ Detector::Outcome Detector::try_check(const Check& check, const Rule& rule, cons
     if (place == check.places().end()) return Outcome::never_will;
     const Progress progress = transaction.progress[direction];
     if (progress < place->ready[direction]) return Outcome::not_yet;
-    if (check.view == nullptr)
-        return match_or(place->test(transaction, direction), Outcome::not_yet);
+    if (check.view == nullptr) {
+        const Transaction* tested = place->within(transaction, direction);
+        return match_or(tested != nullptr && place->test(*tested, direction), Outcome::not_yet);
+    }
 
     const bool complete =
         progress == ruleset_.context().protocols[subject.protocol()].complete(direction);
@@ -143,8 +151,8 @@ Detector::Outcome Detector::try_check(const Check& check, const Rule& rule, cons
     const bool is_final =
         complete || (progress > place->ready[direction] && !grows_to_the_end(row));
     const auto windows =
-        views_.of_transaction(*check.view, row, transaction, direction, pass.flow_ends || complete,
-                              direction != subject.direction);
+        views_.of_transaction(*check.view, *place, transaction, direction,
+                              pass.flow_ends || complete, direction != subject.direction);
     if (check.absence != Check::Absence::fails && is_absent(row, transaction, direction, windows))
         return match_or(is_final, Outcome::not_yet);
     if (check.absence == Check::Absence::is_required) return Outcome::never_will;

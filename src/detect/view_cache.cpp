@@ -2,6 +2,11 @@
 
 namespace hornbill {
 
+ViewCache::ViewCache(const RuleContext& context, RegexMatcher& regex)
+    : entries_(context.view_count()), regex_{regex} {
+    if (context.demand.files.type) typer_.emplace(context.magic_database);
+}
+
 ByteBuffer& ViewCache::Entry::fresh_storage() {
     if (storage_used == storage.size()) storage.emplace_back();
     storage[storage_used].clear();
@@ -32,7 +37,15 @@ std::span<const Window> ViewCache::of_packet(const View& view, const Packet& pac
     return entry.windows;
 }
 
-std::span<const Window> ViewCache::of_transaction(const View& view, const StickyBuffer& row,
+std::span<const Window> ViewCache::of_frame(const View& view, std::span<const Window> windows) {
+    Entry& entry = entries_[view.id].to_server;
+    if (!needs_building(entry)) return entry.windows;
+    entry.windows.assign(windows.begin(), windows.end());
+    transform(view, entry);
+    return entry.windows;
+}
+
+std::span<const Window> ViewCache::of_transaction(const View& view, const Place& place,
                                                   Transaction& transaction, Direction direction,
                                                   bool flow_ends, bool whole) {
     Entry& entry = entries_[view.id][direction];
@@ -43,13 +56,18 @@ std::span<const Window> ViewCache::of_transaction(const View& view, const Sticky
                                   : body->window(flow_ends);
         if (window) entry.windows.push_back(*window);
     };
+    const StickyBuffer& row = *place.buffer;
     if (row.shape == StickyBuffer::Shape::body) {
         add_body(transaction.body(direction));
     } else if (row.shape == StickyBuffer::Shape::files) {
         for (const Owned<File>& file : transaction.files) add_body(&file->content);
-    } else {
-        while (const auto bytes = row.read(
-                   transaction, {direction, entry.windows.size(), entry.fresh_storage()})) {
+    } else if (row.shape == StickyBuffer::Shape::file_types) {
+        for (const Owned<File>& file : transaction.files)
+            if (file->direction() == direction && !file->notes.logged)
+                if (const auto type = typer_->type_of(*file)) entry.windows.push_back({*type});
+    } else if (const Transaction* source = place.within(transaction, direction)) {
+        while (const auto bytes =
+                   row.read(*source, {direction, entry.windows.size(), entry.fresh_storage()})) {
             entry.windows.push_back({*bytes});
             if (row.shape == StickyBuffer::Shape::single) break;
         }

@@ -3,22 +3,24 @@
 #include <span>
 #include <vector>
 
-#include "rules/buffer.h"
+#include "inspect/file_typer.h"
+#include "rules/rule_context.h"
 
 namespace hornbill {
 
 // Builds a buffer, with its transforms, when the first rule asks for it, and keeps it for the rest.
 class ViewCache {
 public:
-    ViewCache(std::size_t view_count, RegexMatcher& regex) : entries_(view_count), regex_{regex} {}
+    ViewCache(const RuleContext& context, RegexMatcher& regex);
 
     // Before each packet and each transaction.
     void forget() { ++generation_; }
 
     // Each instance that can be inspected now.
     std::span<const Window> of_packet(const View& view, const Packet& packet);
+    std::span<const Window> of_frame(const View& view, std::span<const Window> windows);
     // With `whole`, bodies come as far as they are kept, whether or not they have been inspected.
-    std::span<const Window> of_transaction(const View& view, const StickyBuffer& row,
+    std::span<const Window> of_transaction(const View& view, const Place& place,
                                            Transaction& transaction, Direction direction,
                                            bool flow_ends, bool whole);
 
@@ -38,6 +40,7 @@ private:
 
     std::vector<PerDirection<Entry>> entries_;
     RegexMatcher& regex_;
+    std::optional<FileTyper> typer_;
     std::uint64_t generation_ = 1;
 };
 

@@ -31,17 +31,68 @@ void AppLayer::call_parser(TrackedFlow& flow, Direction direction, const Subject
     // own.
     dialogue.due[direction] = dialogue.due[subject.direction] = true;
     const bool overfull = conversation.transactions.size() > Conversation::most_transactions;
-    if (overfull) ++overfull_flows_;
+    if (overfull) {
+        ++overfull_flows_;
+        stop_parsing(flow);
+    }
+    carry_out_requests(flow);
+}
+
+void AppLayer::carry_out_requests(TrackedFlow& flow) {
+    Conversation& conversation = flow.dialogue->conversation;
     Requests& requests = conversation.requests;
-    if (overfull || requests.stop_parsing || requests.bypass) stop_parsing(flow);
+    if (requests.stop_parsing || requests.bypass) stop_parsing(flow);
     flow.payload_hidden = flow.payload_hidden || requests.stop_payload_inspection;
     if (!flow.tcp) return;
+    if (requests.stream_depth) flow.tcp->deepen(*requests.stream_depth);
+    if (requests.expect) {
+        const ProtocolList::Entry* entry = recogniser_.protocols.find(requests.expect->protocol);
+        if (entry != nullptr && entry->enabled())
+            expectations_.add(flow, requests.expect->server_port, entry->id,
+                              std::move(requests.expect->note));
+        requests.expect.reset();
+    }
+    if (!requests.becomes.empty()) {
+        const ProtocolList::Entry* entry =
+            recogniser_.protocols.find(std::exchange(requests.becomes, {}));
+        if (entry != nullptr && entry->enabled() && entry->id != flow.protocols.current)
+            flow.protocols = {entry->id, {entry->id, entry->id}, flow.protocols.current};
+    }
     for (const Direction each : both_directions) {
         TcpStream& stream = flow.tcp->stream(each);
         stream.look_back = requests.look_back[each];
         stream.inspect_now = std::exchange(requests.inspect_stream[each], false) ||
                              stream.inspect_now || requests.stop_payload_inspection;
+        for (const Frame& frame : conversation.frames.marked[each])
+            stream.framed_from = std::min(stream.framed_from, frame.offset);
     }
+}
+
+void AppLayer::aim_frames(TrackedFlow& flow, Direction direction, Bytes bytes) const {
+    Frames& frames = flow.dialogue->conversation.frames;
+    if (frames.wanted == 0) return;
+    const std::uint64_t offset = flow.tcp ? flow.tcp->stream(direction).parsed() : 0;
+    frames.aim(direction, bytes, offset);
+    const std::size_t whole_stream = recogniser_.protocols[flow.protocols.current].frames.size();
+    if (flow.tcp && frames.wants(whole_stream) &&
+        !std::exchange(flow.dialogue->has_stream_frame[direction], true))
+        frames.add(whole_stream, offset, std::nullopt, std::nullopt);
+}
+
+void AppLayer::release_frames(TrackedFlow& flow, const Subject& subject) {
+    PoolVector<Frame>& frames = subject.conversation->frames.marked[subject.direction];
+    if (!flow.tcp) {
+        frames.clear();
+        return;
+    }
+    const bool all = subject.ends_stream() || flow.dialogue->has_ended();
+    std::erase_if(frames,
+                  [&](const Frame& frame) { return all || frame.ends_by(subject.frames_edge()); });
+    TcpStream& stream = flow.tcp->stream(subject.direction);
+    const std::uint64_t window_start = stream.parsed() - std::min(stream.parsed(), Frame::window);
+    stream.framed_from = UINT64_MAX;
+    for (const Frame& frame : frames)
+        stream.framed_from = std::min(stream.framed_from, std::max(frame.offset, window_start));
 }
 
 void AppLayer::feed(TrackedFlow& flow, Direction direction, const Subject& subject) {
@@ -49,8 +100,7 @@ void AppLayer::feed(TrackedFlow& flow, Direction direction, const Subject& subje
     Parsed parsed;
     const auto parse = [&](Bytes bytes) {
         call_parser(flow, direction, subject, [&](Parser& parser, Conversation& conversation) {
-            conversation.frames.aim(direction, bytes,
-                                    flow.tcp ? flow.tcp->stream(direction).parsed() : 0);
+            aim_frames(flow, direction, bytes);
             parsed = parser.parse(conversation, direction, bytes);
         });
         if (!parsed.failed) return;
@@ -111,6 +161,7 @@ void AppLayer::finish(TrackedFlow& flow, Direction direction, const Subject& sub
                       Bytes unused) {
     TcpStream& stream = flow.tcp->stream(direction);
     call_parser(flow, direction, subject, [&](Parser& parser, Conversation& conversation) {
+        aim_frames(flow, direction, unused);
         conversation.cut_short = stream.reached_depth || stream.bytes.has_waiting_bytes();
         if (!std::exchange(flow.dialogue->finished[direction], true))
             parser.finish(conversation, direction, unused);

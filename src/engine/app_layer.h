@@ -3,6 +3,7 @@
 #include <vector>
 
 #include "base/stats.h"
+#include "engine/expectations.h"
 #include "engine/recogniser.h"
 #include "engine/tracked_flow.h"
 
@@ -22,6 +23,9 @@ public:
     // Once the old protocol's transactions have been inspected and logged for the last time.
     void switch_protocol(TrackedFlow& flow) const;
 
+    // Frees those of the subject's direction that have been inspected and logged.
+    static void release_frames(TrackedFlow& flow, const Subject& subject);
+
     void report(Stats& stats) const;
 
 private:
@@ -33,6 +37,7 @@ private:
                                  bool roles_unsure) const;
     // Returns whether the direction's bytes can now be parsed.
     bool decide_stream_protocol(TrackedFlow& flow, Direction& direction, Subject& subject);
+    bool take_announced_protocol(TrackedFlow& flow);
     bool take_stream_protocol(TrackedFlow& flow, Direction direction, ProtocolId protocol,
                               Subject& subject);
     bool do_without_recognition(TrackedFlow& flow, Direction direction, Subject& subject);
@@ -42,6 +47,8 @@ private:
     void feed(TrackedFlow& flow, Direction direction, const Subject& subject);
     template <typename Call>
     void call_parser(TrackedFlow& flow, Direction direction, const Subject& subject, Call call);
+    void carry_out_requests(TrackedFlow& flow);
+    void aim_frames(TrackedFlow& flow, Direction direction, Bytes bytes) const;
     void skip_gap(TrackedFlow& flow, Direction direction, const Subject& subject,
                   std::uint64_t size);
     void finish(TrackedFlow& flow, Direction direction, const Subject& subject, Bytes unused);
@@ -52,6 +59,7 @@ private:
     const Recogniser& recogniser_;
     const StreamSettings& stream_;
     Memory& memory_;
+    Expectations expectations_{memory_};
     std::vector<std::array<Counts, 2>> counts_;  // by protocol and transport
     std::array<std::uint64_t, 2> unrecognised_flows_{};
     std::uint64_t overfull_flows_ = 0;

@@ -49,6 +49,7 @@ void AppLayer::start(TrackedFlow& flow, ProtocolId protocol) {
     ++counts_of(flow).flows;
     if (Owned<Parser> parser = recogniser_.make_parser(protocol, memory_, connection)) {
         flow.dialogue = make_owned<Dialogue>(memory_, memory_, std::move(parser));
+        flow.dialogue->conversation.frames.wanted = recogniser_.wanted_frames(protocol);
     } else {
         stop_parsing(flow);
     }
@@ -109,6 +110,8 @@ bool AppLayer::decide_stream_protocol(TrackedFlow& flow, Direction& direction, S
     if (bytes.empty() && !before_gap)
         return other_is_known && (flow_ends || tcp.tracker.state() == TcpState::closed);
 
+    if (take_announced_protocol(flow)) return true;
+
     Recogniser::Answer answer;
     if (!bytes.empty() && (!flow.unrecognised[direction] || other_is_known))
         answer = recognise(flow, direction, bytes, tcp.tracker.is_midstream());
@@ -124,6 +127,20 @@ bool AppLayer::decide_stream_protocol(TrackedFlow& flow, Direction& direction, S
     if (answer.recognition < Recognition::yes)
         return do_without_recognition(flow, direction, subject);
     return take_stream_protocol(flow, direction, answer.protocol, subject);
+}
+
+bool AppLayer::take_announced_protocol(TrackedFlow& flow) {
+    if (flow.protocols.current != ProtocolId::unknown) return false;
+    std::optional<Expectations::Announcement> announced = expectations_.take(flow);
+    if (!announced) return false;
+    flow.parent = announced->parent;
+    flow.announcement = make_owned<ByteBuffer>(memory_, std::move(announced->note));
+    flow.protocols.expected = announced->protocol;
+    for (const Direction direction : both_directions)
+        note_decision(flow, direction, announced->protocol);
+    start(flow, announced->protocol);
+    flow.protocols.expected = ProtocolId::unknown;
+    return true;
 }
 
 bool AppLayer::take_stream_protocol(TrackedFlow& flow, Direction direction, ProtocolId protocol,
@@ -184,7 +201,10 @@ void AppLayer::switch_protocol(TrackedFlow& flow) const {
     flow.switch_port = request.port;
     flow.announcement = make_owned<ByteBuffer>(memory_, std::move(request.note));
     flow.switching = true;
-    for (const Direction direction : both_directions) flow.tcp->stream(direction).look_back = 0;
+    for (const Direction direction : both_directions) {
+        flow.tcp->stream(direction).look_back = 0;
+        flow.tcp->stream(direction).framed_from = UINT64_MAX;
+    }
 }
 
 }  // namespace hornbill

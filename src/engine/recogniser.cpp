@@ -4,7 +4,7 @@ namespace hornbill {
 
 Recogniser::Recogniser(const ProtocolList& protocol_list, const Demand& demand,
                        Variables& variables)
-    : protocols{protocol_list} {
+    : protocols{protocol_list}, frames_{demand.frames} {
     for (const ProtocolList::Entry& entry : protocols) {
         const auto probe_for = [&](std::string_view transport) {
             const Setting common = entry.section["detection-ports"];

@@ -30,6 +30,8 @@ public:
     Owned<Parser> make_parser(ProtocolId protocol, Memory& memory,
                               const Connection& connection) const;
 
+    FrameTypes wanted_frames(ProtocolId protocol) const { return frames_[index_of(protocol)]; }
+
     const ProtocolList& protocols;
 
 private:
@@ -41,6 +43,7 @@ private:
     static Answer ask(const Probe& probe, const Clues& clues);
 
     std::vector<Probe> tcp_probes_, udp_probes_;
+    decltype(Demand::frames) frames_;
     std::vector<ParserFactory> factories_;  // by protocol
 };
 

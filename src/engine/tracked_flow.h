@@ -2,6 +2,7 @@
 
 #include "detect/host_state.h"
 #include "inspect/subject.h"
+#include "output/packet_log.h"
 
 namespace hornbill {
 
@@ -15,6 +16,7 @@ struct Dialogue {
     Owned<Parser> parser;
     PerDirection<std::size_t> needed;  // bytes, before the parser is called again
     PerDirection<bool> finished;
+    PerDirection<bool> has_stream_frame;
     bool has_failed = false;  // since the worker last looked
     PerDirection<bool> due;   // for inspection and logging, on the next packet
 };
@@ -37,6 +39,7 @@ struct TrackedFlow : Flow {
     Owned<Dialogue> dialogue;
     std::shared_ptr<const std::string> file_name;  // of its latest packet
     Owned<ByteBuffer> announcement;                // a note for the parser of the expected protocol
+    Owned<PacketBacklog> backlog;                  // for a conditional pcap-log
     FlowNotes notes;
     FlowProtocols protocols;
     std::optional<Direction> first_speaker;

@@ -33,7 +33,7 @@ Worker::Worker(const Blueprint& blueprint, SharedState& shared, std::size_t inde
       flows_{blueprint.flows, pool_},
       app_{blueprint.recogniser(), blueprint.streams, pool_},
       enforcer_{blueprint.flows},
-      reporter_{blueprint.outputs, blueprint.decoder} {
+      reporter_{blueprint.outputs, blueprint.decoder, Serials{shared, index}} {
     if (blueprint.ruleset() != nullptr)
         detector_.emplace(*blueprint.ruleset(), blueprint.detection, shared, index);
 }
@@ -104,6 +104,7 @@ void Worker::handle_in_dropped_flow(TrackedFlow& flow, Subject& subject) {
     if (flow.tcp)
         flow.tcp->tracker.senders[subject.direction].flags_seen |= subject.packet.tcp.flags;
     reporter_.report_packet(subject, no_findings_);
+    reporter_.offer_packet(subject, no_findings_, nullptr);
 }
 
 void Worker::handle_in_flow(TrackedFlow& flow, Subject& subject) {
@@ -199,13 +200,38 @@ void Worker::inspect(TrackedFlow* flow, Subject& subject, bool final) {
             ? detector_->inspect(subject, flow != nullptr ? &flow->notes : nullptr)
             : no_findings_;
     reporter_.report_packet(subject, findings);
+    reporter_.offer_packet(subject, findings, flow != nullptr ? flow->backlog.get() : nullptr);
     if (flow == nullptr) return;
-    if (dialogue != nullptr && subject.transactions_due)
+    if (const auto& store = blueprint_.outputs.file_store;
+        findings.stores_a_file && flow->tcp && store && store->stream_depth)
+        flow->tcp->deepen(*store->stream_depth);
+    if (dialogue != nullptr && subject.transactions_due) {
+        if (dialogue->conversation.frames.wanted != 0) log_frames(*flow, subject);
         log_transactions(*flow, subject, final || dialogue->has_ended());
+    }
+    if (flow->tcp && flow->tcp->stream(direction).logged) log_stream(*flow, subject);
     // What was sent before the encryption began is inspected up to the packet that shows it.
     const bool is_readable = !flow->payload_hidden || subject.packet.is_pseudo();
     if (flow->tcp) flow->tcp->release(direction, detector_ && flow->is_inspected() && is_readable);
     if (subject.verdict.bypass && !flow->is_dropped()) flow->state = FlowState::bypassed;
+}
+
+void Worker::log_frames(TrackedFlow& flow, const Subject& subject) {
+    if (blueprint_.outputs.logs_frames)
+        reporter_.report_frames(
+            subject, flow.dialogue->finished[subject.direction] || subject.packet.is_pseudo());
+    AppLayer::release_frames(flow, subject);
+}
+
+void Worker::log_stream(TrackedFlow& flow, const Subject& subject) {
+    for (const Direction direction : {opposite(subject.direction), subject.direction}) {
+        TcpStream& stream = flow.tcp->stream(direction);
+        stream.for_each_run(*stream.logged, flow.tcp->parse_limit(direction, subject.ends_stream()),
+                            [&](std::uint64_t offset, Bytes bytes) {
+                                reporter_.report_stream(flow, direction, bytes);
+                                stream.logged = offset + bytes.size();
+                            });
+    }
 }
 
 void Worker::log_transactions(TrackedFlow& flow, const Subject& subject, bool final) {
@@ -254,7 +280,7 @@ void Worker::flush(TrackedFlow& flow, const Subject& cause) {
         inspect_pseudo_packet(flow, direction, Origin::protocol_change, cause.packet.time(), true);
 }
 
-Stats Worker::stats() const {
+Stats Worker::stats() {
     Stats stats;
     counters_.report(stats);
     headers_.report(stats, "decoder.");
@@ -266,6 +292,13 @@ Stats Worker::stats() const {
     tcp_.counters.report(stats, "tcp.");
     stats.add("tcp.reassembly_memuse", tcp_.stream_memory.bytes_in_use());
     stats.add("flow.active", flows_.size());
+    const std::uint64_t pressure =
+        std::max(100 * flows_.size() / most_flows_,
+                 100 * tcp_.stream_memory.bytes_in_use() / std::max<std::uint64_t>(tcp_.memcap, 1));
+    stats.raise_to("memcap.pressure", pressure);
+    highest_pressure_ = std::max(highest_pressure_, pressure);
+    stats.raise_to("memcap.pressure_max", highest_pressure_);
+    reporter_.report(stats);
     app_.report(stats);
     enforcer_.report(stats);
     if (detector_) detector_->report(stats);

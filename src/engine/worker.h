@@ -45,11 +45,13 @@ private:
     void follow_tcp(TrackedFlow& flow, Subject& subject);
     void refuse_segment(Subject& subject) const;
     void inspect(TrackedFlow* flow, Subject& subject, bool final);
+    void log_frames(TrackedFlow& flow, const Subject& subject);
+    void log_stream(TrackedFlow& flow, const Subject& subject);
     void log_transactions(TrackedFlow& flow, const Subject& subject, bool final);
     void inspect_pseudo_packet(TrackedFlow& flow, Direction direction, Origin origin, Time now,
                                bool final);
     void flush(TrackedFlow& flow, const Subject& cause);
-    Stats stats() const;
+    Stats stats();
 
     // worker_flows.cpp
     TrackedFlow* flow_of(const Packet& packet, std::uint64_t step);
@@ -79,6 +81,7 @@ private:
     std::vector<TrackedFlow*> ending_;
     std::optional<std::size_t> closed_;  // how many of `ending_`, once the input has ended
 
+    std::uint64_t highest_pressure_ = 0;  // on any memory cap, in percent
     Counters<worker_counter_names> counters_;
     Counters<header_names> headers_;
     Counters<decode_event_names> decode_events_;

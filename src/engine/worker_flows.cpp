@@ -80,6 +80,11 @@ bool Worker::start_session(TrackedFlow& flow, Subject& subject) {
     if (is_syn_ack || !header.has(tcp_flag::syn)) ++tcp_.counters["midstream_pickups"];
     flow.tcp = make_owned<TcpSession>(pool_, tcp_, pool_);
     subject.tcp = flow.tcp.get();
+    const OutputSettings& outputs = blueprint_.outputs;
+    if (outputs.stream_log.log || outputs.stream_log.directory)
+        for (const Direction direction : both_directions) flow.tcp->stream(direction).logged = 0;
+    if (outputs.packet_log && outputs.packet_log->condition != PacketLogOptions::Condition::all)
+        flow.backlog = make_owned<PacketBacklog>(pool_, pool_);
     return true;
 }
 

@@ -31,7 +31,10 @@ Flow::Flow(const FlowKey& flow_key, const Packet& first, std::uint64_t step)
 
 void Flow::count(const Packet& packet, Direction direction) {
     if (traffic[direction].packets++ == 0) icmp[direction] = {packet.icmp.type, packet.icmp.code};
-    traffic[direction].bytes += packet.layer->bytes.size();
+    Traffic& own = traffic[direction];
+    own.bytes += packet.layer->bytes.size();
+    own.lowest_ttl = std::min(own.lowest_ttl, packet.ip.ttl);
+    own.highest_ttl = std::max(own.highest_ttl, packet.ip.ttl);
     last_seen = std::max(last_seen, packet.time());
     if (senders_macs && !packet.ethernet.empty()) {
         (*senders_macs)[opposite(direction)].add(packet.ethernet);

@@ -31,6 +31,7 @@ struct Flow {
     struct Traffic {
         std::uint64_t packets = 0;
         std::uint64_t bytes = 0;
+        std::uint8_t lowest_ttl = UINT8_MAX, highest_ttl = 0;
     };
     struct Icmp {
         std::uint8_t type = 0, code = 0;
@@ -68,6 +69,7 @@ struct Flow {
     PerDirection<Traffic> traffic;
     Time start, last_seen;
     std::uint64_t id;          // EVE's `flow_id`
+    std::uint64_t parent = 0;  // the id of the flow that announced it
     std::uint64_t first_step;  // the place of its first packet in the one total order
     Owned<PerDirection<MacAddresses>> senders_macs;  // only if they are logged
     std::uint32_t esp_spi;

@@ -15,6 +15,9 @@ using FrameTypes = std::uint32_t;
 
 // A named stretch of a stream or datagram, such as one message or its header.
 struct Frame {
+    // One that has not ended is inspected and logged when so many bytes of it have come.
+    static constexpr std::uint64_t window = 2500;
+
     std::uint64_t id;  // counts from 1 in each direction
     std::uint64_t offset;
     std::optional<std::uint64_t> size;
@@ -50,7 +53,7 @@ public:
     template <const auto& names>
     void begin(Named<names> type, Bytes from, std::optional<std::uint64_t> size,
                TransactionId transaction = {}) {
-        static_assert(names.size() <= 32);
+        static_assert(names.size() < 32);
         if (wants(type.index())) add(type.index(), offset_of(from), size, transaction);
     }
     // The latest frame of this type ends where `rest` starts.

@@ -38,6 +38,7 @@ struct Demand {
     // `PROTOCOL.events` if any tests an event of that protocol, `PROTOCOL.hooks` if any names a
     // stage.
     std::set<std::string, std::less<>> keywords;
+    std::array<FrameTypes, 64> frames{};  // by the place of the protocol in the list
     FileNeeds files;
     // With the file store on: how much of a file it wants, if not the usual; 0 is all.
     std::optional<std::uint64_t> file_store_depth;

@@ -35,7 +35,8 @@ ProtocolSet ProtocolList::matched_by(std::string_view name) const {
     ProtocolSet matched;
     for (const Entry& entry : entries_) {
         const auto& others = entry.protocol->also_matches;
-        if (&entry == find(name) || std::ranges::find(others, name) != others.end())
+        if (&entry == find(name) || entry.protocol->carries == name ||
+            std::ranges::find(others, name) != others.end())
             matched = matched | ProtocolSet{entry.id};
     }
     return matched;

@@ -36,6 +36,16 @@ struct Subject {
         return protocols != nullptr ? protocols->current : ProtocolId::unknown;
     }
 
+    // Whether no more of this direction's stream will come.
+    bool ends_stream() const {
+        return packet.is_pseudo() || tcp->tracker.state() == TcpState::closed;
+    }
+    // How far the frames of this direction's stream can be seen.
+    std::uint64_t frames_edge() const {
+        return std::min(tcp->parse_limit(direction, ends_stream()),
+                        tcp->stream(direction).bytes.end());
+    }
+
     const Packet& packet;
     const RawChunks& stream;
     // Null for a packet without a flow, as are the next two.

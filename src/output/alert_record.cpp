@@ -55,7 +55,7 @@ void write_rule_details(JsonWriter& json, const AlertOptions& options, const Ale
 void write_transaction_files(JsonWriter& json, const Transaction& transaction,
                              Direction direction) {
     const auto belongs = [&](const Owned<File>& file) {
-        return file->content.direction() == direction;
+        return file->direction() == direction && !file->notes.logged;
     };
     if (std::ranges::none_of(transaction.files, belongs)) return;
     json.open_array("files");
@@ -66,27 +66,6 @@ void write_transaction_files(JsonWriter& json, const Transaction& transaction,
         json.close();
     }
     json.close_array();
-}
-
-// What is kept of the stream, as far as it has been acknowledged.
-void append_stream(ByteBuffer& out, const TcpSession& tcp, Direction direction,
-                   std::size_t most_bytes) {
-    const Reassembler& stream = tcp.stream(direction).bytes;
-    const std::uint64_t limit = tcp.parse_limit(direction, false);
-    std::uint64_t at = stream.start();
-    for (const Reassembler::Run& run : stream.runs()) {
-        if (run.offset >= limit || out.size() >= most_bytes) break;
-        if (run.offset > at) {
-            out.append('[');
-            append_decimal(out, run.offset - at);
-            out.append(" bytes missing]");
-            at = run.offset;
-        }
-        out.append(
-            first(after(first(run.bytes.view(), limit - run.offset), at - run.offset), most_bytes));
-        at = run.end();
-    }
-    out.truncate(most_bytes);
 }
 
 }  // namespace
@@ -115,6 +94,7 @@ void Reporter::write_alert(const EveOutput& output, const AlertOptions& options,
     if (subject.flow != nullptr) write_alert_flow(json, options, subject, alert, ends);
     if (options.payload || options.payload_printable || options.payload_length)
         write_payload(json, options, subject, alert);
+    if (alert.frame != nullptr) write_frame(json, subject, *alert.frame, options.payload_limit);
     if (options.packet) eve::write_packet(json, *subject.packet.layer);
     if (options.verdict) write_verdict(json, subject);
     end(output, json);
@@ -189,7 +169,10 @@ void Reporter::write_payload(JsonWriter& json, const AlertOptions& options, cons
                              const Alert& alert) {
     const bool of_stream = alert.in_stream && subject.tcp != nullptr;
     scratch_.clear();
-    if (of_stream) append_stream(scratch_, *subject.tcp, subject.direction, options.payload_limit);
+    if (of_stream)
+        eve::append_stream(scratch_, *subject.tcp, subject.direction,
+                           subject.tcp->stream(subject.direction).bytes.start(), UINT64_MAX,
+                           options.payload_limit);
     const Bytes payload = scratch_.empty() ? subject.packet.payload : scratch_.view();
     if (!of_stream || !payload.empty()) {
         if (options.payload) json.base64("payload", payload);

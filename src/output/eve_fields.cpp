@@ -74,6 +74,11 @@ void write_time(JsonWriter& json, JsonWriter::Key key, Time time, TimeFormatter&
     json.plain(key, [&](ByteBuffer& out) { formatter.append_iso(out, time); });
 }
 
+void write_flow_ids(JsonWriter& json, const Flow& flow) {
+    json.number("flow_id", flow.id);
+    if (flow.parent != 0) json.number("parent_id", flow.parent);
+}
+
 void write_vlans(JsonWriter& json, const Vlans& vlans) {
     if (vlans.count == 0) return;
     json.open_array("vlan");
@@ -152,12 +157,48 @@ void write_packet_macs(JsonWriter& json, const Subject& subject, Direction direc
     });
 }
 
-void write_flow_macs(JsonWriter& json, const Flow& flow) {
+void write_flow_macs(JsonWriter& json, const Flow& flow, Direction direction) {
     if (!flow.senders_macs || flow.senders_macs->to_server.count == 0) return;
     json.open("ether");
-    write_macs(json, "dest_macs", flow.senders_macs->to_client);
-    write_macs(json, "src_macs", flow.senders_macs->to_server);
+    write_macs(json, "dest_macs", (*flow.senders_macs)[opposite(direction)]);
+    write_macs(json, "src_macs", (*flow.senders_macs)[direction]);
     json.close();
+}
+
+// RFC 826 and RFC 903. The decoder has checked that it is about Ethernet and IPv4.
+void write_arp(JsonWriter& json, Bytes message) {
+    constexpr std::array<Bytes, 4> operations{"request", "reply", "request_reverse",
+                                              "reply_reverse"};
+    Cursor in{after(message, 6)};
+    json.open("arp");
+    json.raw(R"("hw_type":"ethernet","proto_type":"ipv4")");
+    json.text("opcode", operations[in.be16() - 1U]);
+    json.hex("src_mac", in.take(6), ':');
+    json.address("src_ip", Address::v4(in.be32()));
+    json.hex("dest_mac", in.take(6), ':');
+    json.address("dest_ip", Address::v4(in.be32()));
+    json.close();
+}
+
+void append_stream(ByteBuffer& out, const TcpSession& tcp, Direction direction, std::uint64_t from,
+                   std::uint64_t to, std::size_t most_bytes) {
+    const TcpStream& stream = tcp.stream(direction);
+    to = std::min({to, tcp.parse_limit(direction, false), stream.bytes.end()});
+    const auto skip_to = [&](std::uint64_t offset) {
+        if (offset <= from) return;
+        out.append('[');
+        append_decimal(out, offset - from);
+        out.append(" bytes missing]");
+    };
+    stream.for_each_run(std::max(from, stream.bytes.start()), to,
+                        [&](std::uint64_t offset, Bytes bytes) {
+                            if (out.size() >= most_bytes) return;
+                            skip_to(offset);
+                            out.append(first(bytes, most_bytes));
+                            from = offset + bytes.size();
+                        });
+    if (!out.empty()) skip_to(to);
+    out.truncate(most_bytes);
 }
 
 // Version 1 of https://github.com/corelight/community-id-spec, as Suricata applies it.
@@ -216,13 +257,29 @@ void write_packet(JsonWriter& json, const Layer& layer, std::size_t most_bytes) 
 
 void write_file(JsonWriter& json, const File& file, const Transaction& transaction) {
     json.text("filename", file.name.view());
+    const File::Notes& notes = file.notes;
+    if (!notes.sids.empty()) {
+        json.open_array("sid");
+        for (const std::uint32_t sid : notes.sids) json.number(sid);
+        json.close_array();
+    }
+    if (!notes.type.empty()) json.text("magic", notes.type.view());
     json.flag("gaps", file.has_gaps());
     if (file.truncated()) {
         json.text("state", "TRUNCATED");
     } else {
         json.text("state", file.content.closed() ? "CLOSED" : "UNKNOWN");
     }
-    json.flag("stored", false);
+    if (const Digests* digests = file.digests()) {
+        // The store names a truncated file by its SHA-256 too.
+        if (digests->md5 && !file.truncated()) json.hex("md5", digests->md5->view());
+        if (digests->sha1 && !file.truncated()) json.hex("sha1", digests->sha1->view());
+        if (digests->sha256) json.hex("sha256", digests->sha256->view());
+    }
+    const bool is_wanted = notes.storage == File::Notes::Storage::wanted;
+    json.flag("stored", is_wanted && notes.logged);
+    if (is_wanted && notes.logged) json.number("file_id", notes.number);
+    if (is_wanted && !notes.logged) json.flag("storing", true);
     json.number("size", file.size());
     if (file.range) {
         json.number("start", file.range->first);

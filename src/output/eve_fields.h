@@ -10,6 +10,7 @@
 namespace hornbill::eve {
 
 void write_time(JsonWriter& json, JsonWriter::Key key, Time time, TimeFormatter& formatter);
+void write_flow_ids(JsonWriter& json, const Flow& flow);
 void write_vlans(JsonWriter& json, const Vlans& vlans);
 // From `src_ip` to `dest_port`.
 void write_endpoints(JsonWriter& json, const Endpoints& ends);
@@ -20,7 +21,8 @@ void write_variables(JsonWriter& json, const FlowVariables* of_flow,
                      const FlowVariables* of_packet);
 // As the sender in `direction` would address the packet.
 void write_packet_macs(JsonWriter& json, const Subject& subject, Direction direction);
-void write_flow_macs(JsonWriter& json, const Flow& flow);
+void write_flow_macs(JsonWriter& json, const Flow& flow, Direction direction);
+void write_arp(JsonWriter& json, Bytes message);
 void write_community_id(JsonWriter& json, const Flow& flow, std::uint16_t seed,
                         ByteBuffer& scratch);
 
@@ -30,6 +32,9 @@ void write_app_protocols(JsonWriter& json, const FlowProtocols& of_flow,
 void write_flow_totals(JsonWriter& json, const Flow& flow, TimeFormatter& formatter);
 // `packet` and `packet_info`.
 void write_packet(JsonWriter& json, const Layer& layer, std::size_t most_bytes = SIZE_MAX);
+// What is kept of a stream between two offsets, as far as it can be read, with its gaps marked.
+void append_stream(ByteBuffer& out, const TcpSession& tcp, Direction direction, std::uint64_t from,
+                   std::uint64_t to, std::size_t most_bytes);
 // The members of `fileinfo`.
 void write_file(JsonWriter& json, const File& file, const Transaction& transaction);
 

@@ -5,17 +5,23 @@
 namespace hornbill {
 namespace {
 
-void write_flow_identity(JsonWriter& json, const Flow& flow) {
+bool is_icmp(const Flow& flow) {
+    return flow.ends.protocol == ip_protocol::icmp || flow.ends.protocol == ip_protocol::icmpv6;
+}
+
+void write_flow_identity(JsonWriter& json, const Flow& flow, Direction direction) {
     eve::write_vlans(json, flow.vlans);
-    eve::write_endpoints(json, flow.ends);
+    eve::write_endpoints(json, flow.endpoints(direction));
     json.number("ip_v", flow.ends.source.version);
     eve::write_ip_protocol(json, flow.ends.protocol);
     if (flow.ends.protocol == ip_protocol::esp) json.number("spi", flow.esp_spi);
-    if (flow.ends.protocol != ip_protocol::icmp && flow.ends.protocol != ip_protocol::icmpv6)
-        return;
-    json.number("icmp_type", flow.icmp.to_server.type);
-    json.number("icmp_code", flow.icmp.to_server.code);
-    if (flow.traffic.to_client.packets == 0) return;
+    if (!is_icmp(flow)) return;
+    json.number("icmp_type", flow.icmp[direction].type);
+    json.number("icmp_code", flow.icmp[direction].code);
+}
+
+void write_icmp_response(JsonWriter& json, const Flow& flow) {
+    if (!is_icmp(flow) || flow.traffic.to_client.packets == 0) return;
     json.number("response_icmp_type", flow.icmp.to_client.type);
     json.number("response_icmp_code", flow.icmp.to_client.code);
 }
@@ -52,19 +58,16 @@ void write_flow_course(JsonWriter& json, const FlowSummary& summary, TimeFormatt
     json.close();
 }
 
-void write_tcp(JsonWriter& json, const TcpSession* tcp) {
-    const auto flags_of = [&](Direction direction) -> std::uint8_t {
-        return tcp != nullptr ? tcp->tracker.senders[direction].flags_seen : 0;
-    };
-    const auto write_flags = [&](JsonWriter::Key key, std::uint8_t flags) {
-        const auto byte = static_cast<char>(flags);
-        json.hex(key, {&byte, 1});
-    };
-    const std::uint8_t all = flags_of(Direction::to_server) | flags_of(Direction::to_client);
-    json.open("tcp");
-    write_flags("tcp_flags", all);
-    write_flags("tcp_flags_ts", flags_of(Direction::to_server));
-    write_flags("tcp_flags_tc", flags_of(Direction::to_client));
+std::uint8_t flags_of(const TcpSession* tcp, Direction direction) {
+    return tcp != nullptr ? tcp->tracker.senders[direction].flags_seen : 0;
+}
+
+void write_flags(JsonWriter& json, JsonWriter::Key key, std::uint8_t flags) {
+    const auto byte = static_cast<char>(flags);
+    json.hex(key, {&byte, 1});
+}
+
+void write_flag_names(JsonWriter& json, std::uint8_t all) {
     using namespace tcp_flag;
     constexpr auto names =
         std::to_array<std::pair<std::uint8_t, JsonWriter::Key>>({{syn, {"syn"}},
@@ -77,6 +80,16 @@ void write_tcp(JsonWriter& json, const TcpSession* tcp) {
                                                                  {cwr, {"cwr"}}});
     for (const auto& [flag, key] : names)
         if ((all & flag) != 0) json.flag(key, true);
+}
+
+void write_tcp(JsonWriter& json, const TcpSession* tcp) {
+    const std::uint8_t all =
+        flags_of(tcp, Direction::to_server) | flags_of(tcp, Direction::to_client);
+    json.open("tcp");
+    write_flags(json, "tcp_flags", all);
+    write_flags(json, "tcp_flags_ts", flags_of(tcp, Direction::to_server));
+    write_flags(json, "tcp_flags_tc", flags_of(tcp, Direction::to_client));
+    write_flag_names(json, all);
     if (tcp != nullptr) {
         const TcpStream& client = tcp->stream(Direction::to_server);
         const TcpStream& server = tcp->stream(Direction::to_client);
@@ -93,23 +106,69 @@ void write_tcp(JsonWriter& json, const TcpSession* tcp) {
 
 }  // namespace
 
+JsonWriter Reporter::begin(const EveOutput& output, const FlowSummary& summary,
+                           std::string_view type) {
+    JsonWriter json{events_->text_for(output.log)};
+    json.open();
+    eve::write_time(json, "timestamp", summary.now, times_);
+    eve::write_flow_ids(json, summary.flow);
+    json.plain("event_type", [&](ByteBuffer& out) { out.append(type); });
+    return json;
+}
+
+void Reporter::write_flow_options(JsonWriter& json, const EveOutput& output,
+                                  const FlowSummary& summary, Direction direction) {
+    if (output.version) json.text("suricata_version", suricata_version);
+    if (output.metadata) eve::write_variables(json, &summary.variables, nullptr);
+    if (output.ethernet) eve::write_flow_macs(json, summary.flow, direction);
+    if (output.community_id_seed)
+        eve::write_community_id(json, summary.flow, *output.community_id_seed, scratch_);
+}
+
+void Reporter::write_netflow(const EveOutput& output, const FlowSummary& summary,
+                             Direction direction) {
+    const Flow& flow = summary.flow;
+    const Flow::Traffic& traffic = flow.traffic[direction];
+    if (traffic.packets == 0) return;
+    const ProtocolId recognised = summary.protocols.recognised[direction];
+    JsonWriter json = begin(output, summary, "netflow");
+    write_flow_identity(json, flow, direction);
+    json.text("app_proto", settings_.protocols.name_of(recognised != ProtocolId::unknown
+                                                           ? recognised
+                                                           : summary.protocols.current));
+    json.open("netflow");
+    json.number("pkts", traffic.packets);
+    json.number("bytes", traffic.bytes);
+    eve::write_time(json, "start", flow.start, times_);
+    eve::write_time(json, "end", flow.last_seen, times_);
+    json.number("age", flow.age());
+    json.number("min_ttl", traffic.lowest_ttl);
+    json.number("max_ttl", traffic.highest_ttl);
+    if (summary.transactions > 0) json.number("tx_cnt", summary.transactions);
+    json.close();
+    if (flow.ends.protocol == ip_protocol::tcp) {
+        json.open("tcp");
+        write_flags(json, "tcp_flags", flags_of(summary.tcp, direction));
+        write_flag_names(json, flags_of(summary.tcp, direction));
+        json.close();
+    }
+    write_flow_options(json, output, summary, direction);
+    end(output, json);
+}
+
 void Reporter::report_flow(const FlowSummary& summary) {
     const Flow& flow = summary.flow;
     for (const EveOutput& output : settings_.eve) {
+        if (output.netflows)
+            for (const Direction direction : both_directions)
+                write_netflow(output, summary, direction);
         if (!output.flows) continue;
-        JsonWriter json{events_->text_for(output.log)};
-        json.open();
-        eve::write_time(json, "timestamp", summary.now, times_);
-        json.number("flow_id", flow.id);
-        json.raw("event_type", R"("flow")");
-        write_flow_identity(json, flow);
+        JsonWriter json = begin(output, summary, "flow");
+        write_flow_identity(json, flow, Direction::to_server);
+        write_icmp_response(json, flow);
         eve::write_app_protocols(json, summary.protocols, settings_.protocols);
         write_flow_course(json, summary, times_);
-        if (output.version) json.text("suricata_version", suricata_version);
-        if (output.metadata) eve::write_variables(json, &summary.variables, nullptr);
-        if (output.ethernet) eve::write_flow_macs(json, flow);
-        if (output.community_id_seed)
-            eve::write_community_id(json, flow, *output.community_id_seed, scratch_);
+        write_flow_options(json, output, summary, Direction::to_server);
         if (flow.ends.protocol == ip_protocol::tcp) write_tcp(json, summary.tcp);
         end(output, json);
     }

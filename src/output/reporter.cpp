@@ -36,6 +36,12 @@ private:
     JsonWriter json_;
 };
 
+Reporter::Reporter(const OutputSettings& settings, const DecoderSettings& decoder, Serials serials)
+    : settings_{settings}, decoder_{decoder}, serials_{serials} {
+    if (settings.forced_file_needs.type) typer_.emplace(settings.magic_database);
+    if (settings.packet_log) packet_log_.emplace(*settings.packet_log);
+}
+
 Endpoints Reporter::endpoints_of(const Subject& subject, const Heading& heading) {
     Endpoints ends = heading.direction == subject.direction ? subject.packet.ends
                                                             : subject.packet.ends.reversed();
@@ -45,16 +51,16 @@ Endpoints Reporter::endpoints_of(const Subject& subject, const Heading& heading)
     return ends;
 }
 
-JsonWriter Reporter::begin(const EveOutput& output, const Subject& subject,
+JsonWriter Reporter::begin(ByteBuffer& out, const EveOutput& output, const Subject& subject,
                            const Heading& heading) {
     const Packet& packet = subject.packet;
-    JsonWriter json{events_->text_for(output.log)};
+    JsonWriter json{out};
     json.open();
     eve::write_time(json, "timestamp", packet.time(), times_);
-    if (subject.flow != nullptr) json.number("flow_id", subject.flow->id);
+    if (subject.flow != nullptr) eve::write_flow_ids(json, *subject.flow);
     if (settings_.sensor_id) json.number("sensor_id", *settings_.sensor_id);
     if (!packet.is_pseudo()) json.number("pcap_cnt", packet.layer->number);
-    json.plain("event_type", [&](ByteBuffer& out) { out.append(heading.type); });
+    json.plain("event_type", [&](ByteBuffer& text) { text.append(heading.type); });
     eve::write_vlans(json, packet.vlans);
     if (packet.ip_version() != 0) {
         eve::write_endpoints(json, endpoints_of(subject, heading));
@@ -65,7 +71,7 @@ JsonWriter Reporter::begin(const EveOutput& output, const Subject& subject,
         json.number("icmp_type", packet.icmp.type);
         json.number("icmp_code", packet.icmp.code);
     }
-    json.plain("pkt_src", [&](ByteBuffer& out) { out.append(name_of(packet.layer->origin)); });
+    json.plain("pkt_src", [&](ByteBuffer& text) { text.append(name_of(packet.layer->origin)); });
     if (output.version) json.text("suricata_version", suricata_version);
     if (output.metadata) eve::write_variables(json, subject.variables, packet_variables_);
     if (output.ethernet) eve::write_packet_macs(json, subject, heading.direction);
@@ -83,6 +89,8 @@ void Reporter::end(const EveOutput& output, JsonWriter& json) {
 
 void Reporter::report_packet(const Subject& subject, const Findings& findings) {
     packet_variables_ = &findings.packet_variables;
+    if (settings_.logs_plain_packets)
+        for (const EveOutput& output : settings_.eve) write_plain_packet(output, subject);
     const bool has_events = !subject.packet.events.empty() || !subject.stream_events.empty() ||
                             !subject.recognition_events.empty();
     const bool dropped = subject.verdict.dropped && !subject.packet.is_pseudo();
@@ -106,6 +114,20 @@ void Reporter::report_packet(const Subject& subject, const Findings& findings) {
     }
     if (dropped && subject.flow != nullptr && subject.flow->is_dropped())
         subject.flow->drop_logged[subject.direction] = true;
+}
+
+void Reporter::write_plain_packet(const EveOutput& output, const Subject& subject) {
+    const Packet& packet = subject.packet;
+    if (output.arp && packet.headers.has("arp") && !packet.transport_header.empty()) {
+        JsonWriter json = begin(output, subject, {"arp", subject.direction});
+        eve::write_arp(json, packet.transport_header);
+        end(output, json);
+    }
+    if (output.packet_variables && !packet_variables_->empty()) {
+        JsonWriter json = begin(output, subject, {"metadata", subject.direction});
+        if (!output.metadata) eve::write_variables(json, subject.variables, packet_variables_);
+        end(output, json);
+    }
 }
 
 void Reporter::write_packet_anomalies(const EveOutput& output, const Subject& subject) {
@@ -161,18 +183,8 @@ void Reporter::report_transaction(const Subject& subject, Transaction& transacti
         notes.logged_events = transaction.events;
     }
 
-    // A file waits for a packet in its own direction, on which rules see the last of it.
-    for (const Owned<File>& file : transaction.files) {
-        if (file->notes.logged || (!final && file->content.direction() != subject.direction))
-            continue;
-        if (final || subject.packet.is_pseudo() ||
-            transaction.progress[subject.direction] == protocol.complete(subject.direction))
-            file->truncate();
-        file->notes.logged = file->content.closed();
-        for (const EveOutput& output : settings_.eve)
-            if (output.files && file->notes.logged)
-                write_file_info(output, subject, transaction, *file);
-    }
+    if (!transaction.files.empty()) report_files(subject, transaction, final);
+    if (settings_.certificate_store) store_certificates(subject, transaction);
 
     const bool complete = final || protocol.is_complete(transaction);
     std::uint32_t bit = 1;
@@ -186,22 +198,6 @@ void Reporter::report_transaction(const Subject& subject, Transaction& transacti
         }
         bit <<= 1U;
     }
-}
-
-void Reporter::write_file_info(const EveOutput& output, const Subject& subject,
-                               const Transaction& transaction, const File& file) {
-    const Protocol& protocol = settings_.protocols[subject.protocol()];
-    const auto client = eve::forwarded_client(output.forwarded_for, protocol, transaction);
-    JsonWriter json =
-        begin(output, subject, {"fileinfo", file.content.direction(), nullptr, client});
-    if (const Describer& describe = settings_.file_describers[index_of(subject.protocol())])
-        describe(json, transaction);
-    json.text("app_proto", protocol.name);
-    json.open("fileinfo");
-    eve::write_file(json, file, transaction);
-    json.close();
-    if (client.besides) json.address("xff", *client.besides);
-    end(output, json);
 }
 
 }  // namespace hornbill

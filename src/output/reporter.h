@@ -5,8 +5,12 @@
 #include "base/json.h"
 #include "decode/decoder.h"
 #include "detect/findings.h"
+#include "detect/serials.h"
+#include "inspect/file_typer.h"
+#include "output/artefacts.h"
 #include "output/eve_fields.h"
 #include "output/event_buffer.h"
+#include "output/packet_log.h"
 #include "output/settings.h"
 
 namespace hornbill {
@@ -25,8 +29,7 @@ struct FlowSummary {
 // One worker's means of turning what it finds into the lines of the logs.
 class Reporter {
 public:
-    Reporter(const OutputSettings& settings, const DecoderSettings& decoder)
-        : settings_{settings}, decoder_{decoder} {}
+    Reporter(const OutputSettings& settings, const DecoderSettings& decoder, Serials serials);
 
     void write_into(EventBuffer& events) { events_ = &events; }
     // The capture that the next records are about.
@@ -37,7 +40,18 @@ public:
     // What is due of a transaction: its record, files and anomalies. With `final`, all that is
     // left.
     void report_transaction(const Subject& subject, Transaction& transaction, bool final);
+    // Those of the subject's direction that are due. With `final`, all.
+    void report_frames(const Subject& subject, bool final);
+    void report_stream(const Flow& flow, Direction direction, Bytes bytes);
     void report_flow(const FlowSummary& summary);
+    // For `pcap-log`.
+    void offer_packet(const Subject& subject, const Findings& findings, PacketBacklog* backlog) {
+        if (packet_log_) packet_log_->add(artefacts(), subject, findings, backlog);
+    }
+
+    void report(Stats& stats) const {
+        if (packet_log_) packet_log_->report(stats);
+    }
 
 private:
     class TransactionSink;
@@ -52,15 +66,36 @@ private:
 
     static Endpoints endpoints_of(const Subject& subject, const Heading& heading);
     // Opens a record, with the fields that all have.
-    JsonWriter begin(const EveOutput& output, const Subject& subject, const Heading& heading);
+    JsonWriter begin(ByteBuffer& out, const EveOutput& output, const Subject& subject,
+                     const Heading& heading);
+    JsonWriter begin(const EveOutput& output, const Subject& subject, const Heading& heading) {
+        return begin(events_->text_for(output.log), output, subject, heading);
+    }
     void end(const EveOutput& output, JsonWriter& json);
 
+    ByteBuffer& artefacts() { return events_->text_for(settings_.lanes() - 1); }
+    void order(const Artefact& artefact) { artefact.write(artefacts()); }
+
     // reporter.cpp
+    void write_plain_packet(const EveOutput& output, const Subject& subject);
     void write_packet_anomalies(const EveOutput& output, const Subject& subject);
     void write_app_anomaly(const EveOutput& output, const Subject& subject,
                            const Transaction* transaction, std::string_view event);
-    void write_file_info(const EveOutput& output, const Subject& subject,
+    // file_record.cpp
+    void report_files(const Subject& subject, Transaction& transaction, bool final);
+    void store_file(const Subject& subject, const Transaction& transaction, File& file);
+    void publish_file(const Subject& subject, const Transaction& transaction, const File& file);
+    void write_file_info(ByteBuffer& out, const EveOutput& output, const Subject& subject,
                          const Transaction& transaction, const File& file);
+    void store_certificates(const Subject& subject, Transaction& transaction);
+    // frame_record.cpp
+    void write_frame(JsonWriter& json, const Subject& subject, const Frame& frame,
+                     std::size_t payload_limit);
+    // flow_record.cpp
+    JsonWriter begin(const EveOutput& output, const FlowSummary& summary, std::string_view type);
+    void write_flow_options(JsonWriter& json, const EveOutput& output, const FlowSummary& summary,
+                            Direction direction);
+    void write_netflow(const EveOutput& output, const FlowSummary& summary, Direction direction);
     // alert_record.cpp
     void write_alert(const EveOutput& output, const AlertOptions& options, const Subject& subject,
                      const Alert& alert);
@@ -84,7 +119,11 @@ private:
     std::string_view file_name_;
     const FlowVariables* packet_variables_ = nullptr;
     TimeFormatter times_;
-    ByteBuffer scratch_;
+    Serials serials_;
+    std::optional<FileTyper> typer_;
+    std::optional<PacketLog> packet_log_;
+    std::uint64_t spools_ = 0;
+    ByteBuffer scratch_, path_, content_;
 };
 
 }  // namespace hornbill

@@ -47,6 +47,7 @@ OutputSettings::OutputSettings(const Setting& config, const ProtocolList& protoc
                                const std::string& directory)
     : protocols{protocol_list},
       file_describers{describers_for(protocols, {})},
+      magic_database{config["magic-file"].text()},
       sensor_name{config["sensor-name"].text()},
       stats_interval{std::max<std::uint64_t>(config["stats.interval"].integer(8), 1)},
       ips{is_ips_mode(config)} {
@@ -65,10 +66,47 @@ OutputSettings::OutputSettings(const Setting& config, const ProtocolList& protoc
                 stats_logs.push_back(
                     {add_log(output, directory, "stats.log"), output["null-values"].boolean(false),
                      false, output["totals"].boolean(true), output["threads"].boolean(false)});
-        } else {
+        } else if (!add_artefacts(config, name, output, directory)) {
             unsupported_outputs.push_back(name);
         }
     }
+}
+
+bool OutputSettings::add_artefacts(const Setting& config, const std::string& name,
+                                   const Setting& output, const std::string& directory) {
+    const std::filesystem::path base{directory};
+    if (name == "file-store") {
+        file_store.emplace(output, directory, config["stream.reassembly.depth"].size(0));
+        stored_records.forwarded_for = forwarded_for(output["xff"]);
+        add_forced_needs(forced_file_needs, output);
+        forced_file_needs.digests.sha256 = true;
+    } else if (name == "tls-store") {
+        certificate_store = base / output["certs-log-dir"].text();
+    } else if (name == "pcap-log") {
+        packet_log.emplace(output, directory);
+    } else if (name == "tcp-data") {
+        enum class Type : std::uint8_t { file, dir, both };
+        const Type type = output["type"].choice(
+            Type::file, {{"file", Type::file}, {"dir", Type::dir}, {"both", Type::both}});
+        if (type != Type::dir) stream_log.log = add_log(output, directory, "tcp-data.log");
+        if (type != Type::file) stream_log.directory = base / "tcp";
+    } else {
+        return false;
+    }
+    return true;
+}
+
+void OutputSettings::add_to(Demand& demand) const {
+    demand.alerts_show_bodies = alerts_show_bodies;
+    if (logs_frames) demand.frames.fill(UINT32_MAX);
+    DigestKinds& digests = demand.files.digests;
+    const DigestKinds& forced = forced_file_needs.digests;
+    digests = {digests.md5 || forced.md5, digests.sha1 || forced.sha1,
+               digests.sha256 || forced.sha256};
+    demand.files.type = demand.files.type || forced_file_needs.type;
+    if (!file_store) return;
+    demand.files.storage = file_store->stores_all || demand.uses("filestore");
+    demand.file_store_depth = file_store->stream_depth;
 }
 
 std::size_t OutputSettings::add_log(const Setting& output, const std::string& directory,
@@ -118,10 +156,16 @@ void OutputSettings::add_eve_type(EveOutput& output, const std::string& name,
                         options["flows"].choice(false, {{"start", false}, {"all", true}})};
     } else if (name == "files") {
         output.files = true;
-        if (options["force-magic"].boolean(false))
-            unsupported_outputs.emplace_back("files.force-magic");
-        if (!options["force-hash"].texts().empty())
-            unsupported_outputs.emplace_back("files.force-hash");
+        add_forced_needs(forced_file_needs, options);
+    } else if (name == "frame") {
+        output.frame_payload_limit = options["payload-buffer-size"].size(4096);
+        logs_frames = true;
+    } else if (name == "arp") {
+        output.arp = logs_plain_packets = true;
+    } else if (name == "metadata") {
+        output.packet_variables = logs_plain_packets = true;
+    } else if (name == "netflow") {
+        output.netflows = true;
     } else if (name == "flow") {
         output.flows = true;
     } else if (name == "stats") {
@@ -130,7 +174,10 @@ void OutputSettings::add_eve_type(EveOutput& output, const std::string& name,
                              options["deltas"].boolean(false), options["totals"].boolean(true),
                              options["threads"].boolean(false)});
     } else if (entry != nullptr && entry->protocol->make_recorder != nullptr) {
-        output.recorders[index_of(entry->id)] = entry->protocol->make_recorder(options);
+        for (const ProtocolList::Entry& each : protocols)
+            if (each.protocol->make_recorder != nullptr &&
+                (&each == entry || each.protocol->configured_as == name))
+                output.recorders[index_of(each.id)] = each.protocol->make_recorder(options);
     } else if (std::ranges::find(unsupported_types, name) == unsupported_types.end()) {
         unsupported_types.push_back(name);
     }

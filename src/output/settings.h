@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "inspect/protocol_list.h"
+#include "output/artefact_settings.h"
 
 namespace hornbill {
 
@@ -52,8 +53,11 @@ struct EveOutput {
     std::optional<AnomalyOptions> anomalies;
     std::optional<DropOptions> drops;
     std::vector<std::unique_ptr<Recorder>> recorders;  // by protocol; null if it is not logged
+    std::optional<std::size_t> frame_payload_limit;    // if frames are logged
     bool files = false;
-    bool flows = false;
+    bool flows = false, netflows = false;
+    bool arp = false;
+    bool packet_variables = false;
 };
 
 struct OutputSettings {
@@ -65,17 +69,31 @@ struct OutputSettings {
     OutputSettings(const Setting& config, const ProtocolList& protocol_list,
                    const std::string& directory);
 
+    // Adds what the outputs need of the parsers.
+    void add_to(Demand& demand) const;
+    // An event buffer has one for each log, and a last one for artefacts.
+    std::size_t lanes() const { return logs.size() + 1; }
+
     const ProtocolList& protocols;
     std::vector<LogFile> logs;  // each output names one by its index
     std::vector<EveOutput> eve;
     std::vector<std::size_t> fast_logs;
     std::vector<StatsOptions> eve_stats, stats_logs;
     std::vector<Describer> file_describers;  // by protocol
+    std::optional<FileStoreOptions> file_store;
+    EveOutput stored_records{};  // how the file store writes its own
+    std::optional<std::string> certificate_store;
+    std::optional<PacketLogOptions> packet_log;
+    StreamLogOptions stream_log;
+    FileNeeds forced_file_needs;
+    std::string magic_database;
     std::optional<std::uint64_t> sensor_id;
     std::string sensor_name;
     Seconds stats_interval;
     bool ips;
     bool logs_ethernet = false;
+    bool logs_frames = false;
+    bool logs_plain_packets = false;  // some have a record without an alert or an event
     bool alerts_show_bodies = false;
     // What is enabled and does not exist yet.
     std::vector<std::string> unsupported_outputs, unsupported_types;
@@ -83,6 +101,9 @@ struct OutputSettings {
 private:
     std::size_t add_log(const Setting& output, const std::string& directory,
                         std::string_view usual_name);
+    // Returns whether it is one of the outputs that write files of their own.
+    bool add_artefacts(const Setting& config, const std::string& name, const Setting& output,
+                       const std::string& directory);
     void add_eve(const Setting& section, const std::string& directory, bool stats_enabled);
     void add_eve_type(EveOutput& output, const std::string& name, const Setting& options,
                       bool stats_enabled);

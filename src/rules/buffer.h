@@ -16,6 +16,12 @@ struct Place {
     Readiness ready;
     const StickyBuffer* buffer = nullptr;
     TransactionTest test{};
+    bool carried = false;  // it is of the message that the protocol's transactions carry
+
+    // What the buffer or the test reads. Null if there is nothing yet.
+    const Transaction* within(const Transaction& transaction, Direction direction) const {
+        return carried ? transaction.carried(direction) : &transaction;
+    }
 };
 
 inline const Place* find_place(const std::vector<Place>& places, ProtocolId protocol) {
@@ -39,6 +45,7 @@ struct Buffer {
     std::string_view name;
     std::vector<Place> places;             // for a transaction's buffer
     const PacketBuffer* packet = nullptr;  // for a packet's
+    std::optional<std::uint8_t> frame{};   // its type, for a frame of the one protocol in `places`
 };
 
 // Writes the transformed bytes to `out`, which is empty, or returns false to leave them unchanged.

@@ -63,11 +63,7 @@ std::string content_pattern(std::string_view text) {
 }
 
 void parse_content(RuleBuilder& builder, std::string_view text) {
-    const auto [inside, negated] = quoted_pattern(text);
-    Content content;
-    content.pattern = content_pattern(inside);
-    content.negated = negated;
-    builder.add_step(std::move(content));
+    builder.add_step(read_content(text));
 }
 
 void parse_uri_content(RuleBuilder& builder, std::string_view text) {
@@ -298,6 +294,14 @@ constexpr auto content_keywords = std::to_array<Keyword>({
 });
 
 }  // namespace
+
+Content read_content(std::string_view text) {
+    const auto [inside, negated] = quoted_pattern(text);
+    Content content;
+    content.pattern = content_pattern(inside);
+    content.negated = negated;
+    return content;
+}
 
 void add_content_keywords(Vocabulary& vocabulary) { vocabulary.add(content_keywords, "Payload"); }
 

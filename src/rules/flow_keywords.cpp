@@ -115,20 +115,20 @@ void parse_flow_age(RuleBuilder& builder, std::string_view text) {
     builder.traits.needs_packet = true;
 }
 
-ProtocolId protocol_named(const RuleBuilder& builder, std::string_view name) {
-    if (name == "failed") return ProtocolId::failed;
-    if (name == "unknown") return ProtocolId::unknown;
+ProtocolSet protocols_named(const RuleBuilder& builder, std::string_view name) {
+    if (name == "failed") return ProtocolSet{ProtocolId::failed};
+    if (name == "unknown") return ProtocolSet{ProtocolId::unknown};
     const ProtocolList::Entry* entry = builder.context.protocols.find(name);
     if (entry == nullptr) throw Error{"the protocol '{}' is unknown or not supported yet", name};
-    return entry->id;
+    return builder.context.protocols.matched_by(name);
 }
 
 void parse_app_protocol(RuleBuilder& builder, std::string_view text) {
     using Pick = std::array<ProtocolId, 2> (*)(const FlowProtocols&, Direction);
     const bool negated = consume(text, "!");
     const auto [name, mode, has_mode] = cut(text, ',');
-    const ProtocolId wanted = protocol_named(builder, trim(name));
-    if (negated && wanted == ProtocolId::unknown) throw Error{"unknown cannot be negated"};
+    const ProtocolSet wanted = protocols_named(builder, trim(name));
+    if (negated && wanted.contains(ProtocolId::unknown)) throw Error{"unknown cannot be negated"};
     if (builder.rule.protocols != ProtocolSet::any())
         throw Error{"the rule names a protocol already"};
     const auto pick = one_of<Pick>(
@@ -155,7 +155,7 @@ void parse_app_protocol(RuleBuilder& builder, std::string_view text) {
         });
     builder.rule.packet_tests.emplace_back([=](const Subject& subject) {
         const auto [one, other] = pick(*subject.protocols, subject.direction);
-        const bool found = one == wanted || other == wanted;
+        const bool found = wanted.contains(one) || wanted.contains(other);
         return negated ? !found && (one != ProtocolId::unknown || other != ProtocolId::unknown)
                        : found;
     });

@@ -85,6 +85,7 @@ void parse_config(RuleBuilder& builder, std::string_view text) {
 }
 
 void parse_bypass(RuleBuilder& builder, std::string_view /*text*/) {
+    builder.traits.bypasses = true;
     builder.rule.effects.emplace_back([](Consequences& on) { on.bypass = true; });
     builder.traits.tests_more_than_addresses = true;
 }

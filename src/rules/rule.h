@@ -1,6 +1,7 @@
 // A rule, parsed and checked.
 #pragma once
 
+#include <algorithm>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -24,6 +25,7 @@ enum class RuleType : std::uint8_t {
     packet,             // on every real packet
     stream,             // on the raw stream, and on packets that are not part of it
     packet_and_stream,  // on both
+    frame,
     transaction,
 };
 
@@ -43,6 +45,7 @@ struct Check {
         return view != nullptr ? view->buffer->places : tests;
     }
     bool is_of_packet() const { return view != nullptr && view->buffer->packet != nullptr; }
+    bool is_of_frame() const { return view != nullptr && view->buffer->frame.has_value(); }
     bool is_of_payload() const { return view == nullptr && tests.empty(); }
 
     const View* view = nullptr;
@@ -78,6 +81,7 @@ struct Consequences {
     const Subject& subject;
     Transaction* transaction;
     bool bypass = false;
+    bool stores_a_file = false;
 };
 
 // What state is kept for.
@@ -143,7 +147,13 @@ struct RuleLabel {
 
 struct Rule {
     using PacketTest = std::function<bool(const Subject&)>;
+    using FileTest = std::function<bool(const File&)>;
     using Effect = std::function<void(Consequences&)>;
+
+    bool selects(const File& file, Direction direction) const {
+        return file.direction() == direction && !file.notes.logged &&
+               std::ranges::all_of(file_tests, [&](const FileTest& test) { return test(file); });
+    }
 
     // How a rule uses one kind of variable. Writers run before readers.
     struct Use {
@@ -167,6 +177,7 @@ struct Rule {
     std::vector<PacketTest> packet_tests;
     Steps payload;
     std::vector<Check> checks;
+    std::vector<FileTest> file_tests;  // one file must pass them all; each new file gets a try
     std::vector<HostBit> host_bits;
 
     NumberSet payload_sizes = NumberSet::everything();  // what `dsize` allows

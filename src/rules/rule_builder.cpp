@@ -73,7 +73,8 @@ Check& RuleBuilder::selected_check() {
     if (selection.check != nullptr) return *selection.check;
     const Buffer& buffer = *selection.buffer;
     const bool multiple =
-        buffer.packet == nullptr && buffer.row().shape == StickyBuffer::Shape::multiple;
+        buffer.packet == nullptr && (buffer.row().shape == StickyBuffer::Shape::multiple ||
+                                     buffer.row().shape == StickyBuffer::Shape::file_types);
     selection.check = &check_for(context.view(buffer, selection.transforms, selection.key),
                                  selection.direction, multiple);
     content_checks_[selection.check] = selection.check_content;
@@ -100,6 +101,12 @@ void RuleBuilder::add_step_to(const Buffer& buffer, Step step) {
     }
     last_steps_ = &check_for(context.view(buffer, {}, ""), std::nullopt, false).steps;
     last_steps_->push_back(std::move(step));
+}
+
+void RuleBuilder::add_step_apart(const Buffer& buffer, Step step) {
+    Steps& steps = check_for(context.view(buffer, {}, ""), std::nullopt, true).steps;
+    steps.push_back(std::move(step));
+    last_content_steps_ = &steps;
 }
 
 Content& RuleBuilder::last_content() {

@@ -15,6 +15,9 @@ struct RuleSkipped : std::runtime_error {
     using runtime_error::runtime_error;
 };
 
+// The argument of `content`.
+Content read_content(std::string_view text);
+
 // A rule while its keywords are read. Every method throws an Error for what cannot be.
 class RuleBuilder {
 public:
@@ -35,6 +38,8 @@ public:
     // Without a sticky buffer, a relative step joins the step before it, wherever that went.
     void add_step(Step step, bool follows_last = false);
     void add_step_to(const Buffer& buffer, Step step);
+    // For a keyword that is a whole match in a buffer, and leaves the selection as it is.
+    void add_step_apart(const Buffer& buffer, Step step);
     // The content that a modifier applies to.
     Content& last_content();
     Content* content_just_added();
@@ -68,6 +73,7 @@ public:
         bool both_directions = false;  // `=>`
         bool explicit_priority = false;
         bool has_fast_pattern = false;
+        bool stores_files = false, bypasses = false;
     } traits;
 
     Rule& rule;

@@ -77,6 +77,7 @@ PerDirection<bool> directions_of(const Check& check, ProtocolSet protocols) {
 void RuleBuilder::finish() {
     leave_selection();
     if (rule.label.sid == 0) throw Error{"the rule has no sid"};
+    if (traits.stores_files && traits.bypasses) throw Error{"filestore cannot go with bypass"};
     check_steps(rule.payload);
     if ((rule.payload_sizes & NumberSet{shortest_match(rule.payload), UINT64_MAX}).empty())
         throw Error{"dsize is too small for the contents, which need {} bytes",
@@ -138,6 +139,11 @@ void RuleBuilder::settle_directions() {
 RuleType RuleBuilder::decide_type() {
     if (traits.needs_packet && traits.needs_stream)
         throw Error{"the rule has keywords for packets only and for streams only"};
+    if (std::ranges::any_of(rule.checks, &Check::is_of_frame)) {
+        if (!rule.payload.empty() || !std::ranges::all_of(rule.checks, &Check::is_of_frame))
+            throw Error{"a frame cannot go with the raw payload or with another buffer"};
+        return RuleType::frame;
+    }
     if (!std::ranges::all_of(rule.checks, &Check::is_of_packet)) {
         if (traits.needs_packet)
             throw Error{

@@ -1,5 +1,7 @@
 #include "rules/rule_context.h"
 
+#include <filesystem>
+
 #include "base/error.h"
 
 namespace hornbill {
@@ -11,9 +13,11 @@ RuleContext::RuleContext(const Setting& config, const ProtocolList& protocol_lis
       variables{config["vars"]},
       datasets{config["datasets"], std::move(data_directory)},
       reputation{config},
+      magic_database{config["magic-file"].text()},
       checksums_matter{config["pcap-file.checksum-checks"].boolean_or_auto(true)},
       configured_match_limit_{
           static_cast<std::uint32_t>(config["pcre.match-limit"].integer(default_match_limit))},
+      rule_path_{config["default-rule-path"].text()},
       countries_path_{config["geoip-database"].text()} {}
 
 const VariableName* RuleContext::name(VariableName::Kind kind, std::string_view text) {
@@ -41,8 +45,23 @@ const View* RuleContext::view(const Buffer& buffer, std::vector<Transform> trans
                               const std::string& key) {
     const auto [found, added] =
         views_.try_emplace({&buffer, key}, View{views_.size(), &buffer, std::move(transforms)});
-    if (added) demand.keywords.emplace(buffer.name);
+    if (!added) return &found->second;
+    if (buffer.frame) {
+        demand.frames[index_of(buffer.places.front().protocol)] |= FrameTypes{1} << *buffer.frame;
+    } else {
+        demand.keywords.emplace(buffer.name);
+    }
+    if (buffer.packet == nullptr && buffer.row().shape == StickyBuffer::Shape::file_types)
+        demand.files.type = true;
     return &found->second;
+}
+
+std::string RuleContext::path_of_list(std::string_view name,
+                                      std::string_view rule_directory) const {
+    const std::filesystem::path beside = std::filesystem::path{rule_directory} / name;
+    const std::filesystem::path usual = std::filesystem::path{rule_path_} / name;
+    std::error_code ignored;
+    return !exists(beside, ignored) && exists(usual, ignored) ? usual : beside;
 }
 
 const Countries& RuleContext::countries() {

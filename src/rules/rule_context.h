@@ -34,6 +34,9 @@ public:
     const View* view(const Buffer& buffer, std::vector<Transform> transforms,
                      const std::string& key);
 
+    // A list that a rule names is looked for beside its file, and then in `default-rule-path`.
+    std::string path_of_list(std::string_view name, std::string_view rule_directory) const;
+
     // Opened for the first rule that asks.
     const Countries& countries();
 
@@ -49,6 +52,7 @@ public:
     std::map<std::string, std::string, std::less<>> reference_prefixes;
     std::set<std::string> unknown_classifications;
     Demand demand;
+    std::string magic_database;
     bool checksums_matter;  // with `-k none`, every checksum counts as valid
 
 private:
@@ -59,6 +63,7 @@ private:
     std::unordered_map<std::string, Regex> regexes_;
     std::map<std::pair<const Buffer*, std::string>, View> views_;
     std::uint32_t configured_match_limit_;
+    std::string rule_path_;
     std::string countries_path_;
     std::optional<Countries> countries_;
 };

@@ -116,7 +116,7 @@ void parse_protocol(std::string_view word, RuleBuilder& builder) {
     if (entry == nullptr) throw Error{"the protocol '{}' is unknown or not supported yet", written};
     if (!entry->enabled())
         throw Error{"the protocol '{}' is disabled under app-layer.protocols", written};
-    builder.restrict_protocols(ProtocolSet{entry->id});
+    builder.restrict_protocols(builder.context.protocols.matched_by(name));
     if (entry->over_tcp) allow_ip_protocols(builder.rule.header, {ip_protocol::tcp});
     if (entry->over_udp) allow_ip_protocols(builder.rule.header, {ip_protocol::udp});
     if (has_hook) parse_transaction_hook(hook, *entry, builder);

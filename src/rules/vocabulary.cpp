@@ -6,26 +6,38 @@
 namespace hornbill {
 namespace {
 
-std::optional<Bytes> read_file_name(const Transaction& transaction, const BufferRequest& request) {
-    std::size_t index = 0;
-    for (const Owned<File>& file : transaction.files)
-        if (file->content.direction() == request.direction && index++ == request.index)
-            return file->name.view();
-    return std::nullopt;
+constexpr StickyBuffer frame_row{.name = "frame", .help = {}, .ready = {0, 0}};
+
+// A carried message is there when the carrier's files are, in the directions that it has itself.
+Readiness ready_in(const Protocol& carrier, Readiness own) {
+    for (const Direction direction : both_directions)
+        if (own[direction] != never) own[direction] = carrier.files_ready[direction];
+    return own;
 }
 
-// These exist in every protocol that carries files, from the progress that it names.
-constexpr auto file_buffers = std::to_array<StickyBuffer>({
-    {.name = "file.data",
-     .help = "The content of a transferred file",
-     .ready = {},
-     .shape = StickyBuffer::Shape::files,
-     .aliases = {"file_data"}},
-    {.name = "file.name",
-     .help = "The name of a transferred file",
-     .ready = {},
-     .read = read_file_name,
-     .shape = StickyBuffer::Shape::multiple},
+// The name is PROTOCOL.FRAME, or just FRAME in a rule that names its protocol.
+void parse_frame(RuleBuilder& builder, std::string_view text) {
+    const RuleContext& context = builder.context;
+    const std::string name = lowercase(text);
+    const auto [head, tail, has_dot] = cut(name, '.');
+    const ProtocolList::Entry* named = has_dot ? context.protocols.find(head) : nullptr;
+    if (named == nullptr && builder.rule.protocols == ProtocolSet::any())
+        throw Error{"write PROTOCOL.{}, or name the protocol in the rule's header", text};
+    for (const ProtocolList::Entry& entry : context.protocols) {
+        if (named != nullptr ? &entry != named : !builder.rule.protocols.contains(entry.id))
+            continue;
+        if (const Buffer* frame =
+                context.vocabulary.frame(entry.id, named != nullptr ? tail : name)) {
+            builder.select(*frame);
+            return;
+        }
+    }
+    throw Error{"there is no frame '{}'", text};
+}
+
+constexpr auto frame_keywords = std::to_array<Keyword>({
+    {"frame", Argument::required, parse_frame,
+     "A named part of a protocol's stream, as PROTOCOL.NAME"},
 });
 
 // In a rule with `=>`, a buffer that both directions have takes the one to read as its argument.
@@ -42,24 +54,51 @@ Vocabulary::Vocabulary(const ProtocolList& protocols) {
     for (const auto add_table :
          {add_meta_keywords, add_content_keywords, add_byte_keywords, add_transforms,
           add_header_keywords, add_flow_keywords, add_event_keywords, add_variable_keywords,
-          add_threshold_keywords, add_list_keywords})
+          add_threshold_keywords, add_list_keywords, add_file_keywords})
         add_table(*this);
+    add(frame_keywords, "Frames", "sticky buffer");
     for (const ProtocolList::Entry& entry : protocols) {
         const Protocol& protocol = *entry.protocol;
         if (protocol.files_ready.to_server != never || protocol.files_ready.to_client != never)
-            for (const StickyBuffer& row : file_buffers)
-                add(row, entry.id, protocol.files_ready, "Files");
-        for (const StickyBuffer& row : protocol.buffers) {
-            if (row.disabled_by.empty() || entry.section[row.disabled_by].boolean_or_auto(true)) {
-                add(row, entry.id, row.ready, protocol.name);
-                continue;
-            }
-            disabled_by_.emplace(row.name, entry.section[row.disabled_by].path());
-            for (const std::string_view alias : row.aliases)
-                disabled_by_.emplace(alias, disabled_by_[row.name]);
-        }
+            for (const StickyBuffer& row : file_buffers())
+                add({entry.id, protocol.files_ready, &row}, "Files");
+        add_buffers(entry, entry);
         for (const TransactionKeyword& row : protocol.keywords) add(row, protocols, protocol.name);
+        add_frames(entry);
     }
+    for (const ProtocolList::Entry& entry : protocols)
+        if (const ProtocolList::Entry* carried = protocols.find(entry.protocol->carries))
+            add_buffers(*carried, entry);
+}
+
+void Vocabulary::add_buffers(const ProtocolList::Entry& owner, const ProtocolList::Entry& carrier) {
+    const bool carried = &owner != &carrier;
+    for (const StickyBuffer& row : owner.protocol->buffers) {
+        if (row.disabled_by.empty() || owner.section[row.disabled_by].boolean_or_auto(true)) {
+            const Readiness ready = carried ? ready_in(*carrier.protocol, row.ready) : row.ready;
+            add({carrier.id, ready, &row, {}, carried}, owner.protocol->name);
+            continue;
+        }
+        disabled_by_.emplace(row.name, owner.section[row.disabled_by].path());
+        for (const std::string_view alias : row.aliases)
+            disabled_by_.emplace(alias, disabled_by_[row.name]);
+    }
+}
+
+void Vocabulary::add_frames(const ProtocolList::Entry& entry) {
+    const auto names = entry.protocol->frames;
+    const std::size_t count = names.size() + (entry.protocol->over_tcp ? 1 : 0);
+    for (std::size_t type = 0; type < count; ++type) {
+        const std::string_view name = type < names.size() ? names[type] : "stream";
+        frames_[{entry.id, name}] = {.name = name,
+                                     .places = {{entry.id, frame_row.ready, &frame_row}},
+                                     .frame = static_cast<std::uint8_t>(type)};
+    }
+}
+
+const Buffer* Vocabulary::frame(ProtocolId protocol, std::string_view name) const {
+    const auto found = frames_.find({protocol, name});
+    return found == frames_.end() ? nullptr : &found->second;
 }
 
 const Vocabulary::Entry* Vocabulary::find(std::string_view name) const {
@@ -109,11 +148,11 @@ void Vocabulary::add(std::span<const PacketBuffer> buffers, std::string_view gro
     }
 }
 
-void Vocabulary::add(const StickyBuffer& row, ProtocolId protocol, Readiness ready,
-                     std::string_view group) {
+void Vocabulary::add(const Place& place, std::string_view group) {
+    const StickyBuffer& row = *place.buffer;
     Buffer& buffer = buffers_[row.name];
     buffer.name = row.name;
-    buffer.places.push_back({protocol, ready, &row});
+    buffer.places.push_back(place);
     if (buffer.places.size() > 1) return;
     add({std::string{row.name},
          row.help,
@@ -137,10 +176,14 @@ void Vocabulary::add(const StickyBuffer& row, ProtocolId protocol, Readiness rea
 void Vocabulary::add(const TransactionKeyword& row, const ProtocolList& protocols,
                      std::string_view group) {
     if (by_name_.contains(row.name)) return;
-    std::vector<std::pair<ProtocolId, const TransactionKeyword*>> rows;
-    for (const ProtocolList::Entry& entry : protocols)
+    std::vector<std::pair<Place, const TransactionKeyword*>> rows;
+    for (const ProtocolList::Entry& entry : protocols) {
         for (const TransactionKeyword& other : entry.protocol->keywords)
-            if (other.name == row.name) rows.emplace_back(entry.id, &other);
+            if (other.name == row.name) rows.emplace_back(Place{entry.id, other.ready}, &other);
+        if (entry.protocol->carries == group)
+            rows.emplace_back(
+                Place{entry.id, ready_in(*entry.protocol, row.ready), nullptr, {}, true}, &row);
+    }
     add({std::string{row.name},
          row.help,
          group,
@@ -149,8 +192,8 @@ void Vocabulary::add(const TransactionKeyword& row, const ProtocolList& protocol
          Argument::optional,
          [rows](RuleBuilder& rule, std::string_view argument) {
              std::vector<Place> places;
-             for (const auto& [protocol, keyword] : rows)
-                 places.push_back({protocol, keyword->ready, nullptr, keyword->compile(argument)});
+             for (const auto& [place, keyword] : rows)
+                 places.emplace_back(place).test = keyword->compile(argument);
              rule.add_test(std::move(places));
              rule.context.demand.keywords.emplace(rows.front().second->name);
          }});

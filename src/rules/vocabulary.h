@@ -44,6 +44,8 @@ public:
     const Entry* find(std::string_view name) const;
     // Throws an Error that says why there is none.
     const Entry& at(std::string_view name) const;
+    const Buffer& buffer(std::string_view name) const { return buffers_.at(name); }
+    const Buffer* frame(ProtocolId protocol, std::string_view name) const;
     const Buffer* buffer_of_pcre_flag(char flag) const;
     const std::deque<Entry>& entries() const { return entries_; }
 
@@ -52,12 +54,16 @@ public:
     void add(std::span<const PacketBuffer> buffers, std::string_view group);
 
 private:
-    void add(const StickyBuffer& row, ProtocolId protocol, Readiness ready, std::string_view group);
+    // `carrier` is the owner itself, or a protocol that carries its messages.
+    void add_buffers(const ProtocolList::Entry& owner, const ProtocolList::Entry& carrier);
+    void add_frames(const ProtocolList::Entry& entry);
+    void add(const Place& place, std::string_view group);
     void add(const TransactionKeyword& row, const ProtocolList& protocols, std::string_view group);
 
     std::deque<Entry> entries_;
     std::unordered_map<std::string_view, const Entry*> by_name_;
     std::map<std::string_view, Buffer> buffers_;
+    std::map<std::pair<ProtocolId, std::string_view>, Buffer> frames_;
     std::map<std::string_view, std::string> disabled_by_;
 };
 
@@ -72,5 +78,8 @@ void add_event_keywords(Vocabulary& vocabulary);
 void add_variable_keywords(Vocabulary& vocabulary);
 void add_threshold_keywords(Vocabulary& vocabulary);
 void add_list_keywords(Vocabulary& vocabulary);
+void add_file_keywords(Vocabulary& vocabulary);
+// These exist in every protocol that carries files, from the progress that it names.
+std::span<const StickyBuffer> file_buffers();
 
 }  // namespace hornbill

@@ -12,6 +12,7 @@ TcpSession::TcpSession(TcpContext& context, Memory& memory)
       streams_{TcpStream{context.stream_memory}, TcpStream{context.stream_memory}} {
     for (const Direction direction : both_directions)
         stream(direction).wants_inspection = context.settings.inspect_raw;
+    deepen(context.settings.depth);
 }
 
 // Some network cards leave any value in the field, so a wrong checksum means corruption only from
@@ -90,7 +91,7 @@ bool TcpSession::insert(Direction direction, std::int64_t offset, Bytes bytes,
         if (bytes.empty()) return false;
     }
     const auto start = static_cast<std::uint64_t>(std::max<std::int64_t>(offset, 0));
-    if (settings.depth != 0 && start + bytes.size() > settings.depth) {
+    if (start + bytes.size() > depth_) {
         own.reached_depth = true;
         events.raise("reassembly_depth_reached");
         ++counters["stream_depth_reached"];

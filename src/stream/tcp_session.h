@@ -44,6 +44,9 @@ public:
     // After each packet. `inspecting` is false once no rule will look at the flow again.
     void release(Direction direction, bool inspecting);
 
+    // In place of `stream.reassembly.depth`, unless that is further. 0 is no limit.
+    void deepen(std::uint64_t depth) { depth_ = std::max(depth_, depth == 0 ? UINT64_MAX : depth); }
+
     void swap_roles() {
         tracker.swap_roles();
         swapped_ = !swapped_;
@@ -65,6 +68,7 @@ private:
 
     TcpContext& context_;
     PerDirection<TcpStream> streams_;
+    std::uint64_t depth_ = 0;
     bool swapped_ = false;
 };
 

@@ -76,10 +76,11 @@ void TcpStream::take_around(std::uint64_t offset, Bytes payload, std::uint64_t c
 
 void TcpStream::release(std::uint64_t limit, std::uint64_t margin) {
     if (reached_depth) wants_inspection = false;
-    if (!is_wanted()) {
+    if (!is_wanted() && framed_from == UINT64_MAX) {
         bytes.clear();
         return;
     }
+    limit = std::min({limit, framed_from, logged.value_or(UINT64_MAX)});
     if (wants_parsing) limit = std::min(limit, parsed_);
     if (wants_inspection)
         limit = std::min(limit, back_from(inspected_, margin + (wants_parsing ? look_back : 0)));
@@ -88,7 +89,7 @@ void TcpStream::release(std::uint64_t limit, std::uint64_t margin) {
 
 bool TcpStream::has_work_left() const {
     return (wants_inspection && (inspected_ < bytes.end() || bytes.has_waiting_bytes())) ||
-           (wants_parsing && parsed_ < bytes.end());
+           (wants_parsing && parsed_ < bytes.end()) || logged.value_or(UINT64_MAX) < bytes.end();
 }
 
 }  // namespace hornbill

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "stream/reassembler.h"
@@ -37,15 +38,27 @@ public:
     void take_around(std::uint64_t offset, Bytes payload, std::uint64_t chunk_size,
                      RawChunks& chunks);
 
+    // Calls `visit` with the offset and the bytes of what is kept between the two, gap by gap.
+    template <typename Visit>
+    void for_each_run(std::uint64_t from, std::uint64_t to, Visit visit) const {
+        for (const Reassembler::Run& run : bytes.runs()) {
+            const std::uint64_t start = std::max(from, run.offset);
+            if (start < std::min(to, run.end()))
+                visit(start, first(after(run.bytes.view(), start - run.offset), to - start));
+        }
+    }
+
     // Frees what neither reader needs, before `limit`. The last `margin` inspected bytes stay.
     void release(std::uint64_t limit, std::uint64_t margin);
 
-    bool is_wanted() const { return wants_parsing || wants_inspection; }
+    bool is_wanted() const { return wants_parsing || wants_inspection || logged.has_value(); }
     std::uint64_t parsed() const { return parsed_; }
     std::uint64_t inspected() const { return inspected_; }
     bool has_work_left() const;
 
     Reassembler bytes;
+    std::uint64_t framed_from = UINT64_MAX;  // frames still need the bytes from here
+    std::optional<std::uint64_t> logged;     // how far, if streams are logged
     std::uint32_t look_back = 0;
     std::uint32_t urgent_bytes = 0;  // taken out of the stream
     bool wants_parsing = true;

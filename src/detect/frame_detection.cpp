@@ -1,0 +1,65 @@
+// Rules on frames.
+#include "detect/detector.h"
+
+namespace hornbill {
+namespace {
+
+// The stream position up to which a frame is due for inspection now, or 0. A frame waits for its
+// end, or for a whole window of new bytes.
+std::uint64_t due_until(const Frame& frame, const Subject& subject, bool at_once) {
+    const TcpSession& tcp = *subject.tcp;
+    const std::uint64_t seen = subject.frames_edge();
+    if (frame.ends_by(seen)) return frame.offset + *frame.size;
+    const bool is_due = at_once || (subject.ends_stream() && !frame.size) ||
+                        (seen >= frame.inspected + Frame::window &&
+                         seen >= tcp.stream(subject.direction).bytes.start() + Frame::window);
+    return is_due ? seen : 0;
+}
+
+}  // namespace
+
+void Detector::inspect_frames(const Subject& subject) {
+    const auto& rules = ruleset_.plan(subject.protocol(), subject.direction).by_frame;
+    for (Frame& frame : subject.conversation->frames.marked[subject.direction]) {
+        if (frame.type >= rules.size() || rules[frame.type].empty()) continue;
+        find_windows(frame, subject);
+        if (frame_windows_.empty()) continue;
+        views_.forget();
+        for (const RuleId id : rules[frame.type]) try_frame_rule(id, frame, subject);
+    }
+}
+
+void Detector::find_windows(Frame& frame, const Subject& subject) {
+    frame_windows_.clear();
+    if (subject.tcp == nullptr) {
+        const Bytes bytes = after(subject.packet.payload, frame.offset);
+        frame_windows_.push_back({first(bytes, frame.size.value_or(bytes.size()))});
+        return;
+    }
+    const std::uint64_t end = due_until(frame, subject, settings_.inline_inspection);
+    subject.tcp->stream(subject.direction)
+        .for_each_run(frame.offset + frame.inspected, end, [&](std::uint64_t offset, Bytes bytes) {
+            frame_windows_.push_back(
+                {bytes, offset - frame.offset, frame.ends_by(offset + bytes.size())});
+        });
+    if (frame_windows_.empty()) return;
+    frame.inspected = frame_windows_.back().offset + frame_windows_.back().bytes.size();
+    // Inline, each packet is seen together with what came before it.
+    if (settings_.inline_inspection && !frame_windows_.back().is_last)
+        frame.inspected -= std::min(frame.inspected, Frame::window);
+}
+
+void Detector::try_frame_rule(RuleId id, const Frame& frame, const Subject& subject) {
+    const Ruleset::Entry& entry = ruleset_[id];
+    if (!passes_packet_tests(entry, subject)) return;
+    matcher_.begin_rule(subject.variables);
+    for (const Check& check : entry.rule->checks)
+        if (check.view->buffer->frame == frame.type &&
+            !matches_any(check.steps, views_.of_frame(*check.view, frame_windows_)))
+            return;
+    Transaction* transaction =
+        frame.transaction ? subject.conversation->find<Transaction>(*frame.transaction) : nullptr;
+    conclude(id, subject, {transaction, &frame, true});
+}
+
+}  // namespace hornbill
