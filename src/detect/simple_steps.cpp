@@ -65,9 +65,9 @@ std::optional<StepMatcher::Number> StepMatcher::read(const NumberField& field, B
         if (used == 0) return std::nullopt;
         number.end = static_cast<std::size_t>(start) + used;
     } else {
+        const bool little_endian = field.in_own_order ? little_endian_ : field.little_endian;
         for (std::size_t i = 0; i < own.size(); ++i)
-            number.value =
-                number.value << 8U | octet(own[field.little_endian ? own.size() - 1 - i : i]);
+            number.value = number.value << 8U | octet(own[little_endian ? own.size() - 1 - i : i]);
     }
     number.value = masked(number.value, field.mask);
     return number;

@@ -19,8 +19,9 @@ public:
         : most_tries_{most_tries}, hosts_{hosts}, counters_{counters} {}
 
     // Forgets what the last rule captured.
-    void begin_rule(FlowVariables* flow_variables) {
+    void begin_rule(FlowVariables* flow_variables, bool little_endian = false) {
         flow_variables_ = flow_variables;
+        little_endian_ = little_endian;
         captures.clear();
     }
     bool matches(const Steps& steps, const Window& window);
@@ -82,6 +83,7 @@ private:
     std::size_t tries_ = 0;
     HostState& hosts_;
     DetectCounters& counters_;
+    bool little_endian_ = false;  // for the option `dce`
     FlowVariables* flow_variables_ = nullptr;
     std::array<std::uint64_t, most_byte_variables> variables_{};
 };

@@ -95,7 +95,7 @@ void Detector::try_transaction_rule(RuleId id, const Pass& pass) {
     const bool is_bare_hook = rule.hook && rule.checks.size() == 1;
     const bool in_hooked_stage = is_bare_hook && rule.hook == pass.transaction.progress[direction];
     if (is_bare_hook && resumed && !in_hooked_stage) return;
-    matcher_.begin_rule(pass.subject.variables);
+    matcher_.begin_rule(pass.subject.variables, pass.transaction.little_endian);
     std::uint32_t passed = resumed ? place->checks_passed : 0;
     Outcome outcome = Outcome::match;
     while (passed < rule.checks.size() &&

@@ -32,12 +32,14 @@ Recogniser::Recogniser(const ProtocolList& protocol_list, const Demand& demand,
 }
 
 Recogniser::Answer Recogniser::ask(const Probe& probe, const Clues& clues) {
-    const bool likely = probe.entry->id == clues.expected ||
-                        probe.server_ports.contains(clues.server_port) ||
+    const bool on_port = probe.server_ports.contains(clues.server_port);
+    const bool ports_reversed = !on_port && probe.server_ports.contains(clues.client_port);
+    const bool likely = probe.entry->id == clues.expected || on_port ||
                         probe.client_ports.contains(clues.client_port) ||
-                        (clues.roles_unsure && probe.server_ports.contains(clues.client_port));
+                        (clues.roles_unsure && ports_reversed);
     const Recognition recognition =
-        probe.entry->protocol->recognise({clues.bytes, clues.direction, clues.transport, likely});
+        probe.entry->protocol->recognise({clues.bytes, clues.direction, clues.transport, likely,
+                                          clues.roles_unsure, ports_reversed});
     return {recognition, probe.entry->id};
 }
 

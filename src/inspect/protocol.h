@@ -23,6 +23,8 @@ struct Sample {
     // The flow uses one of the protocol's detection ports, or the protocol is expected: it was
     // announced, or seen in the other direction. A weak signature should count only then.
     bool likely;
+    bool midstream = false;       // the capture may have begun anywhere, and with either end
+    bool ports_reversed = false;  // only the supposed client uses a detection port
 };
 
 enum class Recognition : std::uint8_t {

@@ -69,6 +69,7 @@ public:
     PerDirection<Progress> progress;
     // Set for a lone message, which is not inspected in the other direction.
     std::optional<Direction> only_direction;
+    bool little_endian = false;  // the byte order of its buffers, for the option `dce`
     IndexSet<most_events> events;
     PoolVector<Owned<File>> files;
 

@@ -12,7 +12,7 @@ std::uint8_t text_base(std::string_view word) {
 }
 
 // Takes the options that all of these keywords share.
-NumberField number_field(const RuleBuilder& builder, std::string_view size, std::string_view offset,
+NumberField number_field(RuleBuilder& builder, std::string_view size, std::string_view offset,
                          Arguments& arguments) {
     NumberField field;
     field.relative = arguments.flag("relative");
@@ -26,18 +26,23 @@ NumberField number_field(const RuleBuilder& builder, std::string_view size, std:
     if (field.text_base != 0 && !field.is_text) throw Error{"hex, dec and oct need 'string'"};
 
     const auto endian = arguments.value("endian");
-    if (arguments.flag("dce") || endian == "dce")
-        throw Error{"dce needs DCERPC, which is not supported yet"};
-    arguments.flag("big");
-    field.little_endian = arguments.flag("little") ||
-                          (endian && one_of<bool>(*endian, {{"little", true}, {"big", false}}));
+    field.in_own_order = arguments.flag("dce") || endian == "dce";
+    const bool big = arguments.flag("big");
+    field.little_endian =
+        arguments.flag("little") ||
+        (endian && one_of<bool>(*endian, {{"little", true}, {"big", false}, {"dce", false}}));
+    if (field.in_own_order) {
+        if (big || field.little_endian || field.is_text)
+            throw Error{"dce cannot go with big, little or string"};
+        builder.restrict_protocols(builder.context.protocols.matched_by("dcerpc"));
+    }
     field.size = builder.operand(size, 0, field.is_text ? longest_text_number : 8);
     field.offset = builder.operand(offset, INT32_MIN, INT32_MAX);
     return field;
 }
 
 // Values use all 64 bits, which `operand` would not take.
-Operand wide_operand(const RuleBuilder& builder, std::string_view text) {
+Operand wide_operand(RuleBuilder& builder, std::string_view text) {
     const bool wide = text.starts_with("0x") || (text.size() > 18 && is_digit(text.front()));
     return wide ? Operand{static_cast<std::int64_t>(parse_number(text, UINT64_MAX))}
                 : builder.operand(text, 0, INT64_MAX);

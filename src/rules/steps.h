@@ -58,6 +58,7 @@ struct NumberField {
     bool is_text = false;
     bool relative = false;
     bool little_endian = false;
+    bool in_own_order = false;  // that of the transaction
 };
 
 struct ByteTest {
