@@ -14,6 +14,8 @@ struct DigestKinds {
     bool md5 = false, sha1 = false, sha256 = false;
 
     bool any() const { return md5 || sha1 || sha256; }
+    bool operator==(const DigestKinds&) const = default;
+    bool operator==(const DigestKinds&) const = default;
 };
 
 // The digests of bytes that arrive in pieces.

@@ -5,7 +5,7 @@
 namespace hornbill {
 namespace {
 
-// All tags of a host share a tally for each unit, which the longest one sets.
+// All tags of a host or a flow share a tally for each unit, which the longest one sets.
 constexpr std::array tag_units{Tag::Unit::packets, Tag::Unit::bytes, Tag::Unit::seconds};
 constexpr Seconds longest_idle_tag{600};
 
@@ -159,7 +159,7 @@ void AlertQueue::start_tags(const Rule& rule, const Subject& subject, FlowNotes*
             extend_tag(hosts_.keep(owner_of(tag.unit), tag.tracked, subject.packet, lifetime), tag,
                        now);
         } else if (notes != nullptr) {
-            extend_tag(tally_in(notes->tags, &tag), tag, now);
+            extend_tag(tally_in(notes->tags, tag.unit), tag, now);
         }
     }
 }
@@ -168,8 +168,7 @@ bool AlertQueue::is_tagged(const Subject& subject, FlowNotes* notes, bool hosts_
     const Packet& packet = subject.packet;
     bool tagged = false;
     if (notes != nullptr)
-        for (auto& [tag, tally] : notes->tags)
-            tagged = spend_tag(tally, tag->unit, packet) || tagged;
+        for (auto& [unit, tally] : notes->tags) tagged = spend_tag(tally, unit, packet) || tagged;
     if (!hosts_too) return tagged;
     for (const Tracked host : {Tracked::source, Tracked::destination})
         for (const Tag::Unit unit : tag_units)

@@ -14,11 +14,11 @@ DetectSettings::DetectSettings(const Setting& config)
       ips{is_ips_mode(config)},
       inline_inspection{config["stream.inline"].boolean_or_auto(ips)} {}
 
-Detector::Detector(const Ruleset& ruleset, const DetectSettings& settings, SharedState& shared,
-                   std::size_t worker)
+Detector::Detector(const Ruleset& ruleset, const DetectSettings& settings, Lasting& lasting)
     : ruleset_{ruleset},
       settings_{settings},
-      hosts_{shared, worker, counters_},
+      counters_{lasting.counters},
+      hosts_{lasting.hosts},
       matcher_{settings.most_tries, hosts_, counters_},
       views_{ruleset.context(), matcher_.regex},
       queue_{settings.most_alerts, settings.ips, hosts_, counters_},

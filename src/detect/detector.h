@@ -20,8 +20,15 @@ struct DetectSettings {
 // One worker's means of matching a ruleset.
 class Detector {
 public:
-    Detector(const Ruleset& ruleset, const DetectSettings& settings, SharedState& shared,
-             std::size_t worker);
+    // What a worker's detectors hand on, from one ruleset to the next.
+    struct Lasting {
+        Lasting(SharedState& shared, std::size_t worker) : hosts{shared, worker, counters} {}
+
+        DetectCounters counters;
+        HostState hosts;
+    };
+
+    Detector(const Ruleset& ruleset, const DetectSettings& settings, Lasting& lasting);
 
     // The findings last until the next call. `notes` are those of the subject's flow.
     const Findings& inspect(Subject& subject, FlowNotes* notes);
@@ -71,8 +78,8 @@ private:
     const Ruleset& ruleset_;
     const DetectSettings& settings_;
     Pool pool_;
-    DetectCounters counters_;
-    HostState hosts_;
+    DetectCounters& counters_;
+    HostState& hosts_;
     StepMatcher matcher_;
     ViewCache views_;
     AlertQueue queue_;

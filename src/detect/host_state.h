@@ -24,7 +24,7 @@ struct FlowNotes {
 
     FlowVariables variables;
     PoolVector<std::pair<std::uint64_t, Tally>> thresholds;
-    PoolVector<std::pair<const Tag*, Tally>> tags;
+    PoolVector<std::pair<Tag::Unit, Tally>> tags;
 };
 
 // Tallies of hosts, pairs of hosts and rules, which are forgotten when their time is up.

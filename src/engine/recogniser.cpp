@@ -4,7 +4,7 @@ namespace hornbill {
 
 Recogniser::Recogniser(const ProtocolList& protocol_list, const Demand& demand,
                        Variables& variables)
-    : protocols{protocol_list}, frames_{demand.frames} {
+    : protocols{protocol_list} {
     for (const ProtocolList::Entry& entry : protocols) {
         const auto probe_for = [&](std::string_view transport) {
             const Setting common = entry.section["detection-ports"];
@@ -25,10 +25,21 @@ Recogniser::Recogniser(const ProtocolList& protocol_list, const Demand& demand,
         const bool is_probed = entry.protocol->recognise != nullptr;
         if (entry.over_tcp && is_probed) tcp_probes_.push_back(probe_for("tcp"));
         if (entry.over_udp && is_probed) udp_probes_.push_back(probe_for("udp"));
-        factories_.push_back(entry.enabled() && entry.parsed && entry.protocol->configure != nullptr
-                                 ? entry.protocol->configure(entry.section, demand)
-                                 : nullptr);
     }
+    serve(demand);
+}
+
+void Recogniser::serve(const Demand& demand) {
+    auto found = std::ranges::find(workshops_, demand, &Workshop::demand);
+    if (found == workshops_.end()) {
+        found = workshops_.insert(found, {demand});
+        for (const ProtocolList::Entry& entry : protocols)
+            found->factories.push_back(entry.enabled() && entry.parsed &&
+                                               entry.protocol->configure != nullptr
+                                           ? entry.protocol->configure(entry.section, found->demand)
+                                           : nullptr);
+    }
+    workshop_ = &*found;
 }
 
 Recogniser::Answer Recogniser::ask(const Probe& probe, const Clues& clues) {
@@ -59,7 +70,7 @@ Recogniser::Answer Recogniser::recognise(const Clues& clues) const {
 
 Owned<Parser> Recogniser::make_parser(ProtocolId protocol, Memory& memory,
                                       const Connection& connection) const {
-    const ParserFactory& factory = factories_[index_of(protocol)];
+    const ParserFactory& factory = workshop_.load()->factories[index_of(protocol)];
     return factory ? factory(memory, connection) : nullptr;
 }
 

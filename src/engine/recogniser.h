@@ -1,5 +1,7 @@
 #pragma once
 
+#include <atomic>
+#include <list>
 #include <vector>
 
 #include "config/variables.h"
@@ -25,12 +27,17 @@ public:
 
     Recogniser(const ProtocolList& protocol_list, const Demand& demand, Variables& variables);
 
+    // Parsers are made for this demand from now on. One thread may call it while workers run.
+    void serve(const Demand& demand);
+
     Answer recognise(const Clues& clues) const;
     // Null for a protocol that is `detection-only`.
     Owned<Parser> make_parser(ProtocolId protocol, Memory& memory,
                               const Connection& connection) const;
 
-    FrameTypes wanted_frames(ProtocolId protocol) const { return frames_[index_of(protocol)]; }
+    FrameTypes wanted_frames(ProtocolId protocol) const {
+        return workshop_.load()->demand.frames[index_of(protocol)];
+    }
 
     const ProtocolList& protocols;
 
@@ -40,11 +47,16 @@ private:
         NumberSet server_ports, client_ports;
     };
 
+    struct Workshop {
+        Demand demand;
+        std::vector<ParserFactory> factories{};  // by protocol
+    };
+
     static Answer ask(const Probe& probe, const Clues& clues);
 
     std::vector<Probe> tcp_probes_, udp_probes_;
-    decltype(Demand::frames) frames_;
-    std::vector<ParserFactory> factories_;  // by protocol
+    std::list<Workshop> workshops_;  // all are kept, because their parsers may still run
+    std::atomic<const Workshop*> workshop_;
 };
 
 }  // namespace hornbill

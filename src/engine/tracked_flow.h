@@ -37,7 +37,7 @@ struct TrackedFlow : Flow {
 
     Owned<TcpSession> tcp;
     Owned<Dialogue> dialogue;
-    std::shared_ptr<const std::string> file_name;  // of its latest packet
+    std::shared_ptr<const std::string> file_name;  // of its latest packet; or its first interface
     Owned<ByteBuffer> announcement;                // a note for the parser of the expected protocol
     Owned<PacketBacklog> backlog;                  // for a conditional pcap-log
     FlowNotes notes;

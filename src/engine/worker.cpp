@@ -33,14 +33,25 @@ Worker::Worker(const Blueprint& blueprint, SharedState& shared, std::size_t inde
       flows_{blueprint.flows, pool_},
       app_{blueprint.recogniser(), blueprint.streams, pool_},
       enforcer_{blueprint.flows},
+      detection_{shared, index},
       reporter_{blueprint.outputs, blueprint.decoder, Serials{shared, index}} {
     if (blueprint.ruleset() != nullptr)
-        detector_.emplace(*blueprint.ruleset(), blueprint.detection, shared, index);
+        detector_.emplace(*blueprint.ruleset(), blueprint.detection, detection_);
+}
+
+void Worker::adopt(const Succession& succession) {
+    detector_.emplace(succession.ruleset, blueprint_.detection, detection_);
+    flows_.for_each([&](const TrackedFlow& flow) {
+        if (!flow.dialogue) return;
+        for (const Owned<Transaction>& transaction : flow.dialogue->conversation.transactions)
+            succession.carry_over(*transaction);
+    });
 }
 
 void Worker::work(Batch& batch) {
+    batch_ = &batch;
     events_ = &batch.events[index_];
-    reporter_.write_into(*events_);
+    reporter_.write_into(*events_, batch.block.is_live);
     if (!file_name_ || *file_name_ != batch.block.file_name)
         file_name_ = std::make_shared<const std::string>(batch.block.file_name);
     reporter_.name_file(*file_name_);
@@ -71,10 +82,12 @@ void Worker::handle(const Batch::Item& item, const Packet& packet) {
     subject.payload_hidden = packet.is_tunnel();
     if (TrackedFlow* flow = flow_of(packet, item.step)) {
         handle(*flow, subject);
+        subject.verdict.bypass = flow->state == FlowState::bypassed;
     } else {
         inspect(nullptr, subject, false);
     }
     enforcer_.count(subject.verdict);
+    batch_->note_verdict(index_, item, subject.verdict);
 }
 
 void Worker::handle(TrackedFlow& flow, Subject& subject) {
@@ -84,7 +97,8 @@ void Worker::handle(TrackedFlow& flow, Subject& subject) {
                 quoted ? opposite(flow.direction_of(*quoted)) : flow.direction_of(packet.ends));
     subject.payload_hidden = subject.payload_hidden || flow.payload_hidden;
     flow.count(packet, subject.direction);
-    if (file_name_ != flow.file_name) flow.file_name = file_name_;
+    if (file_name_ != flow.file_name && !(batch_->block.is_live && flow.file_name))
+        flow.file_name = file_name_;
     if (flow.state == FlowState::bypassed) {
         ++counters_["flow_bypassed.local_pkts"];
         counters_["flow_bypassed.local_bytes"] += packet.layer->bytes.size();

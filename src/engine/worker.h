@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "detect/succession.h"
 #include "engine/app_layer.h"
 #include "engine/batch.h"
 #include "engine/blueprint.h"
@@ -35,6 +36,8 @@ public:
     Worker(const Blueprint& blueprint, SharedState& shared, std::size_t index, std::size_t workers);
 
     void work(Batch& batch);
+    // Between two batches. After it, the worker holds nothing of its earlier ruleset.
+    void adopt(const Succession& succession);
 
 private:
     // worker.cpp
@@ -71,9 +74,11 @@ private:
     FlowTable<TrackedFlow> flows_;
     AppLayer app_;
     Enforcer enforcer_;
+    Detector::Lasting detection_;
     std::optional<Detector> detector_;
     const Findings no_findings_{pool_};
     Reporter reporter_;
+    Batch* batch_ = nullptr;
     EventBuffer* events_ = nullptr;
     std::shared_ptr<const std::string> file_name_;
 

@@ -27,7 +27,8 @@ bool needs_pseudo_packet(const TrackedFlow& flow, Direction direction, bool dete
 }  // namespace
 
 TrackedFlow* Worker::flow_of(const Packet& packet, std::uint64_t step) {
-    const std::optional<FlowKey> key = FlowKey::of(packet, blueprint_.flows);
+    const std::optional<FlowKey> key =
+        FlowKey::of(packet, blueprint_.flows, batch_->block.flow_space);
     if (!key) return nullptr;
     if (TrackedFlow* flow = flows_.find(*key)) {
         const bool stale = flows_.is_stale(*flow, packet.time());

@@ -31,14 +31,16 @@ std::optional<Endpoints> portless_endpoints(const Packet& packet) {
 
 }  // namespace
 
-FlowKey::FlowKey(const Endpoints& ends, const Packet& packet, const FlowSettings& settings) {
+FlowKey::FlowKey(const Endpoints& ends, const Packet& packet, const FlowSettings& settings,
+                 std::uint64_t space) {
     const auto pack = [&](const Address& a, std::uint64_t a_port, const Address& b,
                           std::uint64_t b_port) {
         words_ = {a.high,
                   a.low,
                   b.high,
                   b.low,
-                  a_port << 48U | b_port << 32U | std::uint64_t{ends.protocol} << 8U | a.version,
+                  a_port << 48U | b_port << 32U | space << 16U |
+                      std::uint64_t{ends.protocol} << 8U | a.version,
                   0};
     };
     if (std::tie(ends.source.low, ends.source.high, ends.source_port) <
@@ -52,10 +54,12 @@ FlowKey::FlowKey(const Endpoints& ends, const Packet& packet, const FlowSettings
     if (settings.tunnels_separate_flows) words_[5] = words_[5] << 8U | packet.layer->depth;
 }
 
-std::optional<FlowKey> FlowKey::of(const Packet& packet, const FlowSettings& settings) {
+std::optional<FlowKey> FlowKey::of(const Packet& packet, const FlowSettings& settings,
+                                   std::uint16_t space) {
     if (packet.is_tcp() || packet.is_udp() || packet.headers.has("sctp"))
-        return FlowKey{packet.ends, packet, settings};
-    if (const auto ends = portless_endpoints(packet)) return FlowKey{*ends, packet, settings};
+        return FlowKey{packet.ends, packet, settings, space};
+    if (const auto ends = portless_endpoints(packet))
+        return FlowKey{*ends, packet, settings, space};
     return std::nullopt;
 }
 

@@ -13,7 +13,9 @@ namespace hornbill {
 class FlowKey {
 public:
     // None for a packet that belongs to no flow: a fragment, or one with a damaged header.
-    static std::optional<FlowKey> of(const Packet& packet, const FlowSettings& settings);
+    // The `space` keeps the flows of different interfaces apart.
+    static std::optional<FlowKey> of(const Packet& packet, const FlowSettings& settings,
+                                     std::uint16_t space = 0);
 
     std::uint64_t hash(std::uint64_t seed) const {
         return mix(mix(words_[0] ^ seed, words_[1] + seed) + words_[4],
@@ -22,7 +24,8 @@ public:
     bool operator==(const FlowKey&) const = default;
 
 private:
-    FlowKey(const Endpoints& ends, const Packet& packet, const FlowSettings& settings);
+    FlowKey(const Endpoints& ends, const Packet& packet, const FlowSettings& settings,
+            std::uint64_t space);
 
     std::array<std::uint64_t, 6> words_{};
 };

@@ -94,6 +94,12 @@ public:
         list(all, [](const Entry&) { return true; });
     }
 
+    template <typename Visit>
+    void for_each(Visit visit) {
+        for (const Slot& slot : slots_)
+            if (slot.entry != nullptr) visit(static_cast<Held&>(*slot.entry));
+    }
+
     // The flow to give up when memory is short: the nearest to its timeout. There must be one.
     Held& least_worth_keeping() const {
         const auto deadline = [&](const Queue& queue) {

@@ -15,6 +15,10 @@ struct FileNeeds {
     DigestKinds digests;
     bool type = false;     // by libmagic
     bool storage = false;  // some may go to the file store
+
+    bool operator==(const FileNeeds&) const = default;
+
+    bool operator==(const FileNeeds&) const = default;
 };
 
 // A file that a protocol carries. The rule buffer `file.data` is its content.

@@ -8,7 +8,7 @@
 
 namespace hornbill {
 
-// There is one for each name and kind in a ruleset, so they are compared by address.
+// There is one for each name and kind, across reloads too, so they are compared by address.
 struct VariableName {
     enum class Kind : std::uint8_t {
         flow_bit,

@@ -47,6 +47,7 @@ struct Demand {
     bool alerts_show_bodies = false;
     bool inline_inspection = false;
 
+    bool operator==(const Demand&) const = default;
     bool uses(std::string_view keyword) const { return keywords.contains(keyword); }
     File::Settings file_settings(std::uint32_t minimal_inspect_size = 0,
                                  std::uint32_t inspect_window = 4096) const {

@@ -128,7 +128,7 @@ void Reporter::write_tunnel(JsonWriter& json, const Layer& layer) const {
     json.number("dest_port", outer.destination_port);
     eve::write_ip_protocol(json, outer.protocol);
     json.number("depth", layer.depth);
-    json.number("pcap_cnt", layer.number);
+    if (!is_live_) json.number("pcap_cnt", layer.number);
     json.text("pkt_src", name_of(Origin::wire));
     json.close();
 }

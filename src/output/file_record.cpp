@@ -115,7 +115,7 @@ void Reporter::store_certificates(const Subject& subject, Transaction& transacti
         const Endpoints& ends = subject.flow->ends;
         content_.assign("TIME:              ");
         times_.append_month_first(content_, packet.time());
-        if (!packet.is_pseudo())
+        if (!packet.is_pseudo() && !is_live_)
             content_.append(fmt::format("\nPCAP PKT NUM:      {}", packet.layer->number));
         content_.append("\nSRC IP:            ");
         append_address(content_, ends.source);

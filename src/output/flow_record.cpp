@@ -112,6 +112,7 @@ JsonWriter Reporter::begin(const EveOutput& output, const FlowSummary& summary,
     json.open();
     eve::write_time(json, "timestamp", summary.now, times_);
     eve::write_flow_ids(json, summary.flow);
+    write_interface(json);
     json.plain("event_type", [&](ByteBuffer& out) { out.append(type); });
     return json;
 }

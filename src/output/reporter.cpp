@@ -59,7 +59,8 @@ JsonWriter Reporter::begin(ByteBuffer& out, const EveOutput& output, const Subje
     eve::write_time(json, "timestamp", packet.time(), times_);
     if (subject.flow != nullptr) eve::write_flow_ids(json, *subject.flow);
     if (settings_.sensor_id) json.number("sensor_id", *settings_.sensor_id);
-    if (!packet.is_pseudo()) json.number("pcap_cnt", packet.layer->number);
+    write_interface(json);
+    if (!packet.is_pseudo() && !is_live_) json.number("pcap_cnt", packet.layer->number);
     json.plain("event_type", [&](ByteBuffer& text) { text.append(heading.type); });
     eve::write_vlans(json, packet.vlans);
     if (packet.ip_version() != 0) {
@@ -83,7 +84,7 @@ JsonWriter Reporter::begin(ByteBuffer& out, const EveOutput& output, const Subje
 
 void Reporter::end(const EveOutput& output, JsonWriter& json) {
     if (!settings_.sensor_name.empty()) json.text("host", settings_.sensor_name);
-    if (output.file_name) json.text("pcap_filename", file_name_);
+    if (output.file_name && !is_live_) json.text("pcap_filename", file_name_);
     json.close_line();
 }
 

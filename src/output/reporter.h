@@ -31,8 +31,11 @@ class Reporter {
 public:
     Reporter(const OutputSettings& settings, const DecoderSettings& decoder, Serials serials);
 
-    void write_into(EventBuffer& events) { events_ = &events; }
-    // The capture that the next records are about.
+    void write_into(EventBuffer& events, bool is_live) {
+        events_ = &events;
+        is_live_ = is_live;
+    }
+    // The capture or the interface that the next records are about.
     void name_file(std::string_view name) { file_name_ = name; }
 
     // Alerts, a drop, a tagged packet, and the packet's anomalies.
@@ -72,6 +75,9 @@ private:
         return begin(events_->text_for(output.log), output, subject, heading);
     }
     void end(const EveOutput& output, JsonWriter& json);
+    void write_interface(JsonWriter& json) const {
+        if (is_live_ && !file_name_.empty()) json.text("in_iface", file_name_);
+    }
 
     ByteBuffer& artefacts() { return events_->text_for(settings_.lanes() - 1); }
     void order(const Artefact& artefact) { artefact.write(artefacts()); }
@@ -117,6 +123,7 @@ private:
     const DecoderSettings& decoder_;
     EventBuffer* events_ = nullptr;
     std::string_view file_name_;
+    bool is_live_ = false;
     const FlowVariables* packet_variables_ = nullptr;
     TimeFormatter times_;
     Serials serials_;

@@ -55,8 +55,8 @@ OutputSettings::OutputSettings(const Setting& config, const ProtocolList& protoc
     const bool stats_enabled = config["stats.enabled"].boolean(true);
     for (const auto& [name, output] : config["outputs"].named_items()) {
         if (!output["enabled"].boolean(false)) continue;
-        if (const std::string type = output["filetype"].text("regular"); type != "regular") {
-            unsupported_outputs.push_back(name + " to " + type);
+        if (!LogDestination::is_supported(output)) {
+            unsupported_outputs.push_back(name + " to " + output["filetype"].text());
         } else if (name == "eve-log") {
             add_eve(output, directory, stats_enabled);
         } else if (name == "fast") {
@@ -111,10 +111,11 @@ void OutputSettings::add_to(Demand& demand) const {
 
 std::size_t OutputSettings::add_log(const Setting& output, const std::string& directory,
                                     std::string_view usual_name) {
-    const std::string path = std::filesystem::path{directory} / output["filename"].text(usual_name);
-    const auto index =
-        static_cast<std::size_t>(std::ranges::find(logs, path, &LogFile::path) - logs.begin());
-    if (index == logs.size()) logs.push_back({path, output["append"].boolean(true)});
+    const LogDestination log{output, directory, usual_name};
+    const auto same =
+        std::ranges::find_if(logs, [&](const auto& known) { return known.is_same_as(log); });
+    const auto index = static_cast<std::size_t>(same - logs.begin());
+    if (index == logs.size()) logs.push_back(log);
     return index;
 }
 

@@ -8,6 +8,7 @@
 
 #include "inspect/protocol_list.h"
 #include "output/artefact_settings.h"
+#include "output/log_destination.h"
 
 namespace hornbill {
 
@@ -61,11 +62,6 @@ struct EveOutput {
 };
 
 struct OutputSettings {
-    struct LogFile {
-        std::string path;
-        bool append;
-    };
-
     OutputSettings(const Setting& config, const ProtocolList& protocol_list,
                    const std::string& directory);
 
@@ -75,7 +71,7 @@ struct OutputSettings {
     std::size_t lanes() const { return logs.size() + 1; }
 
     const ProtocolList& protocols;
-    std::vector<LogFile> logs;  // each output names one by its index
+    std::vector<LogDestination> logs;  // each output names one by its index
     std::vector<EveOutput> eve;
     std::vector<std::size_t> fast_logs;
     std::vector<StatsOptions> eve_stats, stats_logs;

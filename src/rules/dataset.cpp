@@ -187,11 +187,16 @@ void Dataset::save() const {
     replace_file(spec.save, text.view());
 }
 
-Datasets::Datasets(const Setting& section, std::string data_directory)
+Datasets::Datasets(const Setting& section, std::string data_directory, const Datasets* predecessor)
     : data_directory_{std::move(data_directory)},
       default_memcap_{section["defaults.memcap"].size(UINT64_MAX, INT64_MAX)},
       rules_may_write_{section["rules.allow-write"].boolean(true)},
       rules_may_write_anywhere_{section["rules.allow-absolute-filenames"].boolean(false)} {
+    if (predecessor != nullptr) {
+        inherited_ = predecessor->inherited_;
+        for (const auto& [name, set] : predecessor->sets_)
+            if (set->written_by_rules) inherited_[name] = set;
+    }
     for (const Setting& set : section.children()) {
         if (!set["type"].has_value()) continue;
         try {
@@ -218,9 +223,15 @@ Dataset& Datasets::declare(std::string_view name, DatasetSpec spec) {
     if (found == sets_.end()) {
         if (!spec.type) throw Error{"the set '{}' is not declared; give its type", name};
         if (spec.memcap == 0) spec.memcap = default_memcap_;
-        return sets_.try_emplace(std::string{name}, std::move(spec)).first->second;
+        const auto earlier = inherited_.extract(std::string{name});
+        const bool lasts = earlier && earlier.mapped()->spec.type == spec.type &&
+                           earlier.mapped()->spec.save == spec.save;
+        return *sets_
+                    .emplace(name,
+                             lasts ? earlier.mapped() : std::make_shared<Dataset>(std::move(spec)))
+                    .first->second;
     }
-    const DatasetSpec& known = found->second.spec;
+    const DatasetSpec& known = found->second->spec;
     const auto same_file = [](const std::string& asked, const std::string& declared) {
         return asked.empty() || std::filesystem::path{asked}.lexically_normal() ==
                                     std::filesystem::path{declared}.lexically_normal();
@@ -228,7 +239,7 @@ Dataset& Datasets::declare(std::string_view name, DatasetSpec spec) {
     if ((spec.type && spec.type != known.type) || !same_file(spec.load, known.load) ||
         !same_file(spec.save, known.save) || (!spec.load.empty() && spec.format != known.format))
         throw Error{"the set '{}' is already declared with another type, format or file", name};
-    return found->second;
+    return *found->second;
 }
 
 std::string Datasets::path_for_writing(std::string_view name) const {
@@ -253,7 +264,8 @@ std::string Datasets::path_for_reading(std::string_view name,
 }
 
 void Datasets::save() const {
-    for (const auto& [name, set] : sets_) set.save();
+    for (const Sets* sets : {&inherited_, &sets_})
+        for (const auto& [name, set] : *sets) set->save();
 }
 
 }  // namespace hornbill

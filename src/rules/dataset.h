@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <unordered_map>
@@ -68,8 +69,10 @@ private:
 // The sets of one ruleset, by name.
 class Datasets {
 public:
-    // Loads those that the `datasets` section declares.
-    Datasets(const Setting& section, std::string data_directory);
+    // Loads those that the `datasets` section declares. A set that the rules of a `predecessor`
+    // have written to is not loaded again, but shared with it.
+    Datasets(const Setting& section, std::string data_directory,
+             const Datasets* predecessor = nullptr);
 
     // The set of that name, loaded if it is new. Throws an Error if the declarations disagree.
     Dataset& declare(std::string_view name, DatasetSpec spec);
@@ -81,7 +84,10 @@ public:
     void save() const;
 
 private:
-    std::map<std::string, Dataset, std::less<>> sets_;
+    using Sets = std::map<std::string, std::shared_ptr<Dataset>, std::less<>>;
+
+    Sets sets_;
+    Sets inherited_;  // and not declared again
     std::string data_directory_;
     std::uint64_t default_memcap_;
     bool rules_may_write_;

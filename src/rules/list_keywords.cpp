@@ -53,7 +53,8 @@ void parse_dataset(RuleBuilder& builder, std::string_view text) {
     }
     arguments.finish();
     Dataset& dataset = builder.context.datasets.declare(name, std::move(spec));
-    dataset.written_by_rules = dataset.written_by_rules || writes;
+    // An inherited set is in use meanwhile, and has the mark already.
+    if (writes && !dataset.written_by_rules) dataset.written_by_rules = true;
     builder.add_step(DatasetLookup{&dataset, command, std::nullopt, context});
 }
 

@@ -33,7 +33,8 @@ public:
     Loader(const Setting& config, const RuleSources& sources, const ProtocolList& protocols,
            Log& log)
         : config_{config}, log_{log} {
-        result_.context = std::make_unique<RuleContext>(config, protocols, sources.data_directory);
+        result_.context = std::make_unique<RuleContext>(config, protocols, sources.data_directory,
+                                                        sources.predecessor);
     }
 
     LoadedRules load(const RuleSources& sources) && {
@@ -111,6 +112,9 @@ private:
                 } catch (const RuleSkipped& reason) {
                     log_.warning("{}:{}: skipped: {}", path, rule.number, reason.what());
                     ++result_.skipped;
+                } catch (const Error&) {
+                    result_.refused.push_back({std::string{rule.text}, path, rule.number});
+                    throw;
                 }
             });
         }

@@ -15,9 +15,16 @@ struct RuleSources {
     std::optional<std::string> only;  // -S: instead of the configured files
     std::vector<std::string> extra;   // -s: besides them
     std::string data_directory = ".";
+    const RuleContext* predecessor = nullptr;  // in a reload
 };
 
 struct LoadedRules {
+    struct Refused {
+        std::string text, file;
+        std::size_t line;
+    };
+
+    std::vector<Refused> refused;
     std::unique_ptr<RuleContext> context;
     std::vector<std::unique_ptr<Rule>> rules;
     std::size_t loaded = 0, failed = 0, skipped = 0;  // rules as written

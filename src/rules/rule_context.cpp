@@ -7,22 +7,27 @@
 namespace hornbill {
 
 RuleContext::RuleContext(const Setting& config, const ProtocolList& protocol_list,
-                         std::string data_directory)
+                         std::string data_directory, const RuleContext* predecessor)
     : protocols{protocol_list},
       vocabulary{protocols},
       variables{config["vars"]},
-      datasets{config["datasets"], std::move(data_directory)},
+      datasets{config["datasets"], std::move(data_directory),
+               predecessor != nullptr ? &predecessor->datasets : nullptr},
       reputation{config},
       magic_database{config["magic-file"].text()},
       checksums_matter{config["pcap-file.checksum-checks"].boolean_or_auto(true)},
       configured_match_limit_{
           static_cast<std::uint32_t>(config["pcre.match-limit"].integer(default_match_limit))},
       rule_path_{config["default-rule-path"].text()},
-      countries_path_{config["geoip-database"].text()} {}
+      countries_path_{config["geoip-database"].text()} {
+    if (predecessor == nullptr) return;
+    names_ = predecessor->names_;
+    transaction_bits_ = predecessor->transaction_bits_;
+}
 
 const VariableName* RuleContext::name(VariableName::Kind kind, std::string_view text) {
     if (text.empty()) throw Error{"a name is missing"};
-    return &*names_.insert({kind, std::string{text}}).first;
+    return &*names_->insert({kind, std::string{text}}).first;
 }
 
 std::size_t RuleContext::transaction_bit(std::string_view name) {

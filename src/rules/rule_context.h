@@ -23,8 +23,9 @@ struct Classification {
 // What the rules of one ruleset draw on and share. They point into it, so it outlives them.
 class RuleContext {
 public:
+    // It takes over from a `predecessor` what flows refer to, and what traffic has filled.
     RuleContext(const Setting& config, const ProtocolList& protocol_list,
-                std::string data_directory);
+                std::string data_directory, const RuleContext* predecessor = nullptr);
 
     const VariableName* name(VariableName::Kind kind, std::string_view text);
     std::size_t transaction_bit(std::string_view name);
@@ -58,7 +59,7 @@ public:
 private:
     static constexpr std::uint32_t default_match_limit = 3500;
 
-    std::set<VariableName> names_;
+    std::shared_ptr<std::set<VariableName>> names_ = std::make_shared<std::set<VariableName>>();
     std::map<std::string, std::size_t, std::less<>> transaction_bits_;
     std::unordered_map<std::string, Regex> regexes_;
     std::map<std::pair<const Buffer*, std::string>, View> views_;
