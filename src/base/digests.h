@@ -15,7 +15,6 @@ struct DigestKinds {
 
     bool any() const { return md5 || sha1 || sha256; }
     bool operator==(const DigestKinds&) const = default;
-    bool operator==(const DigestKinds&) const = default;
 };
 
 // The digests of bytes that arrive in pieces.

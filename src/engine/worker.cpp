@@ -77,10 +77,29 @@ void Worker::work(Batch& batch) {
 void Worker::handle(const Batch::Item& item, const Packet& packet) {
     headers_.count_each(packet.headers);
     decode_events_.count_each(packet.events);
+    TrackedFlow* flow = flow_of(packet, item.step);
+    const bool may_rewrite = blueprint_.flows.ips && blueprint_.streams.inline_inspection &&
+                             flow != nullptr && flow->tcp && packet.is_tcp();
+    const Layer* rewritten =
+        may_rewrite ? rewriter_.rewrite(packet, *flow->tcp, flow->direction_of(packet.ends))
+                    : nullptr;
+    if (rewritten == nullptr) [[likely]] {
+        Subject subject{packet, chunks_};
+        judge(item, flow, subject);
+        return;
+    }
+    const Packet replacement = decode(*rewritten, blueprint_.decoder);
+    Subject subject{replacement, chunks_};
+    subject.verdict.rewritten = rewritten->bytes;
+    subject.stream_events.raise("reassembly_overlap_different_data");
+    ++tcp_.counters["overlap_diff_data"];
+    judge(item, flow, subject);
+}
+
+void Worker::judge(const Batch::Item& item, TrackedFlow* flow, Subject& subject) {
     chunks_.clear();
-    Subject subject{packet, chunks_};
-    subject.payload_hidden = packet.is_tunnel();
-    if (TrackedFlow* flow = flow_of(packet, item.step)) {
+    subject.payload_hidden = subject.packet.is_tunnel();
+    if (flow != nullptr) {
         handle(*flow, subject);
         subject.verdict.bypass = flow->state == FlowState::bypassed;
     } else {

@@ -9,6 +9,7 @@
 #include "engine/enforcer.h"
 #include "flow/flow_table.h"
 #include "output/reporter.h"
+#include "stream/rewriter.h"
 
 namespace hornbill {
 
@@ -42,6 +43,7 @@ public:
 private:
     // worker.cpp
     void handle(const Batch::Item& item, const Packet& packet);
+    void judge(const Batch::Item& item, TrackedFlow* flow, Subject& subject);
     void handle(TrackedFlow& flow, Subject& subject);
     void handle_in_flow(TrackedFlow& flow, Subject& subject);
     void handle_in_dropped_flow(TrackedFlow& flow, Subject& subject);
@@ -74,6 +76,7 @@ private:
     FlowTable<TrackedFlow> flows_;
     AppLayer app_;
     Enforcer enforcer_;
+    Rewriter rewriter_;
     Detector::Lasting detection_;
     std::optional<Detector> detector_;
     const Findings no_findings_{pool_};

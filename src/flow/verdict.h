@@ -46,6 +46,8 @@ struct Verdict {
 
     std::optional<DropReason> dropped;  // only in IPS mode
     Rejected rejected = Rejected::nobody;
+    // What is to be forwarded in place of the layer's bytes, if anything. It lasts for this packet.
+    std::string_view rewritten;
     bool passed = false;  // by a `pass` rule
     bool bypass = false;  // the rest of its flow
     bool exempt = false;  // from detection, by an exception policy

@@ -17,8 +17,6 @@ struct FileNeeds {
     bool storage = false;  // some may go to the file store
 
     bool operator==(const FileNeeds&) const = default;
-
-    bool operator==(const FileNeeds&) const = default;
 };
 
 // A file that a protocol carries. The rule buffer `file.data` is its content.

@@ -111,6 +111,34 @@ void Reassembler::take_waiting() {
         append(next->second.bytes.view(), next->second.whole);
 }
 
+void Reassembler::overlay(std::uint64_t offset, std::span<char> stretch) const {
+    const std::uint64_t end = offset + stretch.size();
+    const auto copy = [&](std::uint64_t start, Bytes held) {
+        const std::uint64_t from = std::max(start, offset);
+        if (from < end)
+            std::ranges::copy(first(after(held, from - start), end - from),
+                              stretch.subspan(from - offset).begin());
+    };
+    for (const Run& run : runs_) copy(run.offset, run.bytes.view());
+    auto early = waiting_.upper_bound(offset);
+    if (early != waiting_.begin()) --early;
+    for (; early != waiting_.end() && early->first < end; ++early)
+        copy(early->first, early->second.bytes.view());
+}
+
+void Reassembler::gather_waiting(std::uint64_t offset, std::uint64_t end, std::uint64_t reach,
+                                 ByteBuffer& out) const {
+    const auto end_of = [](const auto& early) { return early->first + early->second.bytes.size(); };
+    auto early = waiting_.upper_bound(offset);
+    if (early == waiting_.begin() || end_of(--early) <= offset) return;
+    while (early != waiting_.begin() && early->first + reach > offset &&
+           end_of(std::prev(early)) == early->first)
+        --early;
+    for (std::uint64_t at = early->first;
+         early != waiting_.end() && early->first == at && at < end + reach; at = end_of(early++))
+        out.append(early->second.bytes.view());
+}
+
 void Reassembler::give_up_before(std::uint64_t offset) {
     while (!waiting_.empty() && end_ < offset) {
         end_ = std::min(offset, waiting_.begin()->first);

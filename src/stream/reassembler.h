@@ -33,6 +33,13 @@ public:
     // Where bytes overlap, those win that a host of this policy would keep.
     Outcome insert(std::uint64_t offset, Bytes bytes, HostPolicy receiver);
 
+    // Copies what is held of the stretch at `offset` into it, and leaves the rest as it is.
+    void overlay(std::uint64_t offset, std::span<char> stretch) const;
+    // Puts together the early bytes that join on to those at `offset`, from no further than
+    // `reach` before them to as far behind their end.
+    void gather_waiting(std::uint64_t offset, std::uint64_t end, std::uint64_t reach,
+                        ByteBuffer& out) const;
+
     // Stops waiting for missing bytes before `offset`, as far as there are bytes after them.
     void give_up_before(std::uint64_t offset);
     // Forgets the bytes before `offset`.

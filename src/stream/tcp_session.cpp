@@ -52,9 +52,7 @@ TcpSession::Delivery TcpSession::receive(const Packet& packet, Direction directi
 std::optional<std::uint64_t> TcpSession::store(const Packet& packet, Direction direction,
                                                StreamEvents& events) {
     TcpStream& own = stream(direction);
-    const Sequence sequence =
-        Sequence{packet.tcp.sequence} + (packet.tcp.has(tcp_flag::syn) ? 1U : 0U);
-    const std::int64_t offset = tracker.senders[direction].offset_of(sequence) - own.urgent_bytes;
+    const std::int64_t offset = offset_of(packet, direction);
     const auto offset_if = [&](bool stored) {
         return stored && offset >= 0 ? std::optional{static_cast<std::uint64_t>(offset)}
                                      : std::nullopt;
@@ -125,6 +123,12 @@ void TcpSession::give_up_acknowledged_gaps(Direction direction, StreamEvents& ev
     tracker.note_gap();
     events.raise("reassembly_seq_gap");
     ++context_.counters["reassembly_gap"];
+}
+
+std::int64_t TcpSession::offset_of(const Packet& packet, Direction direction) const {
+    const Sequence sequence =
+        Sequence{packet.tcp.sequence} + (packet.tcp.has(tcp_flag::syn) ? 1U : 0U);
+    return tracker.senders[direction].offset_of(sequence) - stream(direction).urgent_bytes;
 }
 
 std::uint64_t TcpSession::acknowledged(Direction direction) const {

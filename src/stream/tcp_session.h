@@ -34,6 +34,8 @@ public:
 
     Delivery receive(const Packet& packet, Direction direction, StreamEvents& events);
 
+    // Where the payload belongs in its stream.
+    std::int64_t offset_of(const Packet& packet, Direction direction) const;
     // How far the receiver has acknowledged, or the parser may read.
     std::uint64_t acknowledged(Direction direction) const;
     std::uint64_t parse_limit(Direction direction, bool flow_ends) const;

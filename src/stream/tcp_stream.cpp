@@ -69,6 +69,10 @@ void TcpStream::take_around(std::uint64_t offset, Bytes payload, std::uint64_t c
             std::min(runs[0].end() - end, std::max(extra / 2, back_from(extra, room_before)));
         chunk = part_of(runs[0], offset - std::min(room_before, extra - behind), end + behind);
         inspected_ = std::max(inspected_, end + behind);
+    } else {
+        chunks.gathered.clear();
+        bytes.gather_waiting(offset, end, chunk_size / 2, chunks.gathered);
+        if (chunks.gathered.size() >= payload.size()) chunk = chunks.gathered.view();
     }
     chunks.fresh.push_back(chunk);
     chunks.with_look_back.push_back(chunk);

@@ -13,6 +13,7 @@ struct RawChunks {
     std::vector<Bytes> fresh;
     // The same, begun as far back as the parser asked.
     std::vector<Bytes> with_look_back;
+    ByteBuffer gathered;  // for a chunk of segments that wait behind a gap
 
     void clear() {
         fresh.clear();
