@@ -49,7 +49,7 @@ private:
     const File::Settings& settings_;
 };
 
-ParserFactory configure(const Setting& /*section*/, const Demand& demand) {
+ParserFactory configure_data(const Setting& /*section*/, const Demand& demand) {
     return [settings = demand.file_settings()](Memory& memory,
                                                const Connection& connection) -> Owned<Parser> {
         return make_owned<DataParser>(memory, memory, connection.note, settings);
@@ -74,7 +74,7 @@ TransactionTest compile_command(std::string_view argument) {
 
 constexpr Readiness at_once{0, 0};
 
-constexpr auto keywords = std::to_array<TransactionKeyword>({
+constexpr auto data_keywords = std::to_array<TransactionKeyword>({
     {"ftpdata_command", "The command that this data connection serves", at_once, compile_command},
 });
 
@@ -86,9 +86,9 @@ constinit const Protocol data_protocol{
     .record_type = "ftp_data",
     .over_tcp = true,
     .stages = {request_stages, response_stages},
-    .keywords = keywords,
+    .keywords = data_keywords,
     .files_ready = at_once,
-    .configure = configure,
+    .configure = configure_data,
     .make_recorder = make_plain_recorder<write_transfer, RecordSource::client>,
     .make_describer = make_plain_describer<write_transfer>,
 };

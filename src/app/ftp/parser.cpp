@@ -120,9 +120,10 @@ private:
     Exchange* exchange_for_reply(Conversation& conversation) {
         Exchange* exchange = open_reply_code_ ? nullptr : oldest_unanswered(conversation);
         if (exchange == nullptr) exchange = conversation.find<Exchange>(last_replied_);
-        if (exchange == nullptr && (exchange = open(conversation)) != nullptr)
-            exchange->only_direction = to_client;
-        if (exchange != nullptr) last_replied_ = exchange->id;
+        if (exchange == nullptr) exchange = open(conversation);
+        if (exchange == nullptr) return nullptr;
+        if (!exchange->verb.known()) exchange->only_direction = to_client;
+        last_replied_ = exchange->id;
         return exchange;
     }
 

@@ -144,7 +144,8 @@ private:
         challenged_ = status.before == "+" && (answers_auth || !lost_.to_client);
         if (status.before != "+OK" && status.before != "-ERR" && !challenged_)
             return lost_.to_client;
-        if (exchange == nullptr && (exchange = open(conversation)) == nullptr) return false;
+        if (exchange == nullptr) exchange = open(conversation);
+        if (exchange == nullptr) return false;
         exchange->success = status.before != "-ERR";
         exchange->header.append(status.after);
         if (line.size() > longest_status_line) exchange->raise("response_too_long");

@@ -6,7 +6,7 @@ namespace hornbill::smtp {
 namespace {
 
 // More than these is an event.
-constexpr std::size_t longest_line = 998;         // RFC 5322, 2.1.1
+constexpr std::size_t longest_mail_line = 998;    // RFC 5322, 2.1.1
 constexpr std::size_t longest_encoded_line = 76;  // RFC 2045, 6.7 and 6.8
 constexpr std::size_t longest_field_name = 75;
 constexpr std::size_t longest_boundary = 254;
@@ -93,7 +93,7 @@ void MimeReader::read_piece(Delivery& delivery, Bytes piece) {
     const Bytes text = first(piece, piece.size() - line_end.size());
     const bool starts_line = line_size_ == 0;
     line_size_ += text.size();
-    if (line_size_ > longest_line) delivery.raise("MIME_LONG_LINE");
+    if (line_size_ > longest_mail_line) delivery.raise("MIME_LONG_LINE");
 
     if (!starts_line || !read_boundary(delivery, text)) {
         if (part_.in_header) {
@@ -173,7 +173,7 @@ void MimeReader::read_content_type(Delivery& delivery, Bytes value) {
     ByteBuffer boundary{field_.memory()};
     if (!append_parameter(boundary, value, "boundary")) return;
     if (boundary.size() > longest_boundary) delivery.raise("MIME_LONG_BOUNDARY");
-    boundary.truncate(longest_line);
+    boundary.truncate(longest_mail_line);
     if (boundaries_.size() < most_boundaries) {
         boundaries_.push_back(std::move(boundary));
     } else {

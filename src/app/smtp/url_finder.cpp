@@ -5,7 +5,7 @@
 namespace hornbill::smtp {
 namespace {
 
-constexpr std::size_t longest_line = 8192;
+constexpr std::size_t longest_searched = 8192;
 constexpr Bytes url_ends = " \t\r\n\"'<>]";
 
 // Every prefix ends in a slash, which is quick to find.
@@ -23,14 +23,14 @@ std::size_t find_prefix(Bytes text, std::string_view prefix) {
 void UrlFinder::write(Delivery& delivery, Bytes content) {
     if (settings_.url_prefixes.empty()) return;
     while (!content.empty()) {
-        const Halves part = cut(first(content, longest_line - line_.size()), '\n');
+        const Halves part = cut(first(content, longest_searched - line_.size()), '\n');
         content = after(content, part.before.size() + (part.found ? 1 : 0));
         if (part.found && line_.empty()) {
             search(delivery, part.before);
             continue;
         }
         line_.append(part.before);
-        if (part.found || line_.size() == longest_line) finish(delivery);
+        if (part.found || line_.size() == longest_searched) finish(delivery);
     }
 }
 
