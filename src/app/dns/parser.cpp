@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "app/common/blame.h"
 #include "app/dns/transaction.h"
 
 namespace hornbill::dns {
@@ -22,12 +23,6 @@ void list_host_names(MessageTransaction& transaction) {
         if (record.target.size > 0 && record.type != Type::srv)
             transaction.host_names.push_back(record.target);
     }
-}
-
-// A message that cannot be read makes no transaction, so its event goes to the one before it.
-void blame_newest(Conversation& conversation, Event event) {
-    if (auto* newest = conversation.find<Transaction>(conversation.opened() - 1))
-        newest->raise(event);
 }
 
 class MessageParser final : public Parser {
@@ -102,14 +97,14 @@ private:
         Message message{conversation.memory()};
         Events events;
         if (!message.read(*header, wire, events)) {
-            blame_newest(conversation, "malformed_data");
+            blame_newest(conversation, Event{"malformed_data"});
             return false;
         }
         const bool says_response = header->has(Flag::response);
         const bool is_response =
             options_.multicast ? says_response : direction == Direction::to_client;
         if (says_response && !is_response) {
-            blame_newest(conversation, "not_request");
+            blame_newest(conversation, Event{"not_request"});
             return false;
         }
         if (is_response && !says_response) events.raise("not_response");

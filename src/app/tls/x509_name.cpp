@@ -5,6 +5,7 @@
 
 #include "base/encoding.h"
 #include "base/text.h"
+#include "base/utf16.h"
 
 namespace hornbill::tls {
 namespace {
@@ -78,37 +79,10 @@ bool is_utf8(Bytes text) {
     return true;
 }
 
-// RFC 3629, section 3
-void append_utf8(ByteBuffer& out, std::uint32_t code) {
-    constexpr std::array<unsigned, 4> lead_marks{0x00, 0xc0, 0xe0, 0xf0};
-    unsigned tails = 0;
-    for (const std::uint32_t limit : {0x80U, 0x800U, 0x10000U}) tails += code >= limit ? 1 : 0;
-    out.append(static_cast<char>(lead_marks[tails] | code >> (6 * tails)));
-    while (tails-- > 0) out.append(static_cast<char>(0x80U | (code >> (6 * tails) & 0x3fU)));
-}
-
-// RFC 2781, section 2.2
-bool append_utf16(ByteBuffer& out, Bytes text) {
-    constexpr std::uint32_t high = 0xd800;
-    constexpr std::uint32_t low = 0xdc00;
-    constexpr std::uint32_t kind = 0xfc00;
-    Cursor in{text};
-    while (!in.empty()) {
-        std::uint32_t code = in.be16();
-        if ((code & kind) == low) return false;
-        if ((code & kind) == high) {
-            const std::uint32_t second = in.be16();
-            if ((second & kind) != low) return false;
-            code = 0x10000 + ((code - high) << 10U) + (second - low);
-        }
-        append_utf8(out, code);
-    }
-    return !in.overrun();
-}
-
 // Returns false for a string that is not what its type says.
 bool append_attribute_value(ByteBuffer& out, const ber::Element& value) {
-    if (value.tag.number == ber::bmp_string.number) return append_utf16(out, value.content);
+    if (value.tag.number == ber::bmp_string.number)
+        return append_utf16(out, value.content, std::endian::big);
     if (!is_byte_string(value.tag.number)) {
         append_upper_hex(out, value.content);
         return true;
