@@ -6,8 +6,8 @@ namespace {
 
 constexpr std::size_t handle_size = 32;
 
-void read_arguments(Session& session, Xdr& in, PendingCall& call, const Credentials& credentials,
-                    std::uint64_t /*to_come*/) {
+void read_version2_call(Session& session, Xdr& in, PendingCall& call,
+                        const Credentials& credentials, std::uint64_t /*to_come*/) {
     if (call.procedure != read_procedure) {
         session.open(call, call.procedure, credentials);
         return;
@@ -16,8 +16,8 @@ void read_arguments(Session& session, Xdr& in, PendingCall& call, const Credenti
     call.offset = in.word();
 }
 
-void read_results(Session& session, Xdr& in, const PendingCall& call, const Reply& reply,
-                  std::uint64_t to_come) {
+void read_version2_reply(Session& session, Xdr& in, const PendingCall& call, const Reply& reply,
+                         std::uint64_t to_come) {
     const std::uint32_t status = Xdr{in.rest()}.word();
     if (call.procedure != read_procedure || status != 0) {
         session.answer(call, reply, status);
@@ -33,6 +33,6 @@ void read_results(Session& session, Xdr& in, const PendingCall& call, const Repl
 
 }  // namespace
 
-constinit const Version version2{read_arguments, read_results};
+constinit const Version version2{read_version2_call, read_version2_reply};
 
 }  // namespace hornbill::nfs

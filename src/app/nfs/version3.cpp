@@ -43,8 +43,8 @@ void read_commit(Session& session, Xdr& in, PendingCall& call) {
     }
 }
 
-void read_arguments(Session& session, Xdr& in, PendingCall& call, const Credentials& credentials,
-                    std::uint64_t to_come) {
+void read_version3_call(Session& session, Xdr& in, PendingCall& call,
+                        const Credentials& credentials, std::uint64_t to_come) {
     using enum Procedure;
     const Procedure procedure{call.procedure};
     switch (procedure) {
@@ -89,8 +89,8 @@ void read_directory(Session& session, Xdr& in) {
     }
 }
 
-void read_results(Session& session, Xdr& in, const PendingCall& call, const Reply& reply,
-                  std::uint64_t to_come) {
+void read_version3_reply(Session& session, Xdr& in, const PendingCall& call, const Reply& reply,
+                         std::uint64_t to_come) {
     using enum Procedure;
     const Procedure procedure{call.procedure};
     // The procedure NULL has no results.
@@ -114,6 +114,6 @@ void read_results(Session& session, Xdr& in, const PendingCall& call, const Repl
 
 }  // namespace
 
-constinit const Version version3{read_arguments, read_results};
+constinit const Version version3{read_version3_call, read_version3_reply};
 
 }  // namespace hornbill::nfs

@@ -56,14 +56,14 @@ Bytes read_claim(Xdr& in) {
     return has_name ? in.opaque(longest_name) : Bytes{};
 }
 
-void read_write(Session& session, Xdr& in, const PendingCall& target) {
+void read_write_operation(Session& session, Xdr& in, const PendingCall& target) {
     skip_state_id(in);
     session.read_content(in, target,
                          {number_of(Operation::write), in.hyper(), in.word() == file_sync});
 }
 
-void read_arguments(Session& session, Xdr& in, PendingCall& call, const Credentials& credentials,
-                    std::uint64_t /*to_come*/) {
+void read_compound_call(Session& session, Xdr& in, PendingCall& call,
+                        const Credentials& credentials, std::uint64_t /*to_come*/) {
     using enum Operation;
     if (call.procedure != compound_procedure) return;
     in.opaque();  // tag
@@ -94,7 +94,7 @@ void read_arguments(Session& session, Xdr& in, PendingCall& call, const Credenti
                 break;
             case write:
                 session.aim_at(call, handle);
-                read_write(session, arguments, call);
+                read_write_operation(session, arguments, call);
                 break;
             case commit:
             case close:
@@ -108,8 +108,8 @@ void read_arguments(Session& session, Xdr& in, PendingCall& call, const Credenti
     if (main_operation) session.open(call, number_of(*main_operation), credentials);
 }
 
-void read_results(Session& session, Xdr& in, const PendingCall& call, const Reply& reply,
-                  std::uint64_t /*to_come*/) {
+void read_compound_reply(Session& session, Xdr& in, const PendingCall& call, const Reply& reply,
+                         std::uint64_t /*to_come*/) {
     using enum Operation;
     if (call.procedure != compound_procedure) return;
     std::uint32_t status = in.word();  // of the last operation, since a failure ends the compound
@@ -134,6 +134,6 @@ void read_results(Session& session, Xdr& in, const PendingCall& call, const Repl
 
 }  // namespace
 
-constinit const Version version4{read_arguments, read_results};
+constinit const Version version4{read_compound_call, read_compound_reply};
 
 }  // namespace hornbill::nfs
