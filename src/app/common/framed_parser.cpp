@@ -8,7 +8,8 @@ Parsed FramedParser::parse(Conversation& conversation, Direction direction, Byte
     if (transport_ == Transport::tcp) return parse_messages(conversation, direction, bytes);
     sides_[direction] = {};
     const Parsed parsed = parse_messages(conversation, direction, bytes);
-    return parsed.used == bytes.size() ? parsed : Parsed::failure();
+    const bool whole = parsed.used == bytes.size() && sides_[direction].tail == 0;
+    return whole ? parsed : Parsed::failure();
 }
 
 Parsed FramedParser::parse_messages(Conversation& conversation, Direction direction, Bytes bytes) {
@@ -18,8 +19,12 @@ Parsed FramedParser::parse_messages(Conversation& conversation, Direction direct
     while (used < bytes.size() && !requests.switch_protocol && !requests.stop_parsing) {
         const Bytes rest = after(bytes, used);
         if (side.lost) {
-            used += find_start(conversation, direction, rest);
-            side.lost = used >= bytes.size();
+            const std::size_t start = find_start(conversation, direction, rest);
+            side.lost = start >= rest.size();
+            if (side.lost && start_size() > 1)
+                return {.used = bytes.size() - last(rest, start_size() - 1).size(),
+                        .needed = start_size()};
+            used += start;
         } else if (side.tail > 0) {
             const Bytes part = first(rest, side.tail);
             used += part.size();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 #include "inspect/parser.h"
@@ -49,9 +50,13 @@ protected:
     // After a gap: the offset of the first thing that looks like a message, or `bytes.size()`.
     // Unless overridden, only the very front is tried, with `measure`.
     virtual std::size_t find_start(Conversation& conversation, Direction direction, Bytes bytes);
+    // How many bytes `find_start` needs to see of a message, if it searches. The last few that it
+    // was given are then kept, so that it finds a start that is split between two segments.
+    virtual std::size_t start_size() const { return 0; }
 
     // For a capture that begins in mid-flow.
     void lose_place(Direction direction) { sides_[direction] = {.lost = true}; }
+    bool has_lost_place(Direction direction) const { return sides_[direction].lost; }
     Transport transport() const { return transport_; }
 
 private:

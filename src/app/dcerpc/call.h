@@ -1,0 +1,49 @@
+#pragma once
+
+#include <algorithm>
+
+#include "app/dcerpc/bindings.h"
+#include "config/setting.h"
+
+namespace hornbill::dcerpc {
+
+// What the client sent and what the server answered, over any transport.
+struct Call {
+    struct Part {
+        void add_fragment(Bytes bytes, std::size_t largest_stub) {
+            ++fragments;
+            stub.append(first(bytes, largest_stub - std::min(largest_stub, stub.size())));
+        }
+
+        ByteBuffer stub;
+        std::optional<Type> type{};  // none until it is seen
+        std::uint32_t fragments = 0;
+    };
+
+    Call(Memory& memory, const Bindings& of_connection, std::uint32_t call_id)
+        : parts{{ByteBuffer{memory}}, {ByteBuffer{memory}}},
+          bindings{&of_connection},
+          id{call_id} {}
+
+    bool is_request() const { return parts.to_server.type == Type::request; }
+
+    PerDirection<Part> parts;
+    // The parser's, because a request may be sent before its bind is answered.
+    const Bindings* bindings;
+    // Over UDP there is no bind: each request names its interface.
+    std::optional<Binding> own_binding;
+    std::uint32_t id;
+    std::uint16_t context = 0, opnum = 0;
+    // Over SMB, `dcerpc.iface` matches any accepted interface, whichever the request names.
+    bool matches_any_context = false;
+};
+
+// Takes the section that holds `max-stub-size`.
+inline std::size_t read_largest_stub(const Setting& section) {
+    const Setting setting = section["max-stub-size"];
+    const std::uint64_t size = setting.size(std::uint64_t{1} << 20U);
+    if (size == 0) setting.refuse("it must be more than 0");
+    return size;
+}
+
+}  // namespace hornbill::dcerpc

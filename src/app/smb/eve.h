@@ -1,0 +1,13 @@
+#pragma once
+
+#include <memory>
+
+#include "config/setting.h"
+#include "inspect/record.h"
+
+namespace hornbill::smb {
+
+std::unique_ptr<Recorder> make_recorder(const Setting& options);
+Describer make_describer(const Setting& alert_options);
+
+}  // namespace hornbill::smb

@@ -1,0 +1,100 @@
+#include "app/smb/session.h"
+
+namespace hornbill::smb {
+namespace {
+
+// Calls on other pipes are recorded as plain IOCTLs, as in Suricata.
+constexpr auto pipes_with_calls = std::to_array<std::string_view>(
+    {"atsvc", "lsarpc", "samr", "spoolss", "srvsvc", "svcctl", "winreg"});
+
+bool is_matched_by_message_id(const Exchange& exchange) {
+    const auto* call = exchange.as<PipeCall>();
+    return exchange.as<Transfer>() == nullptr && (call == nullptr || !call->answered_by_read);
+}
+
+}  // namespace
+
+bool Session::has_room() const {
+    if (conversation.transactions.size() < state.settings.most_transactions) return true;
+    blame_newest("too_many_transactions");
+    return false;
+}
+
+Exchange& Session::open(const Header& header) const {
+    auto& exchange = conversation.open<Exchange>(state.agreement, header);
+    exchange.notes.changed = {true, true};
+    return exchange;
+}
+
+Exchange* Session::find_request(const Header& response) const {
+    // The tree is left out: an asynchronous response has none (MS-SMB2, section 2.2.1.1).
+    return find([&](const Exchange& each) {
+        const Header& request = each.header;
+        const bool gets_its_session = request.session == 0 && each.as<SessionSetup>() != nullptr;
+        return request.message_id == response.message_id && request.command == response.command &&
+               request.version == response.version &&
+               (request.session == response.session || gets_its_session) &&
+               each.awaits(Direction::to_client) && is_matched_by_message_id(each);
+    });
+}
+
+Exchange* Session::find_negotiation(std::uint8_t version) const {
+    return find([&](const Exchange& each) {
+        return each.as<Negotiation>() != nullptr && each.header.version == version &&
+               each.awaits(Direction::to_client);
+    });
+}
+
+void Session::settle(Exchange& exchange, Status status) const {
+    exchange.status = status;
+    if (exchange.header.version == 2 && status.code == nt::pending) return;
+    exchange.complete(Direction::to_client);
+
+    // Responses come nearly in order, so this one shows which were lost in the latest gap.
+    const std::uint64_t lost_before =
+        std::min(exchange.id, std::exchange(state.doubtful_before, 0));
+    for (const Owned<Transaction>& each : conversation.transactions) {
+        if (each->id >= lost_before) break;
+        if (auto& older = static_cast<Exchange&>(*each); older.as<Transfer>() == nullptr)
+            older.complete();
+    }
+}
+
+Exchange* Session::answer(const Header& response) const {
+    Exchange* exchange = find_request(response);
+    if (exchange != nullptr) settle(*exchange, response.status);
+    return exchange;
+}
+
+void Session::blame_newest(Event event) const {
+    if (conversation.transactions.empty()) return;
+    Transaction& newest = *conversation.transactions.back();
+    newest.raise(event);
+    newest.notes.changed[conversation.parsing] = true;
+}
+
+void Session::connect_tree(Exchange& exchange, const Header& response) const {
+    const auto& tree = std::get<TreeConnect>(exchange.details);
+    exchange.header.tree = response.tree;
+    state.trees.put(tree_key(response), {ByteBuffer{memory(), tree.share.view()}, tree.is_pipe});
+}
+
+void Session::note_open_file(const Create& create) const {
+    const Bytes name = create.name.view();
+    const Bytes pipe = after(name, name.starts_with('\\') ? 1 : 0);
+    state.open_files.put(create.handle,
+                         {ByteBuffer{memory(), name},
+                          std::ranges::find(pipes_with_calls, pipe) != pipes_with_calls.end()});
+}
+
+ByteBuffer Session::name_of_file(const Handle& handle, Bytes if_unknown) const {
+    const KnownFile* file = state.open_files.find(handle);
+    return {memory(), file != nullptr ? file->name.view() : if_unknown};
+}
+
+bool Session::carries_calls(const Handle& handle) const {
+    const KnownFile* file = state.open_files.find(handle);
+    return file != nullptr && file->carries_calls;
+}
+
+}  // namespace hornbill::smb
