@@ -27,13 +27,14 @@ struct Marker {
         if (frames != nullptr) frames->mark(type, part);
     }
     void mark_rest(FrameType type, Bytes from) const {
-        if (frames != nullptr && !from.empty()) frames->begin(type, from, from.size() + to_come);
+        if (frames != nullptr) frames->begin(type, from, from.size() + to_come);
     }
     void mark_body(std::uint32_t version, Bytes body, bool is_reply) const {
         constexpr std::size_t compound_header_size = 8;
+        if (is_reply && body.empty()) return;
         const bool is_compound = version == 4;
         mark_rest(is_compound ? FrameType{"nfs4.pdu"} : FrameType{"nfs.pdu"}, body);
-        if (is_reply && !body.empty())
+        if (is_reply)
             mark(is_compound ? FrameType{"nfs4.status"} : FrameType{"nfs.status"}, first(body, 4));
         if (!is_compound || body.size() <= compound_header_size) return;
         mark("nfs4.hdr", first(body, compound_header_size));
