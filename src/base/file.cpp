@@ -1,13 +1,14 @@
 #include "base/file.h"
 
 #include <fcntl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <cstdio>
-#include <system_error>
 #include <utility>
 
+#include "base/descriptor.h"
 #include "base/error.h"
 #include "base/text.h"
 
@@ -19,7 +20,10 @@ int open_flags(OpenFile::Mode mode) {
     return O_WRONLY | O_CREAT | O_CLOEXEC | (mode == OpenFile::Mode::append ? O_APPEND : O_TRUNC);
 }
 
-std::string last_error() { return std::generic_category().message(errno); }
+bool is_regular(int descriptor) {
+    struct stat status{};
+    return ::fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode);
+}
 
 }  // namespace
 
@@ -45,11 +49,23 @@ std::size_t OpenFile::read(std::span<char> into) {
 }
 
 void OpenFile::write(Bytes bytes) {
-    while (!bytes.empty()) {
-        const ssize_t count = ::write(descriptor_, bytes.data(), bytes.size());
-        if (count < 0 && errno != EINTR) fail("write");
-        if (count > 0) bytes.remove_prefix(static_cast<std::size_t>(count));
-    }
+    while (!bytes.empty()) bytes.remove_prefix(write_some(bytes));
+}
+
+std::size_t OpenFile::write_some(Bytes bytes) {
+    const ssize_t count = ::write(descriptor_, bytes.data(), bytes.size());
+    if (count < 0 && errno != EINTR) fail("write");
+    return count < 0 ? 0 : static_cast<std::size_t>(count);
+}
+
+void OpenFile::take_back(std::size_t written) {
+    if (written == 0 || !is_regular(descriptor_)) return;
+    const off_t size = ::lseek(descriptor_, -static_cast<off_t>(written), SEEK_END);
+    if (size < 0 || ::ftruncate(descriptor_, size) != 0) fail("write");
+}
+
+void OpenFile::set_permissions(unsigned bits) {
+    if (is_regular(descriptor_) && ::fchmod(descriptor_, bits) != 0) fail("set the mode of");
 }
 
 void OpenFile::close() {

@@ -22,6 +22,11 @@ public:
     // Returns the number of bytes read, which is 0 only at the end.
     std::size_t read(std::span<char> into);
     void write(Bytes bytes);
+    // Returns how many it wrote, which may be fewer just before a failure.
+    std::size_t write_some(Bytes bytes);
+    // These two leave anything but a regular file as it is.
+    void take_back(std::size_t written);
+    void set_permissions(unsigned bits);
     // Some file systems report a failed write only here.
     void close();
 

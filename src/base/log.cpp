@@ -16,9 +16,9 @@ void Log::listen(Severity level, Listener listener) {
     listeners_.emplace_back(level, std::move(listener));
 }
 
-void Log::forget_listeners() {
+void Log::replace_listeners(Listeners listeners) {
     const std::scoped_lock lock{mutex_};
-    listeners_.clear();
+    listeners_ = std::move(listeners);
 }
 
 void Log::say(Severity severity, std::string_view message) {

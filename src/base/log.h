@@ -20,9 +20,11 @@ class Log {
 public:
     using Listener = std::function<void(Severity, std::string_view)>;
 
+    using Listeners = std::vector<std::pair<Severity, Listener>>;
+
     // The listener hears messages as severe as `level`, or more.
     void listen(Severity level, Listener listener);
-    void forget_listeners();
+    void replace_listeners(Listeners listeners);
 
     template <typename... Arguments>
     void error(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
@@ -45,7 +47,7 @@ private:
     void say(Severity severity, std::string_view message);
 
     std::mutex mutex_;
-    std::vector<std::pair<Severity, Listener>> listeners_;
+    Listeners listeners_;
 };
 
 }  // namespace hornbill

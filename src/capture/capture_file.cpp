@@ -72,6 +72,7 @@ bool CaptureFile::read_into(ByteBuffer& bytes, std::size_t size) {
 
 void CaptureFile::finish(const std::string& damage, bool within_record) {
     finished_ = true;
+    was_read_whole_ = damage.empty() && !within_record;
     if (!damage.empty()) {
         log_.warning("{} is damaged after packet {}, and the rest of it is not inspected: {}",
                      name_, packet_count_, damage);

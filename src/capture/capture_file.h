@@ -17,6 +17,9 @@ public:
 
     bool fill(Block& block) override;
 
+    const std::string& path() const { return path_; }
+    // Whether it has been read to its end without damage.
+    bool was_read_whole() const { return was_read_whole_; }
     // For messages.
     const std::string& name() const { return name_; }
 
@@ -33,6 +36,7 @@ private:
     std::size_t block_size_;
     std::uint64_t packet_count_ = 0;
     bool finished_ = false;
+    bool was_read_whole_ = false;
 };
 
 }  // namespace hornbill

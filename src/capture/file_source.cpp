@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <optional>
 #include <set>
+#include <thread>
 
 #include "base/error.h"
 #include "capture/capture_file.h"
@@ -15,14 +16,18 @@ namespace {
 
 namespace fs = std::filesystem;
 
+using Listed = std::pair<fs::file_time_type, std::string>;
+
 // The oldest first, as in Suricata, and by name among equals. Symbolic links are left out, so that
 // neither a loop nor a link to the latest capture has anything read twice.
-std::deque<std::string> files_in(const FileSourceOptions& options, Log& log) try {
-    std::vector<std::pair<fs::file_time_type, std::string>> files;
+std::vector<Listed> files_in(const FileSourceOptions& options, Log& log) try {
+    std::vector<Listed> files;
     for (fs::recursive_directory_iterator entry{options.path}; entry != fs::end(entry); ++entry) {
         const fs::file_type type = entry->symlink_status().type();
         if (type == fs::file_type::regular) {
-            files.emplace_back(entry->last_write_time(), entry->path().string());
+            std::error_code has_vanished;
+            const fs::file_time_type time = entry->last_write_time(has_vanished);
+            if (!has_vanished) files.emplace_back(time, entry->path().string());
         } else if (type != fs::file_type::directory) {
             log.warning("skipping {}, which is not a regular file", entry->path().string());
         } else if (!options.recursive) {
@@ -32,9 +37,7 @@ std::deque<std::string> files_in(const FileSourceOptions& options, Log& log) try
         }
     }
     std::ranges::sort(files);
-    std::deque<std::string> paths;
-    for (auto& [time, path] : files) paths.push_back(std::move(path));
-    return paths;
+    return files;
 } catch (const fs::filesystem_error& error) {
     throw Error{"cannot list {}: {}", error.path1().empty() ? options.path : error.path1().string(),
                 error.code().message()};
@@ -42,22 +45,26 @@ std::deque<std::string> files_in(const FileSourceOptions& options, Log& log) try
 
 class FileSource final : public Source {
 public:
-    FileSource(const FileSourceOptions& options, Log& log) : log_{log} {
+    FileSource(const FileSourceOptions& options, Log& log) : options_{options}, log_{log} {
         if (!options.filter.empty()) filter_.emplace(options.filter);
         std::error_code left_to_open;
         if (options.path == "-" || !fs::is_directory(options.path, left_to_open)) {
+            options_.continuous = false;
             file_.emplace(options.path, log_);
             return;
         }
-        waiting_ = files_in(options, log_);
-        open_next_file();
-        if (!file_) throw Error{"there is no capture in the directory {}", options.path};
+        list_new_files(log_);
+        if (!file_ && !options.continuous)
+            throw Error{"there is no capture in the directory {}", options.path};
     }
 
     bool fill(Block& block) override {
         block.packets.clear();
-        while (file_ && !file_->fill(block)) open_next_file();
-        if (!file_) return false;
+        while (file_ && !file_->fill(block)) {
+            if (options_.delete_when_done) delete_file();
+            open_next_file();
+        }
+        if (!file_) return options_.continuous && watch_directory();
         for (const CapturedPacket& packet : block.packets)
             if (packet.link != latest_link_) check_link(packet.link, file_->name());
         if (filter_) apply_filter(*filter_, block, file_->name());
@@ -65,6 +72,35 @@ public:
     }
 
 private:
+    void list_new_files(Log& log) {
+        const fs::file_time_type ripe = fs::file_time_type::clock::now() - options_.delay;
+        std::set<Listed> taken;
+        for (Listed& file : files_in(options_, log)) {
+            if (options_.continuous && file.first > ripe) break;
+            if (!taken_.contains(file)) waiting_.push_back(file.second);
+            taken.insert(std::move(file));
+        }
+        taken_ = std::move(taken);
+        next_listing_ = std::chrono::steady_clock::now() + options_.poll_interval;
+        open_next_file();
+    }
+
+    // Waits a moment. Returns false if the directory has gone.
+    bool watch_directory() {
+        std::this_thread::sleep_for(std::chrono::milliseconds{250});
+        if (std::chrono::steady_clock::now() < next_listing_) return true;
+        if (std::error_code ignored; !fs::is_directory(options_.path, ignored)) return false;
+        Log said_already;
+        list_new_files(said_already);
+        return true;
+    }
+
+    void delete_file() {
+        if (!file_->was_read_whole() || file_->path() == "-") return;
+        if (std::error_code error; !fs::remove(file_->path(), error) && error)
+            log_.warning("cannot delete {}: {}", file_->path(), error.message());
+    }
+
     // A stray file in a directory does not keep the others from being read.
     void open_next_file() {
         file_.reset();
@@ -95,10 +131,13 @@ private:
         throw Error{"{}: {}", file_name, error.what()};
     }
 
+    FileSourceOptions options_;
     Log& log_;
     std::optional<PacketFilter> filter_;
     std::optional<CaptureFile> file_;
     std::deque<std::string> waiting_;
+    std::set<Listed> taken_;  // those of the latest listing that have been read, or wait
+    std::chrono::steady_clock::time_point next_listing_;
     LinkType latest_link_ = LinkType::ethernet;
     std::set<LinkType> unknown_links_;  // those of this file that have been reported
 };

@@ -11,7 +11,13 @@ namespace hornbill {
 struct FileSourceOptions {
     std::string path;  // a capture, a directory of them, a FIFO, or "-" for standard input
     bool recursive = false;
-    std::string filter{};  // BPF
+    std::string filter{};           // BPF
+    bool delete_when_done = false;  // each file that has been read to its end
+
+    // For a directory: it is listed again and again, and a file is read once it has been left alone
+    // for the delay.
+    bool continuous = false;
+    Seconds delay{30}, poll_interval{5};
 };
 
 // Throws an Error that names the file if it is missing, unreadable or no capture, or if the

@@ -17,18 +17,31 @@ PacketFilter::PacketFilter(std::string expression) : expression_{std::move(expre
     throw Error{"faulty BPF filter \"{}\": {}", expression_, problem};
 }
 
-bool PacketFilter::accepts(const CapturedPacket& packet) {
-    Program& program = programs_[packet.link];
+const bpf_program& PacketFilter::program_for(LinkType link) {
+    Program& program = programs_[link];
     if (!program) {
         std::string problem;
-        program = compile(packet.link, problem);
+        program = compile(link, problem);
         if (!program)
             throw Error{"the BPF filter \"{}\" does not suit link type {}: {}", expression_,
-                        name_of(packet.link), problem};
+                        name_of(link), problem};
     }
+    return *program;
+}
+
+bool PacketFilter::accepts(const CapturedPacket& packet) {
     const pcap_pkthdr header{
         .ts{}, .caplen = static_cast<std::uint32_t>(packet.bytes.size()), .len = packet.wire_size};
-    return pcap_offline_filter(program.get(), &header, as_octets(packet.bytes.data())) != 0;
+    return pcap_offline_filter(&program_for(packet.link), &header,
+                               as_octets(packet.bytes.data())) != 0;
+}
+
+std::vector<BpfInstruction> PacketFilter::instructions_for(LinkType link) {
+    const bpf_program& program = program_for(link);
+    std::vector<BpfInstruction> instructions;
+    for (const bpf_insn& each : std::span{program.bf_insns, program.bf_len})
+        instructions.push_back({each.code, each.jt, each.jf, each.k});
+    return instructions;
 }
 
 // Compiles for an empty capture in memory. With pcap_open_dead, libpcap would take the link type

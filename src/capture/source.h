@@ -45,6 +45,22 @@ public:
     // input. Throws an Error if the input cannot be read. There may be none before the end too,
     // so that the caller can stop while a pipe is quiet or a filter drops everything.
     virtual bool fill(Block& block) = 0;
+
+    // The rest is for live sources.
+
+    // Before the first block.
+    virtual void start() {}
+    // For each block in turn, from any one thread, once its packets have their fates.
+    virtual void finish(const Block& /*block*/) {}
+    // From that thread, after the last block.
+    virtual void close() {}
+    // From any thread: makes `fill` return soon.
+    virtual void wake() {}
+    // From any thread: the input is to end after what has arrived. Returns false if nothing is lost
+    // by simply reading no more.
+    virtual bool drain() { return false; }
+    // From the thread that fills: the counters `capture.*`.
+    virtual void report(Stats& /*stats*/) {}
 };
 
 }  // namespace hornbill

@@ -1,25 +1,17 @@
 #include "cli/inspect.h"
 
+#include <unistd.h>
+
 #include "app/protocols.h"
+#include "cli/account.h"
 #include "cli/messages.h"
+#include "cli/service.h"
 #include "cli/setup.h"
-#include "cli/stop_signals.h"
+#include "cli/signals.h"
 #include "engine/pipeline.h"
 
 namespace hornbill {
 namespace {
-
-void report_layout(Log& log, const Layout& layout, const Threading& threading) {
-    for (const std::string& warning : layout.warnings) log.warning("{}", warning);
-    for (const std::string& note : layout.notes) {
-        if (threading.pin) {
-            log.notice("{}", note);
-        } else {
-            log.info("{}", note);
-        }
-    }
-    for (const std::string& advice : layout.advice) log.info("{}", advice);
-}
 
 void report_usage(Log& log, const Layout& layout, const Pipeline& pipeline) {
     using Fractional = std::chrono::duration<double>;
@@ -32,14 +24,16 @@ void report_usage(Log& log, const Layout& layout, const Pipeline& pipeline) {
     }
 }
 
-Stats run_engine(const Blueprint& blueprint, Crew& crew, Source& source, Log& log) {
+Stats run_engine(const Blueprint& blueprint, Crew& crew, Source& source, Service& service,
+                 Log& log) {
     LogWriter logs{blueprint.outputs};
-    Pipeline pipeline{blueprint, crew, source, logs};
-    const StopSignals signals{[&] { crew.take_place(crew.layout().signal_thread()); },
-                              [&] { pipeline.stop(); }};
+    Pipeline pipeline{
+        blueprint, crew, {&source}, logs, {.on_start = [&] { service.announce_readiness(); }}};
+    const Signals signals{[&] { crew.take_place(crew.layout().signal_thread()); },
+                          {[&] { pipeline.stop(); }}};
     Stats stats = pipeline.run();
     logs.close();
-    if (blueprint.ruleset() != nullptr) blueprint.ruleset()->context().datasets.save();
+    save_datasets(blueprint);
     report_usage(log, crew.layout(), pipeline);
     return stats;
 }
@@ -53,15 +47,19 @@ void inspect_capture(const Options& options, const Setting& config, Log& log) {
     const Threading threading{config, options.threads};
     const Machine machine;
     Crew crew{machine, plan_layout(machine.topology(), threading), log};
+    // A sensor's configuration is often borrowed by someone who could not take its account.
+    const Account account{geteuid() == 0 ? config["run-as"] : Setting{}};
+    Service service{options, config};
     const std::unique_ptr<Source> source = open_file_source(capture_options(options, config), log);
-    make_log_directory(directory);
-    configure_logging(log, config["logging"], options.verbosity, &directory);
+    account.make_directory(directory, "log");
+    account.assume({.priorities = threading.pin});
+    configure_logging(log, config["logging"], options, &directory);
     report_unsupported(log, config, blueprint.outputs);
     report_layout(log, crew.layout(), threading);
     load_rules(blueprint, options, machine.topology(), log);
 
-    const Stats stats = run_engine(blueprint, crew, *source, log);
-    report_unseen(log, stats);
+    const Stats stats = run_engine(blueprint, crew, *source, service, log);
+    LimitWatch{log}.warn_of_all(stats);
     log.notice("{} packets, {} flows, {} alerts", stats["decoder.pkts"], stats["flow.total"],
                stats["detect.alert"]);
 }
@@ -70,7 +68,7 @@ void check_config(const Options& options, const Setting& config, Log& log) {
     Blueprint blueprint{config, all_protocols(), options.log_directory.value_or(".")};
     const Threading threading{config, options.threads};
     const Machine machine;
-    configure_logging(log, config["logging"], options.verbosity, nullptr);
+    configure_logging(log, config["logging"], options, nullptr);
     report_unsupported(log, config, blueprint.outputs);
     report_layout(log, plan_layout(machine.topology(), threading), threading);
     load_rules(blueprint, options, machine.topology(), log);

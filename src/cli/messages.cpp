@@ -1,6 +1,7 @@
 #include "cli/messages.h"
 
 #include <fmt/format.h>
+#include <syslog.h>
 
 #include <cstdio>
 #include <filesystem>
@@ -10,7 +11,7 @@
 #include "base/file.h"
 #include "base/json.h"
 #include "base/text.h"
-#include "base/time.h"
+#include "base/wall_clock.h"
 
 namespace hornbill {
 namespace {
@@ -34,9 +35,8 @@ Severity severity_of(const Setting& level, Severity fallback, int verbosity) {
 Log::Listener file_listener(const std::string& path, bool as_json) {
     return [file = std::make_shared<OpenFile>(path, OpenFile::Mode::append), as_json](
                Severity severity, std::string_view message) {
-        const Time now = std::chrono::floor<Microseconds>(std::chrono::system_clock::now());
         ByteBuffer time;
-        TimeFormatter{}.append_iso(time, now);
+        TimeFormatter{}.append_iso(time, wall_clock());
         ByteBuffer line;
         if (as_json) {
             JsonWriter json{line};
@@ -51,8 +51,32 @@ Log::Listener file_listener(const std::string& path, bool as_json) {
         } else {
             line.append(fmt::format("{} {}: {}\n", time.view(), name_of(severity), message));
         }
-        file->write(line.view());
+        try {
+            file->write(line.view());
+        } catch (const Error&) {
+            return;  // a full disk, of which this may be the very warning
+        }
     };
+}
+
+Log::Listener syslog_listener(const Setting& output) {
+    return [facility = syslog_facility(output["facility"], LOG_LOCAL0)](Severity severity,
+                                                                        std::string_view message) {
+        constexpr std::array levels{LOG_ERR, LOG_WARNING, LOG_NOTICE, LOG_INFO, LOG_DEBUG};
+        syslog(facility | levels[static_cast<std::size_t>(severity)], "%.*s",
+               static_cast<int>(message.size()), message.data());
+    };
+}
+
+// A terminal that has gone away must not end a sensor, so this never throws.
+void print_to_console(Severity severity, std::string_view message) {
+    if (severity <= Severity::warning) {
+        std::fputs(fmt::format("hornbill: {}: {}\n", lowercase(name_of(severity)), message).c_str(),
+                   stderr);
+    } else {
+        std::fputs(fmt::format("{}\n", message).c_str(), stdout);
+        std::fflush(stdout);
+    }
 }
 
 // Settings that would change results, with the values that ask for nothing.
@@ -67,8 +91,6 @@ constexpr auto unsupported_settings = std::to_array<UnsupportedSetting>({
     {"firewall.enabled", "no false off 0"},
     {"firewall.rule-path", ""},
     {"logging.ipv6-addr-shorten", "no false off 0"},
-    {"pcap-file.delete-when-done", "no false off 0"},
-    {"pcap-file.continuous", "no false off 0"},
     {"app-layer.protocols.http.byterange.memcap", ""},
     {"app-layer.protocols.http.libhtp.default-config.swf-decompression.enabled", "no false off 0"},
     {"plugins.0", ""},
@@ -79,6 +101,15 @@ struct Blindness {
 };
 
 constexpr auto blindnesses = std::to_array<Blindness>({
+    {"capture.kernel_drops", "packets were dropped by the kernel, whose buffer was full", ""},
+    {"capture.errors", "packets could not be received",
+     "turn off offloads that make frames of over 64 KiB"},
+    {"capture.afpacket.send_errors", "packets could not be sent on to the copy-iface",
+     "see that it is up, and that its MTU is no smaller"},
+    {"unseen.unsent_rejections", "rejections could not be sent",
+     "they need CAP_NET_RAW at the start, and a route or --reject-dev"},
+    {"unseen.lost_records", "records were not logged",
+     "see to the disk or the reader that an earlier warning names"},
     {"flow.memcap", "flows were ended early", "raise flow.memcap"},
     {"tcp.segment_memcap_drop", "TCP segments were not reassembled",
      "raise stream.reassembly.memcap"},
@@ -106,40 +137,48 @@ constexpr auto blindnesses = std::to_array<Blindness>({
 
 }  // namespace
 
-void log_to_console(Log& log, Severity level) {
-    log.listen(level, [](Severity severity, std::string_view message) {
-        if (severity <= Severity::warning) {
-            fmt::print(stderr, "hornbill: {}: {}\n", lowercase(name_of(severity)), message);
-        } else {
-            fmt::print(stdout, "{}\n", message);
-            std::fflush(stdout);
-        }
-    });
-}
+void log_to_console(Log& log, Severity level) { log.listen(level, print_to_console); }
 
-void configure_logging(Log& log, const Setting& logging, int verbosity,
+void configure_logging(Log& log, const Setting& logging, const Options& options,
                        const std::string* directory) {
+    const int verbosity = options.verbosity;
     const Severity usual = severity_of(logging["default-log-level"], Severity::notice, verbosity);
-    Severity console = usual;
-    std::vector<std::pair<Severity, Log::Listener>> files;
-    for (const auto& [name, output] : logging["outputs"].named_items()) {
-        const bool enabled = output["enabled"].boolean(true);
-        // Errors are never hidden.
-        if (name == "console")
-            console = enabled ? severity_of(output["level"], usual, verbosity) : Severity::error;
-        if (name != "file" || !enabled || directory == nullptr) continue;
-        const Severity level = severity_of(output["level"], usual, verbosity);
+    Log::Listeners listeners{{usual, print_to_console}};
+    const auto add_file = [&](Severity level, const Setting& output) {
         try {
-            files.emplace_back(level, file_listener(std::filesystem::path{*directory} /
-                                                        output["filename"].text("suricata.log"),
-                                                    output["type"].text() == "json"));
+            listeners.emplace_back(level, file_listener(std::filesystem::path{*directory} /
+                                                            output["filename"].text("suricata.log"),
+                                                        output["type"].text() == "json"));
         } catch (const Error& error) {
             log.warning("{}; messages go only to the console", error.what());
         }
+    };
+    for (const auto& [name, output] : logging["outputs"].named_items()) {
+        const bool enabled = output["enabled"].boolean(true);
+        // Errors are never hidden.
+        const Severity level =
+            enabled ? severity_of(output["level"], usual, verbosity) : Severity::error;
+        if (name == "console") listeners.front().first = level;
+        if (!enabled || directory == nullptr) continue;
+        if (name == "file") add_file(level, output);
+        if (name == "syslog") listeners.emplace_back(level, syslog_listener(output));
     }
-    log.forget_listeners();
-    log_to_console(log, console);
-    for (auto& [level, listener] : files) log.listen(level, std::move(listener));
+    // A daemon has no console.
+    if (options.daemon && directory != nullptr && !logging["outputs"].present())
+        add_file(usual, {});
+    log.replace_listeners(std::move(listeners));
+}
+
+void report_layout(Log& log, const Layout& layout, const Threading& threading) {
+    for (const std::string& warning : layout.warnings) log.warning("{}", warning);
+    for (const std::string& note : layout.notes) {
+        if (threading.pin) {
+            log.notice("{}", note);
+        } else {
+            log.info("{}", note);
+        }
+    }
+    for (const std::string& advice : layout.advice) log.info("{}", advice);
 }
 
 void report_unsupported(Log& log, const Setting& config, const OutputSettings& outputs) {
@@ -162,9 +201,16 @@ void report_unsupported(Log& log, const Setting& config, const OutputSettings& o
         log.warning("configured but not supported yet: {}", fmt::join(missing, ", "));
 }
 
-void report_unseen(Log& log, const Stats& stats) {
+void LimitWatch::warn_of_new(const Stats& stats) {
+    const std::scoped_lock lock{mutex_};
     for (const auto& [counter, what, cure] : blindnesses)
-        if (stats[counter] > 0) log.warning("{} {}; {}", stats[counter], what, cure);
+        if (stats[counter] > 0 && known_.insert(counter).second)
+            log_.warning("{} {}; {}", stats[counter], what, cure.empty() ? cure_for_drops_ : cure);
+}
+
+void LimitWatch::warn_of_all(const Stats& stats) {
+    known_.clear();
+    warn_of_new(stats);
 }
 
 }  // namespace hornbill

@@ -1,11 +1,14 @@
 // Where messages go, and what a run says of itself.
 #pragma once
 
+#include <set>
 #include <string>
 
 #include "base/log.h"
 #include "base/stats.h"
+#include "cli/options.h"
 #include "config/setting.h"
+#include "engine/layout.h"
 #include "output/settings.h"
 
 namespace hornbill {
@@ -14,14 +17,31 @@ namespace hornbill {
 void log_to_console(Log& log, Severity level);
 
 // Replaces the log's listeners with those of the `logging` section. No file is opened without
-// a `directory`.
-void configure_logging(Log& log, const Setting& logging, int verbosity,
+// a `directory`. A second call reopens the file.
+void configure_logging(Log& log, const Setting& logging, const Options& options,
                        const std::string* directory);
 
 // One line for all that the configuration asks for and this version lacks.
 void report_unsupported(Log& log, const Setting& config, const OutputSettings& outputs);
 
-// A warning for each limit that kept something from being inspected.
-void report_unseen(Log& log, const Stats& stats);
+void report_layout(Log& log, const Layout& layout, const Threading& threading);
+
+// Warns of each limit that has kept something from being inspected or logged.
+class LimitWatch {
+public:
+    explicit LimitWatch(Log& log, std::string_view cure_for_drops = {})
+        : log_{log}, cure_for_drops_{cure_for_drops} {}
+
+    // For a running sensor: each limit once, when it is first hit. For any thread.
+    void warn_of_new(const Stats& stats);
+    // At the end, with the totals.
+    void warn_of_all(const Stats& stats);
+
+private:
+    Log& log_;
+    std::string_view cure_for_drops_;
+    std::mutex mutex_;
+    std::set<std::string_view> known_;
+};
 
 }  // namespace hornbill

@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "base/text.h"
 #include "engine/threading.h"
 #include "rules/arguments.h"
 
@@ -27,11 +28,12 @@ struct Subcommand {
     Command command;
 };
 
-constexpr auto subcommands =
-    std::to_array<Subcommand>({{"layout", Command::layout}, {"tune", Command::tune}});
+constexpr auto subcommands = std::to_array<Subcommand>(
+    {{"layout", Command::layout}, {"tune", Command::tune}, {"ctl", Command::ctl}});
 
 void set_checksums(Options& options, Value value) {
     const bool all = one_of<bool>(value, {{"all", true}, {"none", false}});
+    options.chooses_checksums = true;
     options.assignments.emplace_back(all ? "pcap-file.checksum-checks=yes"
                                          : "pcap-file.checksum-checks=no");
     if (all) options.assignments.emplace_back("stream.checksum-validation=yes");
@@ -42,6 +44,35 @@ void set_once(std::optional<std::string>& option, Value value) {
     option = value;
 }
 
+void assign(Options& options, std::string_view key, Value value) {
+    options.assignments.push_back(fmt::format("{}={}", key, value));
+}
+
+// -i goes with any way of capturing from an interface.
+void capture_live(Options& options, CaptureMethod method, Value name) {
+    using enum CaptureMethod;
+    LiveRequest& live = options.live ? *options.live : options.live.emplace(LiveRequest{method});
+    const bool yields =
+        (method == best || live.method == best) && std::max(method, live.method) != nfqueue;
+    if (method != live.method && !yields) throw Error{"only one way of capturing can be used"};
+    if (method != best) live.method = method;
+    if (!name.empty() || method == best) live.names.emplace_back(name);
+}
+
+void add_queues(Options& options, Value value) {
+    const auto [from, to, is_range] = cut(value, ':');
+    const std::int64_t lowest = parse_signed(from, 0, UINT16_MAX);
+    const std::int64_t highest = is_range ? parse_signed(to, lowest, UINT16_MAX) : lowest;
+    for (std::int64_t queue = lowest; queue <= highest; ++queue)
+        capture_live(options, CaptureMethod::nfqueue, std::to_string(queue));
+}
+
+void name_socket(Options& options, Value file) {
+    options.names_socket = true;
+    assign(options, "unix-command.enabled", "yes");
+    if (!file.empty()) assign(options, "unix-command.filename", file);
+}
+
 constexpr auto flags = std::to_array<Flag>({
     {'r', nullptr, "CAPTURE", "read a capture file, a directory of them, or - for standard input",
      [](Options& o, Value v) {
@@ -49,13 +80,23 @@ constexpr auto flags = std::to_array<Flag>({
              throw Error{"it may be given only once; name a directory to read several files"};
          o.capture.path = v;
      }},
+    {'i', nullptr, "INTERFACE", "capture live, in the best way that the system has",
+     [](Options& o, Value v) { capture_live(o, CaptureMethod::best, v); }},
+    {'\0', "af-packet", "[=INTERFACE]",
+     "capture with AF_PACKET (default: the configured interfaces)",
+     [](Options& o, Value v) { capture_live(o, CaptureMethod::af_packet, v); }},
+    {'\0', "pcap", "[=INTERFACE]", "capture with libpcap (default: the configured interfaces)",
+     [](Options& o, Value v) { capture_live(o, CaptureMethod::pcap, v); }},
+    {'q', nullptr, "QUEUE[:LAST]", "run inline on this NFQUEUE, or these", add_queues},
+    {'\0', "unix-socket", "[=FILE]", "the control socket; without an input, take captures from it",
+     name_socket},
     {'c', nullptr, "FILE", "the configuration (default: built in)",
      [](Options& o, Value v) { set_once(o.config_file, v); }},
     {'S', nullptr, "RULES", "load only these rules: a file or a quoted pattern",
      [](Options& o, Value v) { set_once(o.rules.only, v); }},
     {'s', nullptr, "RULES", "load these rules besides the configured ones",
      [](Options& o, Value v) { o.rules.extra.emplace_back(v); }},
-    {'l', nullptr, "DIR", "write the logs here (default: the working directory)",
+    {'l', nullptr, "DIR", "write the logs here (default: with -r the working directory)",
      [](Options& o, Value v) { o.log_directory = v; }},
     {'k', nullptr, "all|none", "verify all TCP checksums, or none (default: tolerate offloading)",
      set_checksums},
@@ -63,6 +104,13 @@ constexpr auto flags = std::to_array<Flag>({
      [](Options& o, Value v) { o.filter_file = v; }},
     {'T', nullptr, "", "test the configuration and the rules, and exit",
      [](Options& o, Value) { o.command = Command::test_config; }},
+    {'D', nullptr, "", "run in the background", [](Options& o, Value) { o.daemon = true; }},
+    {'\0', "pidfile", "FILE", "write the process ID here",
+     [](Options& o, Value v) { o.pid_file = v; }},
+    {'\0', "user", "USER", "run as this user once the sockets are open",
+     [](Options& o, Value v) { assign(o, "run-as.user", v); }},
+    {'\0', "group", "GROUP", "and as this group",
+     [](Options& o, Value v) { assign(o, "run-as.group", v); }},
     {'v', nullptr, "", "say more", [](Options& o, Value) { ++o.verbosity; }},
     {'V', "version", "", "print the version",
      [](Options& o, Value) { o.command = Command::version; }},
@@ -71,16 +119,24 @@ constexpr auto flags = std::to_array<Flag>({
      [](Options& o, Value v) { o.assignments.emplace_back(v); }},
     {'\0', "include", "FILE", "read more configuration",
      [](Options& o, Value v) { o.includes.emplace_back(v); }},
-    {'\0', "runmode", "MODE", "autofp (default), auto or single",
-     [](Options& o, Value v) { o.assignments.push_back(fmt::format("runmode={}", v)); }},
+    {'\0', "runmode", "MODE", "autofp, auto, single, or for live capture workers",
+     [](Options& o, Value v) { assign(o, "runmode", v); }},
     {'\0', "threads", "N", "the number of workers (default: by threading.detect-thread-ratio)",
      [](Options& o, Value v) {
          o.threads = static_cast<std::size_t>(parse_signed(v, 1, most_workers));
      }},
     {'\0', "pcap-file-recursive", "", "with -r DIR, read its subdirectories too",
      [](Options& o, Value) { o.capture.recursive = true; }},
+    {'\0', "pcap-file-continuous", "", "with -r DIR, keep reading the files that appear in it",
+     [](Options& o, Value) { o.capture.continuous = true; }},
+    {'\0', "pcap-file-delete", "", "with -r, delete each file that has been read whole",
+     [](Options& o, Value) { o.capture.delete_when_done = true; }},
+    {'\0', "pcap-buffer-size", "BYTES", "with --pcap, the size of the kernel's buffer",
+     [](Options& o, Value v) { assign(o, "pcap.buffer-size", v); }},
+    {'\0', "reject-dev", "INTERFACE", "send the packets of reject rules through this interface",
+     [](Options& o, Value v) { o.reject_device = v; }},
     {'\0', "data-dir", "DIR", "where rules may save datasets",
-     [](Options& o, Value v) { o.assignments.push_back(fmt::format("default-data-dir={}", v)); }},
+     [](Options& o, Value v) { assign(o, "default-data-dir", v); }},
     {'\0', "init-errors-fatal", "", "exit if any rule fails to load",
      [](Options& o, Value) { o.errors_are_fatal = true; }},
     {'\0', "disable-detection", "", "load no rules, and only log",
@@ -159,15 +215,17 @@ Options parse_options(std::span<char*> arguments) {
             throw Error{"{}: {}", spelling_of(*flag), error.what()};
         }
     }
-    for (const char* word : arguments.subspan(static_cast<std::size_t>(optind)))
-        options.capture.filter +=
-            fmt::format("{}{}", options.capture.filter.empty() ? "" : " ", word);
+    options.words.assign(arguments.begin() + optind, arguments.end());
+    if (options.live && !options.capture.path.empty())
+        throw Error{"-r reads a file, and cannot be combined with live capture"};
     return options;
 }
 
 std::string usage() {
     std::string text =
         "Usage: hornbill -r CAPTURE [OPTIONS] [BPF FILTER]   inspect a capture\n"
+        "       hornbill -i INTERFACE [OPTIONS] [BPF FILTER] run as a sensor\n"
+        "       hornbill ctl [OPTIONS] COMMAND [ARGUMENTS]   control a running engine\n"
         "       hornbill layout [OPTIONS]                    draw the machine with the threads on "
         "it\n"
         "       hornbill tune -r CAPTURE [OPTIONS]           find the fastest layout for this "
@@ -175,7 +233,7 @@ std::string usage() {
     for (const Flag& flag : flags) {
         const std::string form = fmt::format("{}{}{}", spelling_of(flag),
                                              flag.value.starts_with('[') ? "" : " ", flag.value);
-        text += fmt::format("  {:<24} {}{}{}\n", form, flag.subcommand,
+        text += fmt::format("  {:<26} {}{}{}\n", form, flag.subcommand,
                             flag.subcommand.empty() ? "" : ": ", flag.help);
     }
     return text;

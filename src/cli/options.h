@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "capture/file_source.h"
+#include "capture/live_settings.h"
 #include "rules/loader.h"
 
 namespace hornbill {
@@ -17,6 +18,7 @@ struct Options {
         test_config,
         layout,
         tune,
+        ctl,
         help,
         version,
         list_keywords,
@@ -29,7 +31,11 @@ struct Options {
     std::vector<std::string> includes;
     std::vector<std::string> assignments;  // of --set, and of the flags that stand for one
     FileSourceOptions capture;
+    std::optional<LiveRequest> live;
+    std::vector<std::string> words;  // after the options: a BPF filter, or the command of `ctl`
     std::string filter_file;
+    std::optional<std::string> pid_file;
+    std::string reject_device;
     std::optional<std::string> log_directory;
     RuleSources rules;
     std::optional<std::size_t> threads;
@@ -39,6 +45,9 @@ struct Options {
     int verbosity = 0;
     bool errors_are_fatal = false;
     bool detection = true;
+    bool daemon = false;
+    bool names_socket = false;       // --unix-socket
+    bool chooses_checksums = false;  // -k
 };
 
 // Throws an Error for an unknown option or a faulty value.

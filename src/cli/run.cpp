@@ -2,9 +2,12 @@
 
 #include "app/protocols.h"
 #include "base/error.h"
+#include "cli/batch_mode.h"
+#include "cli/ctl.h"
 #include "cli/inspect.h"
 #include "cli/keyword_list.h"
 #include "cli/layout_view.h"
+#include "cli/sensor.h"
 #include "cli/setup.h"
 #include "cli/tune.h"
 #include "engine/machine.h"
@@ -14,9 +17,10 @@ namespace hornbill {
 namespace {
 
 void show_layout(const Options& options, const Setting& config) {
-    if (!options.capture.filter.empty())
-        throw Error{"layout takes only options, not '{}'", options.capture.filter};
-    const Threading threading{config, options.threads, options.interface};
+    if (!options.words.empty())
+        throw Error{"layout takes only options, not '{}'", options.words.front()};
+    Threading threading{config, options.threads, options.interface};
+    if (options.live) threading.go_live({config, *options.live});
     const Machine machine{options.interface};
     Layout layout = plan_layout(machine.topology(), threading);
     if (threading.pin && machine.topology().is_this_machine && !machine.can_pin())
@@ -24,12 +28,23 @@ void show_layout(const Options& options, const Setting& config) {
     fmt::print("{}", (options.as_json ? layout_as_json : draw_layout)(layout, machine.topology()));
 }
 
+void run_engine(const Options& options, Log& log) {
+    if (options.live) {
+        run_sensor(options, log);
+    } else if (options.names_socket && options.capture.path.empty()) {
+        run_batch_mode(options, load_config(options).root(), log);
+    } else {
+        inspect_capture(options, load_config(options).root(), log);
+    }
+}
+
 }  // namespace
 
 void run(const Options& options, Log& log) {
     using enum Options::Command;
     switch (options.command) {
-        case run: inspect_capture(options, load_config(options).root(), log); break;
+        case run: run_engine(options, log); break;
+        case ctl: send_command(options, load_config(options).root()); break;
         case test_config: check_config(options, load_config(options).root(), log); break;
         case layout: show_layout(options, load_config(options).root()); break;
         case tune: tune_threads(options, load_config(options).root(), log); break;
@@ -45,6 +60,7 @@ void run(const Options& options, Log& log) {
         case list_runmodes:
             for (const RunModeInfo& mode : run_modes)
                 fmt::print("{:<8} {}\n", mode.name, mode.help);
+            fmt::print("{:<8} {}\n", workers_mode.name, workers_mode.help);
             break;
     }
 }

@@ -1,5 +1,7 @@
 #include "cli/setup.h"
 
+#include <fmt/format.h>
+
 #include <filesystem>
 
 #include "base/error.h"
@@ -25,17 +27,36 @@ Config load_config(const Options& options) {
     return config;
 }
 
+std::string read_filter(const Options& options) {
+    std::string filter = fmt::format("{}", fmt::join(options.words, " "));
+    if (options.filter_file.empty()) return filter;
+    const std::string text = read_text_file(options.filter_file, std::size_t{1} << 20U);
+    for (const Line& line : content_lines(text))
+        filter += fmt::format(" {}", cut(line.text, '#').before);
+    return filter;
+}
+
 FileSourceOptions capture_options(const Options& options, const Setting& config) {
-    if (options.capture.path.empty()) throw Error{"name a capture with -r; see hornbill --help"};
+    if (options.capture.path.empty())
+        throw Error{"name a capture with -r, or an interface with -i; see hornbill --help"};
+    const Setting section = config["pcap-file"];
     FileSourceOptions capture = options.capture;
-    capture.recursive = capture.recursive || config["pcap-file.recursive"].boolean(false);
-    if (!options.filter_file.empty()) {
-        const std::string text = read_text_file(options.filter_file, std::size_t{1} << 20U);
-        for (const Line& line : content_lines(text))
-            capture.filter += fmt::format(" {}", cut(line.text, '#').before);
-    }
+    capture.recursive = capture.recursive || section["recursive"].boolean(false);
+    capture.filter = read_filter(options);
     if (capture.filter.empty()) capture.filter = config["bpf-filter"].text();
+    // `tune` reads the capture many times.
+    const bool is_run = options.command == Options::Command::run;
+    capture.continuous = is_run && (capture.continuous || section["continuous"].boolean(false));
+    capture.delete_when_done =
+        is_run && (capture.delete_when_done || section["delete-when-done"].boolean(false));
+    if (section["delay"].has_value()) capture.delay = Seconds{section["delay"].integer(0)};
+    if (section["poll-interval"].has_value())
+        capture.poll_interval = Seconds{section["poll-interval"].integer(0)};
     return capture;
+}
+
+std::string service_log_directory(const Options& options, const Setting& config) {
+    return options.log_directory.value_or(config["default-log-dir"].text("/var/log/suricata"));
 }
 
 void make_log_directory(const std::string& directory) {
@@ -44,22 +65,31 @@ void make_log_directory(const std::string& directory) {
     if (error) throw Error{"cannot make the log directory {}: {}", directory, error.message()};
 }
 
+RuleSources rule_sources(const Options& options, const Setting& config) {
+    RuleSources sources = options.rules;
+    sources.data_directory = config["default-data-dir"].text("/var/lib/suricata/data");
+    return sources;
+}
+
+bool faults_are_fatal(const Options& options, const Setting& config) {
+    return options.errors_are_fatal || options.command == Options::Command::test_config ||
+           config["engine.init-failure-fatal"].boolean(false);
+}
+
+void save_datasets(const Blueprint& blueprint) {
+    if (blueprint.ruleset() != nullptr) blueprint.ruleset()->context().datasets.save();
+}
+
 void load_rules(Blueprint& blueprint, const Options& options, const Topology& topology, Log& log) {
     std::optional<RuleSources> sources;
-    if (options.detection && blueprint.config["detect.enabled"].boolean(true)) {
-        sources = options.rules;
-        sources->data_directory =
-            blueprint.config["default-data-dir"].text("/var/lib/suricata/data");
-    }
+    if (options.detection && blueprint.config["detect.enabled"].boolean(true))
+        sources = rule_sources(options, blueprint.config);
     blueprint.load_rules(sources, {.threads = topology.capacity()}, log);
     if (blueprint.ruleset() == nullptr) return;
     const LoadedRules& rules = blueprint.ruleset()->loaded();
     log.notice("{} rules loaded, {} refused, {} skipped", rules.loaded, rules.failed,
                rules.skipped);
-    const bool strict = options.errors_are_fatal ||
-                        options.command == Options::Command::test_config ||
-                        blueprint.config["engine.init-failure-fatal"].boolean(false);
-    if (strict && rules.failed + rules.other_faults > 0)
+    if (faults_are_fatal(options, blueprint.config) && rules.failed + rules.other_faults > 0)
         throw Error{"not every rule and rule file could be loaded"};
     if (rules.loaded == 0)
         log.warning("no rules are loaded, so there will be no alerts; name a file of them with -S");

@@ -10,10 +10,17 @@ namespace hornbill {
 
 Config load_config(const Options& options);
 
+// The BPF filter of the command line.
+std::string read_filter(const Options& options);
 FileSourceOptions capture_options(const Options& options, const Setting& config);
 
 void make_log_directory(const std::string& directory);
+// Where the logs go when no capture is named.
+std::string service_log_directory(const Options& options, const Setting& config);
 
+RuleSources rule_sources(const Options& options, const Setting& config);
+bool faults_are_fatal(const Options& options, const Setting& config);
 void load_rules(Blueprint& blueprint, const Options& options, const Topology& topology, Log& log);
+void save_datasets(const Blueprint& blueprint);
 
 }  // namespace hornbill

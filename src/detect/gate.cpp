@@ -4,6 +4,10 @@ namespace hornbill {
 
 void Gate::wait_for_turn(std::size_t worker) {
     Seat& own = seats_[worker];
+    if (!is_ordered_) {
+        if (!own.turn) own.turn = std::unique_lock{mutex_};
+        return;
+    }
     const Position position{own.step.value(), own.flow.load(std::memory_order_relaxed)};
     own.step.reach(position.step);
     for (Seat& other : seats_) {

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <compare>
 #include <cstdint>
+#include <mutex>
 #include <vector>
 
 #include "base/milestone.h"
@@ -24,9 +25,15 @@ class Gate {
 public:
     explicit Gate(std::size_t workers) : seats_(workers) {}
 
+    // For workers that read sources of their own, whose steps cannot be compared: turns then go to
+    // whoever comes first.
+    void give_up_order() { is_ordered_ = false; }
+
     // The worker has done everything before `position`.
     void move(std::size_t worker, Position position) {
         Seat& seat = seats_[worker];
+        if (seat.turn) [[unlikely]]
+            seat.turn.unlock();
         seat.flow.store(position.flow, std::memory_order_release);
         seat.step.pass(position.step);
     }
@@ -43,9 +50,12 @@ private:
     struct Seat {
         Milestone step;
         std::atomic<std::uint64_t> flow{0};
+        std::unique_lock<std::mutex> turn;  // only without order
     };
 
+    std::mutex mutex_;
     std::vector<Seat> seats_;
+    bool is_ordered_ = true;
 };
 
 }  // namespace hornbill

@@ -13,6 +13,8 @@
 
 namespace hornbill {
 
+class Succession;
+
 // What goes round: the reader fills it, each worker does its share, and the writer empties it.
 struct Batch {
     struct Item {
@@ -54,8 +56,12 @@ struct Batch {
     std::vector<Packet> decoded;
     std::optional<Closing> closing;
     std::uint64_t next_step = 0;
+    std::uint64_t first_packet = 0;  // the number of the block's first
     bool is_last = false;
-    std::optional<Stats> reader_stats;  // if set, the workers add theirs
+    bool ends_interval = false;              // of the stats
+    std::uint64_t errand = 0;                // the number of the one that it carries, if any
+    const Succession* succession = nullptr;  // the workers adopt it first
+    std::optional<Stats> reader_stats;       // if set, the workers add theirs
 
     // One of each for each worker.
     std::vector<std::vector<Item>> items;

@@ -14,15 +14,26 @@ Blueprint::Blueprint(const Setting& root, Protocols all_protocols, const std::st
 
 void Blueprint::load_rules(const std::optional<RuleSources>& sources,
                            const Ruleset::Options& options, Log& log) {
-    Demand demand;
-    if (sources) {
-        ruleset_ = std::make_unique<const Ruleset>(
-            hornbill::load_rules(config, *sources, protocols, log), config, options);
-        demand = ruleset_->context().demand;
-    }
-    demand.alerts_show_bodies = outputs.alerts_show_bodies;
+    take_rules(sources
+                   ? std::make_shared<const Ruleset>(
+                         hornbill::load_rules(config, *sources, protocols, log), config, options)
+                   : nullptr);
+}
+
+void Blueprint::take_rules(std::shared_ptr<const Ruleset> rules) {
+    prepare_for(rules.get());
+    ruleset_ = std::move(rules);
+}
+
+void Blueprint::prepare_for(const Ruleset* rules) {
+    Demand demand = rules != nullptr ? rules->context().demand : Demand{};
+    outputs.add_to(demand);
     demand.inline_inspection = streams.inline_inspection;
-    recogniser_ = std::make_unique<const Recogniser>(protocols, demand, variables_);
+    if (recogniser_) {
+        recogniser_->serve(demand);
+    } else {
+        recogniser_ = std::make_unique<Recogniser>(protocols, demand, variables_);
+    }
 }
 
 }  // namespace hornbill

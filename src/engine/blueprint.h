@@ -24,7 +24,14 @@ public:
     void load_rules(const std::optional<RuleSources>& sources, const Ruleset::Options& options,
                     Log& log);
 
+    // The same with rules that are compiled already, which may be null.
+    void take_rules(std::shared_ptr<const Ruleset> rules);
+    // While workers run: new flows get parsers that give what these rules need.
+    void prepare_for(const Ruleset* rules);
+
+    // Workers read it only when they start.
     const Ruleset* ruleset() const { return ruleset_.get(); }
+    const std::shared_ptr<const Ruleset>& shared_ruleset() const { return ruleset_; }
     const Recogniser& recogniser() const { return *recogniser_; }
 
     const Setting config;
@@ -41,8 +48,8 @@ public:
     const OutputSettings outputs;
 
 private:
-    std::unique_ptr<const Ruleset> ruleset_;
-    std::unique_ptr<const Recogniser> recogniser_;
+    std::shared_ptr<const Ruleset> ruleset_;
+    std::unique_ptr<Recogniser> recogniser_;
 };
 
 }  // namespace hornbill

@@ -49,7 +49,7 @@ void Crew::take_place(const ThreadPlan& plan) {
     }
 }
 
-void Crew::run(const std::function<void(std::size_t)>& job) {
+void Crew::run(const std::function<void(std::size_t)>& job, const std::function<void()>& on_start) {
     const std::size_t first = layout_.count(Role::management);
     std::latch placed{static_cast<std::ptrdiff_t>(layout_.threads.size() - first)};
     std::vector<std::jthread> threads;
@@ -80,6 +80,7 @@ void Crew::run(const std::function<void(std::size_t)>& job) {
     take_place(layout_.main_thread());
     placed.wait();
     report_start();
+    if (on_start) on_start();
     go.set_value();
 }
 
@@ -89,8 +90,14 @@ void Crew::report_start() {
         std::ranges::sort(names);
         log_.warning("{}; {} will run unpinned", reason, spell_names(names));
     }
-    log_.info("engine started, in {} mode with {}: {}", name_of(layout_.mode),
-              counted(layout_.count(Role::worker), "worker"), layout_.reason);
+    const std::string news =
+        fmt::format("engine started, in {} mode with {}: {}", name_of(layout_.mode),
+                    counted(layout_.count(Role::worker), "worker"), layout_.reason);
+    if (layout_.is_live) {
+        log_.notice("{}", news);
+    } else {
+        log_.info("{}", news);
+    }
 }
 
 }  // namespace hornbill

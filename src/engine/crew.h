@@ -26,8 +26,10 @@ public:
 
     // Calls `job` in a new thread for each of the layout's but those of management, with its
     // position in the layout, and waits for them. If one cannot be started, no job is, and this
-    // throws an Error. The caller becomes the main thread.
-    void run(const std::function<void(std::size_t)>& job);
+    // throws an Error. The caller becomes the main thread, and calls `on_start` before any job
+    // begins.
+    void run(const std::function<void(std::size_t)>& job,
+             const std::function<void()>& on_start = {});
 
 private:
     void report_start();

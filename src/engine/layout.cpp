@@ -26,7 +26,8 @@ std::string spell_capacity(const Topology& topology) {
 std::pair<std::size_t, std::string> count_workers(const Topology& topology,
                                                   const Threading& threading) {
     if (threading.mode == RunMode::single) return {1, "the run mode is single"};
-    if (threading.forced_workers) return {*threading.forced_workers, "--threads says so"};
+    if (threading.forced_workers)
+        return {*threading.forced_workers, std::string{threading.forced_because}};
     if (const auto set = threading.sets.find(Role::worker);
         threading.pin && set != threading.sets.end() && set->second.threads)
         return {*set->second.threads, fmt::format("`threads` in {} says so", set->second.key)};
@@ -43,20 +44,25 @@ std::pair<std::size_t, std::string> count_workers(const Topology& topology,
 }
 
 // The reader and the workers have the names that Suricata gives them.
-std::vector<ThreadPlan> list_threads(RunMode mode, std::size_t workers) {
+std::vector<ThreadPlan> list_threads(const Layout& layout, std::size_t workers) {
     std::vector<ThreadPlan> threads{{"hornbill", Role::management},
                                     {"signals", Role::management, 1}};
-    if (mode != RunMode::single) threads.push_back({"RX#01", Role::receive});
-    if (mode == RunMode::auto_decode) threads.push_back({"DC#01", Role::decode});
+    if (!layout.workers_read()) threads.push_back({"RX#01", Role::receive});
+    if (layout.mode == RunMode::auto_decode) threads.push_back({"DC#01", Role::decode});
     for (std::size_t index = 0; index < workers; ++index)
         threads.push_back({fmt::format("W#{:02}", index + 1), Role::worker, index});
-    if (mode != RunMode::single) threads.push_back({"OUT#01", Role::output});
+    // Live, nothing that a packet waits for may wait for a disk.
+    if (layout.is_live && !layout.workers_read()) threads.push_back({"TX#01", Role::verdict});
+    if (layout.is_live || !layout.workers_read()) threads.push_back({"OUT#01", Role::output});
     return threads;
 }
 
-std::string_view why_no_thread(Role role, RunMode mode) {
-    if (role == Role::verdict || role == Role::reject) return "a capture file needs none";
-    return mode == RunMode::single ? "the worker does that job" : "the workers do that job";
+std::string_view why_no_thread(Role role, const Layout& layout) {
+    if (role == Role::verdict || role == Role::reject) {
+        if (!layout.is_live) return "a capture file needs none";
+        if (!layout.workers_read()) return "the verdict thread does that job";
+    }
+    return layout.mode == RunMode::single ? "the worker does that job" : "the workers do that job";
 }
 
 void note_idle_settings(Layout& layout, const Topology& topology, const Threading& threading) {
@@ -66,7 +72,7 @@ void note_idle_settings(Layout& layout, const Topology& topology, const Threadin
             layout.sets_without_thread.push_back(role);
             layout.notes.push_back(fmt::format("{} has no thread of its own in {} mode: {}",
                                                set.key, name_of(layout.mode),
-                                               why_no_thread(role, layout.mode)));
+                                               why_no_thread(role, layout)));
         } else if (set.threads && *set.threads != count) {
             layout.notes.push_back(fmt::format("`threads` in {} does not apply: this run has {}",
                                                set.key, counted(count, "such thread")));
@@ -112,7 +118,7 @@ void advise_on_sharing(Layout& layout, const Topology& topology) {
 
 void advise_on_distance(Layout& layout, const Topology& topology) {
     const ThreadPlan& reader = layout.reader();
-    if (reader.cpus.empty()) return;
+    if (reader.cpus.empty() || layout.workers_read()) return;
     for (const auto& [level, name] :
          {std::pair{&Cpu::package, "package"}, std::pair{&Cpu::node, "NUMA node"}}) {
         std::vector<std::string> far;
@@ -142,8 +148,12 @@ const ThreadPlan& Layout::reader() const { return threads[count(Role::management
 
 Layout plan_layout(const Topology& topology, const Threading& threading) {
     auto [workers, reason] = count_workers(topology, threading);
-    Layout layout{threading.mode, threading.steer_by_pair, list_threads(threading.mode, workers),
-                  std::move(reason)};
+    Layout layout{threading.mode, threading.steer_by_pair, threading.is_live};
+    layout.threads = list_threads(layout, workers);
+    layout.reason = std::move(reason);
+    if (threading.configured_mode.value_or(layout.mode) != layout.mode)
+        layout.notes.emplace_back(
+            "the run mode workers is for live capture; files are read in autofp");
     if (threading.pin) {
         place_threads(layout, topology, threading);
         note_idle_settings(layout, topology, threading);

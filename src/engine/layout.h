@@ -11,7 +11,7 @@ namespace hornbill {
 
 struct ThreadPlan {
     // Whether it can keep a core to itself occupied.
-    bool is_busy() const { return role != Role::management && role != Role::output; }
+    bool is_busy() const { return role != Role::management && role <= Role::worker; }
 
     std::string name;
     Role role;
@@ -22,7 +22,9 @@ struct ThreadPlan {
 
 struct Layout {
     std::size_t count(Role role) const;
-    // The thread that reads the packets, which in `single` mode is the worker.
+    // Whether a worker does all there is to do with its packets, from reading them on.
+    bool workers_read() const { return mode == RunMode::single || mode == RunMode::workers; }
+    // The thread that reads the packets, or the first worker if they do.
     const ThreadPlan& reader() const;
     // The two of management, which the process has before any engine starts.
     const ThreadPlan& main_thread() const { return threads[0]; }
@@ -30,6 +32,7 @@ struct Layout {
 
     RunMode mode;
     bool steer_by_pair;
+    bool is_live;
     std::vector<ThreadPlan> threads{};  // by role
     std::string reason{};               // for the number of workers
 

@@ -6,38 +6,32 @@ namespace {
 // Enough for workers to drift apart for a while, and few enough to stay in the shared cache.
 constexpr std::size_t batches_in_flight = 32;
 
-Time wall_clock() { return std::chrono::floor<Microseconds>(std::chrono::system_clock::now()); }
-
-void add_usage(Stats& stats, const ThreadUsage& usage) {
-    const auto milliseconds = [](std::chrono::nanoseconds time) {
-        return static_cast<std::uint64_t>(time / std::chrono::milliseconds{1});
-    };
-    stats.add("thread.packets", usage.packets);
-    stats.add("thread.busy_ms", milliseconds(usage.busy));
-    stats.add("thread.waiting_ms", milliseconds(usage.waiting));
-}
-
 }  // namespace
 
-Pipeline::Pipeline(const Blueprint& blueprint, Crew& crew, Source& source, LogWriter& logs)
-    : blueprint_{blueprint},
+Pipeline::Pipeline(const Blueprint& blueprint, Crew& crew, const std::vector<Source*>& sources,
+                   LogWriter& logs, Hooks hooks)
+    : worked_(crew.layout().count(Role::worker)),
+      blueprint_{blueprint},
       crew_{crew},
       layout_{crew.layout()},
       logs_{logs},
-      shared_{blueprint.config, layout_.count(Role::worker), layout_.steer_by_pair},
-      reader_{blueprint, source, layout_.steer_by_pair},
-      workers_(layout_.count(Role::worker)),
-      worked_(workers_.size()),
-      meters_(layout_.threads.size()) {
-    report_.rules_loaded_at = wall_clock();
-    while (ring_.size() < (layout_.mode == RunMode::single ? 1 : batches_in_flight))
-        ring_.push_back(std::make_unique<Batch>(workers_.size(), blueprint.outputs.logs.size()));
-}
-
-Stats Pipeline::run() {
-    crew_.run([this](std::size_t thread) { run_thread(layout_.threads[thread], meters_[thread]); });
-    if (failure_) std::rethrow_exception(failure_);
-    return report_.totals;
+      hooks_{std::move(hooks)},
+      shared_{blueprint.config, worked_.size(), layout_.steer_by_pair},
+      workers_(worked_.size()),
+      running_circuits_{sources.size()},
+      meters_(layout_.threads.size()),
+      scoreboard_{layout_, meters_, sources.size()} {
+    if (sources.size() > 1) shared_.gate.give_up_order();
+    for (Source* source : sources) {
+        Circuit& circuit =
+            circuits_.emplace_back(blueprint, *source,
+                                   Reader::Table{circuits_.size(), workers_.size() / sources.size(),
+                                                 layout_.steer_by_pair});
+        while (circuit.ring.size() < (layout_.workers_read() ? 1 : batches_in_flight))
+            circuit.ring.push_back(
+                std::make_unique<Batch>(workers_.size(), blueprint.outputs.lanes()));
+    }
+    scoreboard_.note_rules(blueprint.ruleset());
 }
 
 template <typename Step>
@@ -53,31 +47,72 @@ bool Pipeline::attempt(Step step) {
     }
 }
 
+Stats Pipeline::run() {
+    attempt([&] {
+        for (Circuit& circuit : circuits_) circuit.source.start();
+        crew_.run([&](std::size_t thread) { run_thread(layout_.threads[thread], meters_[thread]); },
+                  hooks_.on_start);
+    });
+    for (Circuit& circuit : circuits_) circuit.errands_done.reach(UINT64_MAX);
+    if (failure_) std::rethrow_exception(failure_);
+    return scoreboard_.current_report(own_counters()).totals;
+}
+
+void Pipeline::stop() {
+    for (Circuit& circuit : circuits_) circuit.reader.stop();
+}
+
+void Pipeline::adopt(const Succession& succession) {
+    run_errand(&succession);
+    scoreboard_.note_rules(&succession.ruleset);
+}
+
+StatsReport Pipeline::survey() {
+    run_errand(nullptr);
+    return scoreboard_.current_report(own_counters());
+}
+
+void Pipeline::run_errand(const Succession* succession) {
+    const std::scoped_lock lock{errand_mutex_};
+    succession_ = succession;
+    const std::uint64_t number = ++errands_;
+    for (Circuit& circuit : circuits_) circuit.source.wake();
+    for (Circuit& circuit : circuits_) circuit.errands_done.wait_for(number);
+}
+
 void Pipeline::run_thread(const ThreadPlan& plan, ThreadMeter& meter) {
     meter.start();
+    if (plan.role == Role::output && layout_.is_live) {
+        attempt([&] {
+            while (logs_.backlog()->work_off()) meter.record(0);
+        });
+        return;
+    }
     // Made by its own thread, a worker gets memory on that thread's NUMA node.
     if (plan.role == Role::worker)
         attempt([&] {
             workers_[plan.index] =
                 std::make_unique<Worker>(blueprint_, shared_, plan.index, workers_.size());
         });
+    const std::size_t circuit = layout_.workers_read() ? plan.index : 0;
+    const auto& ring = circuits_[circuit].ring;
     for (std::uint64_t number = 0;; ++number) {
-        wait_for_batch(plan.role, number);
-        Batch& batch = *ring_[number % ring_.size()];
-        do_share(plan, batch, meter);
+        wait_for_batch(plan.role, number, ring.size());
+        Batch& batch = *ring[number % ring.size()];
+        do_share(plan, circuit, batch, meter);
         const bool was_last = batch.is_last;  // once handed on, the batch may be filled again
         progress_of(plan).reach(number + 1);
         if (was_last) return;
     }
 }
 
-void Pipeline::wait_for_batch(Role role, std::uint64_t number) {
-    if (layout_.mode == RunMode::single) return;
+void Pipeline::wait_for_batch(Role role, std::uint64_t number, std::size_t ring_size) {
+    if (layout_.workers_read()) return;
     if (role == Role::receive) {
         // With the ring full, it sleeps until a quarter is free rather than wake for every batch.
-        if (written_.value() + ring_.size() <= number)
-            written_.wait_for(number - (ring_.size() * 3 / 4));
-    } else if (role == Role::output) {
+        if (finished_.value() + ring_size <= number)
+            finished_.wait_for(number - (ring_size * 3 / 4));
+    } else if (role > Role::worker) {
         for (Milestone& worked : worked_) worked.wait_for(number + 1);
     } else {
         const bool after_decode = role == Role::worker && layout_.mode == RunMode::auto_decode;
@@ -85,17 +120,18 @@ void Pipeline::wait_for_batch(Role role, std::uint64_t number) {
     }
 }
 
-void Pipeline::do_share(const ThreadPlan& plan, Batch& batch, ThreadMeter& meter) {
-    const bool alone = layout_.mode == RunMode::single;
-    if (plan.role == Role::receive || alone) read(batch);
+void Pipeline::do_share(const ThreadPlan& plan, std::size_t circuit, Batch& batch,
+                        ThreadMeter& meter) {
+    Circuit& own = circuits_[circuit];
+    if (plan.role == Role::receive || layout_.workers_read()) read(own, batch);
     if (plan.role == Role::decode) attempt([&] { decode_all(batch); });
     if (plan.role == Role::worker) work(batch, plan.index);
-    const bool writes = plan.role == Role::output || alone;
-    if (writes) can_write_ = can_write_ && attempt([&] { logs_.write(batch.events); });
+    const bool finishes = plan.role > Role::worker || layout_.workers_read();
+    if (finishes && layout_.is_live) attempt([&] { enforce(own, batch); });
+    if (finishes) own.can_write = own.can_write && attempt([&] { logs_.write(batch.events); });
     meter.record(plan.role == Role::worker ? batch.items[plan.index].size()
                                            : batch.block.packets.size());
-    if (writes && batch.reader_stats)
-        can_write_ = can_write_ && attempt([&] { write_stats(batch); });
+    if (finishes && batch.reader_stats) report(circuit, batch);
 }
 
 Milestone& Pipeline::progress_of(const ThreadPlan& plan) {
@@ -103,13 +139,21 @@ Milestone& Pipeline::progress_of(const ThreadPlan& plan) {
         case Role::receive: return filled_;
         case Role::decode: return decoded_;
         case Role::worker: return worked_[plan.index];
-        default: return written_;
+        default: return finished_;
     }
 }
 
-void Pipeline::read(Batch& batch) {
+void Pipeline::read(Circuit& circuit, Batch& batch) {
     // After a failed read, the second try closes the flows.
-    if (!attempt([&] { reader_.fill(batch); })) reader_.fill(batch);
+    if (!attempt([&] { circuit.reader.fill(batch); })) circuit.reader.fill(batch);
+    batch.errand = 0;
+    batch.succession = nullptr;
+    if (circuit.errands_begun < errands_) {
+        batch.errand = ++circuit.errands_begun;
+        batch.succession = succession_;
+    }
+    batch.reader_stats.reset();
+    if (batch.ends_interval || batch.errand != 0) batch.reader_stats = circuit.reader.stats();
 }
 
 void Pipeline::decode_all(Batch& batch) const {
@@ -124,37 +168,54 @@ void Pipeline::decode_all(Batch& batch) const {
 
 void Pipeline::work(Batch& batch, std::size_t worker) {
     batch.events[worker].clear();
-    if (workers_[worker] && !attempt([&] { workers_[worker]->work(batch); }))
+    batch.rulings[worker].clear();
+    if (workers_[worker] && !attempt([&] {
+            if (batch.succession != nullptr) workers_[worker]->adopt(*batch.succession);
+            workers_[worker]->work(batch);
+        }))
         workers_[worker].reset();
     shared_.gate.rest(worker, batch.next_step);
 }
 
-void Pipeline::write_stats(const Batch& batch) {
-    report_.previous = std::exchange(report_.totals, *batch.reader_stats);
-    for (const Stats& stats : batch.stats) report_.totals.merge(stats);
-    if (const Ruleset* ruleset = blueprint_.ruleset()) {
-        report_.totals.add("detect.rules_loaded", ruleset->loaded().loaded);
-        report_.totals.add("detect.rules_failed", ruleset->loaded().failed);
-        report_.totals.add("detect.rules_skipped", ruleset->loaded().skipped);
+// A wire packet's fate joins the verdicts of its layers.
+void Pipeline::enforce(Circuit& circuit, Batch& batch) {
+    for (const auto& rulings : batch.rulings) {
+        for (const auto& [layer, verdict] : rulings) {
+            Fate& fate = batch.block.packets[layer->number - batch.first_packet].fate;
+            if (verdict.dropped) fate = Fate::drop;
+            // The kernel would bypass the whole tunnel for the sake of one flow in it.
+            if (verdict.bypass && layer->depth == 0) fate = std::max(fate, Fate::bypass);
+            if (verdict.rejected != Rejected::nobody && hooks_.rejecter != nullptr &&
+                !hooks_.rejecter->reject(decode(*layer, blueprint_.decoder), verdict,
+                                         batch.block.file_name))
+                ++unsent_rejections_;
+        }
     }
-    note_threads(batch);
-    report_.now = wall_clock();
-    report_.uptime = std::chrono::floor<Seconds>(report_.now - report_.rules_loaded_at);
-    logs_.write(report_);
+    if (!batch.closing) {
+        circuit.source.finish(batch.block);
+    } else if (!std::exchange(circuit.is_closed, true)) {
+        circuit.source.close();
+    }
 }
 
-void Pipeline::note_threads(const Batch& batch) {
-    const std::size_t first = layout_.count(Role::management);
-    report_.threads.resize(layout_.threads.size() - first);
-    for (std::size_t thread = first; thread < layout_.threads.size(); ++thread) {
-        const ThreadPlan& plan = layout_.threads[thread];
-        Stats counters = plan.role == Role::worker ? batch.stats[plan.index] : Stats{};
-        if (&plan == &layout_.reader()) counters.merge(*batch.reader_stats);
-        add_usage(counters, usage(thread));
-        StatsReport::Thread& entry = report_.threads[thread - first];
-        entry.name = plan.name;
-        entry.previous = std::exchange(entry.counters, std::move(counters));
-    }
+void Pipeline::report(std::size_t circuit, const Batch& batch) {
+    Circuit& own = circuits_[circuit];
+    own.can_write = own.can_write && attempt([&] {
+                        if (!scoreboard_.post(circuit, batch)) return;
+                        const StatsReport stats = scoreboard_.next_report(own_counters());
+                        logs_.write(stats);
+                        if (hooks_.on_report && !batch.is_last) hooks_.on_report(stats.totals);
+                    });
+    if (batch.errand != 0) own.errands_done.reach(batch.errand);
+    if (batch.is_last && --running_circuits_ == 0 && layout_.is_live) logs_.backlog()->end();
+}
+
+Stats Pipeline::own_counters() const {
+    Stats stats;
+    if (!layout_.is_live) return stats;
+    stats.add("unseen.lost_records", logs_.backlog()->lost());
+    stats.add("unseen.unsent_rejections", unsent_rejections_);
+    return stats;
 }
 
 }  // namespace hornbill

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <deque>
 #include <exception>
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <vector>
@@ -8,59 +10,98 @@
 #include "base/milestone.h"
 #include "engine/crew.h"
 #include "engine/reader.h"
-#include "engine/thread_meter.h"
+#include "engine/rejecter.h"
+#include "engine/scoreboard.h"
 #include "engine/worker.h"
 #include "output/log_writer.h"
 
 namespace hornbill {
 
 // Wires a reader, the workers and the writer together, around a ring of batches. Every thread
-// waits for a batch, does its share of it, and hands it on.
+// waits for a batch, does its share of it, and hands it on. In `workers` mode each worker has a
+// source and a ring of its own.
 class Pipeline {
 public:
-    Pipeline(const Blueprint& blueprint, Crew& crew, Source& source, LogWriter& logs);
+    struct Hooks {
+        Rejecter* rejecter = nullptr;
+        std::function<void()> on_start{};
+        std::function<void(const Stats&)> on_report{};  // at each interval, from a busy thread
+    };
+
+    Pipeline(const Blueprint& blueprint, Crew& crew, Source& source, LogWriter& logs)
+        : Pipeline{blueprint, crew, {&source}, logs, {}} {}
+    Pipeline(const Blueprint& blueprint, Crew& crew, const std::vector<Source*>& sources,
+             LogWriter& logs, Hooks hooks);
 
     // Returns the final counters once all is written. If a stage has thrown, the others finish
     // what has been read, and then this throws it.
     Stats run();
-    // Ends the input early. For any thread.
-    void stop() { reader_.stop(); }
+
+    // The rest is for any thread.
+
+    // Ends the input early.
+    void stop();
+    // Returns once no worker uses the earlier rules any more.
+    void adopt(const Succession& succession);
+    // Has every thread count anew.
+    StatsReport survey();
 
     // Of the thread at this position in the layout, up to its latest batch.
     ThreadUsage usage(std::size_t thread) const { return meters_[thread].usage(); }
 
 private:
+    // A source with the batches that it fills.
+    struct Circuit {
+        Circuit(const Blueprint& blueprint, Source& from, const Reader::Table& table)
+            : source{from}, reader{blueprint, from, table} {}
+
+        Milestone errands_done;
+        Source& source;
+        Reader reader;
+        std::vector<std::unique_ptr<Batch>> ring;
+        std::uint64_t errands_begun = 0;
+        bool is_closed = false;
+        bool can_write = true;
+    };
+
     void run_thread(const ThreadPlan& plan, ThreadMeter& meter);
-    void wait_for_batch(Role role, std::uint64_t number);
-    void do_share(const ThreadPlan& plan, Batch& batch, ThreadMeter& meter);
+    void wait_for_batch(Role role, std::uint64_t number, std::size_t ring_size);
+    void do_share(const ThreadPlan& plan, std::size_t circuit, Batch& batch, ThreadMeter& meter);
     Milestone& progress_of(const ThreadPlan& plan);
 
-    void read(Batch& batch);
+    void read(Circuit& circuit, Batch& batch);
     void decode_all(Batch& batch) const;
     void work(Batch& batch, std::size_t worker);
-    void write_stats(const Batch& batch);
-    void note_threads(const Batch& batch);
+    void enforce(Circuit& circuit, Batch& batch);
+    void report(std::size_t circuit, const Batch& batch);
+    Stats own_counters() const;
+    void run_errand(const Succession* succession);
     // Runs a stage's step. Returns false, having stopped the input, if it throws.
     template <typename Step>
     bool attempt(Step step);
+
+    // How many batches each stage has finished.
+    Milestone filled_, decoded_, finished_;
+    std::vector<Milestone> worked_;
 
     const Blueprint& blueprint_;
     Crew& crew_;
     const Layout& layout_;
     LogWriter& logs_;
+    Hooks hooks_;
     SharedState shared_;
-    Reader reader_;
+    std::deque<Circuit> circuits_;
     std::vector<std::unique_ptr<Worker>> workers_;  // null after a failure
-    std::vector<std::unique_ptr<Batch>> ring_;
+    std::atomic<std::size_t> running_circuits_;
 
-    // How many batches each stage has finished.
-    Milestone filled_, decoded_;
-    std::vector<Milestone> worked_;
-    Milestone written_;
+    // An errand rides on the next batch of each circuit. There is one at a time.
+    std::mutex errand_mutex_;
+    const Succession* succession_ = nullptr;
+    std::atomic<std::uint64_t> errands_{0};
 
     std::vector<ThreadMeter> meters_;
-    StatsReport report_;
-    bool can_write_ = true;
+    Scoreboard scoreboard_;
+    std::atomic<std::uint64_t> unsent_rejections_{0};
     std::mutex failure_mutex_;
     std::exception_ptr failure_;
 };

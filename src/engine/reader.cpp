@@ -2,10 +2,10 @@
 
 namespace hornbill {
 
-Reader::Reader(const Blueprint& blueprint, Source& source, bool steer_by_pair)
+Reader::Reader(const Blueprint& blueprint, Source& source, const Table& table)
     : source_{source},
       splitter_{blueprint.decoder, blueprint.config},
-      steer_by_pair_{steer_by_pair},
+      table_{table},
       stats_interval_{blueprint.outputs.stats_interval},
       next_stats_{std::chrono::steady_clock::now() + stats_interval_} {}
 
@@ -13,31 +13,35 @@ void Reader::fill(Batch& batch) {
     for (auto& items : batch.items) items.clear();
     batch.ticks.clear();
     batch.closing.reset();
-    batch.reader_stats.reset();
     batch.derived_bytes.release();
+    batch.first_packet = packets_ + 1;
 
-    if (!stopped_ && source_.fill(batch.block)) {
+    // A source that throws has ended too.
+    if (!std::exchange(has_ended_, true) && !stopped_ && source_.fill(batch.block)) {
+        has_ended_ = false;
+        if (batch.block.quiet_until) keep_time(batch, *batch.block.quiet_until);
         for (const CapturedPacket& packet : batch.block.packets) deal(batch, packet);
-
         last_packet_step_ = step_;
     } else {
-        stop();
         batch.block.packets.clear();
         close_some_flows(batch);
     }
     batch.next_step = step_;
-    if (const auto now = std::chrono::steady_clock::now(); batch.is_last || now >= next_stats_) {
-        batch.reader_stats = stats();
-        next_stats_ = now + stats_interval_;
-    }
+    const auto now = std::chrono::steady_clock::now();
+    batch.ends_interval = batch.is_last || now >= next_stats_;
+    while (next_stats_ <= now) next_stats_ += stats_interval_;
 }
 
-void Reader::deal(Batch& batch, const CapturedPacket& packet) {
-    if (const auto tick = clock_.advance(packet.time)) {
+inline void Reader::keep_time(Batch& batch, Time time) {
+    if (const auto tick = clock_.advance(time)) {
         batch.ticks.push_back({*tick, step_++});
         latest_.elapsed = tick->elapsed;
     }
-    latest_.time = packet.time;
+    latest_.time = time;
+}
+
+void Reader::deal(Batch& batch, const CapturedPacket& packet) {
+    keep_time(batch, packet.time);
     bytes_ += packet.bytes.size();
     largest_packet_ = std::max<std::uint64_t>(largest_packet_, packet.bytes.size());
     if (packet.wire_size > packet.bytes.size()) ++cut_packets_;
@@ -45,14 +49,16 @@ void Reader::deal(Batch& batch, const CapturedPacket& packet) {
     const Layer wire{
         .bytes = packet.bytes, .time = packet.time, .number = ++packets_, .link = packet.link};
     for (const SteeredLayer& steered : splitter_.split(wire, batch.derived_bytes)) {
-        const std::uint64_t hash = steer_by_pair_ ? steered.pair_hash : steered.flow_hash;
-        batch.items[hash * batch.items.size() >> 32U].push_back({steered.layer, step_++});
+        const std::uint64_t hash = table_.steer_by_pair ? steered.pair_hash : steered.flow_hash;
+        batch.items[table_.first_worker + (hash * table_.workers >> 32U)].push_back(
+            {steered.layer, step_++});
     }
 }
 
 void Reader::close_some_flows(Batch& batch) {
-    constexpr std::uint64_t steps_in_a_batch = 4096;
-    closed_before_ += steps_in_a_batch;
+    // After months of live traffic the steps are far too many to go through a few at a time.
+    constexpr std::uint64_t least_steps_in_a_batch = 4096, most_batches = 16384;
+    closed_before_ += std::max(least_steps_in_a_batch, last_packet_step_ / most_batches);
 
     batch.closing = {{latest_, step_++}, closed_before_};
     batch.is_last = closed_before_ >= last_packet_step_;
@@ -62,10 +68,10 @@ Stats Reader::stats() const {
     Stats stats;
     stats.add("decoder.pkts", packets_);
     stats.add("decoder.bytes", bytes_);
-    stats.add("decoder.avg_pkt_size", packets_ == 0 ? 0 : bytes_ / packets_);
-    stats.add("decoder.max_pkt_size", largest_packet_);
+    stats.raise_to("decoder.max_pkt_size", largest_packet_);
     stats.add("unseen.cut_by_snap_length", cut_packets_);
     splitter_.report(stats);
+    source_.report(stats);
     return stats;
 }
 

@@ -12,25 +12,35 @@ namespace hornbill {
 // Numbers the packets, keeps the capture's clock, and deals each layer to the worker of its flow.
 class Reader {
 public:
-    Reader(const Blueprint& blueprint, Source& source, bool steer_by_pair);
+    // The workers that it deals to, and how.
+    struct Table {
+        std::size_t first_worker, workers;
+        bool steer_by_pair;
+    };
+
+    Reader(const Blueprint& blueprint, Source& source, const Table& table);
 
     // Fills the batch with packets, or after them with a part of the last tick.
     void fill(Batch& batch);
-    // From the next batch on, the input counts as ended. For any thread.
-    void stop() { stopped_ = true; }
+    Stats stats() const;
+    // The input ends: a file at once, a live source after what has arrived. For any thread.
+    void stop() {
+        if (!source_.drain()) stopped_ = true;
+    }
 
 private:
+    void keep_time(Batch& batch, Time time);
     void deal(Batch& batch, const CapturedPacket& packet);
     void close_some_flows(Batch& batch);
-    Stats stats() const;
 
     Source& source_;
     Splitter splitter_;
     CaptureClock clock_;
     Tick latest_;
 
-    bool steer_by_pair_;
+    Table table_;
     std::atomic<bool> stopped_{false};
+    bool has_ended_ = false;
     std::uint64_t step_ = 1;
     std::uint64_t closed_before_ = 0;
     std::uint64_t last_packet_step_ = 0;

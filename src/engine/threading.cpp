@@ -19,11 +19,13 @@ std::optional<Role> role_of_set(std::string name) {
     return std::nullopt;
 }
 
-RunMode read_run_mode(const Setting& setting) {
-    const std::string name = lowercase(setting.text("autofp"));
+std::optional<RunMode> read_run_mode(const Setting& setting) {
+    if (!setting.has_value()) return std::nullopt;
+    const std::string name = lowercase(setting.text());
+    if (name == workers_mode.name) return workers_mode.mode;
     const auto* found = std::ranges::find(run_modes, name, &RunModeInfo::name);
     if (found == run_modes.end())
-        setting.refuse("'" + name + "' is not a run mode for capture files; see --list-runmodes");
+        setting.refuse("'" + name + "' is not a run mode; see --list-runmodes");
     return found->mode;
 }
 
@@ -59,6 +61,7 @@ void read_set_options(CpuSet& set, const Setting& options) {
 }  // namespace
 
 std::string_view name_of(RunMode mode) {
+    if (mode == workers_mode.mode) return workers_mode.name;
     return std::ranges::find(run_modes, mode, &RunModeInfo::mode)->name;
 }
 std::string_view name_of(Role role) { return role_names.at(static_cast<std::size_t>(role)); }
@@ -68,7 +71,9 @@ std::string_view name_of(Priority priority) {
 
 Threading::Threading(const Setting& config, std::optional<std::size_t> workers,
                      std::string_view interface)
-    : mode{read_run_mode(config["runmode"])},
+    : configured_mode{read_run_mode(config["runmode"])},
+      mode{configured_mode == RunMode::workers ? RunMode::autofp
+                                               : configured_mode.value_or(RunMode::autofp)},
       steer_by_pair{steers_by_pair(config["autofp-scheduler"])},
       forced_workers{workers},
       ratio{config["threading.detect-thread-ratio"].real(1)},
@@ -84,6 +89,21 @@ Threading::Threading(const Setting& config, std::optional<std::size_t> workers,
             const Setting& named = members.front();
             read_set(named, named.children().empty() ? entry : named, interface);
         }
+    }
+}
+
+void Threading::go_live(const LiveSettings& capture) {
+    const bool has_fanout = capture.method == CaptureMethod::af_packet;
+    is_live = true;
+    mode = configured_mode.value_or(has_fanout ? RunMode::workers : RunMode::autofp);
+    if (mode != RunMode::workers) return;
+    steer_by_pair = false;  // the kernel steers
+    if (!has_fanout) {
+        forced_workers = capture.interfaces.size();
+        forced_because = "one for each interface or queue";
+    } else if (!forced_workers && capture.threads) {
+        forced_workers = capture.threads;
+        forced_because = "`threads` in af-packet says so";
     }
 }
 

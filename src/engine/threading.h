@@ -6,6 +6,7 @@
 #include <map>
 #include <optional>
 
+#include "capture/live_settings.h"
 #include "config/setting.h"
 #include "engine/cpu_list.h"
 
@@ -13,19 +14,24 @@ namespace hornbill {
 
 inline constexpr std::size_t most_workers = 1024;
 
-enum class RunMode : std::uint8_t { single, autofp, auto_decode };
+enum class RunMode : std::uint8_t { single, autofp, auto_decode, workers };
 
 struct RunModeInfo {
     RunMode mode;
     std::string_view name, help;
 };
 
+// Those that can read a file.
 inline constexpr auto run_modes = std::to_array<RunModeInfo>({
     {RunMode::single, "single", "one thread reads, inspects and writes"},
     {RunMode::autofp, "autofp",
      "a reader deals flows to workers, and a writer merges their events (default)"},
     {RunMode::auto_decode, "auto", "autofp, with a thread that decodes for all the workers"},
 });
+
+inline constexpr RunModeInfo workers_mode{
+    RunMode::workers, "workers",
+    "live only: each worker reads a socket of its own (default with AF_PACKET)"};
 
 // The jobs that have a CPU set, in the order of a packet's way.
 enum class Role : std::uint8_t {
@@ -62,9 +68,15 @@ struct Threading {
     explicit Threading(const Setting& config, std::optional<std::size_t> workers = std::nullopt,
                        std::string_view interface = {});
 
-    RunMode mode;
+    // Fits the run mode and the number of workers to live capture.
+    void go_live(const LiveSettings& capture);
+
+    std::optional<RunMode> configured_mode;
+    RunMode mode;  // a file is read in `autofp` mode in place of `workers`
+    bool is_live = false;
     bool steer_by_pair;
     std::optional<std::size_t> forced_workers;
+    std::string_view forced_because = "--threads says so";
     double ratio;
     bool pin, autopin;
     std::map<Role, CpuSet> sets;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "base/byte_buffer.h"
@@ -36,6 +37,10 @@ public:
     }
 
     const Lane& lane(std::size_t log) const { return lanes_[log]; }
+
+    bool empty() const {
+        return std::ranges::all_of(lanes_, [](const Lane& lane) { return lane.text.empty(); });
+    }
 
     void clear() {
         for (Lane& lane : lanes_) {

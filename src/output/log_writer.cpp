@@ -2,26 +2,64 @@
 
 #include <algorithm>
 
+#include "base/text.h"
+#include "output/artefact_writer.h"
+
 namespace hornbill {
+namespace {
+
+// The last lane holds no lines, but orders to store files and packets.
+class ArtefactSink final : public LogSink {
+public:
+    explicit ArtefactSink(const OutputSettings& settings) : writer_{settings} {}
+
+    std::size_t offer(Bytes orders) override {
+        writer_.write(orders);
+        return orders.size();
+    }
+    void close() override { writer_.close(); }
+    std::uint64_t count_records(Bytes orders) const override { return orders.empty() ? 0 : 1; }
+
+private:
+    ArtefactWriter writer_;
+};
+
+}  // namespace
 
 LogWriter::LogWriter(const OutputSettings& settings, Destination destination)
     : settings_{settings} {
-    for (const auto& log : settings.logs)
-        files_.emplace_back(destination == Destination::logs ? log.path : "/dev/null",
-                            log.append ? OpenFile::Mode::append : OpenFile::Mode::overwrite);
+    if (destination == Destination::logs) open(true);
+}
+
+LogWriter::LogWriter(const OutputSettings& settings, Log& log) : settings_{settings} {
+    constexpr std::size_t capacity = std::size_t{32} << 20U;
+    open(false);
+    std::vector<Backlog::Outlet> outlets;
+    for (std::size_t lane = 0; lane < sinks_.size(); ++lane)
+        outlets.push_back({sinks_[lane].get(), lane < settings.logs.size()
+                                                   ? settings.logs[lane].path
+                                                   : "the disk for stored files and packets"});
+    backlog_.emplace(outlets, capacity, log);
+}
+
+void LogWriter::open(bool must_connect) {
+    for (const LogDestination& log : settings_.logs) sinks_.push_back(open_sink(log, must_connect));
+    sinks_.push_back(std::make_unique<ArtefactSink>(settings_));
 }
 
 void LogWriter::write(std::span<const EventBuffer> workers) {
-    for (std::size_t log = 0; log < files_.size(); ++log) {
+    if (std::ranges::all_of(workers, &EventBuffer::empty)) return;
+    const std::scoped_lock lock{mutex_};
+    for (std::size_t lane = 0; lane < settings_.lanes(); ++lane) {
         heads_.clear();
         for (const EventBuffer& worker : workers)
-            if (!worker.lane(log).stretches.empty()) heads_.push_back({&worker.lane(log)});
-        if (heads_.size() == 1) files_[log].write(heads_.front().lane->text.view());
-        if (heads_.size() > 1) merge(log);
+            if (!worker.lane(lane).stretches.empty()) heads_.push_back({&worker.lane(lane)});
+        if (heads_.size() == 1) deliver(lane, heads_.front().lane->text.view());
+        if (heads_.size() > 1) merge(lane);
     }
 }
 
-void LogWriter::merge(std::size_t log) {
+void LogWriter::merge(std::size_t lane) {
     // Small enough to stay in the cache on its way to the kernel.
     constexpr std::size_t block_size = std::size_t{256} << 10U;
     const auto later = [](const Head& a, const Head& b) { return a.position() > b.position(); };
@@ -39,26 +77,44 @@ void LogWriter::merge(std::size_t log) {
             std::ranges::push_heap(heads_, later);
         }
         if (merged_.size() < block_size && !heads_.empty()) continue;
-        files_[log].write(merged_.view());
+        deliver(lane, merged_.view());
         merged_.clear();
+    }
+}
+
+void LogWriter::deliver(std::size_t lane, Bytes records) {
+    if (lane < settings_.logs.size() && !settings_.logs[lane].prefix.empty()) {
+        prefixed_.clear();
+        for (Halves line = cut(records, '\n'); line.found; line = cut(line.after, '\n')) {
+            prefixed_.append(settings_.logs[lane].prefix);
+            prefixed_.append(line.before);
+            prefixed_.append('\n');
+        }
+        records = prefixed_.view();
+    }
+    if (backlog_) {
+        backlog_->add(lane, records);
+    } else if (!sinks_.empty()) {
+        while (!records.empty()) records.remove_prefix(sinks_[lane]->offer(records));
     }
 }
 
 void LogWriter::write(const StatsReport& report) {
+    const std::scoped_lock lock{mutex_};
     for (const StatsOptions& options : settings_.eve_stats) {
         merged_.clear();
         append_stats_record(merged_, report, options, settings_.sensor_name);
-        files_[options.log].write(merged_.view());
+        deliver(options.log, merged_.view());
     }
     for (const StatsOptions& options : settings_.stats_logs) {
         merged_.clear();
         append_stats_table(merged_, report, options);
-        files_[options.log].write(merged_.view());
+        deliver(options.log, merged_.view());
     }
 }
 
 void LogWriter::close() {
-    for (OpenFile& file : files_) file.close();
+    for (const std::unique_ptr<LogSink>& sink : sinks_) sink->close();
 }
 
 }  // namespace hornbill

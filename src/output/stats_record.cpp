@@ -60,14 +60,8 @@ void write_counters(JsonWriter& json, const Stats& counters, const Stats& previo
 
 }  // namespace
 
-void append_stats_record(ByteBuffer& out, const StatsReport& report, const StatsOptions& options,
-                         std::string_view sensor_name) {
+void write_stats(JsonWriter& json, const StatsReport& report, const StatsOptions& options) {
     TimeFormatter times;
-    JsonWriter json{out};
-    json.open();
-    eve::write_time(json, "timestamp", report.now, times);
-    json.text("event_type", "stats");
-    json.open("stats");
     json.number("uptime", static_cast<std::uint64_t>(report.uptime.count()));
     if (options.totals)
         write_counters(json, report.totals, report.previous, report, options, times);
@@ -82,6 +76,17 @@ void append_stats_record(ByteBuffer& out, const StatsReport& report, const Stats
         }
         json.close();
     }
+}
+
+void append_stats_record(ByteBuffer& out, const StatsReport& report, const StatsOptions& options,
+                         std::string_view sensor_name) {
+    TimeFormatter times;
+    JsonWriter json{out};
+    json.open();
+    eve::write_time(json, "timestamp", report.now, times);
+    json.text("event_type", "stats");
+    json.open("stats");
+    write_stats(json, report, options);
     json.close();
     if (!sensor_name.empty()) json.text("host", sensor_name);
     json.close_line();

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/byte_buffer.h"
+#include "base/json.h"
 #include "base/stats.h"
 #include "base/time.h"
 #include "output/settings.h"
@@ -22,6 +23,8 @@ struct StatsReport {
     Time rules_loaded_at;
 };
 
+// The members of the object `stats`.
+void write_stats(JsonWriter& json, const StatsReport& report, const StatsOptions& options);
 void append_stats_record(ByteBuffer& out, const StatsReport& report, const StatsOptions& options,
                          std::string_view sensor_name);
 void append_stats_table(ByteBuffer& out, const StatsReport& report, const StatsOptions& options);

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <optional>
+#include <string>
+
+#include "config/setting.h"
+
+namespace hornbill {
+
+// Whom the process runs as once its sockets are open: the section `run-as`.
+class Account {
+public:
+    // What is still needed afterwards.
+    struct Needs {
+        bool verdicts = false;    // CAP_NET_ADMIN
+        bool priorities = false;  // CAP_SYS_NICE
+    };
+
+    // Throws an Error for an unknown name.
+    explicit Account(const Setting& run_as);
+
+    // For what root has made on the account's behalf.
+    void give(const std::string& path) const;
+    // Makes the directory, if it is missing, and gives it.
+    void make_directory(const std::string& path, std::string_view purpose) const;
+
+    // For good. The process must have one thread.
+    void assume(Needs needs) const;
+
+private:
+    std::optional<uid_t> user_;
+    std::optional<gid_t> group_;
+};
+
+}  // namespace hornbill

@@ -1,0 +1,118 @@
+#include "cli/batch_mode.h"
+
+#include <future>
+
+#include "app/protocols.h"
+#include "cli/capture_queue.h"
+#include "cli/control_commands.h"
+#include "cli/control_socket.h"
+#include "cli/messages.h"
+#include "cli/service.h"
+#include "cli/setup.h"
+#include "engine/pipeline.h"
+
+namespace hornbill {
+namespace {
+
+// Each capture gets an engine of its own, so that nothing but the rules carries over.
+class JobRunner {
+public:
+    JobRunner(const Setting& config, const Machine& machine, const Layout& layout,
+              CaptureQueue& queue, Log& log)
+        : config_{config}, machine_{machine}, layout_{layout}, queue_{queue}, log_{log} {}
+
+    void run(const CaptureQueue::Job& job, const std::shared_ptr<const Ruleset>& rules) try {
+        // The thread that runs a crew takes a place in its layout, which must not add up.
+        std::async(std::launch::async, [&] { inspect(job, rules); }).get();
+    } catch (const std::exception& failure) {
+        log_.error("{}: {}", job.capture.path, failure.what());
+    }
+
+    StatsReport latest_report() {
+        const std::scoped_lock lock{mutex_};
+        return latest_;
+    }
+
+private:
+    void inspect(const CaptureQueue::Job& job, const std::shared_ptr<const Ruleset>& rules) {
+        Blueprint blueprint{config_, all_protocols(), job.log_directory};
+        blueprint.take_rules(rules);
+        Crew crew{machine_, layout_, log_};
+        const std::unique_ptr<Source> source = open_file_source(job.capture, log_);
+        LogWriter logs{blueprint.outputs};
+        Pipeline pipeline{blueprint, crew, *source, logs};
+        {
+            queue_.on_interruption([&] { pipeline.stop(); });
+            const auto forget = [](CaptureQueue* queue) { queue->on_interruption(nullptr); };
+            const std::unique_ptr<CaptureQueue, decltype(forget)> forgetter{&queue_};
+            pipeline.run();
+        }
+        logs.close();
+        save_datasets(blueprint);
+
+        const std::scoped_lock lock{mutex_};
+        latest_ = pipeline.survey();
+        const Stats& stats = latest_.totals;
+        LimitWatch{log_}.warn_of_all(stats);
+        log_.notice("{}: {} packets, {} flows, {} alerts", job.capture.path, stats["decoder.pkts"],
+                    stats["flow.total"], stats["detect.alert"]);
+    }
+
+    const Setting& config_;
+    const Machine& machine_;
+    const Layout& layout_;
+    CaptureQueue& queue_;
+    Log& log_;
+    std::mutex mutex_;
+    StatsReport latest_{};
+};
+
+}  // namespace
+
+void run_batch_mode(const Options& options, const Setting& config, Log& log) {
+    const std::string directory = service_log_directory(options, config);
+    Blueprint blueprint{config, all_protocols(), directory};
+    const Account account{config["run-as"]};
+    const Threading threading{config, options.threads};
+    const Machine machine;
+    const Layout layout = plan_layout(machine.topology(), threading);
+    const std::string filter = read_filter(options);
+
+    Service service{options, config};
+    Signals::hold();
+    const ControlSocket socket{control_socket_path(config), account};
+    if (options.log_directory || options.daemon) account.make_directory(directory, "log");
+    account.assume({.priorities = threading.pin});
+    const auto open_messages = [&] {
+        configure_logging(log, config["logging"], options, &directory);
+    };
+    open_messages();
+    report_unsupported(log, config, blueprint.outputs);
+    report_layout(log, layout, threading);
+    load_rules(blueprint, options, machine.topology(), log);
+
+    // A capture that is being read keeps the rules that it began with.
+    RuleKeeper rules{blueprint, options, machine.topology(), log, [](const Succession&) {}};
+    CaptureQueue queue;
+    JobRunner runner{config, machine, layout, queue, log};
+    const Controls controls{config,
+                            rules,
+                            name_of(layout.mode),
+                            "UNIX_SOCKET",
+                            [&] { queue.close(); },
+                            open_messages,
+                            [&] { return runner.latest_report(); }};
+    ControlCommands commands = common_commands(controls);
+    queue.add_commands(commands);
+    const Signals signals{[] {}, signal_handlers(controls)};
+    const ControlServer server{socket, std::move(commands), [] {}};
+
+    log.notice("engine started, and waits for captures at {}", socket.path());
+    service.announce_readiness();
+    while (std::optional<CaptureQueue::Job> job = queue.next()) {
+        job->capture.filter = filter.empty() ? config["bpf-filter"].text() : filter;
+        runner.run(*job, rules.current().ruleset);
+    }
+}
+
+}  // namespace hornbill

@@ -1,0 +1,32 @@
+#pragma once
+
+#include <string>
+
+#include "base/descriptor.h"
+#include "cli/options.h"
+
+namespace hornbill {
+
+// The process as whoever started it sees it: -D, the PID file, and systemd's notifications.
+class Service {
+public:
+    // With -D, only a child returns from this. The parent exits with 0 once that is ready, or with
+    // 1 if it ends before; until then they share the terminal, so that errors are seen. The process
+    // must have one thread.
+    Service(const Options& options, const Setting& config);
+    Service(const Service&) = delete;
+    Service& operator=(const Service&) = delete;
+    ~Service();
+
+    void announce_readiness();
+
+private:
+    void detach();
+    void write_pid_file(const std::string& path);
+
+    Descriptor parent_;    // a pipe to it, while it waits
+    Descriptor pid_file_;  // locked for as long as the process lives
+    std::string pid_path_;
+};
+
+}  // namespace hornbill
