@@ -15,6 +15,12 @@ constexpr std::string_view name_in(std::span<const NamedValue> names, std::uint6
     return found == names.end() ? "" : found->name;
 }
 
+constexpr std::string_view name_or(std::span<const NamedValue> names, std::uint64_t value,
+                                   std::string_view fallback) {
+    const std::string_view name = name_in(names, value);
+    return name.empty() ? fallback : name;
+}
+
 // A value without a name is written as a string of its digits, between `before` and `behind`.
 inline void write_name(JsonWriter& json, JsonWriter::Key key, std::span<const NamedValue> names,
                        std::uint64_t value, Bytes before = "", Bytes behind = "") {

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <algorithm>
+
+#include "app/common/message.h"
+#include "config/setting.h"
+#include "inspect/parser.h"
+
+namespace hornbill {
+
+// A protocol's `max-tx`, for transactions whose last stage is `message_complete`.
+class TransactionLimit {
+public:
+    // It has to act before the engine's own limit does, which would end parsing.
+    TransactionLimit(const Setting& max_tx, std::size_t fallback)
+        : most_{std::min<std::size_t>(max_tx.integer(fallback),
+                                      Conversation::most_transactions * 7 / 8)} {}
+
+    // Over the limit, completes the oldest transaction that still waits, and returns it.
+    template <typename T>
+    T* make_room(Conversation& conversation) {
+        if (conversation.transactions.size() <= most_) return nullptr;
+        auto each =
+            std::ranges::lower_bound(conversation.transactions, oldest_waiting_, {},
+                                     [](const auto& transaction) { return transaction->id; });
+        for (; each != conversation.transactions.end(); ++each) {
+            Transaction& old = **each;
+            oldest_waiting_ = old.id + 1;
+            if (std::min(old.progress.to_server, old.progress.to_client) == message_complete)
+                continue;
+            for (const Direction direction : both_directions)
+                old.advance(direction, message_complete);
+            return conversation.find<T>(old.id);
+        }
+        return nullptr;
+    }
+
+private:
+    std::size_t most_;
+    std::uint64_t oldest_waiting_ = 0;  // those with lower ids are complete
+};
+
+}  // namespace hornbill

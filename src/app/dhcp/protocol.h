@@ -1,0 +1,10 @@
+// DHCP for IPv4 (RFC 2131 and 2132).
+#pragma once
+
+#include "inspect/protocol.h"
+
+namespace hornbill::dhcp {
+
+extern const Protocol protocol;
+
+}  // namespace hornbill::dhcp

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "inspect/protocol.h"
+
+namespace hornbill::mqtt {
+
+inline constexpr auto frame_names = std::to_array<std::string_view>({"pdu", "header", "data"});
+
+Recognition recognise(const Sample& sample);
+ParserFactory configure(const Setting& section, const Demand& demand);
+
+}  // namespace hornbill::mqtt

@@ -1,0 +1,15 @@
+// The `pgsql` object of EVE.
+#pragma once
+
+#include <memory>
+
+#include "config/setting.h"
+#include "inspect/record.h"
+
+namespace hornbill::pgsql {
+
+std::unique_ptr<Recorder> make_recorder(const Setting& options);
+// Alerts never carry a password.
+Describer make_describer(const Setting& alert_options);
+
+}  // namespace hornbill::pgsql

@@ -1,0 +1,10 @@
+// PostgreSQL's frontend/backend protocol, version 3.
+#pragma once
+
+#include "inspect/protocol.h"
+
+namespace hornbill::pgsql {
+
+extern const Protocol protocol;
+
+}  // namespace hornbill::pgsql

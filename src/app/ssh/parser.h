@@ -1,0 +1,9 @@
+#pragma once
+
+#include "inspect/protocol.h"
+
+namespace hornbill::ssh {
+
+ParserFactory configure(const Setting& section, const Demand& demand);
+
+}  // namespace hornbill::ssh

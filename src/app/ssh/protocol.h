@@ -1,0 +1,10 @@
+// SSH (RFC 4253), up to where its encryption starts.
+#pragma once
+
+#include "inspect/protocol.h"
+
+namespace hornbill::ssh {
+
+extern const Protocol protocol;
+
+}  // namespace hornbill::ssh
