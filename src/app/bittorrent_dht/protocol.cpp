@@ -19,14 +19,11 @@ struct Message final : LoneMessage {
         Bytes rest = datagram.view();
         root = Value::take(rest);
         kind = root["y"].string().value_or("");
-        if (!has_required_members()) {
-            raise(Named<event_names>{"malformed_packet"});
-            kind = {};
-        }
+        if (!has_members_of_its_kind()) kind = {};
+        if (kind.empty() || !root["t"].string()) raise(Named<event_names>{"malformed_packet"});
     }
 
-    bool has_required_members() const {
-        if (!root["t"].string()) return false;
+    bool has_members_of_its_kind() const {
         if (kind == "q") return root["q"].string() && root["a"]["id"].string();
         if (kind == "r") return root["r"]["id"].string().has_value();
         Bytes error = root["e"].items();
@@ -35,7 +32,7 @@ struct Message final : LoneMessage {
 
     ByteBuffer datagram;
     Value root;
-    Bytes kind;  // empty if the message is malformed
+    Bytes kind;  // empty if the message lacks what its kind must have
 };
 
 // A query starts with its arguments, and they with the sender's id.
@@ -50,7 +47,7 @@ public:
         constexpr auto openings = std::to_array<Bytes>({"d1:ad", "d1:rd", "d1:el", "d2:ip"});
         if (std::ranges::count(openings, first(bytes, openings[0].size())) == 0)
             return {.used = bytes.size()};
-        if (conversation.open<Message>(direction, bytes).kind.empty()) return Parsed::failure();
+        if (!conversation.open<Message>(direction, bytes).events.empty()) return Parsed::failure();
         return {.used = bytes.size()};
     }
 };
