@@ -59,7 +59,8 @@ bool Message::read_body(Bytes body, std::uint8_t version) {
         case Type::suback:
         case Type::unsuback: id = in.be16(); return read_to_end(reason_codes);
         case Type::disconnect:
-            // Suricata takes a reason code with nothing after it for 0, which rules and logs follow.
+            // Suricata takes a reason code with nothing after it for 0, which rules and logs
+            // follow.
             if (in.remaining() == 1) in.skip(1);
             return version < version_5 || read_outcome(in);
         case Type::auth: return read_outcome(in);
