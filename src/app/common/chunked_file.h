@@ -8,7 +8,7 @@
 namespace hornbill {
 
 // Fills a File from chunks that name their offset, as file servers send them. A chunk that comes
-// early waits for those before it. One that starts in what the file already has is left out.
+// early waits for those before it. Where chunks overlap, the file keeps what it has.
 class ChunkedFile {
 public:
     // Of the chunks that wait. 0 is no limit.
@@ -21,7 +21,7 @@ public:
     // The file must outlive this: keep both in one transaction.
     ChunkedFile(Memory& memory, File& file) : file_{file}, waiting_{&memory} {}
 
-    // Announces a chunk, whose bytes then go to `append` and `skip`. Unless it is accepted, they
+    // Announces a chunk, whose bytes then go to `append` and `skip`. Beyond a limit they
     // are ignored. A chunk that was left unfinished truncates the file.
     Admission begin(std::uint64_t offset, std::uint64_t size, const Limits& limits);
     // Both ignore what lies beyond the chunk's size, such as padding.
@@ -48,6 +48,7 @@ private:
         std::uint64_t size() const { return bytes.size() + missing; }
     };
 
+    std::uint64_t pass_repeated(std::uint64_t size);
     void advance(std::uint64_t size);
     void forget_chunks();
 
@@ -56,6 +57,7 @@ private:
     Chunk* early_ = nullptr;                       // the current chunk, if it has to wait
     std::uint64_t position_ = 0;
     std::uint64_t left_ = 0;
+    std::uint64_t repeated_ = 0;  // of what is left, at its front
     std::uint64_t waiting_bytes_ = 0;
 };
 

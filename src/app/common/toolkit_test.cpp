@@ -45,12 +45,19 @@ TEST_F(ChunkedFileTest, PutsChunksInOrder) {
     EXPECT_EQ(chunks.waiting_bytes(), 0U);
 }
 
-TEST_F(ChunkedFileTest, LeavesOutOverlapsAndWhatExceedsItsLimits) {
+TEST_F(ChunkedFileTest, TakesOnlyTheNewBytesOfAnOverlap) {
     write(0, "ab");
-    EXPECT_EQ(write(1, "xx"), overlaps);
+    write(4, "xf");
+    EXPECT_EQ(write(4, "xxg"), overlaps);
+    EXPECT_EQ(write(1, "xcde"), overlaps);
+    EXPECT_EQ(file.content.kept(), "abcdefg");
+    EXPECT_EQ(chunks.waiting_bytes(), 0U);
+}
+
+TEST_F(ChunkedFileTest, LeavesOutWhatExceedsItsLimits) {
+    write(0, "ab");
     EXPECT_EQ(write(4, "1234567"), too_many_bytes);
     write(4, "e");
-    EXPECT_EQ(write(4, "x"), overlaps);
     write(5, "f");
     EXPECT_EQ(write(6, "x"), too_many_chunks);
     EXPECT_EQ(write(2, "cd"), accepted);
