@@ -50,8 +50,9 @@ private:
 };
 
 ParserFactory configure_data(const Setting& /*section*/, const Demand& demand) {
-    return [settings = demand.file_settings()](Memory& memory,
-                                               const Connection& connection) -> Owned<Parser> {
+    constexpr std::uint32_t minimal_inspect_size = 32768;
+    return [settings = demand.file_settings(minimal_inspect_size)](
+               Memory& memory, const Connection& connection) -> Owned<Parser> {
         return make_owned<DataParser>(memory, memory, connection.note, settings);
     };
 }
