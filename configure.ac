@@ -10,17 +10,28 @@ AM_PROG_AR
 AC_PROG_RANLIB
 
 PKG_CHECK_MODULES([REQUIRED],
-    [fmt hwloc jansson libarchive libbrotlidec libisal liblzma libmaxminddb libpcap libpcre2-8 libpsl nettle yaml-0.1])
+    [fmt hwloc jansson libarchive libbrotlidec libisal liblzma libmagic libmaxminddb libnghttp2 dnl
+     libpcap libpcre2-8 libpsl nettle yaml-0.1])
+dnl libnet has no pkg-config file before version 1.2.
+AC_SEARCH_LIBS([libnet_init], [net], [], [AC_MSG_ERROR([libnet is required])])
 
-AC_ARG_WITH([vectorscan],
-    [AS_HELP_STRING([--without-vectorscan], [use the portable prefilter even if libhs is there])],
-    [], [with_vectorscan=check])
-AS_IF([test "$with_vectorscan" != no],
-    [PKG_CHECK_MODULES([VECTORSCAN], [libhs],
-        [with_vectorscan=yes
-         AC_DEFINE([HAVE_VECTORSCAN])],
-        [AS_IF([test "$with_vectorscan" = yes], [AC_MSG_ERROR([$VECTORSCAN_PKG_ERRORS])])
-         with_vectorscan=no])])
+dnl HB_OPTIONAL(name, MACRO, modules, help): used if it is there, unless --without-name is given.
+AC_DEFUN([HB_OPTIONAL],
+    [AC_ARG_WITH([$1], [AS_HELP_STRING([--without-$1], [$4])], [], [with_$1=check])
+     AS_IF([test "$with_$1" != no],
+        [PKG_CHECK_MODULES([$2], [$3],
+            [with_$1=yes
+             AC_DEFINE([HAVE_$2])
+             OPTIONAL_CFLAGS="$OPTIONAL_CFLAGS $$2_CFLAGS"
+             OPTIONAL_LIBS="$OPTIONAL_LIBS $$2_LIBS"],
+            [AS_IF([test "$with_$1" = yes], [AC_MSG_ERROR([$$2_PKG_ERRORS])])
+             with_$1=no])])])
+HB_OPTIONAL([vectorscan], [VECTORSCAN], [libhs], [use the portable prefilter])
+HB_OPTIONAL([nfqueue], [NFQUEUE], [libnetfilter_queue libmnl], [leave out -q])
+HB_OPTIONAL([systemd], [SYSTEMD], [libsystemd], [do not tell systemd when the sensor is ready])
+HB_OPTIONAL([capng], [CAP_NG], [libcap-ng], [keep no capability after --user])
+AC_SUBST([OPTIONAL_CFLAGS])
+AC_SUBST([OPTIONAL_LIBS])
 
 PKG_CHECK_MODULES([TEST], [gmock gtest_main], [have_tests=yes], [have_tests=no])
 AM_CONDITIONAL([HAVE_TESTS], [test "$have_tests" = yes])
@@ -38,6 +49,9 @@ AC_MSG_NOTICE([
   compiler:              $CXX $CXXFLAGS
   prefix:                $prefix
   Vectorscan prefilter:  $with_vectorscan
+  NFQUEUE:               $with_nfqueue
+  systemd readiness:     $with_systemd
+  libcap-ng:             $with_capng
   unit tests:            $have_tests
   warnings as errors:    $enable_werror
 ])

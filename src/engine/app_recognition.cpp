@@ -192,6 +192,11 @@ void AppLayer::switch_protocol(TrackedFlow& flow) const {
     Requests::Switch request = std::move(flow.dialogue->conversation.requests.switch_protocol)
                                    .value_or(Requests::Switch{});
     const ProtocolList::Entry* expected = recogniser_.protocols.find(request.expected);
+    if (expected != nullptr && !expected->enabled()) {
+        flow.dialogue->conversation.requests.switch_protocol.reset();
+        stop_parsing(flow);
+        return;
+    }
     flow.protocols = {.current = flow.protocols.current,
                       .original = flow.protocols.current,
                       .expected = expected != nullptr ? expected->id : ProtocolId::unknown};

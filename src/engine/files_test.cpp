@@ -135,7 +135,7 @@ TEST(FileStore, FollowsTheScopeOfTheRule) {
 TEST(FileStore, NumbersItsFilesAlikeWithAnyNumberOfWorkers) {
     Traffic traffic;
     for (std::uint32_t host = 1; host <= 20; ++host) {
-        TcpConversation tcp{{.source = Address::v4(0x0a000000 + host)}};
+        TcpConversation tcp{{.source = fmt::format("10.0.0.{}", host)}};
         traffic.then(fetch(tcp, "/a", std::to_string(host)).close());
     }
     const auto files = [&](std::size_t workers) {

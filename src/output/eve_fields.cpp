@@ -256,7 +256,7 @@ void write_packet(JsonWriter& json, const Layer& layer, std::size_t most_bytes) 
 }
 
 void write_file(JsonWriter& json, const File& file, const Transaction& transaction) {
-    json.text("filename", file.name.view());
+    if (!file.name.empty()) json.text("filename", file.name.view());
     const File::Notes& notes = file.notes;
     if (!notes.sids.empty()) {
         json.open_array("sid");

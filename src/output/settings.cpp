@@ -146,8 +146,9 @@ void OutputSettings::add_eve_type(EveOutput& output, const std::string& name,
         output.alerts.emplace(options, protocols);
         output.alerts_forwarded_for =
             options["xff"].present() ? forwarded_for(options["xff"]) : output.forwarded_for;
-        alerts_show_bodies = alerts_show_bodies || options["http-body"].boolean(false) ||
-                             options["http-body-printable"].boolean(false);
+        for (const auto* key : {"http-body", "http-body-printable", "websocket-payload",
+                                "websocket-payload-printable"})
+            alerts_show_bodies = alerts_show_bodies || options[key].boolean(false);
     } else if (name == "anomaly") {
         output.anomalies = {
             options["types.decode"].boolean(false), options["types.stream"].boolean(false),

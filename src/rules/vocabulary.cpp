@@ -74,6 +74,7 @@ Vocabulary::Vocabulary(const ProtocolList& protocols) {
 void Vocabulary::add_buffers(const ProtocolList::Entry& owner, const ProtocolList::Entry& carrier) {
     const bool carried = &owner != &carrier;
     for (const StickyBuffer& row : owner.protocol->buffers) {
+        if (disabled_by_.contains(row.name)) continue;
         if (row.disabled_by.empty() || owner.section[row.disabled_by].boolean_or_auto(true)) {
             const Readiness ready = carried ? ready_in(*carrier.protocol, row.ready) : row.ready;
             add({carrier.id, ready, &row, {}, carried}, owner.protocol->name);
