@@ -157,7 +157,6 @@ void write_signals(JsonWriter& json, JsonWriter::Key key, const Side& side) {
 
 void write_stream(JsonWriter& json, const Transaction& transaction) {
     const Stream& stream = Stream::of(transaction);
-    if (!is_worth_logging(stream)) return;
     json.open("http");
     json.text("version", "2");
     write_fields(json, "request_headers", stream.sides.to_server);

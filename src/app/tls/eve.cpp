@@ -173,9 +173,10 @@ void write_fields(JsonWriter& json, const Session& session, Fields fields) {
 
 class TlsRecorder final : public Recorder {
 public:
+    // As in Suricata, an entry without any options leaves resumed sessions out.
     explicit TlsRecorder(const Setting& options)
         : fields_{read_fields(options)},
-          logs_resumed_{options["session-resumption"].boolean(true)} {
+          logs_resumed_{options["session-resumption"].boolean(!options.children().empty())} {
         if (logs_resumed_) fields_.raise("session_resumed");
     }
 

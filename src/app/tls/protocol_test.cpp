@@ -167,11 +167,12 @@ TEST(TlsLog, WaitsForARequestedClientCertificate) {
                 HasSubstr(R"({"tls":{"client":{"subject":"CN=Root",)"));
 }
 
-TEST(TlsLog, ShowsResumptionUnlessToldNotTo) {
+TEST(TlsLog, ShowsResumptionUnlessToldNotToOrWithoutOptions) {
     ParserRig rig{protocol};
     rig.client(handshake(client_hello("", "id"))).server(handshake(server_hello("", "id")));
-    EXPECT_EQ(rig.records(), R"({"tls":{"session_resumed":true}})"
-                             "\n");
+    EXPECT_THAT(rig.records(), IsEmpty());
+    EXPECT_EQ(rig.records("extended: no"), R"({"tls":{"session_resumed":true}})"
+                                           "\n");
     EXPECT_THAT(rig.records("session-resumption: no"), IsEmpty());
 }
 
