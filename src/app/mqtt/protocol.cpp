@@ -35,9 +35,9 @@ Instance read_topic(const Transaction& transaction, const BufferRequest& request
 }
 
 template <typename Holds>
-TransactionTest for_any_message(Holds holds) {
+TransactionTest for_any_message(const Holds& holds) {
     return [holds](const Transaction& transaction, Direction) {
-        return std::ranges::any_of(as_exchange(transaction).messages, holds);
+        return std::ranges::any_of(as_exchange(transaction).messages, std::cref(holds));
     };
 }
 

@@ -129,9 +129,7 @@ private:
 Recognition recognise(const Sample& sample) {
     const Recognition found =
         by_role(sample, opens_request(sample), opens_with(sample.bytes, {"SIP/2.0"}));
-    // Whoever sends the first datagram stays the client, as in Suricata.
-    return found == Recognition::reversed && sample.transport == Transport::udp ? Recognition::no
-                                                                                : found;
+    return found == Recognition::reversed && !sample.midstream ? Recognition::no : found;
 }
 
 ParserFactory configure(const Setting& /*section*/, const Demand& demand) {

@@ -39,7 +39,7 @@ TEST(SipRecognition, LeavesWhatCouldBeHttp) {
                              {{"UPDATE sip:", to_server, tcp, false}, Recognition::no},
                              {{ringing, to_client, udp, false}, Recognition::yes},
                              {{ringing, to_server, udp, false}, Recognition::no},
-                             {{ringing, to_server, tcp, false}, Recognition::reversed}})
+                             {{ringing, to_server, udp, false, true}, Recognition::reversed}})
         EXPECT_EQ(protocol.recognise(each.sample), each.expected) << each.sample.bytes;
 }
 
