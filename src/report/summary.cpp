@@ -1,0 +1,138 @@
+#include "report/summary.h"
+
+#include <algorithm>
+#include <tuple>
+
+#include "base/text.h"
+#include "report/limits.h"
+
+namespace hornbill::report {
+namespace {
+
+Signature* find_or_add_signature(Summary& summary, const JsonView& alert) {
+    const SignatureId id = SignatureId::of(alert);
+    if (const auto known = summary.signatures.find(id); known != summary.signatures.end())
+        return &known->second;
+    if (summary.signatures.size() == limits::signatures) return nullptr;
+    constexpr std::uint64_t default_priority = 3;
+    Signature added{
+        .id = id,
+        .message = std::string{shortened(alert.text("signature"), limits::name_bytes)},
+        .category = std::string{shortened(alert.text("category"), limits::name_bytes)},
+        .severity = alert.number("severity").value_or(default_priority),
+    };
+    return &summary.signatures.emplace(id, std::move(added)).first->second;
+}
+
+// Returns whether the pair has just joined the signature's list.
+bool count_pair(Signature& signature, Bytes source, Bytes destination) {
+    for (Signature::Pair& pair : signature.pairs) {
+        if (pair.source != source || pair.destination != destination) continue;
+        ++pair.alerts;
+        return false;
+    }
+    if (signature.pairs.size() == limits::pairs_per_signature) return false;
+    signature.pairs.push_back({std::string{source}, std::string{destination}, 1});
+    return true;
+}
+
+void count_example(Signature& signature, FlowKey flow, bool is_new_pair) {
+    auto& examples = signature.examples;
+    const auto known = std::ranges::find(examples, flow, &Signature::Example::flow);
+    if (known != examples.end()) {
+        ++known->alerts;
+    } else if (examples.size() <
+               (is_new_pair ? limits::flows_per_signature : limits::first_flows_per_signature)) {
+        examples.push_back({flow, 1});
+    }
+}
+
+void add_alert(Summary& summary, const JsonView& record, std::optional<std::int64_t> second) {
+    const Bytes source = shortened(record.word("src_ip"), limits::address_bytes);
+    const Bytes destination = shortened(record.word("dest_ip"), limits::address_bytes);
+    ++summary.alerts;
+    summary.alert_sources.add(source);
+    summary.alert_destinations.add(destination);
+
+    const JsonView alert = record.object("alert");
+    Signature* signature = find_or_add_signature(summary, alert);
+    if (signature == nullptr) return;
+    ++signature->alerts;
+    if (alert.word("action") == "blocked") ++signature->blocked;
+    if (second) signature->timeline.add(*second);
+    const bool is_new_pair = count_pair(*signature, source, destination);
+    count_example(*signature, FlowKey::of(record.number("flow_id"), summary.lines), is_new_pair);
+}
+
+void add_flow(Summary& summary, const JsonView& record) {
+    const JsonView flow = record.object("flow");
+    const std::uint64_t bytes =
+        flow.number("bytes_toserver").value_or(0) + flow.number("bytes_toclient").value_or(0);
+    ++summary.flows;
+    summary.bytes += bytes;
+    const Bytes source = record.word("src_ip");
+    const Bytes destination = record.word("dest_ip");
+    summary.host_bytes.add(source, bytes);
+    if (destination != source) summary.host_bytes.add(destination, bytes);
+
+    const Bytes protocol = record.word("app_proto");
+    if (protocol.empty() || protocol == "failed" || protocol == "unknown") {
+        summary.protocol_flows.add("other " + std::string{record.word("proto")});
+    } else {
+        summary.protocol_flows.add(protocol);
+    }
+}
+
+// The name that a client asked for, if the record has one.
+std::string requested_name(Bytes type, const JsonView& record) {
+    if (type == "http") return record.object("http").text("hostname");
+    if (type == "tls" || type == "quic") return record.object(type).text("sni");
+    if (type != "dns") return {};
+    const JsonView dns = record.object("dns");
+    if (dns.word("type") == "request") return dns.first_of("queries").text("rrname");
+    if (dns.word("type") == "query") return dns.text("rrname");  // before Suricata 8
+    return {};
+}
+
+}  // namespace
+
+void Summary::add(Bytes line) {
+    ++lines;
+    const JsonView record{line};
+    const Bytes type = record.word("event_type");
+    if (type.empty()) return;
+    ++records;
+    record_types.add(type);
+    // These bear the time of the run, which may be years after that of a capture.
+    if (type == "stats" || type == "engine") return;
+
+    const std::optional<std::int64_t> second = parse_timestamp(record.word("timestamp"));
+    if (second) {
+        timeline.add(*second);
+    } else {
+        ++undated_records;
+    }
+
+    if (type == "alert") {
+        add_alert(*this, record, second);
+    } else if (type == "flow") {
+        add_flow(*this, record);
+    } else {
+        names.add(lowercase(requested_name(type, record)));
+    }
+}
+
+void Summary::finish() {
+    for (auto& [id, signature] : signatures) signature.timeline.widen_to(timeline.width());
+}
+
+std::vector<const Signature*> Summary::ranked_signatures() const {
+    std::vector<const Signature*> ranked;
+    for (const auto& [id, signature] : signatures) ranked.push_back(&signature);
+    std::ranges::sort(ranked, [](const Signature* a, const Signature* b) {
+        return std::tie(a->severity, b->alerts, a->id) < std::tie(b->severity, a->alerts, b->id);
+    });
+    return ranked;
+}
+
+}  // namespace hornbill::report
