@@ -131,10 +131,11 @@ class Reading(unittest.TestCase):
         self.assertIn("1 line of more than 4 MiB", report.said)
         self.assertIn("cut short", report.said)
 
-    def test_times_are_in_utc_and_those_of_stats_do_not_count(self):
+    def test_the_timeline_has_the_times_of_the_traffic_in_utc(self):
         report = Report(lines(
             alert(time="2024-01-01T13:30:00.5+0130"), alert(time="2024-01-01T07:00:01-05:00"),
-            alert(time="2024-02-30T00:00:00Z"), record("http", time="2024-01-01T13:00:00Z"),
+            alert(time="2024-02-30T00:00:00Z"),
+            record("flow", time="2024-01-01T15:00:00Z", flow={"end": "2024-01-01T13:00:00Z"}),
             record("stats", time="2031-01-01T00:00:00Z")))
         self.assertEqual(report.data["timeline"]["bars"], [[NOON, 2], [NOON + 3600, 1]])
         self.assertEqual(report.signatures[1]["bars"], [[NOON, 2]])
@@ -238,7 +239,8 @@ class Browser:
                          awaitPromise=True)["result"].get("value")
 
     def texts(self, selector):
-        return self.evaluate(f"[...document.querySelectorAll('{selector}')].map(e => e.textContent)")
+        return self.evaluate(
+            f"[...document.querySelectorAll('{selector}')].map(element => element.textContent)")
 
     def press(self, *keys):
         for key in keys:
@@ -329,7 +331,8 @@ class InABrowser(unittest.TestCase):
         self.assertEqual(self.browser.texts(".message"), ["Scan"])
         self.browser.press("Escape", "/", "Tab", "Tab", "Enter")
         self.browser.evaluate("new Promise(done => setTimeout(done, 50))")
-        self.assertEqual(self.browser.texts(".record .gist"), ["Trojan", "GET evil.example/a → 200"])
+        self.assertEqual(self.browser.texts(".record .gist"),
+                         ["Trojan", "GET evil.example/a → 200"])
         self.assert_no_complaints()
 
     def test_an_empty_log_gives_a_page_that_says_so(self):

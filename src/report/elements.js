@@ -63,7 +63,12 @@ function period(from, to) {
 }
 
 function duration(seconds) {
-  const units = [[DAY, "day"], [3600, "hour"], [60, "minute"], [1, "second"]];
+  const units = [
+    [DAY, "day"],
+    [3600, "hour"],
+    [60, "minute"],
+    [1, "second"],
+  ];
   const [length, name] = units.find(([length]) => seconds >= length);
   return counted(seconds / length, name);
 }

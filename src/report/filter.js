@@ -25,17 +25,25 @@ function narrow(signature, terms, allFlows) {
   if (terms.length === 0) return { signature, flows, pairs: signature.pairs };
 
   const { message, category, gid, sid, severity, blocked } = signature;
-  signature.text ??= searchable(
-    [message, category, sid, `${gid}:${sid}`, levelOf(severity), blocked ? "blocked" : ""]);
+  signature.text ??= searchable([
+    message,
+    category,
+    sid,
+    `${gid}:${sid}`,
+    levelOf(severity),
+    blocked ? "blocked" : "",
+  ]);
   // Without the alerts' own words, or a flow would match for another signature that it raised.
-  const textOf = (flow) => (flow.text ??= searchable(flow.records.map((r) => ({ ...r, alert: "" }))));
+  const textOf = (flow) =>
+    (flow.text ??= searchable(flow.records.map((r) => ({ ...r, alert: "" }))));
   const matching = flows.filter((flow) => satisfies(terms, signature.text, textOf(flow)));
 
   // A pair that has flows on the page is judged by them, and any other by its addresses.
   const joins = (flow, hosts) => hosts.every((host) => textOf(flow).includes(searchable(host)));
   const pairs = signature.pairs.filter((pair) => {
     const hosts = pair.slice(0, 2);
-    if (flows.some((flow) => joins(flow, hosts))) return matching.some((flow) => joins(flow, hosts));
+    if (flows.some((flow) => joins(flow, hosts)))
+      return matching.some((flow) => joins(flow, hosts));
     return satisfies(terms, signature.text, searchable(hosts));
   });
   return matching.length + pairs.length > 0 ? { signature, flows: matching, pairs } : undefined;

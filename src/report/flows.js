@@ -10,7 +10,9 @@ function fieldsOf(value, path = "") {
   if (value === null || typeof value !== "object") return [[path, asText(value)]];
   if (Array.isArray(value) && value.every((item) => typeof item !== "object"))
     return [[path, value.join(", ")]];
-  return Object.entries(value).flatMap(([key, item]) => fieldsOf(item, path ? `${path}.${key}` : key));
+  return Object.entries(value).flatMap(([key, item]) =>
+    fieldsOf(item, path ? `${path}.${key}` : key),
+  );
 }
 
 function describeHttp(http) {
@@ -28,27 +30,40 @@ function describeDns(dns) {
 }
 
 function describeFlow(flow) {
-  const way = (packets, bytes) => words(packets, packets === 1 ? "packet," : "packets,", sizeIfKnown(bytes));
+  const way = (packets, bytes) =>
+    words(packets, packets === 1 ? "packet," : "packets,", sizeIfKnown(bytes));
   return phrases(
     `${way(flow.pkts_toserver, flow.bytes_toserver)} to the server`,
-    `${way(flow.pkts_toclient, flow.bytes_toclient)} back`, flow.state);
+    `${way(flow.pkts_toclient, flow.bytes_toclient)} back`,
+    flow.state,
+  );
 }
 
-const DESCRIBERS = new Map(Object.entries({
-  alert: (alert) => phrases(alert.signature, alert.action === "blocked" ? "blocked" : undefined),
-  http: describeHttp,
-  dns: describeDns,
-  mdns: describeDns,
-  tls: (tls) => phrases(tls.sni, tls.version, tls.subject),
-  fileinfo: (file) => phrases(file.filename, sizeIfKnown(file.size), file.magic, file.sha256 ?? file.md5),
-  flow: describeFlow,
-}));
+const DESCRIBERS = new Map(
+  Object.entries({
+    alert: (alert) => phrases(alert.signature, alert.action === "blocked" ? "blocked" : undefined),
+    http: describeHttp,
+    dns: describeDns,
+    mdns: describeDns,
+    tls: (tls) => phrases(tls.sni, tls.version, tls.subject),
+    fileinfo: (file) =>
+      phrases(file.filename, sizeIfKnown(file.size), file.magic, file.sha256 ?? file.md5),
+    flow: describeFlow,
+  }),
+);
 
 function describe(type, record) {
   const body = record[asText(type)];
   if (body === null || typeof body !== "object") return "";
   const described = DESCRIBERS.get(type)?.(body);
-  return described || phrases(...fieldsOf(body).slice(0, 6).map(([key, text]) => `${key} ${text}`));
+  return (
+    described ||
+    phrases(
+      ...fieldsOf(body)
+        .slice(0, 6)
+        .map(([key, text]) => `${key} ${text}`),
+    )
+  );
 }
 
 // Seconds since 1970, or NaN.
@@ -63,8 +78,15 @@ function recordView(record, isOwn) {
     make("span.type", type === "fileinfo" ? "file" : type),
     make("span.gist", describe(type, record)),
   ];
-  const fields = () => make("dl.fields",
-    fieldsOf(record).flatMap(([key, text]) => [make("dt", key), make("dd", text)]));
+  // What the record is about comes before what all records have.
+  const isTopic = ([key]) => key.startsWith(`${asText(type)}.`);
+  const fields = () =>
+    make(
+      "dl.fields",
+      fieldsOf(record)
+        .sort((a, b) => isTopic(b) - isTopic(a))
+        .flatMap(([key, text]) => [make("dt", key), make("dd", text)]),
+    );
   return disclosure(isOwn ? "details.record.own" : "details.record", summary, fields);
 }
 
@@ -76,21 +98,35 @@ function endpoint(address, port) {
 
 function flowView(flow, signature, isOpen) {
   const isOwn = ({ event_type, alert }) =>
-    event_type === "alert" && alert?.signature_id === signature.sid && (alert.gid ?? 1) === signature.gid;
+    event_type === "alert" &&
+    alert?.signature_id === signature.sid &&
+    (alert.gid ?? 1) === signature.gid;
   const alert = flow.records.find(isOwn) ?? flow.records[0] ?? {};
   const time = timeOf(alert);
   const protocol = alert.app_proto === "failed" ? undefined : alert.app_proto;
   // An alert carries its own transaction, which in a long flow may not be among the records.
-  const gist = ["http", "dns", "tls"].map((type) => [alert, ...flow.records].map(
-    (record) => describe(type, record)).find(isPresent)).find(isPresent);
+  const gistOf = (record) => ["http", "dns", "tls"].map((type) => describe(type, record));
+  const gist = [alert, ...flow.records].flatMap(gistOf).find(isPresent);
   const summary = [
     make("span.time", Number.isNaN(time) ? "" : moment(time)),
-    make("span.ends", endpoint(alert.src_ip, alert.src_port), " → ", endpoint(alert.dest_ip, alert.dest_port)),
+    make(
+      "span.ends",
+      endpoint(alert.src_ip, alert.src_port),
+      " → ",
+      endpoint(alert.dest_ip, alert.dest_port),
+    ),
     make("span.gist.quiet", phrases(protocol ?? alert.proto, gist)),
   ];
-  const body = () => make("div.records",
-    flow.records.map((record) => recordView(record, isOwn(record))),
-    flow.leftOut > 0 && make("p.note", `Not shown: ${counted(flow.leftOut, "more record")}.`,
-      isPresent(alert.flow_id) && words(" Look in the log for flow_id", alert.flow_id)));
+  const body = () =>
+    make(
+      "div.records",
+      flow.records.map((record) => recordView(record, isOwn(record))),
+      flow.leftOut > 0 &&
+        make(
+          "p.note",
+          `Not shown: ${counted(flow.leftOut, "more record")}.`,
+          isPresent(alert.flow_id) && words(" Look in the log for flow_id", alert.flow_id),
+        ),
+    );
   return disclosure("details.flow", summary, body, isOpen);
 }

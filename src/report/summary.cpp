@@ -47,7 +47,18 @@ void count_example(Signature& signature, FlowKey flow, bool is_new_pair) {
     }
 }
 
-void add_alert(Summary& summary, const JsonView& record, std::optional<std::int64_t> second) {
+std::optional<std::int64_t> add_to_timeline(Summary& summary, Bytes timestamp) {
+    const std::optional<std::int64_t> second = parse_timestamp(timestamp);
+    if (second) {
+        summary.timeline.add(*second);
+    } else {
+        ++summary.undated_records;
+    }
+    return second;
+}
+
+void add_alert(Summary& summary, const JsonView& record) {
+    const std::optional<std::int64_t> second = add_to_timeline(summary, record.word("timestamp"));
     const Bytes source = shortened(record.word("src_ip"), limits::address_bytes);
     const Bytes destination = shortened(record.word("dest_ip"), limits::address_bytes);
     ++summary.alerts;
@@ -66,6 +77,10 @@ void add_alert(Summary& summary, const JsonView& record, std::optional<std::int6
 
 void add_flow(Summary& summary, const JsonView& record) {
     const JsonView flow = record.object("flow");
+    // The record's own time is that of a timeout, or the end of a capture, where they would pile
+    // up.
+    const Bytes end = flow.word("end");
+    add_to_timeline(summary, end.empty() ? record.word("timestamp") : end);
     const std::uint64_t bytes =
         flow.number("bytes_toserver").value_or(0) + flow.number("bytes_toclient").value_or(0);
     ++summary.flows;
@@ -106,18 +121,12 @@ void Summary::add(Bytes line) {
     // These bear the time of the run, which may be years after that of a capture.
     if (type == "stats" || type == "engine") return;
 
-    const std::optional<std::int64_t> second = parse_timestamp(record.word("timestamp"));
-    if (second) {
-        timeline.add(*second);
-    } else {
-        ++undated_records;
-    }
-
     if (type == "alert") {
-        add_alert(*this, record, second);
+        add_alert(*this, record);
     } else if (type == "flow") {
         add_flow(*this, record);
     } else {
+        add_to_timeline(*this, record.word("timestamp"));
         names.add(lowercase(requested_name(type, record)));
     }
 }

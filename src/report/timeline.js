@@ -9,17 +9,25 @@ class Timeline {
   constructor({ width, bars }, onPick) {
     this.width = width;
     this.records = new Map(bars);
-    for (let start = bars[0]?.[0]; start <= bars.at(-1)?.[0]; start += width) this.#starts.push(start);
-    this.#columns = this.#starts.map((start, index) => Object.assign(make("div.column"), {
-      onpointerenter: () => this.#point(index),
-      onclick: () => onPick(start),
-    }));
+    for (let start = bars[0]?.[0]; start <= bars.at(-1)?.[0]; start += width)
+      this.#starts.push(start);
+    this.#columns = this.#starts.map((start, index) =>
+      Object.assign(make("div.column"), {
+        onpointerenter: () => this.#point(index),
+        onclick: () => onPick(start),
+      }),
+    );
 
     const chart = fill(byId("chart"), this.#columns);
     chart.onpointerleave = chart.onblur = () => this.#point(-1);
     chart.onkeydown = (event) => {
       const last = this.#starts.length - 1;
-      const moves = { ArrowLeft: this.#cursor - 1, ArrowRight: this.#cursor + 1, Home: 0, End: last };
+      const moves = {
+        ArrowLeft: this.#cursor - 1,
+        ArrowRight: this.#cursor + 1,
+        Home: 0,
+        End: last,
+      };
       if (event.key in moves) this.#point(Math.min(Math.max(moves[event.key], 0), last));
       else if (["Enter", " "].includes(event.key)) this.#columns[this.#cursor]?.click();
       else return;
@@ -58,12 +66,19 @@ class Timeline {
     const key = (level, text) => make(`span.key.${level}`, text);
     if (start === undefined) {
       const scale = `${duration(this.width)} to a bar, at most ${counted(this.peak, "alert")}`;
-      fill(byId("readout"), make("span", scale), LEVELS.map((level) => key(level, level)),
-        key("all", "all records"));
+      fill(
+        byId("readout"),
+        make("span", scale),
+        LEVELS.map((level) => key(level, level)),
+        key("all", "all records"),
+      );
     } else {
-      fill(byId("readout"), make("span", period(start, start + this.width - 1)),
+      fill(
+        byId("readout"),
+        make("span", period(start, start + this.width - 1)),
         LEVELS.map((level) => key(level, `${number(this.alerts.get(start)[level])} ${level}`)),
-        key("all", counted(this.records.get(start) ?? 0, "record")));
+        key("all", counted(this.records.get(start) ?? 0, "record")),
+      );
     }
   }
 
@@ -73,7 +88,10 @@ class Timeline {
     const step = rounds.find((seconds) => seconds * 8 >= span) ?? Math.ceil(span / 6 / DAY) * DAY;
     const origin = this.#starts[0];
     for (let time = Math.ceil(origin / step) * step; time < origin + span * 0.95; time += step) {
-      const label = make("span", time % DAY === 0 ? date(time) : clock(time).slice(0, step < 60 ? 8 : 5));
+      const label = make(
+        "span",
+        time % DAY === 0 ? date(time) : clock(time).slice(0, step < 60 ? 8 : 5),
+      );
       label.style.left = `${(100 * (time - origin)) / span}%`;
       byId("axis").append(label);
     }
