@@ -29,7 +29,7 @@ struct Request {
     bool wants_help = false;
 };
 
-Request parse_request(std::span<const std::string_view> words) {
+Request parse_request(std::span<const std::string> words) {
     Request request;
     for (std::size_t i = 0; i < words.size(); ++i) {
         std::string_view word = words[i];
@@ -123,7 +123,7 @@ void make_report(const Request& request, Log& log) {
 }  // namespace
 }  // namespace report
 
-void run_report(std::span<const std::string_view> arguments, Log& log) {
+void run_report(std::span<const std::string> arguments, Log& log) {
     const report::Request request = report::parse_request(arguments);
     if (request.wants_help) return fmt::print("{}", report::usage);
     report::make_report(request, log);

@@ -1,13 +1,13 @@
 #pragma once
 
 #include <span>
-#include <string_view>
+#include <string>
 
 #include "base/log.h"
 
 namespace hornbill {
 
 // `hornbill report`, given the words after it. Throws an Error.
-void run_report(std::span<const std::string_view> arguments, Log& log);
+void run_report(std::span<const std::string> arguments, Log& log);
 
 }  // namespace hornbill
