@@ -148,6 +148,13 @@ class Reading(unittest.TestCase):
         self.assertEqual(len(report.data["flows"]), 4000)
         self.assertIn("The flows of 981 alerts are not on the page", report.said)
 
+    def test_a_busy_pair_of_hosts_is_listed_with_a_flow_however_late_it_starts(self):
+        early = [alert(flow_id=n, source=f"198.51.100.{n}") for n in range(1, 200)]
+        late = [alert(flow_id=n, source="203.0.113.1") for n in range(200, 250)]
+        report = Report(lines(*early, *late, *early))
+        self.assertEqual(report.signatures[1]["pairs"][0], ["203.0.113.1", "192.0.2.200", 50])
+        self.assertIn([late[0]], [flow["records"] for flow in report.flows()])
+
     def test_a_long_flow_keeps_its_alert_and_says_what_it_lacks(self):
         report = Report(lines(*[record("http")] * 100, alert(payload="é" * 1500, id=2**62),
                               record("flow")))

@@ -8,12 +8,16 @@
 namespace hornbill::report {
 
 Evidence::Evidence(const Summary& summary) {
-    const std::vector<const Signature*> signatures = summary.ranked_signatures();
+    std::vector<std::pair<SignatureId, std::vector<Signature::Example>>> offers;
+    for (const Signature* signature : summary.ranked_signatures())
+        if (offers.size() < limits::flows)
+            offers.emplace_back(signature->id, signature->examples());
+
     std::size_t chosen = 0;
     for (std::size_t round = 0; round < limits::flows_per_signature; ++round) {
-        for (const Signature* signature : signatures) {
-            if (round >= signature->examples.size()) continue;
-            choose(signature->id, signature->examples[round]);
+        for (const auto& [id, examples] : offers) {
+            if (round >= examples.size()) continue;
+            choose(id, examples[round]);
             if (++chosen == limits::flows) return;
         }
     }

@@ -17,9 +17,8 @@ inline constexpr std::size_t address_bytes = 45;
 
 inline constexpr std::size_t signatures = 20000;
 inline constexpr std::size_t pairs_per_signature = 20;
-// After its first flows, a signature takes only flows between hosts that are new to it.
 inline constexpr std::size_t first_flows_per_signature = 10;
-inline constexpr std::size_t flows_per_signature = 25;
+inline constexpr std::size_t flows_per_signature = first_flows_per_signature + pairs_per_signature;
 // A flow counts once for each signature that opens to it.
 inline constexpr std::size_t flows = 4000;
 

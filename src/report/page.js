@@ -60,9 +60,12 @@ function signatureBody({ signature, flows, pairs }) {
         signature.bars.length > 0 ? period(signature.earliest, signature.latest) : undefined,
       ),
     ),
-    pairsSayMore && make("ul.pairs", [...pairs].sort((a, b) => b[2] - a[2]).map(pairRow)),
+    pairsSayMore && make("ul.pairs", pairs.map(pairRow)),
     inPairs < alerts &&
-      make("p.note", `Between other hosts: ${counted(alerts - inPairs, "alert")}.`),
+      make(
+        "p.note",
+        `These counts lack ${counted(alerts - inPairs, "alert")}: there were too many pairs to follow.`,
+      ),
     flows.map((flow, index) => flowView(flow, signature, index === 0)),
     hiddenFlows > 0 && make("p.note", `The filter hides ${counted(hiddenFlows, "flow")}.`),
     inFlows < alerts &&
@@ -92,7 +95,12 @@ function signatureView(match, isOpen) {
       make("span.message", message || `Signature ${sid}`),
       make(
         "span.quiet",
-        phrases(sid, category, hosts, blocked ? `${number(blocked)} blocked` : undefined),
+        phrases(
+          message && sid,
+          category,
+          hosts,
+          blocked ? `${number(blocked)} blocked` : undefined,
+        ),
       ),
     ),
     make("span.count", number(alerts)),

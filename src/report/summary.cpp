@@ -24,26 +24,29 @@ Signature* find_or_add_signature(Summary& summary, const JsonView& alert) {
     return &summary.signatures.emplace(id, std::move(added)).first->second;
 }
 
-// Returns whether the pair has just joined the signature's list.
-bool count_pair(Signature& signature, Bytes source, Bytes destination) {
-    for (Signature::Pair& pair : signature.pairs) {
-        if (pair.source != source || pair.destination != destination) continue;
-        ++pair.alerts;
-        return false;
-    }
-    if (signature.pairs.size() == limits::pairs_per_signature) return false;
-    signature.pairs.push_back({std::string{source}, std::string{destination}, 1});
-    return true;
+// A newcomer displaces the lightest pair and inherits its weight, so a busy pair ends up on the
+// list however late it starts (Metwally's Space-Saving).
+Signature::Pair& find_or_add_pair(Signature& signature, Bytes source, Bytes destination,
+                                  FlowKey flow) {
+    auto& pairs = signature.pairs;
+    for (Signature::Pair& pair : pairs)
+        if (pair.source == source && pair.destination == destination) return pair;
+    Signature::Pair& place = pairs.size() < limits::pairs_per_signature
+                                 ? pairs.emplace_back()
+                                 : *std::ranges::min_element(pairs, {}, &Signature::Pair::weight);
+    place = {std::string{source}, std::string{destination}, {flow, 0}, 0, place.weight};
+    return place;
 }
 
-void count_example(Signature& signature, FlowKey flow, bool is_new_pair) {
-    auto& examples = signature.examples;
-    const auto known = std::ranges::find(examples, flow, &Signature::Example::flow);
-    if (known != examples.end()) {
+void count_example(Signature& signature, Signature::Pair& pair, FlowKey flow) {
+    auto& flows = signature.first_flows;
+    const auto known = std::ranges::find(flows, flow, &Signature::Example::flow);
+    if (known != flows.end()) {
         ++known->alerts;
-    } else if (examples.size() <
-               (is_new_pair ? limits::flows_per_signature : limits::first_flows_per_signature)) {
-        examples.push_back({flow, 1});
+    } else if (flows.size() < limits::first_flows_per_signature) {
+        flows.push_back({flow, 1});
+    } else if (pair.example.flow == flow) {
+        ++pair.example.alerts;
     }
 }
 
@@ -71,8 +74,11 @@ void add_alert(Summary& summary, const JsonView& record) {
     ++signature->alerts;
     if (alert.word("action") == "blocked") ++signature->blocked;
     if (second) signature->timeline.add(*second);
-    const bool is_new_pair = count_pair(*signature, source, destination);
-    count_example(*signature, FlowKey::of(record.number("flow_id"), summary.lines), is_new_pair);
+    const FlowKey flow = FlowKey::of(record.number("flow_id"), summary.lines);
+    Signature::Pair& pair = find_or_add_pair(*signature, source, destination, flow);
+    ++pair.alerts;
+    ++pair.weight;
+    count_example(*signature, pair, flow);
 }
 
 void add_flow(Summary& summary, const JsonView& record) {
@@ -111,6 +117,19 @@ std::string requested_name(Bytes type, const JsonView& record) {
 
 }  // namespace
 
+std::vector<Signature::Example> Signature::examples() const {
+    std::vector<Example> all = first_flows;
+    for (const Pair& pair : pairs) {
+        const auto known = std::ranges::find(all, pair.example.flow, &Example::flow);
+        if (known == all.end()) {
+            all.push_back(pair.example);
+        } else {
+            known->alerts += pair.example.alerts;
+        }
+    }
+    return all;
+}
+
 void Summary::add(Bytes line) {
     ++lines;
     const JsonView record{line};
@@ -132,7 +151,10 @@ void Summary::add(Bytes line) {
 }
 
 void Summary::finish() {
-    for (auto& [id, signature] : signatures) signature.timeline.widen_to(timeline.width());
+    for (auto& [id, signature] : signatures) {
+        signature.timeline.widen_to(timeline.width());
+        std::ranges::stable_sort(signature.pairs, std::greater{}, &Signature::Pair::alerts);
+    }
 }
 
 std::vector<const Signature*> Summary::ranked_signatures() const {

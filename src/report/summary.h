@@ -34,14 +34,19 @@ struct FlowKey {
 };
 
 struct Signature {
-    struct Pair {
-        std::string source, destination;
-        std::uint64_t alerts;
-    };
     struct Example {
         FlowKey flow;
         std::uint64_t alerts;
     };
+    struct Pair {
+        std::string source, destination;
+        Example example;       // its first flow
+        std::uint64_t alerts;  // since it last joined the list
+        std::uint64_t weight;  // with that of the pairs that it displaced
+    };
+
+    // The first flows, and then one for each pair of hosts, the busiest first.
+    std::vector<Example> examples() const;
 
     SignatureId id;
     std::string message, category;
@@ -50,12 +55,12 @@ struct Signature {
     std::uint64_t blocked = 0;
     Timeline timeline;
     std::vector<Pair> pairs;
-    std::vector<Example> examples;
+    std::vector<Example> first_flows;
 };
 
 struct Summary {
     void add(Bytes line);
-    // Gives all timelines the same bars.
+    // Gives all timelines the same bars, and puts the pairs in order.
     void finish();
     // The most severe first, and then the most frequent.
     std::vector<const Signature*> ranked_signatures() const;
