@@ -75,7 +75,7 @@ def running_engine(*arguments, prefix=(), env=None):
 class RunModes(unittest.TestCase):
     def test_all_are_listed_and_give_the_same_output(self):
         listed = [line.split()[0] for line in succeed(HORNBILL, "--list-runmodes").splitlines()]
-        self.assertEqual(listed, ["single", "autofp", "auto"])
+        self.assertEqual(listed, ["single", "autofp", "auto", "workers"])
         single, *others = (hornbill(*STARTER_RULES, "-r", sample(), "--runmode", mode, *AFFINITY,
                                     "--threads", "3") for mode in listed)
         for run in others:

@@ -60,8 +60,9 @@ public:
             const CapturedPacket& packet = block.packets[index];
             if (packet.fate == Fate::drop && interface.copy == InterfaceSettings::Copy::ips)
                 continue;
-            const Bytes offloads = after(block.envelopes.view(), index * sizeof(Offloads));
-            parts_[count] = {{{const_cast<char*>(offloads.data()), sizeof(Offloads)},
+            offloads_[count] = envelope_of<Offloads>(block, index);
+            if (packet.fate == Fate::rewrite) offloads_[count].flags = 0;  // its checksum is done
+            parts_[count] = {{{&offloads_[count], sizeof(Offloads)},
                               {const_cast<char*>(packet.bytes.data()), packet.bytes.size()}}};
             messages_[count].msg_hdr.msg_iov = parts_[count].data();
             messages_[count].msg_hdr.msg_iovlen = parts_[count].size();
@@ -107,6 +108,7 @@ private:
 
     Mailbox mailbox_;
     Descriptor outlet_;
+    std::array<Offloads, Mailbox::most_messages> offloads_{};
     std::array<std::array<iovec, 2>, Mailbox::most_messages> parts_{};
     std::array<mmsghdr, Mailbox::most_messages> messages_{};
     std::atomic<std::uint64_t> send_errors_{0};

@@ -26,6 +26,7 @@ struct Ticket {
 
 struct Decision {
     std::uint32_t verdict, mark;
+    Bytes new_bytes{};
 
     bool operator==(const Decision&) const = default;
 };
@@ -66,18 +67,25 @@ public:
 
     // A verdict in a batch covers all earlier packets, so a run of equal ones needs only its last.
     void finish(const Block& block) override {
-        verdicts_.clear();
         for (std::size_t index = 0; index < block.packets.size(); ++index) {
             const Decision decision = decide(block, index);
-            if (index + 1 < block.packets.size() && decision == decide(block, index + 1)) continue;
-            nlmsghdr* message = begin(verdicts_, NFQNL_MSG_VERDICT_BATCH);
+            const Bytes bytes = decision.new_bytes;
+            if (bytes.empty() && index + 1 < block.packets.size() &&
+                decision == decide(block, index + 1))
+                continue;
+            nlmsghdr* message =
+                begin(verdicts_, bytes.empty() ? NFQNL_MSG_VERDICT_BATCH : NFQNL_MSG_VERDICT,
+                      bytes.size());
             nfq_nlmsg_verdict_put(message, static_cast<int>(envelope_of<Ticket>(block, index).id),
                                   static_cast<int>(decision.verdict));
             nfq_nlmsg_verdict_put_mark(message, decision.mark);
+            if (!bytes.empty())
+                nfq_nlmsg_verdict_put_pkt(message, bytes.data(),
+                                          static_cast<std::uint32_t>(bytes.size()));
             verdicts_.commit(message->nlmsg_len);
+            // The socket's buffer would not hold many whole packets.
+            if (!bytes.empty() || index + 1 == block.packets.size()) send_verdicts();
         }
-        if (mnl_socket_sendto(socket_.get(), verdicts_.view().data(), verdicts_.size()) < 0)
-            fail("give verdicts to");
     }
 
     void seal() override { set_length(0); }
@@ -100,8 +108,14 @@ public:
     }
 
 private:
-    nlmsghdr* begin(ByteBuffer& out, int type) const {
-        const std::span<char> room = out.room(256);
+    void send_verdicts() {
+        if (mnl_socket_sendto(socket_.get(), verdicts_.view().data(), verdicts_.size()) < 0)
+            fail("give verdicts to");
+        verdicts_.clear();
+    }
+
+    nlmsghdr* begin(ByteBuffer& out, int type, std::size_t payload_size = 0) const {
+        const std::span<char> room = out.room(256 + payload_size);
         std::ranges::fill(room, '\0');  // libmnl leaves its padding as it finds it
         return nfq_nlmsg_put(room.data(), type, number_);
     }
@@ -166,9 +180,10 @@ private:
         if (fate == Fate::drop) return {NF_DROP, 0};
         std::uint32_t mark = envelope_of<Ticket>(block, index).mark;
         if (fate == Fate::bypass) mark = settings_.bypass.put_on(mark);
-        if (settings_.mode == repeat) return {NF_REPEAT, settings_.repeat.put_on(mark)};
-        if (settings_.mode == route) return {settings_.next_queue << 16U | NF_QUEUE, mark};
-        return {NF_ACCEPT, mark};
+        const Bytes bytes = fate == Fate::rewrite ? block.packets[index].bytes : Bytes{};
+        if (settings_.mode == repeat) return {NF_REPEAT, settings_.repeat.put_on(mark), bytes};
+        if (settings_.mode == route) return {settings_.next_queue << 16U | NF_QUEUE, mark, bytes};
+        return {NF_ACCEPT, mark, bytes};
     }
 
     [[noreturn]] void fail(std::string_view action) const {

@@ -13,7 +13,7 @@
 namespace hornbill {
 
 // What an inline source does with a packet. Of those of its layers, the last in this order counts.
-enum class Fate : std::uint8_t { pass, bypass, drop };
+enum class Fate : std::uint8_t { pass, bypass, rewrite, drop };
 
 struct CapturedPacket {
     Bytes bytes;  // they last until the block is finished

@@ -36,6 +36,7 @@ struct Batch {
     struct Ruling {
         const Layer* layer;
         Verdict verdict;
+        std::string rewritten;  // the verdict's own view of this has ended
     };
 
     Batch(std::size_t workers, std::size_t logs)
@@ -45,9 +46,9 @@ struct Batch {
 
     // Only what must be acted on is kept, and nothing is ever done about a packet in a file.
     void note_verdict(std::size_t worker, const Item& item, const Verdict& verdict) {
-        if (block.is_live &&
-            (verdict.dropped || verdict.bypass || verdict.rejected != Rejected::nobody))
-            rulings[worker].push_back({&item.layer, verdict});
+        if (block.is_live && (verdict.dropped || verdict.bypass ||
+                              verdict.rejected != Rejected::nobody || !verdict.rewritten.empty()))
+            rulings[worker].push_back({&item.layer, verdict, std::string{verdict.rewritten}});
     }
 
     Block block;

@@ -6,6 +6,15 @@ namespace {
 // Enough for workers to drift apart for a while, and few enough to stay in the shared cache.
 constexpr std::size_t batches_in_flight = 32;
 
+Fate fate_by(const Batch::Ruling& ruling) {
+    if (ruling.verdict.dropped) return Fate::drop;
+    // What is inside a tunnel, or spread over fragments, cannot be mended.
+    if (!ruling.rewritten.empty())
+        return ruling.layer->origin == Origin::wire ? Fate::rewrite : Fate::drop;
+    // The kernel would bypass a whole tunnel for the sake of one flow in it.
+    return ruling.verdict.bypass && ruling.layer->depth == 0 ? Fate::bypass : Fate::pass;
+}
+
 }  // namespace
 
 Pipeline::Pipeline(const Blueprint& blueprint, Crew& crew, const std::vector<Source*>& sources,
@@ -177,14 +186,14 @@ void Pipeline::work(Batch& batch, std::size_t worker) {
     shared_.gate.rest(worker, batch.next_step);
 }
 
-// A wire packet's fate joins the verdicts of its layers.
 void Pipeline::enforce(Circuit& circuit, Batch& batch) {
     for (const auto& rulings : batch.rulings) {
-        for (const auto& [layer, verdict] : rulings) {
-            Fate& fate = batch.block.packets[layer->number - batch.first_packet].fate;
-            if (verdict.dropped) fate = Fate::drop;
-            // The kernel would bypass the whole tunnel for the sake of one flow in it.
-            if (verdict.bypass && layer->depth == 0) fate = std::max(fate, Fate::bypass);
+        for (const Batch::Ruling& ruling : rulings) {
+            const auto& [layer, verdict, rewritten] = ruling;
+            CapturedPacket& packet = batch.block.packets[layer->number - batch.first_packet];
+            // A wire packet's fate joins those of its layers.
+            packet.fate = std::max(packet.fate, fate_by(ruling));
+            if (fate_by(ruling) == Fate::rewrite) packet.bytes = rewritten;
             if (verdict.rejected != Rejected::nobody && hooks_.rejecter != nullptr &&
                 !hooks_.rejecter->reject(decode(*layer, blueprint_.decoder), verdict,
                                          batch.block.file_name))

@@ -26,7 +26,7 @@ void Backlog::add(std::size_t outlet, Bytes records) {
             queue.waiting.append(records);
         } else {
             queue.has_overflowed = true;
-            lost_ += queue.outlet.sink->count_records(records);
+            lost_ += queue.outlet.sink->give_up(records);
         }
     }
     changed_.notify_one();
@@ -73,8 +73,8 @@ bool Backlog::work_off() {
         send(queue);
         lock.lock();
         if (is_late && !queue.unsent.empty()) {
-            lost_ += queue.outlet.sink->count_records(std::exchange(queue.unsent, {})) +
-                     queue.outlet.sink->count_records(queue.waiting.view());
+            lost_ += queue.outlet.sink->give_up(std::exchange(queue.unsent, {})) +
+                     queue.outlet.sink->give_up(queue.waiting.view());
             queue.waiting.clear();
         }
         goes_on = goes_on || has_work(queue);
@@ -86,7 +86,7 @@ void Backlog::send(Queue& queue) try {
     for (const auto end = Clock::now() + longest_turn; !queue.unsent.empty() && Clock::now() < end;)
         queue.unsent.remove_prefix(queue.outlet.sink->offer(queue.unsent));
 } catch (const Error& error) {
-    lost_ += queue.outlet.sink->count_records(std::exchange(queue.unsent, {}));
+    lost_ += queue.outlet.sink->give_up(std::exchange(queue.unsent, {}));
     warn(queue, error.what());
 }
 

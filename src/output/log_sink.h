@@ -20,7 +20,8 @@ public:
     virtual void reopen() {}
     virtual void close() {}
 
-    virtual std::uint64_t count_records(Bytes records) const {
+    // From any thread: these will not be offered, or not again. Returns how many they are.
+    virtual std::uint64_t give_up(Bytes records) {
         return static_cast<std::uint64_t>(std::ranges::count(records, '\n'));
     }
 };

@@ -3,28 +3,9 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "output/artefact_writer.h"
+#include "output/artefact_sink.h"
 
 namespace hornbill {
-namespace {
-
-// The last lane holds no lines, but orders to store files and packets.
-class ArtefactSink final : public LogSink {
-public:
-    explicit ArtefactSink(const OutputSettings& settings) : writer_{settings} {}
-
-    std::size_t offer(Bytes orders) override {
-        writer_.write(orders);
-        return orders.size();
-    }
-    void close() override { writer_.close(); }
-    std::uint64_t count_records(Bytes orders) const override { return orders.empty() ? 0 : 1; }
-
-private:
-    ArtefactWriter writer_;
-};
-
-}  // namespace
 
 LogWriter::LogWriter(const OutputSettings& settings, Destination destination)
     : settings_{settings} {

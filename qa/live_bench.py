@@ -1,0 +1,177 @@
+"""The live mode of qa/bench: the highest rate that an engine captures from veth without loss."""
+
+import contextlib
+import ctypes
+import json
+import socket
+import struct
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from hosts import LIBC, Host, check, cpu_seconds, wait_for
+
+# The sending host owns these networks, and the Ethernet address.
+HOME, ABROAD = "10.0.0.0/8", "198.18.0.0/16"
+SENDERS_MAC = "02:00:00:00:00:01"
+RING_SIZE = 4096  # frames of the MTU for each socket, small against a trial's traffic
+BURST = 64  # packets
+BISECTIONS = 5
+
+
+class Part(ctypes.Structure):
+    """struct iovec"""
+    _fields_ = [("start", ctypes.c_void_p), ("size", ctypes.c_size_t)]
+
+
+class Message(ctypes.Structure):
+    """struct mmsghdr"""
+    _fields_ = [("name", ctypes.c_void_p), ("name_size", ctypes.c_uint),
+                ("parts", ctypes.c_void_p), ("part_count", ctypes.c_size_t),
+                ("notes", ctypes.c_void_p), ("notes_size", ctypes.c_size_t),
+                ("flags", ctypes.c_size_t), ("sent", ctypes.c_size_t)]
+
+
+def frames_in(capture: Path) -> Iterator[bytes]:
+    """Those of plain TCP and UDP over IPv4 that fit the link."""
+    with capture.open("rb") as file:
+        file.read(24)
+        while header := file.read(16):
+            frame = file.read(struct.unpack_from("<I", header, 8)[0])
+            if 42 <= len(frame) <= 1514 and frame[12:14] == b"\x08\x00" and frame[23] in (6, 17):
+                yield frame
+
+
+class Traffic:
+    """The start of a capture, with the sending host's addresses in place of its own."""
+
+    def __init__(self, capture: Path, megabytes: int) -> None:
+        self._bytes = bytearray()
+        self._home_octets: list[int] = []  # where the second octet of each address in HOME is
+        numbers: dict[bytes, bytes] = {}
+        starts = []
+        for frame in frames_in(capture):
+            if len(self._bytes) >= megabytes * 10**6:
+                break
+            starts.append(len(self._bytes))
+            self._bytes += 2 * bytes.fromhex(SENDERS_MAC.replace(":", "")) + frame[12:26]
+            for address in (frame[26:30], frame[30:34]):
+                is_home = address[0] == 10 or address[:2] == b"\xc0\xa8" or (
+                    address[0] == 172 and address[1] >> 4 == 1)
+                if is_home:
+                    self._home_octets.append(len(self._bytes) + 1)
+                number = numbers.setdefault(address, struct.pack("!H", len(numbers) % 65536))
+                self._bytes += (b"\x0a\x00" if is_home else b"\xc6\x12") + number
+            self._bytes += frame[34:]
+        self.packets, self.size = len(starts), len(self._bytes)
+        self._passes = 0
+
+        base = ctypes.addressof(ctypes.c_char.from_buffer(self._bytes))
+        self._parts, self._messages = (Part * self.packets)(), (Message * self.packets)()
+        for index, (start, end) in enumerate(zip(starts, [*starts[1:], self.size])):
+            self._parts[index] = Part(base + start, end - start)
+            self._messages[index] = Message(parts=ctypes.addressof(self._parts[index]), part_count=1)
+
+    def send(self, wire: socket.socket, rate: float | None) -> float:
+        """Returns the rate that it reached. Each pass has flows that no engine has seen."""
+        self._passes += 1
+        for place in self._home_octets:
+            self._bytes[place] = self._passes
+        start, sent = time.perf_counter(), 0
+        while sent < self.packets:
+            if rate and (early := start + sent / rate - time.perf_counter()) > 0.001:
+                time.sleep(early)
+            burst = ctypes.byref(self._messages, sent * ctypes.sizeof(Message))
+            sent += check(LIBC.sendmmsg(wire.fileno(), burst, min(BURST, self.packets - sent), 0))
+        return self.packets / (time.perf_counter() - start)
+
+
+@dataclass(frozen=True)
+class Trial:
+    rate: float
+    lost: int
+    cpu_seconds: float
+
+
+class Sensor:
+    """An engine on a host without addresses, as on a mirror port, and the host that feeds it."""
+
+    def __init__(self, name: str, command: list[str], cleanup: contextlib.ExitStack) -> None:
+        self.name = name
+        sender, listener = (cleanup.enter_context(contextlib.closing(Host())) for _ in range(2))
+        sender.connect("eth0", listener, "eth0")
+        sender.run(f"ip link set eth0 address {SENDERS_MAC}")
+        for network in (HOME, ABROAD):
+            sender.run(f"ip route add local {network} dev lo")
+        self._wire = cleanup.enter_context(sender.socket(socket.AF_PACKET, socket.SOCK_RAW))
+        self._wire.bind(("eth0", 0))
+
+        logs = Path(cleanup.enter_context(tempfile.TemporaryDirectory()))
+        said, control = logs / "console", logs / "control"
+        with listener.entered(), said.open("wb") as console:
+            self._process = subprocess.Popen(
+                [*command, "--af-packet=eth0", "-l", str(logs), "--runmode", "workers",
+                 "--set", f"af-packet.0.ring-size={RING_SIZE}", "--set", "unix-command.enabled=yes",
+                 "--set", f"unix-command.filename={control}"],
+                cwd=logs, stdout=console, stderr=console)
+        cleanup.callback(self._process.wait)
+        cleanup.callback(self._process.kill)
+        wait_for(lambda: self._process.poll() is not None
+                 or b"engine started" in said.read_bytes().lower(), name, seconds=600)
+        if self._process.poll() is not None:
+            sys.exit(f"{name} does not start:\n{said.read_text(errors='replace')[-2000:]}")
+        self._control = cleanup.enter_context(socket.socket(socket.AF_UNIX))
+        wait_for(lambda: self._control.connect_ex(str(control)) == 0, "the control socket")
+        self._replies = cleanup.enter_context(self._control.makefile("rb"))
+        self._ask({"version": "0.2"})
+        self._sent = self._lost = 0
+
+    def _ask(self, request: dict[str, Any]) -> Any:
+        self._control.sendall(json.dumps(request).encode() + b"\n")
+        return json.loads(self._replies.readline())
+
+    def _wait_until_idle(self) -> float:
+        """Returns the CPU time so far."""
+        used = cpu_seconds(self._process.pid)
+        while True:
+            time.sleep(0.2)
+            if (now := cpu_seconds(self._process.pid)) - used < 0.02:
+                return now
+            used = now
+
+    def _counts(self) -> Any:
+        """None until they cover all that has been sent."""
+        time.sleep(0.1)
+        counts = self._ask({"command": "iface-stat", "arguments": {"iface": "eth0"}})["message"]
+        return counts if counts["pkts"] >= self._sent else None
+
+    def trial(self, traffic: Traffic, rate: float | None) -> Trial:
+        before = self._wait_until_idle()
+        reached = traffic.send(self._wire, rate)
+        used = self._wait_until_idle() - before
+        self._sent += traffic.packets
+        lost = wait_for(self._counts, f"the counters of {self.name}")["drop"] - self._lost
+        self._lost += lost
+        print(f"  {self.name} at {reached:,.0f} packets/s: {lost:,} lost, {used:.2f} s of CPU",
+              file=sys.stderr)
+        return Trial(reached, lost, used)
+
+
+def fastest_without_loss(sensor: Sensor, traffic: Traffic) -> tuple[Trial | None, bool]:
+    """That trial if there is one, and whether the sender could go no faster."""
+    sensor.trial(traffic, None)  # for the engine to take its memory
+    if (flat_out := sensor.trial(traffic, None)).lost == 0:
+        return flat_out, True
+    best, low, high = None, 0.0, flat_out.rate
+    for _ in range(BISECTIONS):
+        rate = (low + high) / 2
+        if (trial := sensor.trial(traffic, rate)).lost:
+            high = rate
+        else:
+            best, low = trial, rate
+    return best, False

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <mutex>
+#include <set>
+#include <string>
+
+#include "output/artefact_writer.h"
+#include "output/log_sink.h"
+
+namespace hornbill {
+
+// The sink of the last lane, which holds no lines but orders to store files and packets.
+class ArtefactSink final : public LogSink {
+public:
+    explicit ArtefactSink(const OutputSettings& settings) : writer_{settings} {}
+
+    std::size_t offer(Bytes orders) override;
+    std::uint64_t give_up(Bytes orders) override;
+    void close() override { writer_.close(); }
+
+private:
+    Bytes without_spoilt_files(Bytes orders);
+
+    ArtefactWriter writer_;
+    ByteBuffer amended_;
+    std::mutex mutex_;
+    // Files of which a part has been given up. They must not get the name of the whole.
+    std::set<std::string, std::less<>> spoilt_;
+};
+
+}  // namespace hornbill
