@@ -75,7 +75,8 @@ class Traffic:
         self._parts, self._messages = (Part * self.packets)(), (Message * self.packets)()
         for index, (start, end) in enumerate(zip(starts, [*starts[1:], self.size])):
             self._parts[index] = Part(base + start, end - start)
-            self._messages[index] = Message(parts=ctypes.addressof(self._parts[index]), part_count=1)
+            part = ctypes.addressof(self._parts[index])
+            self._messages[index] = Message(parts=part, part_count=1)
 
     def send(self, wire: socket.socket, rate: float | None) -> float:
         """Returns the rate that it reached. Each pass has flows that no engine has seen."""

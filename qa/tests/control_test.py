@@ -59,8 +59,9 @@ class BatchMode(unittest.TestCase):
                          2 * whole["decoder"]["pkts"])
 
     def test_reload_applies_to_the_next_capture(self):
-        self.engine.rules.write_text('alert dns any any -> any any (dns.query; content:"www"; sid:7;)\n'
-                                     'alert dns any any -> any any (no_such_keyword; sid:8;)\n')
+        self.engine.rules.write_text(
+            'alert dns any any -> any any (dns.query; content:"www"; sid:7;)\n'
+            'alert dns any any -> any any (no_such_keyword; sid:8;)\n')
         self.engine.ctl("ruleset-reload-nonblocking")
         self.engine.wait_to_say("rule reload complete")
         self.assertEqual(self.engine.ctl("ruleset-stats"),

@@ -115,13 +115,14 @@ class Queue(InlineTest):
     def test_repeat_mode_marks_what_it_has_seen(self):
         self.make_network()
         self.server.run("iptables -A INPUT -p udp -m mark ! --mark 4/4 -j NFQUEUE")
+        self.server.run("iptables -A INPUT -p udp -m mark --mark 4/4 -j ACCEPT")
         sensor = self.sensor(EVERY_DATAGRAM, "-q", "0",
                              yaml="nfq: {mode: repeat, repeat-mark: 4, repeat-mask: 4}")
         sender, sink = self.datagrams()
         sender.send(b"watched")
         self.assertEqual(sink.recv(100), b"watched")
         self.assertEqual(sensor.stop()["decoder"]["pkts"], 1)
-        self.assertRegex(self.server.run("iptables -vnL INPUT"), r"policy ACCEPT 1 packets")
+        self.assertRegex(self.server.run("iptables -vnL INPUT"), r"\n +1 +\d+ ACCEPT")
 
 
 class CopyMode(InlineTest):

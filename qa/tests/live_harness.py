@@ -114,9 +114,10 @@ class WebServer:
                         pass
                     self.paths.append(path := request.split()[1].decode())
                     body = bytes(LARGE) + b"the end" if path == "/large" else b"hello"
+                    # In HTTP/1.0 the client then closes the connection.
                     if not path.startswith("/silent"):
-                        connection.sendall(b"HTTP/1.1 200 OK\r\nContent-Length: %d\r\n\r\n%s"
-                                           % (len(body), body))
+                        connection.sendall(b"%s 200 OK\r\nContent-Length: %d\r\n\r\n%s"
+                                           % (request.split()[2], len(body), body))
             except ConnectionResetError:
                 self.was_reset.set()
 

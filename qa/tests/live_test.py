@@ -30,6 +30,7 @@ class LiveCapture(LiveTest):
         # The last ones are still in the kernel's buffer, which stopping must drain.
         stats = sensor.stop()
         self.assertEqual(sensor.alerted_urls(), each_once(count))
+        self.assertEqual(stats["flow"]["tcp"], count)
         self.assertEqual(stats["capture"]["kernel_drops"], 0)
         self.assertEqual(stats["capture"]["kernel_packets"], stats["decoder"]["pkts"])
         for event in sensor.events("alert") + sensor.events("http") + sensor.events("flow"):
@@ -200,7 +201,7 @@ livedev: {use-for-tracking: no}
                 said = hornbill(*rules, *arguments, status=1).stderr
                 self.assertRegex(said, cure)
                 self.assertNotIn("broken.rules", said)
-        for method, cure in [*((each, "CAP_NET_RAW") for each in METHODS), ("-q0", "CAP_NET_ADMIN")]:
+        for method, cure in zip([*METHODS, "-q0"], ["CAP_NET_RAW", "CAP_NET_RAW", "CAP_NET_ADMIN"]):
             with self.subTest(method), self.server.entered():
                 done = execute("setpriv", "--bounding-set=-net_raw,-net_admin", HORNBILL, *rules,
                                method, "-l", new_directory())

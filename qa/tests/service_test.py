@@ -33,10 +33,11 @@ class Reload(LiveTest):
 
     def test_20_under_traffic_miss_no_alert_and_keep_memory_flat(self):
         def ballast(edition):
-            """About 10 MB, and it renumbers the rule that matters."""
+            """Over 4 MB, and it renumbers the rule that matters."""
             return "".join(
-                f'alert http any any -> any any (msg:"{"x" * 4000}"; http.uri; priority:{n % 5 + 1};'
-                f' content:"/{edition}/{n}/absent"; sid:{100 + n};)\n' for n in range(1000 + edition))
+                f'alert http any any -> any any (msg:"{"x" * 4000}"; priority:{n % 5 + 1};'
+                f' http.uri; content:"/{edition}/{n}/absent"; sid:{100 + n};)\n'
+                for n in range(1000 + edition))
 
         # Flows end soon, or they would count as growth.
         sensor = self.sensor(ballast(0) + EVERY_REQUEST, "-i", "eth0",

@@ -47,7 +47,7 @@ private:
 class LiveCapture {
 public:
     // With AF_PACKET, each reader has a socket on every interface. Otherwise the interfaces are
-    // dealt to the readers. With `lends`, a reader must finish each block before it fills another.
+    // dealt to the readers. With `lends`, packets last only until the source fills another block.
     LiveCapture(const LiveSettings& settings, std::size_t readers, bool lends, Log& log);
 
     std::vector<Source*> sources();

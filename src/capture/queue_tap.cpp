@@ -88,7 +88,12 @@ public:
         }
     }
 
-    void seal() override { set_length(0); }
+    // What the kernel turns away from then on is no loss of this run's.
+    void seal() override {
+        count_drops();
+        is_sealed_ = true;
+        set_length(0);
+    }
 
     // From here on, a firewall rule with `--queue-bypass` lets packets pass.
     void close() override {
@@ -98,16 +103,19 @@ public:
     }
 
     Counts counts() override {
+        if (!is_sealed_) count_drops();
+        return {.packets = counts_.packets + counts_.drops, .drops = counts_.drops};
+    }
+
+private:
+    void count_drops() {
         std::ifstream table{"/proc/net/netfilter/nfnetlink_queue"};
         for (std::array<std::uint64_t, 9> row{}; table;) {
             for (std::uint64_t& cell : row) table >> cell;
             // Those for which the queue had no room, and those for which the socket had none.
             if (table && row[0] == number_) counts_.drops = row[5] + row[6];
         }
-        return {.packets = counts_.packets + counts_.drops, .drops = counts_.drops};
     }
-
-private:
     void send_verdicts() {
         if (mnl_socket_sendto(socket_.get(), verdicts_.view().data(), verdicts_.size()) < 0)
             fail("give verdicts to");
@@ -196,6 +204,7 @@ private:
     Mailbox mailbox_;
     ByteBuffer verdicts_;
     Counts counts_;
+    bool is_sealed_ = false;
 };
 
 }  // namespace

@@ -40,6 +40,7 @@ public:
     ~RingTap() override { munmap(ring_.data(), ring_.size()); }
 
     void receive(Block& block) override {
+        if (std::exchange(has_lent_, false)) give_back();
         while (block.packets.empty() &&
                (status().load(std::memory_order_acquire) & TP_STATUS_USER) != 0) {
             std::span<char> bytes = ring_.subspan(next_, interface.block_size);
@@ -51,12 +52,9 @@ public:
             std::size_t offset = header.offset_to_first_pkt;
             for (std::uint32_t count = 0; count < header.num_pkts; ++count)
                 offset += list_packet(bytes.subspan(offset), block);
-            if (!lends_ || block.packets.empty()) give_back();
+            has_lent_ = lends_ && !block.packets.empty();
+            if (!has_lent_) give_back();
         }
-    }
-
-    void finish(const Block& /*block*/) override {
-        if (lends_) give_back();
     }
 
 private:
@@ -96,6 +94,7 @@ private:
     }
 
     bool lends_;
+    bool has_lent_ = false;
     std::span<char> ring_;
     std::size_t next_ = 0;  // the offset of the oldest block that has not been given back
 };

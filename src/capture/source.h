@@ -16,7 +16,7 @@ namespace hornbill {
 enum class Fate : std::uint8_t { pass, bypass, rewrite, drop };
 
 struct CapturedPacket {
-    Bytes bytes;  // they last until the block is finished
+    Bytes bytes;  // in the block's storage, unless a source lends its own
     Time time;
     std::uint32_t wire_size;  // more than `bytes` if the snap length cut the packet
     LinkType link;

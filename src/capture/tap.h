@@ -85,8 +85,8 @@ Envelope envelope_of(const Block& block, std::size_t packet) {
 // Each of these throws an Error with the cure if the interface is unknown or rights are missing.
 std::unique_ptr<Tap> open_pcap_tap(Interface& interface, Log& log);
 std::unique_ptr<Tap> open_queue_tap(Interface& queue, const QueueSettings& settings);
-// `count` sockets that share the interface's flows. With `lends`, each block must be finished
-// before the next is filled, and its packets are not copied.
+// `count` sockets that share the interface's flows. With `lends`, packets are not copied, and
+// last only until the next `receive`.
 std::vector<std::unique_ptr<Tap>> open_packet_taps(Interface& interface, std::size_t count,
                                                    bool lends, Log& log);
 

@@ -28,8 +28,10 @@ struct Subcommand {
     Command command;
 };
 
-constexpr auto subcommands = std::to_array<Subcommand>(
-    {{"layout", Command::layout}, {"tune", Command::tune}, {"ctl", Command::ctl}});
+constexpr auto subcommands = std::to_array<Subcommand>({{"layout", Command::layout},
+                                                        {"tune", Command::tune},
+                                                        {"ctl", Command::ctl},
+                                                        {"report", Command::report}});
 
 void set_checksums(Options& options, Value value) {
     const bool all = one_of<bool>(value, {{"all", true}, {"none", false}});
@@ -196,6 +198,10 @@ Options parse_options(std::span<char*> arguments) {
 
     Options options;
     const std::string_view subcommand = take_subcommand(arguments, options);
+    if (options.command == Command::report) {  // it has options of its own
+        options.words.assign(arguments.begin() + 1, arguments.end());
+        return options;
+    }
     const auto count = static_cast<int>(arguments.size());
     for (int code = 0; (code = getopt_long(count, arguments.data(), letters.c_str(), names.data(),
                                            nullptr)) != -1;) {
@@ -226,6 +232,7 @@ std::string usage() {
         "Usage: hornbill -r CAPTURE [OPTIONS] [BPF FILTER]   inspect a capture\n"
         "       hornbill -i INTERFACE [OPTIONS] [BPF FILTER] run as a sensor\n"
         "       hornbill ctl [OPTIONS] COMMAND [ARGUMENTS]   control a running engine\n"
+        "       hornbill report DIR_OR_EVE [-o FILE]         write a web page about the alerts\n"
         "       hornbill layout [OPTIONS]                    draw the machine with the threads on "
         "it\n"
         "       hornbill tune -r CAPTURE [OPTIONS]           find the fastest layout for this "

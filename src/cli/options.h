@@ -19,6 +19,7 @@ struct Options {
         layout,
         tune,
         ctl,
+        report,
         help,
         version,
         list_keywords,
@@ -32,7 +33,7 @@ struct Options {
     std::vector<std::string> assignments;  // of --set, and of the flags that stand for one
     FileSourceOptions capture;
     std::optional<LiveRequest> live;
-    std::vector<std::string> words;  // after the options: a BPF filter, or the command of `ctl`
+    std::vector<std::string> words;  // after the options: a BPF filter, or a subcommand's own
     std::string filter_file;
     std::optional<std::string> pid_file;
     std::string reject_device;

@@ -21,6 +21,10 @@ struct Reloaded {
 
 void return_free_memory() {
 #ifdef __GLIBC__
+    // `malloc_trim` leaves the ends of other threads' heaps to these, which would otherwise rise
+    // with each large block that is freed.
+    mallopt(M_TRIM_THRESHOLD, 1 << 20);
+    mallopt(M_MMAP_THRESHOLD, 4 << 20);
     malloc_trim(0);
 #endif
 }

@@ -11,6 +11,7 @@
 #include "cli/setup.h"
 #include "cli/tune.h"
 #include "engine/machine.h"
+#include "report/command.h"
 #include "rules/requirements.h"
 
 namespace hornbill {
@@ -45,6 +46,7 @@ void run(const Options& options, Log& log) {
     switch (options.command) {
         case run: run_engine(options, log); break;
         case ctl: send_command(options, load_config(options).root()); break;
+        case report: run_report(options.words, log); break;
         case test_config: check_config(options, load_config(options).root(), log); break;
         case layout: show_layout(options, load_config(options).root()); break;
         case tune: tune_threads(options, load_config(options).root(), log); break;

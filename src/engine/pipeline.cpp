@@ -1,5 +1,7 @@
 #include "engine/pipeline.h"
 
+#include <ranges>
+
 namespace hornbill {
 namespace {
 
@@ -187,24 +189,23 @@ void Pipeline::work(Batch& batch, std::size_t worker) {
 }
 
 void Pipeline::enforce(Circuit& circuit, Batch& batch) {
-    for (const auto& rulings : batch.rulings) {
-        for (const Batch::Ruling& ruling : rulings) {
-            const auto& [layer, verdict, rewritten] = ruling;
-            CapturedPacket& packet = batch.block.packets[layer->number - batch.first_packet];
-            // A wire packet's fate joins those of its layers.
-            packet.fate = std::max(packet.fate, fate_by(ruling));
-            if (fate_by(ruling) == Fate::rewrite) packet.bytes = rewritten;
-            if (verdict.rejected != Rejected::nobody && hooks_.rejecter != nullptr &&
-                !hooks_.rejecter->reject(decode(*layer, blueprint_.decoder), verdict,
-                                         batch.block.file_name))
-                ++unsent_rejections_;
-        }
+    for (const Batch::Ruling& ruling : batch.rulings | std::views::join) {
+        CapturedPacket& packet = batch.block.packets[ruling.layer->number - batch.first_packet];
+        // A wire packet's fate joins those of its layers.
+        packet.fate = std::max(packet.fate, fate_by(ruling));
+        if (fate_by(ruling) == Fate::rewrite) packet.bytes = ruling.rewritten;
     }
     if (!batch.closing) {
         circuit.source.finish(batch.block);
     } else if (!std::exchange(circuit.is_closed, true)) {
         circuit.source.close();
     }
+    // Only now, since a reset that overtook its flow's earlier packets would be ignored.
+    for (const Batch::Ruling& ruling : batch.rulings | std::views::join)
+        if (ruling.verdict.rejected != Rejected::nobody && hooks_.rejecter != nullptr &&
+            !hooks_.rejecter->reject(decode(*ruling.layer, blueprint_.decoder), ruling.verdict,
+                                     batch.block.file_name))
+            ++unsent_rejections_;
 }
 
 void Pipeline::report(std::size_t circuit, const Batch& batch) {
@@ -221,9 +222,8 @@ void Pipeline::report(std::size_t circuit, const Batch& batch) {
 
 Stats Pipeline::own_counters() const {
     Stats stats;
-    if (!layout_.is_live) return stats;
-    stats.add("unseen.lost_records", logs_.backlog()->lost());
-    stats.add("unseen.unsent_rejections", unsent_rejections_);
+    logs_.report(stats);
+    if (layout_.is_live) stats.add("unseen.unsent_rejections", unsent_rejections_);
     return stats;
 }
 

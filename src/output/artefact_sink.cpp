@@ -1,5 +1,7 @@
 #include "output/artefact_sink.h"
 
+#include "base/error.h"
+
 namespace hornbill {
 namespace {
 
@@ -9,9 +11,12 @@ bool ends_a_file(const Artefact& artefact) {
 
 }  // namespace
 
-std::size_t ArtefactSink::offer(Bytes orders) {
+std::size_t ArtefactSink::offer(Bytes orders) try {
     writer_.write(without_spoilt_files(orders));
     return orders.size();
+} catch (const Error&) {
+    ++failures_;
+    throw;
 }
 
 std::uint64_t ArtefactSink::give_up(Bytes orders) {

@@ -4,6 +4,7 @@
 #include <memory>
 
 #include "base/bytes.h"
+#include "base/stats.h"
 #include "output/log_destination.h"
 
 namespace hornbill {
@@ -19,6 +20,8 @@ public:
     // After another program has rotated the file. If it fails, the old one stays in use.
     virtual void reopen() {}
     virtual void close() {}
+    // From any thread.
+    virtual void report(Stats& /*stats*/) const {}
 
     // From any thread: these will not be offered, or not again. Returns how many they are.
     virtual std::uint64_t give_up(Bytes records) {

@@ -94,6 +94,11 @@ void LogWriter::write(const StatsReport& report) {
     }
 }
 
+void LogWriter::report(Stats& stats) const {
+    if (backlog_) stats.add("unseen.lost_records", backlog_->lost());
+    for (const std::unique_ptr<LogSink>& sink : sinks_) sink->report(stats);
+}
+
 void LogWriter::close() {
     for (const std::unique_ptr<LogSink>& sink : sinks_) sink->close();
 }

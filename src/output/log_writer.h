@@ -28,6 +28,7 @@ public:
     void write(std::span<const EventBuffer> workers);
     void write(const StatsReport& report);
     void close();
+    void report(Stats& stats) const;
 
     // Null for a capture.
     Backlog* backlog() { return backlog_ ? &*backlog_ : nullptr; }
