@@ -27,7 +27,6 @@ class InlineTest(LiveTest):
         return self.sensor(rules, "--af-packet", *arguments, yaml=BRIDGE.replace("MODE", mode))
 
     def assert_drops_one_and_allows_the_next(self, sensor):
-        self.web.paths.clear()
         self.connection().sendall(request_for("/forbidden"))
         self.assertEqual(sensor.wait_for_events("alert")[0]["alert"]["action"], "blocked")
         self.assertEqual(self.curl("/allowed"), "hello")
@@ -132,6 +131,7 @@ class CopyMode(InlineTest):
     def test_drops_one_request_and_allows_the_next(self):
         for mode in ("workers", "autofp"):
             with self.subTest(mode):
+                self.make_network(bridged=True)  # the dropped request is still being repeated
                 self.assert_drops_one_and_allows_the_next(self.bridge(FORBIDDEN, "--runmode", mode))
 
     def test_drops_a_fragmented_datagram(self):
