@@ -53,6 +53,8 @@ public:
     void truncate(std::size_t size) { size_ = size < size_ ? size : size_; }
     void drop_front(std::size_t count);
     void clear() { size_ = 0; }
+    // Gives back the room that it does not use, if that is much.
+    void shrink();
     // Clears, and gives the memory back.
     void release() {
         if (data_ != nullptr) memory_->deallocate(data_, capacity_);

@@ -27,6 +27,10 @@ static_assert(block_size(size_class(64)) == 64 && block_size(size_class(65)) == 
 }  // namespace
 
 Pool::~Pool() {
+    for (const std::span<std::byte> slab : slabs_) {
+        ASAN_UNPOISON_MEMORY_REGION(slab.data(), slab.size());
+        system_.deallocate(slab.data(), slab.size());
+    }
     for (std::size_t index = size_class(largest_small_block) + 1; index < free_.size(); ++index) {
         for (FreeBlock* block = free_[index]; block != nullptr;) {
             ASAN_UNPOISON_MEMORY_REGION(block, block_size(index));
@@ -35,13 +39,24 @@ Pool::~Pool() {
     }
 }
 
+// Slabs grow up to a huge page, so that a pool that is hardly used stays small.
+void* Pool::carve(std::size_t size) {
+    if (uncut_.size() < size) {
+        const std::size_t slab = slabs_.empty()
+                                     ? 4 * largest_small_block
+                                     : std::min(2 * slabs_.back().size(), HugePages::page_size);
+        uncut_ = slabs_.emplace_back(static_cast<std::byte*>(system_.allocate(slab)), slab);
+    }
+    return std::exchange(uncut_, uncut_.subspan(size)).data();
+}
+
 void* Pool::do_allocate(std::size_t size, std::size_t /*alignment*/) {
     const std::size_t index = size_class(size);
     const std::size_t rounded = block_size(index);
     const bool large = rounded > largest_small_block;
     in_use_ += rounded;
     FreeBlock* block = free_[index];
-    if (block == nullptr) return large ? ::operator new(rounded) : small_blocks_.allocate(rounded);
+    if (block == nullptr) return large ? ::operator new(rounded) : carve(rounded);
     ASAN_UNPOISON_MEMORY_REGION(block, rounded);
     free_[index] = block->next;
     __builtin_prefetch(block->next);

@@ -5,8 +5,11 @@
 #include <cstdint>
 #include <memory>
 #include <memory_resource>
+#include <span>
 #include <utility>
 #include <vector>
+
+#include "base/huge_pages.h"
 
 namespace hornbill {
 
@@ -32,8 +35,12 @@ private:
     void do_deallocate(void* block, std::size_t size, std::size_t alignment) override;
     bool do_is_equal(const Memory& other) const noexcept override { return this == &other; }
 
+    void* carve(std::size_t size);
+
     std::array<FreeBlock*, 256> free_{};
-    std::pmr::monotonic_buffer_resource small_blocks_{std::pmr::new_delete_resource()};
+    HugePages system_;
+    std::vector<std::span<std::byte>> slabs_;  // that small blocks are cut from
+    std::span<std::byte> uncut_;
     std::size_t in_use_ = 0;
     std::size_t idle_in_large_blocks_ = 0;
 };

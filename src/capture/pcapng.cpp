@@ -19,7 +19,7 @@ constexpr std::size_t block_frame_size = 12;  // the type, and the length before
 constexpr std::uint32_t max_pcapng_block_size = 16U << 20U;
 constexpr std::size_t max_interfaces = 65536;
 
-struct Interface {
+struct InterfaceBlock {
     LinkType link;
     std::uint32_t snap_length;
     std::uint64_t ticks_per_second = 1'000'000;
@@ -111,7 +111,7 @@ private:
             throw Error{"a section has more than {} interfaces", max_interfaces};
         const auto link = static_cast<LinkType>(body.u16());
         body.skip(2);
-        Interface interface{.link = link, .snap_length = body.u32()};
+        InterfaceBlock interface{.link = link, .snap_length = body.u32()};
         while (!body.empty()) {
             const std::uint16_t code = body.u16();
             if (code == end_of_options) break;
@@ -127,7 +127,7 @@ private:
 
     CapturedPacket read_packet(FileCursor body, std::uint32_t type) {
         const bool obsolete = type == block_type::obsolete_packet;
-        const Interface& interface = interface_numbered(obsolete ? body.u16() : body.u32());
+        const InterfaceBlock& interface = interface_numbered(obsolete ? body.u16() : body.u32());
         if (obsolete) body.skip(2);
         const std::uint64_t high_ticks = body.u32();
         latest_time_ = interface.time_at(high_ticks << 32U | body.u32());
@@ -138,7 +138,7 @@ private:
 
     // It has no time of its own, and takes that of the packet before it.
     CapturedPacket read_simple_packet(FileCursor body) const {
-        const Interface& interface = interface_numbered(0);
+        const InterfaceBlock& interface = interface_numbered(0);
         const std::uint32_t wire_size = body.u32();
         const std::uint32_t size =
             interface.snap_length == 0 ? wire_size : std::min(wire_size, interface.snap_length);
@@ -146,20 +146,20 @@ private:
     }
 
     CapturedPacket take_packet(Cursor& body, std::uint32_t size, std::uint32_t wire_size,
-                               const Interface& interface) const {
+                               const InterfaceBlock& interface) const {
         const Bytes bytes = body.take(size);
         if (body.overrun()) throw Error{"a packet claims {} bytes, more than its block has", size};
         return {bytes, latest_time_, std::max(size, wire_size), interface.link};
     }
 
-    const Interface& interface_numbered(std::uint32_t number) const {
+    const InterfaceBlock& interface_numbered(std::uint32_t number) const {
         if (number >= interfaces_.size())
             throw Error{"a packet is from interface {}, which is not described", number};
         return interfaces_[number];
     }
 
     bool big_endian_ = false;
-    std::vector<Interface> interfaces_;
+    std::vector<InterfaceBlock> interfaces_;
     Time latest_time_;
 };
 

@@ -33,6 +33,7 @@ public:
     // The findings last until the next call. `notes` are those of the subject's flow.
     const Findings& inspect(Subject& subject, FlowNotes* notes);
 
+    const Ruleset& ruleset() const { return ruleset_; }
     void advance(const Tick& tick) { hosts_.advance(tick); }
     void report(Stats& stats) const { counters_.report(stats); }
 

@@ -1,6 +1,9 @@
 #include "detect/ruleset.h"
 
 #include <algorithm>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 #include "base/parallel.h"
 #include "detect/rule_order.h"
@@ -99,6 +102,10 @@ void Ruleset::file_transaction_rule(Rule& rule, RuleId id, bool use_literal) {
     const std::optional<std::size_t> lead_index = order_checks(rule);
     const Check* lead = lead_index ? &rule.checks[*lead_index] : nullptr;
     entries_[id].checks_to_keep = static_cast<std::uint16_t>(lead_index.value_or(0) + 1);
+    for (const Check& check : rule.checks)
+        for (const Direction direction : both_directions)
+            if (rule.looks_back && check.is_of_payload() && rule.directions[direction])
+                look_backs_[direction].add(check.steps);
     if (use_literal && lead != nullptr && lead->is_of_payload()) {
         file_payload_literal(rule, id, lead->steps);
         return;
@@ -178,6 +185,9 @@ void Ruleset::compile(const Options& options) {
     for (Regex* regex : loaded_.context->regexes())
         jobs.emplace_back([regex] { regex->accelerate(); });
     run_in_parallel(jobs.size(), options.threads, [&](std::size_t job) { jobs[job](); });
+#ifdef __GLIBC__
+    malloc_trim(0);  // the compilers have used far more than they leave
+#endif
 }
 
 void Ruleset::prepare(Prefilter::Scratch& scratch) const {

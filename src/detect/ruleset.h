@@ -5,6 +5,7 @@
 #include <memory>
 #include <vector>
 
+#include "detect/look_back.h"
 #include "detect/prefilter.h"
 #include "detect/rule_index.h"
 #include "rules/loader.h"
@@ -90,6 +91,8 @@ public:
         return plans_[index_of(protocol)][direction];
     }
 
+    const LookBack& look_back(Direction direction) const { return look_backs_[direction]; }
+
     void prepare(Prefilter::Scratch& scratch) const;
     bool tags_hosts() const { return tags_hosts_; }
 
@@ -115,6 +118,7 @@ private:
     PerDirection<Prefilter> stream_prefilters_;
     std::map<std::pair<std::size_t, Direction>, Prefilter> view_prefilters_;
     std::vector<PerDirection<TransactionPlan>> plans_;
+    PerDirection<LookBack> look_backs_;
     std::vector<Prefilter*> for_long_buffers_;
     bool tags_hosts_ = false;
 };

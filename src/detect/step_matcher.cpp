@@ -48,6 +48,9 @@ StepMatcher::Outcome StepMatcher::step(const Content& content, Rest rest, const 
     if (content.ends_with)
         from = std::max(from, window.bytes.size() - std::min(size, window.bytes.size()));
     const Outcome failure = content.is_relative() ? Outcome::no_match : Outcome::hopeless;
+    // What is said of the start of a body, even that it lacks something, is not said of later
+    // windows.
+    if (content.depth && window.offset > 0 && to == 0) return failure;
     while (true) {
         const std::size_t at =
             find_pattern(after(first(window.bytes, to), from), content.pattern, content.nocase);

@@ -13,10 +13,11 @@ constexpr RuleId gone = UINT32_MAX;
 Succession::Succession(const Ruleset& earlier, const Ruleset& later)
     : ruleset{later}, successors_(earlier.size(), gone) {
     // The two halves of a rule with `<>` have one text, and keep their order.
-    std::multimap<std::string_view, RuleId> unclaimed;
-    for (RuleId id = 0; id < later.size(); ++id) unclaimed.emplace(later[id].rule->label.text, id);
+    std::multimap<std::size_t, RuleId> unclaimed;
+    for (RuleId id = 0; id < later.size(); ++id)
+        unclaimed.emplace(later[id].rule->label.text_hash, id);
     for (RuleId id = 0; id < earlier.size(); ++id) {
-        const auto [same, end] = unclaimed.equal_range(earlier[id].rule->label.text);
+        const auto [same, end] = unclaimed.equal_range(earlier[id].rule->label.text_hash);
         if (same != end) successors_[id] = unclaimed.extract(same).mapped();
     }
 }

@@ -23,6 +23,8 @@ public:
     // Once the old protocol's transactions have been inspected and logged for the last time.
     void switch_protocol(TrackedFlow& flow) const;
 
+    // After a datagram: frees the dialogue, if it holds nothing.
+    static void let_sleep(TrackedFlow& flow);
     // Frees those of the subject's direction that have been inspected and logged.
     static void release_frames(TrackedFlow& flow, const Subject& subject);
 
@@ -42,6 +44,7 @@ private:
                               Subject& subject);
     bool do_without_recognition(TrackedFlow& flow, Direction direction, Subject& subject);
     void start(TrackedFlow& flow, ProtocolId protocol);
+    void open_dialogue(TrackedFlow& flow, const Connection& connection);
     void give_up(TrackedFlow& flow);
 
     void feed(TrackedFlow& flow, Direction direction, const Subject& subject);

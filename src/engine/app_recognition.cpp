@@ -13,6 +13,15 @@ Transport transport_of(const Flow& flow) {
     return flow.ends.protocol == ip_protocol::tcp ? Transport::tcp : Transport::udp;
 }
 
+Connection connection_of(const TrackedFlow& flow) {
+    return {.transport = transport_of(flow),
+            .client = flow.ends.source,
+            .server = flow.ends.destination,
+            .client_port = flow.ends.source_port,
+            .server_port = flow.ends.destination_port,
+            .midstream = flow.tcp && flow.tcp->tracker.is_midstream()};
+}
+
 void swap_roles(TrackedFlow& flow, Subject& subject) {
     flow.swap_all_roles();
     subject.direction = opposite(subject.direction);
@@ -35,21 +44,33 @@ Recogniser::Answer AppLayer::recognise(const TrackedFlow& flow, Direction direct
 }
 
 void AppLayer::start(TrackedFlow& flow, ProtocolId protocol) {
-    const Connection connection{
-        transport_of(flow),
-        flow.ends.source,
-        flow.ends.destination,
-        flow.ends.source_port,
-        flow.ends.destination_port,
-        flow.switching ? recogniser_.protocols.name_of(flow.protocols.original) : "",
-        flow.announcement && protocol == flow.protocols.expected ? flow.announcement->view() : "",
-        flow.tcp && flow.tcp->tracker.is_midstream()};
+    Connection connection = connection_of(flow);
+    if (flow.switching)
+        connection.previous_protocol = recogniser_.protocols.name_of(flow.protocols.original);
+    if (flow.announcement && protocol == flow.protocols.expected)
+        connection.note = flow.announcement->view();
     flow.protocols.current = protocol;
     flow.switching = false;
     ++counts_of(flow).flows;
+    open_dialogue(flow, connection);
+}
+
+void AppLayer::let_sleep(TrackedFlow& flow) {
+    const Dialogue& dialogue = *flow.dialogue;
+    const Conversation& conversation = dialogue.conversation;
+    if (!conversation.transactions.empty() || conversation.frames.wanted != 0 ||
+        conversation.opened() > UINT32_MAX || dialogue.has_ended() || !dialogue.parser->is_blank())
+        return;
+    flow.dormant = static_cast<std::uint32_t>(conversation.opened());
+    flow.dialogue.reset();
+}
+
+void AppLayer::open_dialogue(TrackedFlow& flow, const Connection& connection) {
+    const ProtocolId protocol = flow.protocols.current;
     if (Owned<Parser> parser = recogniser_.make_parser(protocol, memory_, connection)) {
         flow.dialogue = make_owned<Dialogue>(memory_, memory_, std::move(parser));
         flow.dialogue->conversation.frames.wanted = recogniser_.wanted_frames(protocol);
+        flow.dialogue->conversation.resume(std::exchange(flow.dormant, std::nullopt).value_or(0));
     } else {
         stop_parsing(flow);
     }
@@ -85,6 +106,7 @@ void AppLayer::read_datagram(TrackedFlow& flow, Subject& subject) {
         protocols.recognised[subject.direction] = protocol;
         flow.protocol_just_decided = {true, true};
     }
+    if (flow.dormant) open_dialogue(flow, connection_of(flow));
     if (flow.dialogue && !flow.dialogue->has_ended() && !subject.packet.payload.empty())
         feed(flow, subject.direction, subject);
 }

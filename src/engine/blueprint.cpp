@@ -14,10 +14,14 @@ Blueprint::Blueprint(const Setting& root, Protocols all_protocols, const std::st
 
 void Blueprint::load_rules(const std::optional<RuleSources>& sources,
                            const Ruleset::Options& options, Log& log) {
-    take_rules(sources
-                   ? std::make_shared<const Ruleset>(
-                         hornbill::load_rules(config, *sources, protocols, log), config, options)
-                   : nullptr);
+    take_rules(sources ? std::make_shared<const Ruleset>(read_rules(config, *sources, log), config,
+                                                         options)
+                       : nullptr);
+}
+
+LoadedRules Blueprint::read_rules(const Setting& root, RuleSources sources, Log& log) const {
+    sources.keeps_text = outputs.alerts_quote_rules;
+    return hornbill::load_rules(root, sources, protocols, log);
 }
 
 void Blueprint::take_rules(std::shared_ptr<const Ruleset> rules) {

@@ -30,6 +30,9 @@ public:
     void prepare_for(const Ruleset* rules);
 
     // Workers read it only when they start.
+    // Its first half, which a reload does with the configuration as it is then.
+    LoadedRules read_rules(const Setting& root, RuleSources sources, Log& log) const;
+
     const Ruleset* ruleset() const { return ruleset_.get(); }
     const std::shared_ptr<const Ruleset>& shared_ruleset() const { return ruleset_; }
     const Recogniser& recogniser() const { return *recogniser_; }

@@ -46,6 +46,7 @@ struct TrackedFlow : Flow {
     PerDirection<bool> unrecognised;  // no protocol fits, unless the other direction names one
     PerDirection<bool> protocol_just_decided;
     PerDirection<bool> inspected_once;
+    std::optional<std::uint32_t> dormant;  // the count of transactions, while it needs no dialogue
     std::uint16_t switch_port = 0;  // stands for the server's port after a change of protocol
     bool switching = false;         // between two protocols
     bool payload_hidden = false;

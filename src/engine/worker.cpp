@@ -152,17 +152,19 @@ void Worker::handle_in_flow(TrackedFlow& flow, Subject& subject) {
     if (flow.dialogue && std::exchange(flow.dialogue->has_failed, false))
         enforcer_.apply(Exception::parser_error, flow, subject.verdict);
 
-    const Requests* requests = flow.dialogue ? &flow.dialogue->conversation.requests : nullptr;
+    Requests* requests = flow.dialogue ? &flow.dialogue->conversation.requests : nullptr;
     const bool bypass = requests != nullptr && requests->bypass;
-    if (flow.tcp && requests != nullptr && (requests->switch_protocol || bypass)) {
+    if (flow.tcp && requests != nullptr &&
+        (std::exchange(requests->flush, false) || requests->switch_protocol || bypass)) {
         flush(flow, subject);
-        if (!bypass) app_.switch_protocol(flow);
+        if (requests->switch_protocol && !bypass) app_.switch_protocol(flow);
         if (flow.is_dropped()) subject.verdict.drop(DropReason::flow);
     }
     if (flow.tcp && detector_ && flow.is_inspected())
         flow.tcp->take_raw_chunks(subject.packet, subject.direction, subject.stream_offset,
                                   chunks_);
     inspect(&flow, subject, false);
+    if (flow.dialogue && !flow.tcp) AppLayer::let_sleep(flow);
     if (flow.is_dropped()) return;
     if (bypass || (flow.tcp && blueprint_.streams.bypass_at_depth &&
                    flow.tcp->stream(subject.direction).reached_depth))
@@ -322,6 +324,9 @@ Stats Worker::stats() {
         stats.add((name == "too_many_layers" ? "decoder." : "decoder.event.") + name,
                   decode_events_.at(event));
     }
+    for (std::size_t state = 0; state < final_tcp_states_.size(); ++state)
+        stats.add(fmt::format("flow.end.tcp_state.{}", name_of(static_cast<TcpState>(state))),
+                  final_tcp_states_[state]);
     tcp_.counters.report(stats, "tcp.");
     stats.add("tcp.reassembly_memuse", tcp_.stream_memory.bytes_in_use());
     stats.add("flow.active", flows_.size());

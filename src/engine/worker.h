@@ -63,6 +63,7 @@ private:
     TrackedFlow& start_flow(const FlowKey& key, const Packet& packet, std::uint64_t step);
     bool start_session(TrackedFlow& flow, Subject& subject);
     void handle(const Batch::TickItem& item);
+    void trim(TrackedFlow& flow) const;
     void close_flows(const Batch::Closing& closing);
     void end_flow_at_tick(TrackedFlow& flow, FlowEnd reason, const Batch::TickItem& item);
     void end_flow(TrackedFlow& flow, FlowEnd reason, Time now);
@@ -90,6 +91,7 @@ private:
     std::optional<std::size_t> closed_;  // how many of `ending_`, once the input has ended
 
     std::uint64_t highest_pressure_ = 0;  // on any memory cap, in percent
+    std::array<std::uint64_t, static_cast<std::size_t>(TcpState::closed) + 1> final_tcp_states_{};
     Counters<worker_counter_names> counters_;
     Counters<header_names> headers_;
     Counters<decode_event_names> decode_events_;

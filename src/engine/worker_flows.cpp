@@ -93,6 +93,29 @@ void Worker::handle(const Batch::TickItem& item) {
     if (detector_) detector_->advance(item.tick);
     flows_.advance(item.tick, ending_);
     for (TrackedFlow* flow : ending_) end_flow_at_tick(*flow, FlowEnd::timeout, item);
+    flows_.for_each_newly_idle(Seconds{3}, [&](TrackedFlow& flow) { trim(flow); });
+}
+
+// Most flows are idle, so it is their size that decides how much memory a run takes.
+void Worker::trim(TrackedFlow& flow) const {
+    if (!flow.tcp) return;
+    const bool keeps_context = blueprint_.streams.inline_inspection ||
+                               blueprint_.outputs.alerts_show_streams || flow.backlog;
+    for (const Direction direction : both_directions) {
+        TcpStream& stream = flow.tcp->stream(direction);
+        if (detector_ && !keeps_context) {
+            const Bytes kept = stream.looked_back_at(flow.tcp->acknowledged(direction));
+            stream.bytes.release_before(stream.bytes.start() +
+                                        detector_->ruleset().look_back(direction).needless(kept));
+        }
+        stream.bytes.shrink();
+    }
+    if (!flow.dialogue) return;
+    for (const Owned<Transaction>& transaction : flow.dialogue->conversation.transactions) {
+        for (const Owned<File>& file : transaction->files) file->content.shrink();
+        for (const Direction direction : both_directions)
+            if (Body* body = transaction->body(direction)) body->shrink();
+    }
 }
 
 void Worker::close_flows(const Batch::Closing& closing) {
@@ -120,12 +143,15 @@ void Worker::end_flow(TrackedFlow& flow, FlowEnd reason, Time now) {
             inspect_pseudo_packet(flow, Direction::to_server, Origin::flow_end, now, !server);
         if (server) inspect_pseudo_packet(flow, Direction::to_client, Origin::flow_end, now, true);
     }
-    reporter_.report_flow({flow, flow.notes.variables, flow.protocols, flow.tcp.get(),
-                           flow.dialogue ? flow.dialogue->conversation.opened() : 0, reason, now});
+    reporter_.report_flow(
+        {flow, flow.notes.variables, flow.protocols, flow.tcp.get(),
+         flow.dialogue ? flow.dialogue->conversation.opened() : flow.dormant.value_or(0), reason,
+         now});
     constexpr std::array<Named<worker_counter_names>, 4> by_state{
         "flow.end.state.new", "flow.end.state.established", "flow.end.state.closed",
         "flow.end.state.local_bypassed"};
     ++counters_[by_state[static_cast<std::size_t>(flow.state)]];
+    if (flow.tcp) ++final_tcp_states_[static_cast<std::size_t>(flow.tcp->tracker.state())];
     reporter_.name_file(*file_name_);
     flows_.erase(flow);
 }

@@ -90,6 +90,14 @@ public:
             return is_recent;
         });
     }
+    // Visits, once, each flow that has had no packet for so long.
+    template <typename Visit>
+    void for_each_newly_idle(Seconds pause, Visit visit) {
+        for (Queue& queue : queues_)
+            for (; queue.busy != nullptr && elapsed_ - queue.busy->touched >= pause;
+                 queue.busy = queue.busy->newer)
+                visit(static_cast<Held&>(*queue.busy));
+    }
     void list_all(std::vector<Held*>& all) const {
         list(all, [](const Entry&) { return true; });
     }
@@ -124,6 +132,7 @@ private:
     struct Queue {
         Entry* oldest = nullptr;
         Entry* newest = nullptr;
+        Entry* busy = nullptr;  // the oldest that has not been found idle
     };
 
     static std::size_t timeout_class(const Flow& flow) {
@@ -160,10 +169,12 @@ private:
         entry.newer = nullptr;
         (queue.newest != nullptr ? queue.newest->newer : queue.oldest) = &entry;
         queue.newest = &entry;
+        if (queue.busy == nullptr) queue.busy = &entry;
     }
 
     void dequeue(Entry& entry) {
         Queue& queue = queues_[entry.queue];
+        if (queue.busy == &entry) queue.busy = entry.newer;
         (entry.older != nullptr ? entry.older->newer : queue.oldest) = entry.newer;
         (entry.newer != nullptr ? entry.newer->older : queue.newest) = entry.older;
     }

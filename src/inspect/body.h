@@ -32,6 +32,7 @@ public:
     void append(Bytes bytes);
     // At its end, or at the limit of what is inspected.
     void close() { closed_ = true; }
+    void shrink() { kept_.shrink(); }
 
     Direction direction() const { return direction_; }
     std::uint64_t size() const { return size_; }

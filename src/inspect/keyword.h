@@ -69,6 +69,7 @@ struct TransactionKeyword {
     // Takes the trimmed text after the colon, quotes and all. Throws an Error if it is faulty.
     TransactionTest (*compile)(std::string_view argument);
     std::string_view alias{};
+    bool once = false;  // a second one in a rule could only contradict the first
 };
 
 // The text of an argument such as `!"a \"b\""`, without its quotes and escapes.

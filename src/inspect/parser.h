@@ -46,6 +46,8 @@ struct Requests {
     PerDirection<std::uint32_t> look_back;
     // What follows is encrypted, so raw content rules need not see it.
     bool stop_payload_inspection = false;
+    // Match what is pending in both directions now, as before a change of protocol.
+    bool flush = false;
     // Nothing more can be learnt in either direction.
     bool stop_parsing = false;
     // Count the flow's remaining packets, and do nothing else with them.
@@ -86,6 +88,8 @@ public:
     }
 
     std::uint64_t opened() const { return opened_; }
+    // Goes on numbering where an earlier conversation of the flow stopped.
+    void resume(std::uint64_t opened) { opened_ = opened; }
     Memory& memory() const { return memory_; }
 
     PoolVector<Owned<Transaction>> transactions;  // by id
@@ -134,6 +138,9 @@ public:
     // once. If that is for a gap at the flow's end, the bytes after the gap are still parsed.
     virtual void finish(Conversation& /*conversation*/, Direction /*direction*/, Bytes /*unused*/) {
     }
+
+    // Over UDP: whether a new parser would do as well, so that this one need not be kept.
+    virtual bool is_blank() const { return false; }
 
     // A `config` rule has silenced this transaction, which may concern its reply too.
     virtual void logging_disabled(const Transaction& /*transaction*/) {}

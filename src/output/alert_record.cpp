@@ -17,11 +17,11 @@ void write_rule_metadata(JsonWriter& json, const RuleLabel& label) {
     if (label.metadata.empty()) return;
     json.open("metadata");
     for (auto entry = label.metadata.begin(); entry != label.metadata.end();) {
-        const std::string_view key = entry->first;
+        const std::string_view key = (*entry)->first;
         json.key(key);
         json.open_array();
-        for (; entry != label.metadata.end() && entry->first == key; ++entry)
-            json.text(entry->second);
+        for (; entry != label.metadata.end() && (*entry)->first == key; ++entry)
+            json.text((*entry)->second);
         json.close_array();
     }
     json.close();

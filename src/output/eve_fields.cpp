@@ -198,7 +198,7 @@ void append_stream(ByteBuffer& out, const TcpSession& tcp, Direction direction, 
                             from = offset + bytes.size();
                         });
     if (!out.empty()) skip_to(to);
-    out.truncate(most_bytes);
+    out.truncate(most_bytes - 1);  // as in Suricata, whose buffer ends in a NUL
 }
 
 // Version 1 of https://github.com/corelight/community-id-spec, as Suricata applies it.

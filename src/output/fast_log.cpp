@@ -17,7 +17,7 @@ void Reporter::write_fast_alert(ByteBuffer& out, const Packet& packet, const Ale
     times_.append_month_first(out, packet.time());
     const Bytes drop = settings_.ips ? "[Drop] " : "[wDrop] ";
     print("  {}[**] [{}:{}:{}] ", alert.blocks() ? drop : "", label.gid, label.sid, label.rev);
-    append_printable(out, label.message);
+    append_printable(out, label.message.empty() ? "(null)" : std::string_view{label.message});
     out.append(" [**] [Classification: ");
     append_printable(out, label.category.empty() ? "(null)" : label.category);
     print("] [Priority: {}] ", label.priority);

@@ -143,7 +143,10 @@ void OutputSettings::add_eve_type(EveOutput& output, const std::string& name,
                                   const Setting& options, bool stats_enabled) {
     const ProtocolList::Entry* entry = protocols.find(name);
     if (name == "alert") {
-        output.alerts.emplace(options, protocols);
+        const AlertOptions& alerts = output.alerts.emplace(options, protocols);
+        alerts_quote_rules = alerts_quote_rules || alerts.rule_text || alerts.references;
+        alerts_show_streams = alerts_show_streams || alerts.payload || alerts.payload_printable ||
+                              alerts.payload_length;
         output.alerts_forwarded_for =
             options["xff"].present() ? forwarded_for(options["xff"]) : output.forwarded_for;
         for (const auto* key : {"http-body", "http-body-printable", "websocket-payload",

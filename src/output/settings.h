@@ -88,6 +88,8 @@ struct OutputSettings {
     Seconds stats_interval;
     bool ips;
     bool logs_ethernet = false;
+    bool alerts_quote_rules = false;
+    bool alerts_show_streams = false;
     bool logs_frames = false;
     bool logs_plain_packets = false;  // some have a record without an alert or an event
     bool alerts_show_bodies = false;

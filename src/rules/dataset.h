@@ -8,6 +8,7 @@
 #include <unordered_map>
 
 #include "base/bytes.h"
+#include "base/hash.h"
 #include "config/setting.h"
 
 namespace hornbill {
@@ -51,18 +52,13 @@ public:
     bool written_by_rules = false;
 
 private:
-    struct Hash {
-        using is_transparent = void;
-        std::size_t operator()(Bytes bytes) const { return std::hash<Bytes>{}(bytes); }
-    };
-
     Bytes canonical(Bytes value) const;
     void load_lines();
     void load_json();
     void load_value(const std::string& value, Entry entry);
     std::string value_from_text(std::string_view text) const;
 
-    std::unordered_map<std::string, Entry, Hash, std::equal_to<>> entries_;
+    std::unordered_map<std::string, Entry, TextHash, std::equal_to<>> entries_;
     std::uint64_t bytes_ = 0;
 };
 

@@ -57,7 +57,18 @@ void parse_type(RuleBuilder& builder, std::string_view text) {
     add_content(builder, "file.magic", read_content(text));
 }
 
-void add_file_test(RuleBuilder& builder, Rule::FileTest test) {
+// In a rule with `=>`, the argument starts with the direction of the file.
+std::optional<Direction> take_direction(std::string_view& text) {
+    const auto [head, rest, has_comma] = cut(text, ',');
+    for (const Direction direction : both_directions) {
+        if (!has_comma || trim(head) != name_of(direction)) continue;
+        text = trim(rest);
+        return direction;
+    }
+    return std::nullopt;
+}
+
+void add_file_test(RuleBuilder& builder, std::optional<Direction> only, Rule::FileTest test) {
     Rule& rule = builder.rule;
     rule.file_tests.push_back(std::move(test));
     if (rule.file_tests.size() > 1) return;
@@ -70,13 +81,14 @@ void add_file_test(RuleBuilder& builder, Rule::FileTest test) {
             });
         };
     }
-    builder.add_test(std::move(places));
+    builder.add_test(std::move(places), only);
 }
 
 // Of a file that was cut short, all that is known is that it is at least so large.
-void parse_size(RuleBuilder& builder, std::string_view text) {
+void parse_file_size(RuleBuilder& builder, std::string_view text) {
+    const auto direction = take_direction(text);
     const bool is_lower_bound = text.starts_with('>');
-    add_file_test(builder, [=, size = Comparison{text, UINT64_MAX}](const File& file) {
+    add_file_test(builder, direction, [=, size = Comparison{text, UINT64_MAX}](const File& file) {
         return file.closed() && (is_lower_bound || !file.truncated()) && size.holds(file.size());
     });
 }
@@ -98,10 +110,11 @@ auto read_digests(const std::string& path) {
 
 template <std::size_t size, std::optional<Digest<size>> Digests::* digest, bool DigestKinds::* kind>
 void parse_digest_list(RuleBuilder& builder, std::string_view text) {
+    const auto direction = take_direction(text);
     const bool negated = consume(text, "!");
     auto list = read_digests<size>(builder.context.path_of_list(trim(text), builder.directory));
     builder.context.demand.files.digests.*kind = true;
-    add_file_test(builder, [negated, list = std::move(list)](const File& file) {
+    add_file_test(builder, direction, [negated, list = std::move(list)](const File& file) {
         if (file.truncated() || file.digests() == nullptr) return false;
         const auto& own = file.digests()->*digest;
         return own && std::ranges::binary_search(list, own->bytes) != negated;
@@ -146,7 +159,7 @@ void parse_store(RuleBuilder& builder, std::string_view text) {
     arguments.finish();
     builder.traits.stores_files = true;
     builder.context.demand.keywords.emplace("filestore");
-    add_file_test(builder, [](const File&) { return true; });
+    add_file_test(builder, std::nullopt, [](const File&) { return true; });
     builder.rule.effects.emplace_back([&rule = builder.rule, directions, scope](Consequences& on) {
         store_files(rule, directions, scope, on);
     });
@@ -171,7 +184,7 @@ constexpr auto keywords = std::to_array<Keyword>({
     {"fileext", Argument::required, parse_extension,
      "What follows the last dot of file.name, in any case"},
     {"filemagic", Argument::required, parse_type, "A content in file.magic, in any case"},
-    {"filesize", Argument::required, parse_size, "The size of a file, once it has ended"},
+    {"filesize", Argument::required, parse_file_size, "The size of a file, once it has ended"},
     {"filemd5", Argument::required, parse_digest_list<16, &Digests::md5, &DigestKinds::md5>,
      "The file's MD5 is in this list; ! negates"},
     {"filesha1", Argument::required, parse_digest_list<20, &Digests::sha1, &DigestKinds::sha1>,

@@ -32,7 +32,7 @@ class Loader {
 public:
     Loader(const Setting& config, const RuleSources& sources, const ProtocolList& protocols,
            Log& log)
-        : config_{config}, log_{log} {
+        : config_{config}, log_{log}, keeps_text_{sources.keeps_text} {
         result_.context = std::make_unique<RuleContext>(config, protocols, sources.data_directory,
                                                         sources.predecessor);
     }
@@ -121,6 +121,11 @@ private:
     }
 
     void add(std::vector<std::unique_ptr<Rule>> parsed) {
+        for (const std::unique_ptr<Rule>& rule : parsed) {
+            if (keeps_text_) break;
+            std::string{}.swap(rule->label.text);
+            rule->label.references = std::vector<RuleLabel::Reference>{};
+        }
         auto& rules = result_.rules;
         const RuleLabel& label = parsed.front()->label;
         const Position position{rules.size(), parsed.size()};
@@ -144,6 +149,7 @@ private:
 
     const Setting& config_;
     Log& log_;
+    bool keeps_text_;
     LoadedRules result_;
     std::unordered_map<std::uint64_t, Position> by_id_;
 };

@@ -16,6 +16,7 @@ struct RuleSources {
     std::vector<std::string> extra;   // -s: besides them
     std::string data_directory = ".";
     const RuleContext* predecessor = nullptr;  // in a reload
+    bool keeps_text = true;                    // which is a third of the rules' memory
 };
 
 struct LoadedRules {

@@ -54,15 +54,16 @@ void parse_reference(RuleBuilder& builder, std::string_view text) {
     if (!has_id) throw Error{"expected SYSTEM,ID"};
     const auto& prefixes = builder.context.reference_prefixes;
     const auto found = prefixes.find(lowercase(trim(system)));
-    const bool is_link = trim(id).starts_with("http://") || trim(id).starts_with("https://");
+    const auto [scheme, rest, has_colon] = cut(trim(id), ':');
+    const bool is_link = rest.starts_with("//") && std::ranges::all_of(scheme, is_letter);
     builder.rule.label.references.push_back(
         {found == prefixes.end() || is_link ? std::string_view{} : found->second, trim(id)});
 }
 
 void parse_metadata(RuleBuilder& builder, std::string_view text) {
     for (const std::string_view pair : split(text, ','))
-        if (const auto [key, value, has_value] = cut(pair, ' '); has_value)
-            builder.rule.label.metadata.emplace_back(key, trim(value));
+        if (cut(pair, ' ').found)
+            builder.rule.label.metadata.push_back(builder.context.tagline(pair));
 }
 
 void parse_target(RuleBuilder& builder, std::string_view text) {

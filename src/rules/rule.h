@@ -135,10 +135,13 @@ struct RuleLabel {
         std::string_view prefix, id;
     };
 
-    std::string text;  // as written; the views below point into it
+    using Tagline = std::pair<std::string, std::string>;  // a key and a value of `metadata`
+
+    std::string text;  // as written; it and the references in it are kept only on request
+    std::size_t text_hash = 0;
     std::string message;
     std::string_view category;
-    std::vector<std::pair<std::string_view, std::string_view>> metadata;  // sorted
+    std::vector<const Tagline*> metadata;  // sorted
     std::vector<Reference> references;
     std::uint32_t gid = 1, sid = 0, rev = 0;
     std::uint32_t priority = 3;

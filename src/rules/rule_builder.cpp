@@ -72,9 +72,9 @@ Check& RuleBuilder::selected_check() {
     Selection& selection = *selection_;
     if (selection.check != nullptr) return *selection.check;
     const Buffer& buffer = *selection.buffer;
-    const bool multiple =
-        buffer.packet == nullptr && (buffer.row().shape == StickyBuffer::Shape::multiple ||
-                                     buffer.row().shape == StickyBuffer::Shape::file_types);
+    const bool multiple = buffer.packet == nullptr &&
+                          buffer.row().shape != StickyBuffer::Shape::single &&
+                          buffer.row().shape != StickyBuffer::Shape::body;
     selection.check = &check_for(context.view(buffer, selection.transforms, selection.key),
                                  selection.direction, multiple);
     content_checks_[selection.check] = selection.check_content;
@@ -153,9 +153,10 @@ void RuleBuilder::require_same_buffer(const Operand& operand) const {
         throw Error{"its variable comes from another buffer"};
 }
 
-void RuleBuilder::add_test(std::vector<Place> places) {
+void RuleBuilder::add_test(std::vector<Place> places, std::optional<Direction> direction) {
     restrict_protocols(protocols_of(places));
-    checks_.push_back({.view = nullptr, .steps = {}, .tests = std::move(places), .direction = {}});
+    checks_.push_back(
+        {.view = nullptr, .steps = {}, .tests = std::move(places), .direction = direction});
 }
 
 void RuleBuilder::restrict_protocols(ProtocolSet protocols) {

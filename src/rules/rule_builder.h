@@ -50,7 +50,7 @@ public:
     // For an operand of the step just added.
     void require_same_buffer(const Operand& operand) const;
 
-    void add_test(std::vector<Place> places);
+    void add_test(std::vector<Place> places, std::optional<Direction> direction = std::nullopt);
     void add_test(Rule::PacketTest test) {
         rule.packet_tests.push_back(std::move(test));
         traits.tests_more_than_addresses = true;
@@ -76,6 +76,7 @@ public:
         bool stores_files = false, bypasses = false;
     } traits;
 
+    std::set<const TransactionKeyword*> single_keywords;  // those that it has, of which one will do
     Rule& rule;
     RuleContext& context;
     std::string_view directory;  // of the rule's file

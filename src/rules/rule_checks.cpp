@@ -102,10 +102,11 @@ void RuleBuilder::finish() {
         return std::ranges::lexicographical_compare(a, b, {}, to_lower, to_lower);
     };
     std::ranges::stable_sort(rule.label.metadata, [&](const auto& a, const auto& b) {
-        return a.first != b.first ? a.first < b.first : before(a.second, b.second);
+        return a->first != b->first ? a->first < b->first : before(a->second, b->second);
     });
     const auto repeats = std::ranges::unique(rule.label.metadata);
     rule.label.metadata.erase(repeats.begin(), repeats.end());
+    rule.label.metadata.shrink_to_fit();
 }
 
 // A rule with `=>` is tried with the response, and reads the request's buffers then too.

@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "base/error.h"
+#include "base/text.h"
 
 namespace hornbill {
 
@@ -28,6 +29,13 @@ RuleContext::RuleContext(const Setting& config, const ProtocolList& protocol_lis
 const VariableName* RuleContext::name(VariableName::Kind kind, std::string_view text) {
     if (text.empty()) throw Error{"a name is missing"};
     return &*names_->insert({kind, std::string{text}}).first;
+}
+
+const RuleLabel::Tagline* RuleContext::tagline(std::string_view text) {
+    if (const auto found = taglines_.find(text); found != taglines_.end()) return &found->second;
+    const Halves halves = cut(text, ' ');
+    return &taglines_.try_emplace(std::string{text}, halves.before, trim(halves.after))
+                .first->second;
 }
 
 std::size_t RuleContext::transaction_bit(std::string_view name) {

@@ -11,6 +11,7 @@
 #include "rules/dataset.h"
 #include "rules/regex.h"
 #include "rules/reputation.h"
+#include "rules/rule.h"
 #include "rules/vocabulary.h"
 
 namespace hornbill {
@@ -28,6 +29,8 @@ public:
                 std::string data_directory, const RuleContext* predecessor = nullptr);
 
     const VariableName* name(VariableName::Kind kind, std::string_view text);
+    // Rules share these, since most have the same few.
+    const RuleLabel::Tagline* tagline(std::string_view text);
     std::size_t transaction_bit(std::string_view name);
     // With `own_limit`, the flag O, backtracking is limited by `pcre.match-limit`.
     const Regex* regex(std::string_view pattern, std::string_view flags, bool own_limit);
@@ -61,6 +64,7 @@ private:
 
     std::shared_ptr<std::set<VariableName>> names_ = std::make_shared<std::set<VariableName>>();
     std::map<std::string, std::size_t, std::less<>> transaction_bits_;
+    std::unordered_map<std::string, RuleLabel::Tagline, TextHash, std::equal_to<>> taglines_;
     std::unordered_map<std::string, Regex> regexes_;
     std::map<std::pair<const Buffer*, std::string>, View> views_;
     std::uint32_t configured_match_limit_;

@@ -172,6 +172,7 @@ OneWay parse_one_way(std::string_view text, bool reversed, RuleContext& context,
                      std::string_view directory) {
     auto rule = std::make_unique<Rule>();
     rule->label.text = trim(text);
+    rule->label.text_hash = TextHash{}(rule->label.text);
     const auto [header, body, has_options] = cut(rule->label.text, '(');
     HeaderWords words = split_header(header);
     if (!has_options || !body.ends_with(')')) throw Error{"the options must stand between ( and )"};

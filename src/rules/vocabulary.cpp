@@ -192,6 +192,9 @@ void Vocabulary::add(const TransactionKeyword& row, const ProtocolList& protocol
          {row.alias},
          Argument::optional,
          [rows](RuleBuilder& rule, std::string_view argument) {
+             if (rows.front().second->once &&
+                 !rule.single_keywords.insert(rows.front().second).second)
+                 throw Error{"the rule has one already"};
              std::vector<Place> places;
              for (const auto& [place, keyword] : rows)
                  places.emplace_back(place).test = keyword->compile(argument);

@@ -164,6 +164,13 @@ void Reassembler::release_before(std::uint64_t offset) {
 void Reassembler::clear() {
     waiting_.clear();
     release_before(end_);
+    shrink();
+}
+
+void Reassembler::shrink() {
+    if (!runs_.empty() && start_ > runs_.front().offset)
+        runs_.front().bytes.drop_front(start_ - std::exchange(runs_.front().offset, start_));
+    for (Run& run : runs_) run.bytes.shrink();
     runs_.shrink_to_fit();
     segments_.shrink_to_fit();
 }

@@ -45,6 +45,8 @@ public:
     // Forgets the bytes before `offset`.
     void release_before(std::uint64_t offset);
     void clear();
+    // Gives back the memory of what has been released.
+    void shrink();
 
     // In order, with a gap between each and the next. They may reach back before `start`.
     std::span<const Run> runs() const { return runs_; }

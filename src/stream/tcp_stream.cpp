@@ -91,6 +91,14 @@ void TcpStream::release(std::uint64_t limit, std::uint64_t margin) {
     if (limit > bytes.start()) bytes.release_before(limit);
 }
 
+Bytes TcpStream::looked_back_at(std::uint64_t acknowledged) const {
+    const std::span<const Run> runs = runs_from(bytes, bytes.start());
+    if (runs.empty() || runs[0].offset > bytes.start()) return {};
+    return part_of(runs[0], bytes.start(),
+                   std::min({acknowledged, inspected_, wants_parsing ? parsed_ : UINT64_MAX,
+                             framed_from, logged.value_or(UINT64_MAX)}));
+}
+
 bool TcpStream::has_work_left() const {
     return (wants_inspection && (inspected_ < bytes.end() || bytes.has_waiting_bytes())) ||
            (wants_parsing && parsed_ < bytes.end()) || logged.value_or(UINT64_MAX) < bytes.end();

@@ -52,6 +52,9 @@ public:
     // Frees what neither reader needs, before `limit`. The last `margin` inspected bytes stay.
     void release(std::uint64_t limit, std::uint64_t margin);
 
+    // The bytes at the front that are kept only for `look_back`, up to a gap.
+    Bytes looked_back_at(std::uint64_t acknowledged) const;
+
     bool is_wanted() const { return wants_parsing || wants_inspection || logged.has_value(); }
     std::uint64_t parsed() const { return parsed_; }
     std::uint64_t inspected() const { return inspected_; }

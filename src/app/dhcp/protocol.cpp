@@ -15,6 +15,8 @@ Recognition recognise(const Sample& sample) {
 
 class DatagramParser final : public Parser {
 public:
+    bool is_blank() const override { return true; }
+
     Parsed parse(Conversation& conversation, Direction direction, Bytes bytes) override {
         if (bytes.size() < Message::header_size) return Parsed::failure();
         conversation.open<Message>(direction, bytes);

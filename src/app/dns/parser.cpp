@@ -49,6 +49,8 @@ public:
         return true;
     }
 
+    bool is_blank() const override { return silenced_ids_.empty(); }
+
     void logging_disabled(const Transaction& transaction) override {
         const MessageTransaction& own = as_message(transaction);
         if (own.is_response || options_.multicast) return;

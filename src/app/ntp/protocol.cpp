@@ -45,6 +45,8 @@ struct Message final : LoneMessage {
 
 class MessageParser final : public Parser {
 public:
+    bool is_blank() const override { return true; }
+
     Parsed parse(Conversation& conversation, Direction direction, Bytes bytes) override {
         if (!is_message(bytes)) {
             blame_newest(conversation, Event{"malformed_data"});

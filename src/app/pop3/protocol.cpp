@@ -4,6 +4,7 @@
 #include "app/common/plain_recorder.h"
 #include "app/pop3/parser.h"
 #include "app/pop3/transaction.h"
+#include "base/text.h"
 
 namespace hornbill::pop3 {
 namespace {
@@ -19,19 +20,28 @@ Recognition recognise(const Sample& sample) {
     return end == Bytes::npos ? Recognition::undecided : Recognition::yes;
 }
 
-void write_items(JsonWriter& json, JsonWriter::Key key, const ByteList& list, std::size_t from) {
+void write_items(JsonWriter& json, JsonWriter::Key key, const ByteList& list, std::size_t from,
+                 std::size_t to) {
     json.open_array(key);
-    for (std::size_t at = from; at < list.size(); ++at) json.text(list[at]);
+    for (std::size_t at = from; at < std::min(to, list.size()); ++at) json.text(list[at]);
     json.close_array();
 }
 
+// How many of a request's words come before its secret (RFC 1939, section 7; RFC 5034).
+std::size_t public_words(const ByteList& words) {
+    if (equals_nocase(words[0], "PASS")) return 1;
+    return equals_nocase(words[0], "AUTH") || equals_nocase(words[0], "APOP") ? 2 : words.size();
+}
+
+template <bool with_passwords>
 void write_exchange(JsonWriter& json, const Transaction& transaction) {
     const auto& exchange = static_cast<const Exchange&>(transaction);
     json.open("pop3");
     if (!exchange.words.empty()) {
         json.open("request");
         json.text("command", exchange.words[0]);
-        write_items(json, "args", exchange.words, 1);
+        write_items(json, "args", exchange.words, 1,
+                    with_passwords ? SIZE_MAX : public_words(exchange.words));
         json.close();
     }
     if (exchange.success) {
@@ -39,10 +49,16 @@ void write_exchange(JsonWriter& json, const Transaction& transaction) {
         json.flag("success", *exchange.success);
         json.text("status", *exchange.success ? "OK" : "ERR");
         json.text("header", exchange.header.view());
-        write_items(json, "data", exchange.data, 0);
+        write_items(json, "data", exchange.data, 0, SIZE_MAX);
         json.close();
     }
     json.close();
+}
+
+std::unique_ptr<Recorder> make_recorder(const Setting& options) {
+    return options["passwords"].boolean(false)
+               ? make_plain_recorder<write_exchange<true>, RecordSource::client>(options)
+               : make_plain_recorder<write_exchange<false>, RecordSource::client>(options);
 }
 
 }  // namespace
@@ -55,8 +71,8 @@ constinit const Protocol protocol{
     .stages = {request_stages, response_stages},
     .events = event_names,
     .configure = configure,
-    .make_recorder = make_plain_recorder<write_exchange, RecordSource::client>,
-    .make_describer = make_plain_describer<write_exchange>,
+    .make_recorder = make_recorder,
+    .make_describer = make_plain_describer<write_exchange<false>>,
 };
 
 }  // namespace hornbill::pop3

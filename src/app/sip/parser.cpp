@@ -55,6 +55,8 @@ class DatagramParser final : public Parser {
 public:
     explicit DatagramParser(bool indexes_fields) : indexes_fields_{indexes_fields} {}
 
+    bool is_blank() const override { return true; }
+
     Parsed parse(Conversation& conversation, Direction direction, Bytes bytes) override {
         conversation.frames.mark(FrameType{"pdu"}, bytes);
         if (keep_alive_size(bytes) == bytes.size()) return {.used = bytes.size()};

@@ -95,7 +95,7 @@ constexpr auto buffers = std::to_array<StickyBuffer>({
 });
 
 constexpr auto keywords = std::to_array<TransactionKeyword>({
-    {"smb.version", "1, or 2 for SMB 2 and 3", dcerpc::from_the_start, compile_version},
+    {"smb.version", "1, or 2 for SMB 2 and 3", dcerpc::from_the_start, compile_version, {}, true},
     dcerpc::interface_keyword<call_of>,
     dcerpc::opnum_keyword<call_of>,
 });

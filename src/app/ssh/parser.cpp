@@ -160,7 +160,7 @@ private:
         for (const Direction direction : both_directions) call.session.advance(direction, finished);
         if (settings_.encryption == Encryption::full) return;
         Requests& requests = call.conversation.requests;
-        requests.stop_parsing = requests.stop_payload_inspection = true;
+        requests.stop_parsing = requests.stop_payload_inspection = requests.flush = true;
         requests.bypass = settings_.encryption == Encryption::bypass;
     }
 
