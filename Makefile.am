@@ -21,7 +21,7 @@ noinst_LIBRARIES = libhornbill.a
 nodist_libhornbill_a_SOURCES = \
     units/base.cpp units/config.cpp units/decode.cpp units/capture.cpp units/flow.cpp \
     units/stream.cpp units/inspect.cpp units/rules.cpp units/detect.cpp units/output.cpp \
-    units/app.cpp units/engine.cpp units/cli.cpp \
+    units/app.cpp units/engine.cpp units/report.cpp units/cli.cpp \
     units/app/common.cpp \
     units/app/bittorrent_dht.cpp \
     units/app/dcerpc.cpp \
