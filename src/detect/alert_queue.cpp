@@ -64,16 +64,33 @@ void AlertQueue::settle(Findings& findings, Subject& subject, FlowNotes* notes) 
         const bool is_made_to_pass = passes && alert.rule->action != Action::pass;
         if (judgement != Judgement::alert || !alert.rule->alerts || is_made_to_pass) {
             if (!passes) ++counters_["detect.alerts_suppressed"];
-        } else if (kept == most_alerts_) {
-            ++counters_["detect.alert_queue_overflow"];
         } else {
+            findings.await_referee = findings.await_referee || alert.pending;
             std::swap(alerts[kept++], alert);
         }
         if (passes) break;
     }
     alerts.erase(alerts.begin() + static_cast<std::ptrdiff_t>(kept), alerts.end());
-    counters_["detect.alert"] += kept;
-    if (kept > 0 && subject.flow != nullptr) subject.flow->alerted = true;
+    if (!findings.await_referee) {
+        keep_within_cap(findings, subject);
+    } else if (subject.flow != nullptr) {
+        subject.flow->may_have_alerted = true;
+    }
+}
+
+void AlertQueue::keep_within_cap(Findings& findings, Subject& subject) {
+    std::vector<Alert>& alerts = findings.alerts;
+    for (; alerts.size() > most_alerts_; alerts.pop_back())
+        ++counters_["detect.alert_queue_overflow"];
+    counters_["detect.alert"] += alerts.size();
+    if (!alerts.empty() && subject.flow != nullptr) subject.flow->alerted = true;
+}
+
+// It can do so if nothing but the alert itself depends on the answer.
+bool AlertQueue::leaves_to_referee(const Rule& rule) const {
+    return has_referee_ && rule.action == Action::alert && rule.alerts && rule.tags.empty() &&
+           rule.thresholds.size() == 1 && rule.thresholds[0].type != Threshold::Type::rate_filter &&
+           hosts_.is_shared(rule.thresholds[0].tracked);
 }
 
 void AlertQueue::act(const Alert& alert, Findings& findings, Subject& subject) const {
@@ -91,7 +108,7 @@ void AlertQueue::act(const Alert& alert, Findings& findings, Subject& subject) c
     }
 }
 
-AlertQueue::Judgement AlertQueue::judge(Alert& alert, const Subject& subject, FlowNotes* notes) {
+Judgement AlertQueue::judge(Alert& alert, const Subject& subject, FlowNotes* notes) {
     const Rule& rule = *alert.rule;
     const Endpoints& ends = subject.packet.ends;
     if (subject.packet.ip_version() == 0) return Judgement::alert;
@@ -105,22 +122,28 @@ AlertQueue::Judgement AlertQueue::judge(Alert& alert, const Subject& subject, Fl
         if (threshold.type == Threshold::Type::threshold && threshold.count == 1) continue;
         if (threshold.tracked == Tracked::flow && notes == nullptr) return Judgement::none;
         const std::uint64_t owner = owner_of(rule, index);
+        if (leaves_to_referee(rule)) {
+            alert.pending = {
+                threshold, hosts_.lease(owner, threshold.tracked, subject.packet, threshold.period),
+                subject.packet.time()};
+            break;
+        }
         Tally& tally = threshold.tracked == Tracked::flow
                            ? tally_in(notes->thresholds, owner)
                            : hosts_.keep(owner, threshold.tracked, subject.packet,
                                          threshold.period + threshold.timeout);
-        if (const Judgement judgement = count(threshold, tally, subject.packet.time(), alert);
+        if (const Judgement judgement =
+                count_towards(threshold, tally, subject.packet.time(), alert.action);
             judgement != Judgement::alert)
             return judgement;
     }
     return Judgement::alert;
 }
 
-AlertQueue::Judgement AlertQueue::count(const Threshold& threshold, Tally& tally, Time now,
-                                        Alert& alert) {
+Judgement count_towards(const Threshold& threshold, Tally& tally, Time now, Action& action) {
     using Type = Threshold::Type;
     if (threshold.type == Type::rate_filter && now < tally.until) {
-        alert.action = threshold.new_action;
+        action = threshold.new_action;
         return Judgement::alert;
     }
     if (threshold.type != Type::backoff &&
@@ -145,7 +168,7 @@ AlertQueue::Judgement AlertQueue::count(const Threshold& threshold, Tally& tally
         default:
             if (count <= threshold.count) return Judgement::alert;
             tally = {.until = now + threshold.timeout + Seconds{1}};
-            alert.action = threshold.new_action;
+            action = threshold.new_action;
             return Judgement::alert;
     }
 }

@@ -5,12 +5,26 @@
 
 namespace hornbill {
 
+enum class Judgement : std::uint8_t {
+    alert,
+    silent,  // the rule's action applies, without an alert
+    none,
+};
+
+// Counts a match. A rate filter may change its action.
+Judgement count_towards(const Threshold& threshold, Tally& tally, Time now, Action& action);
+
 // Decides what becomes of a packet's matches, in the rules' order: thresholds, actions, the cap on
 // alerts, and tags.
 class AlertQueue {
 public:
-    AlertQueue(std::size_t most_alerts, bool ips, HostState& hosts, DetectCounters& counters)
-        : most_alerts_{most_alerts}, ips_{ips}, hosts_{hosts}, counters_{counters} {}
+    AlertQueue(std::size_t most_alerts, bool ips, bool has_referee, HostState& hosts,
+               DetectCounters& counters)
+        : most_alerts_{most_alerts},
+          ips_{ips},
+          has_referee_{has_referee},
+          hosts_{hosts},
+          counters_{counters} {}
 
     // Leaves the alerts that are to be logged, and adds to the subject's verdict.
     void settle(Findings& findings, Subject& subject, FlowNotes* notes);
@@ -18,19 +32,15 @@ public:
     bool is_tagged(const Subject& subject, FlowNotes* notes, bool hosts_too);
 
 private:
-    enum class Judgement : std::uint8_t {
-        alert,
-        silent,  // the rule's action applies, without an alert
-        none,
-    };
-
     Judgement judge(Alert& alert, const Subject& subject, FlowNotes* notes);
-    static Judgement count(const Threshold& threshold, Tally& tally, Time now, Alert& alert);
+    bool leaves_to_referee(const Rule& rule) const;
+    void keep_within_cap(Findings& findings, Subject& subject);
     void act(const Alert& alert, Findings& findings, Subject& subject) const;
     void start_tags(const Rule& rule, const Subject& subject, FlowNotes* notes);
 
     std::size_t most_alerts_;
     bool ips_;
+    bool has_referee_;
     HostState& hosts_;
     DetectCounters& counters_;
 };

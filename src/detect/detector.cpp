@@ -7,12 +7,13 @@
 
 namespace hornbill {
 
-DetectSettings::DetectSettings(const Setting& config)
+DetectSettings::DetectSettings(const Setting& config, bool alerts_may_wait)
     : most_alerts{std::max<std::size_t>(config["packet-alert-max"].integer(15, UINT16_MAX), 1)},
       most_tries{config["detect.inspection-recursion-limit"].integer(3000)},
       guess_transactions{config["detect.guess-applayer-tx"].boolean(false)},
       ips{is_ips_mode(config)},
-      inline_inspection{config["stream.inline"].boolean_or_auto(ips)} {}
+      inline_inspection{config["stream.inline"].boolean_or_auto(ips)},
+      has_referee{alerts_may_wait} {}
 
 Detector::Detector(const Ruleset& ruleset, const DetectSettings& settings, Lasting& lasting)
     : ruleset_{ruleset},
@@ -21,7 +22,7 @@ Detector::Detector(const Ruleset& ruleset, const DetectSettings& settings, Lasti
       hosts_{lasting.hosts},
       matcher_{settings.most_tries, hosts_, counters_},
       views_{ruleset.context(), matcher_.regex},
-      queue_{settings.most_alerts, settings.ips, hosts_, counters_},
+      queue_{settings.most_alerts, settings.ips, settings.has_referee, hosts_, counters_},
       candidates_{ruleset.size()} {
     ruleset.prepare(scratch_);
 }
@@ -30,7 +31,8 @@ const Findings& Detector::inspect(Subject& subject, FlowNotes* notes) {
     findings_.alerts.clear();
     findings_.packet_variables.clear();
     findings_.dropping = nullptr;
-    findings_.tagged = findings_.starts_tag = findings_.stores_a_file = bypass_ = false;
+    findings_.await_referee = findings_.tagged = findings_.starts_tag = findings_.stores_a_file =
+        bypass_ = false;
     led_by_payload_.clear();
 
     if (subject.flow == nullptr || subject.flow->is_inspected()) {

@@ -8,13 +8,15 @@
 namespace hornbill {
 
 struct DetectSettings {
-    explicit DetectSettings(const Setting& config);
+    // Without `alerts_may_wait` an output must know at once whether a packet has an alert.
+    DetectSettings(const Setting& config, bool alerts_may_wait);
 
     std::size_t most_alerts;  // for one packet
     std::size_t most_tries;   // for one buffer of one rule; 0 is unlimited
     bool guess_transactions;
     bool ips;
     bool inline_inspection;
+    bool has_referee;
 };
 
 // One worker's means of matching a ruleset.

@@ -3,9 +3,16 @@
 #include <vector>
 
 #include "detect/candidates.h"
-#include "rules/rule.h"
+#include "detect/host_state.h"
 
 namespace hornbill {
+
+// A threshold that is left to the referee.
+struct PendingThreshold {
+    Threshold threshold;
+    TallyTable::Lease lease;
+    Time time;
+};
 
 struct Alert {
     bool blocks() const { return action == Action::drop || action == Action::reject; }
@@ -18,6 +25,7 @@ struct Alert {
     bool in_stream;                  // the match was in the stream or a transaction, not the packet
     bool transaction_guessed;
     ByteBuffer context;  // JSON members, from captures and datasets
+    std::optional<PendingThreshold> pending{};
 };
 
 // What detection makes of one packet.
@@ -27,6 +35,7 @@ struct Findings {
     std::vector<Alert> alerts;
     FlowVariables packet_variables;
     const Rule* dropping = nullptr;  // the first to drop the packet, with an alert or without
+    bool await_referee = false;      // the alerts do, because one has a pending threshold
     bool tagged = false;
     bool starts_tag = false;  // its alert logs it, so it does not count as tagged
     bool stores_a_file = false;

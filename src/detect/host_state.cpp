@@ -27,7 +27,9 @@ Tally* TallyTable::find(const Key& key, Seconds now) {
                                                                      : &found->second.tally;
 }
 
-Tally* TallyTable::keep(const Key& key, Seconds now, Seconds lifetime) {
+Tally* TallyTable::keep(const Lease& lease) {
+    const Key& key = lease.key;
+    const Seconds now = lease.now;
     // It covers the disorder that packets' times may have against the clock.
     constexpr Seconds margin{61};
     if (now >= next_sweep_) {
@@ -37,7 +39,7 @@ Tally* TallyTable::keep(const Key& key, Seconds now, Seconds lifetime) {
     if (entries_.size() >= most_entries_ && !entries_.contains(key)) return nullptr;
     Entry& entry = entries_[key];
     if (entry.kept_until < now) entry.tally = {};
-    entry.kept_until = now + lifetime + margin;
+    entry.kept_until = now + lease.lifetime + margin;
     return &entry.tally;
 }
 
@@ -49,7 +51,7 @@ SharedState::SharedState(const Setting& config, std::size_t workers, bool steere
       pairs_are_local{steered_by_pair} {}
 
 TallyTable& HostState::table_for(Tracked tracked) {
-    if (tracked == Tracked::pair && shared_.pairs_are_local) return pairs_;
+    if (!is_shared(tracked)) return pairs_;
     wait_for_turn();
     return shared_.tallies;
 }
@@ -58,12 +60,16 @@ Tally* HostState::find(std::uint64_t owner, Tracked tracked, const Endpoints& en
     return table_for(tracked).find(tally_key(owner, tracked, ends), now_.elapsed);
 }
 
-Tally& HostState::keep(std::uint64_t owner, Tracked tracked, const Packet& packet,
-                       Seconds lifetime) {
+TallyTable::Lease HostState::lease(std::uint64_t owner, Tracked tracked, const Packet& packet,
+                                   Seconds lifetime) const {
     // The first packet after a pause is ahead of the clock, which is about to catch up.
     lifetime += std::max(std::chrono::floor<Seconds>(packet.time() - now_.time), Seconds{});
-    if (Tally* tally =
-            table_for(tracked).keep(tally_key(owner, tracked, packet.ends), now_.elapsed, lifetime))
+    return {tally_key(owner, tracked, packet.ends), now_.elapsed, lifetime};
+}
+
+Tally& HostState::keep(std::uint64_t owner, Tracked tracked, const Packet& packet,
+                       Seconds lifetime) {
+    if (Tally* tally = table_for(tracked).keep(lease(owner, tracked, packet, lifetime)))
         return *tally;
     ++counters_["unseen.state_memcap"];
     return forgotten_ = {};

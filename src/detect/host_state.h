@@ -37,11 +37,17 @@ public:
         bool operator==(const Key&) const = default;
     };
 
+    // A tally is wanted at the time `now` of the clock, and for at least `lifetime` more.
+    struct Lease {
+        Key key;
+        Seconds now, lifetime;
+    };
+
     explicit TallyTable(std::size_t memcap) : most_entries_{memcap / bytes_per_entry} {}
 
     Tally* find(const Key& key, Seconds now);
-    // Keeps the tally for at least `lifetime` more. Null if it is new and the table is full.
-    Tally* keep(const Key& key, Seconds now, Seconds lifetime);
+    // Null if it is new and the table is full.
+    Tally* keep(const Lease& lease);
 
 private:
     static constexpr std::size_t bytes_per_entry = 128;
@@ -83,6 +89,11 @@ public:
     void wait_for_turn() { shared_.gate.wait_for_turn(worker_); }
 
     Tally* find(std::uint64_t owner, Tracked tracked, const Endpoints& ends);
+    bool is_shared(Tracked tracked) const {
+        return tracked != Tracked::flow && (tracked != Tracked::pair || !shared_.pairs_are_local);
+    }
+    TallyTable::Lease lease(std::uint64_t owner, Tracked tracked, const Packet& packet,
+                            Seconds lifetime) const;
     // If memory is short, the tally is a fresh one that will not be remembered.
     Tally& keep(std::uint64_t owner, Tracked tracked, const Packet& packet, Seconds lifetime);
 

@@ -9,8 +9,8 @@ Blueprint::Blueprint(const Setting& root, Protocols all_protocols, const std::st
       decoder{config["decoder"], variables_},
       flows{config},
       streams{config},
-      detection{config},
-      outputs{config, protocols, log_directory} {}
+      outputs{config, protocols, log_directory},
+      detection{config, !outputs.logs_some_packets()} {}
 
 void Blueprint::load_rules(const std::optional<RuleSources>& sources,
                            const Ruleset::Options& options, Log& log) {

@@ -47,8 +47,8 @@ public:
     const DecoderSettings decoder;
     const FlowSettings flows;
     const StreamSettings streams;
-    const DetectSettings detection;
     const OutputSettings outputs;
+    const DetectSettings detection;
 
 private:
     std::shared_ptr<const Ruleset> ruleset_;

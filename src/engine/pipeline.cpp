@@ -28,6 +28,7 @@ Pipeline::Pipeline(const Blueprint& blueprint, Crew& crew, const std::vector<Sou
       logs_{logs},
       hooks_{std::move(hooks)},
       shared_{blueprint.config, worked_.size(), layout_.steer_by_pair},
+      referee_{shared_.memcap, blueprint.detection.most_alerts},
       workers_(worked_.size()),
       running_circuits_{sources.size()},
       meters_(layout_.threads.size()),
@@ -139,7 +140,11 @@ void Pipeline::do_share(const ThreadPlan& plan, std::size_t circuit, Batch& batc
     if (plan.role == Role::worker) work(batch, plan.index);
     const bool finishes = plan.role > Role::worker || layout_.workers_read();
     if (finishes && layout_.is_live) attempt([&] { enforce(own, batch); });
-    if (finishes) own.can_write = own.can_write && attempt([&] { logs_.write(batch.events); });
+    if (finishes)
+        own.can_write = own.can_write && attempt([&] {
+                            referee_.decide(batch.events);
+                            logs_.write(batch.events);
+                        });
     meter.record(plan.role == Role::worker ? batch.items[plan.index].size()
                                            : batch.block.packets.size());
     if (finishes && batch.reader_stats) report(circuit, batch);
@@ -222,6 +227,7 @@ void Pipeline::report(std::size_t circuit, const Batch& batch) {
 
 Stats Pipeline::own_counters() const {
     Stats stats;
+    referee_.report(stats);
     logs_.report(stats);
     if (layout_.is_live) stats.add("unseen.unsent_rejections", unsent_rejections_);
     return stats;

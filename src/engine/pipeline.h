@@ -14,6 +14,7 @@
 #include "engine/scoreboard.h"
 #include "engine/worker.h"
 #include "output/log_writer.h"
+#include "output/referee.h"
 
 namespace hornbill {
 
@@ -90,6 +91,7 @@ private:
     LogWriter& logs_;
     Hooks hooks_;
     SharedState shared_;
+    Referee referee_;
     std::deque<Circuit> circuits_;
     std::vector<std::unique_ptr<Worker>> workers_;  // null after a failure
     std::atomic<std::size_t> running_circuits_;

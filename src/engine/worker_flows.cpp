@@ -84,8 +84,7 @@ bool Worker::start_session(TrackedFlow& flow, Subject& subject) {
     const OutputSettings& outputs = blueprint_.outputs;
     if (outputs.stream_log.log || outputs.stream_log.directory)
         for (const Direction direction : both_directions) flow.tcp->stream(direction).logged = 0;
-    if (outputs.packet_log && outputs.packet_log->condition != PacketLogOptions::Condition::all)
-        flow.backlog = make_owned<PacketBacklog>(pool_, pool_);
+    if (outputs.logs_some_packets()) flow.backlog = make_owned<PacketBacklog>(pool_, pool_);
     return true;
 }
 

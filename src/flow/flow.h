@@ -77,6 +77,7 @@ struct Flow {
     PerDirection<Icmp> icmp;
     FlowState state = FlowState::fresh;
     bool alerted = false;
+    bool may_have_alerted = false;  // the referee knows
     FlowAction action = FlowAction::inspect;
     PerDirection<bool> drop_logged;
     PerException<std::optional<Policy>> exceptions;  // those that it has met

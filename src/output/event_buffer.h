@@ -4,9 +4,24 @@
 #include <vector>
 
 #include "base/byte_buffer.h"
-#include "detect/gate.h"
+#include "detect/findings.h"
 
 namespace hornbill {
+
+// A question for the referee.
+struct Petition {
+    enum class Kind : std::uint8_t {
+        first_alert,  // of a packet: is it to be logged?
+        further_alert,
+        has_alerted,  // at a flow's end: was any of its alerts?
+    };
+
+    Kind kind;
+    std::optional<std::uint64_t> flow;
+    std::optional<PendingThreshold> threshold{};
+    Position position{};
+    bool granted = false;
+};
 
 // What one worker has written for one batch: the text for each log, and where in the one total
 // order each stretch of it belongs.
@@ -16,9 +31,15 @@ public:
         Position position;
         std::size_t end;
     };
+    // Text that stays only if a petition is granted, or only if it is not.
+    struct Proviso {
+        std::size_t begin, end, petition;
+        bool if_granted;
+    };
     struct Lane {
         ByteBuffer text;
         std::vector<Stretch> stretches;
+        std::vector<Proviso> provisos;
     };
 
     explicit EventBuffer(std::size_t logs) : lanes_(logs) {}
@@ -30,11 +51,27 @@ public:
 
     // Gives this position to all that has been written since the last call.
     void place(Position position) {
-        if (!std::exchange(has_unplaced_text_, false)) return;
-        for (Lane& lane : lanes_)
-            if (lane.text.size() > (lane.stretches.empty() ? 0 : lane.stretches.back().end))
-                lane.stretches.push_back({position, lane.text.size()});
+        if (std::exchange(has_unplaced_text_, false)) place_text(position);
     }
+
+    // Returns its number.
+    std::size_t add(const Petition& petition) {
+        has_unplaced_text_ = true;
+        petitions_.push_back(petition);
+        return petitions_.size() - 1;
+    }
+    // What `write` adds to the log depends on the petition, if there is one.
+    template <typename Write>
+    void provided(std::optional<std::size_t> petition, bool if_granted, std::size_t log,
+                  Write write) {
+        Lane& lane = lanes_[log];
+        const std::size_t begin = lane.text.size();
+        write();
+        if (petition) lane.provisos.push_back({begin, lane.text.size(), *petition, if_granted});
+    }
+    std::span<Petition> petitions() { return petitions_; }
+    // Once they have been decided.
+    void strike_out();
 
     const Lane& lane(std::size_t log) const { return lanes_[log]; }
 
@@ -42,15 +79,14 @@ public:
         return std::ranges::all_of(lanes_, [](const Lane& lane) { return lane.text.empty(); });
     }
 
-    void clear() {
-        for (Lane& lane : lanes_) {
-            lane.text.clear();
-            lane.stretches.clear();
-        }
-    }
+    void clear();
 
 private:
+    void place_text(Position position);
+
     std::vector<Lane> lanes_;
+    std::vector<Petition> petitions_;
+    std::size_t placed_petitions_ = 0;
     bool has_unplaced_text_ = false;
 };
 

@@ -39,7 +39,8 @@ void write_exceptions(JsonWriter& json, const Flow& flow) {
     json.close_array();
 }
 
-void write_flow_course(JsonWriter& json, const FlowSummary& summary, TimeFormatter& times) {
+void write_flow_course(JsonWriter& json, const FlowSummary& summary, bool alerted,
+                       TimeFormatter& times) {
     constexpr std::array<std::string_view, 4> states{R"("new")", R"("established")", R"("closed")",
                                                      R"("bypassed","bypass":"local")"};
     constexpr std::array<std::string_view, 4> reasons{R"("timeout")", R"("shutdown")",
@@ -51,7 +52,7 @@ void write_flow_course(JsonWriter& json, const FlowSummary& summary, TimeFormatt
     json.number("age", flow.age());
     json.raw("state", states[static_cast<std::size_t>(flow.state)]);
     json.raw("reason", reasons[static_cast<std::size_t>(summary.reason)]);
-    json.flag("alerted", flow.alerted);
+    json.flag("alerted", alerted);
     if (!flow.is_inspected()) json.text("action", flow.is_dropped() ? "drop" : "pass");
     write_exceptions(json, flow);
     if (summary.transactions > 0) json.number("tx_cnt", summary.transactions);
@@ -157,21 +158,34 @@ void Reporter::write_netflow(const EveOutput& output, const FlowSummary& summary
     end(output, json);
 }
 
+void Reporter::write_flow(const EveOutput& output, const FlowSummary& summary, bool alerted) {
+    const Flow& flow = summary.flow;
+    JsonWriter json = begin(output, summary, "flow");
+    write_flow_identity(json, flow, Direction::to_server);
+    write_icmp_response(json, flow);
+    eve::write_app_protocols(json, summary.protocols, settings_.protocols);
+    write_flow_course(json, summary, alerted, times_);
+    write_flow_options(json, output, summary, Direction::to_server);
+    if (flow.ends.protocol == ip_protocol::tcp) write_tcp(json, summary.tcp);
+    end(output, json);
+}
+
 void Reporter::report_flow(const FlowSummary& summary) {
     const Flow& flow = summary.flow;
+    std::optional<std::size_t> petition;
+    if (flow.may_have_alerted) petition = events_->add({Petition::Kind::has_alerted, flow.id});
     for (const EveOutput& output : settings_.eve) {
         if (output.netflows)
             for (const Direction direction : both_directions)
                 write_netflow(output, summary, direction);
         if (!output.flows) continue;
-        JsonWriter json = begin(output, summary, "flow");
-        write_flow_identity(json, flow, Direction::to_server);
-        write_icmp_response(json, flow);
-        eve::write_app_protocols(json, summary.protocols, settings_.protocols);
-        write_flow_course(json, summary, times_);
-        write_flow_options(json, output, summary, Direction::to_server);
-        if (flow.ends.protocol == ip_protocol::tcp) write_tcp(json, summary.tcp);
-        end(output, json);
+        if (!petition || flow.alerted) {
+            write_flow(output, summary, flow.alerted);
+            continue;
+        }
+        for (const bool alerted : {false, true})
+            events_->provided(petition, alerted, output.log,
+                              [&] { write_flow(output, summary, alerted); });
     }
 }
 

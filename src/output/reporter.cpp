@@ -97,24 +97,35 @@ void Reporter::report_packet(const Subject& subject, const Findings& findings) {
     const bool dropped = subject.verdict.dropped && !subject.packet.is_pseudo();
     if (findings.alerts.empty() && !findings.tagged && !has_events && !dropped) [[likely]]
         return;
-    for (const std::size_t log : settings_.fast_logs)
-        for (const Alert& alert : findings.alerts)
-            write_fast_alert(events_->text_for(log), subject.packet, alert);
+    for (const Alert& alert : findings.alerts) report_alert(subject, findings, alert);
     for (const EveOutput& output : settings_.eve) {
-        if (output.alerts) {
-            for (const Alert& alert : findings.alerts)
-                write_alert(output, *output.alerts, subject, alert);
-            if (findings.tagged && output.alerts->tagged_packets) {
-                JsonWriter json = begin(output, subject, {"packet", subject.direction});
-                eve::write_packet(json, *subject.packet.layer);
-                end(output, json);
-            }
+        if (findings.tagged && output.alerts && output.alerts->tagged_packets) {
+            JsonWriter json = begin(output, subject, {"packet", subject.direction});
+            eve::write_packet(json, *subject.packet.layer);
+            end(output, json);
         }
         write_packet_anomalies(output, subject);
         if (dropped && output.drops) write_drop(output, *output.drops, subject, findings);
     }
     if (dropped && subject.flow != nullptr && subject.flow->is_dropped())
         subject.flow->drop_logged[subject.direction] = true;
+}
+
+void Reporter::report_alert(const Subject& subject, const Findings& findings, const Alert& alert) {
+    std::optional<std::size_t> petition;
+    if (findings.await_referee)
+        petition =
+            events_->add({&alert == findings.alerts.data() ? Petition::Kind::first_alert
+                                                           : Petition::Kind::further_alert,
+                          subject.flow != nullptr ? std::optional{subject.flow->id} : std::nullopt,
+                          alert.pending});
+    for (const std::size_t log : settings_.fast_logs)
+        events_->provided(petition, true, log,
+                          [&] { write_fast_alert(events_->text_for(log), subject.packet, alert); });
+    for (const EveOutput& output : settings_.eve)
+        if (output.alerts)
+            events_->provided(petition, true, output.log,
+                              [&] { write_alert(output, *output.alerts, subject, alert); });
 }
 
 void Reporter::write_plain_packet(const EveOutput& output, const Subject& subject) {

@@ -83,6 +83,7 @@ private:
     void order(const Artefact& artefact) { artefact.write(artefacts()); }
 
     // reporter.cpp
+    void report_alert(const Subject& subject, const Findings& findings, const Alert& alert);
     void write_plain_packet(const EveOutput& output, const Subject& subject);
     void write_packet_anomalies(const EveOutput& output, const Subject& subject);
     void write_app_anomaly(const EveOutput& output, const Subject& subject,
@@ -101,6 +102,7 @@ private:
     JsonWriter begin(const EveOutput& output, const FlowSummary& summary, std::string_view type);
     void write_flow_options(JsonWriter& json, const EveOutput& output, const FlowSummary& summary,
                             Direction direction);
+    void write_flow(const EveOutput& output, const FlowSummary& summary, bool alerted);
     void write_netflow(const EveOutput& output, const FlowSummary& summary, Direction direction);
     // alert_record.cpp
     void write_alert(const EveOutput& output, const AlertOptions& options, const Subject& subject,

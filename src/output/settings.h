@@ -67,6 +67,10 @@ struct OutputSettings {
 
     // Adds what the outputs need of the parsers.
     void add_to(Demand& demand) const;
+    // Whether `pcap-log` goes by alerts or tags.
+    bool logs_some_packets() const {
+        return packet_log && packet_log->condition != PacketLogOptions::Condition::all;
+    }
     // An event buffer has one for each log, and a last one for artefacts.
     std::size_t lanes() const { return logs.size() + 1; }
 

@@ -1,0 +1,45 @@
+#include "output/event_buffer.h"
+
+namespace hornbill {
+
+void EventBuffer::place_text(Position position) {
+    for (Lane& lane : lanes_)
+        if (lane.text.size() > (lane.stretches.empty() ? 0 : lane.stretches.back().end))
+            lane.stretches.push_back({position, lane.text.size()});
+    for (; placed_petitions_ < petitions_.size(); ++placed_petitions_)
+        petitions_[placed_petitions_].position = position;
+}
+
+void EventBuffer::strike_out() {
+    for (Lane& lane : lanes_) {
+        std::erase_if(lane.provisos, [&](const Proviso& proviso) {
+            return petitions_[proviso.petition].granted == proviso.if_granted;
+        });
+        const std::span<char> text = lane.text.writable();
+        auto stretch = lane.stretches.begin();
+        std::size_t removed = 0;
+        for (auto cut = lane.provisos.begin(); cut != lane.provisos.end(); ++cut) {
+            for (; stretch->end < cut->end; ++stretch) stretch->end -= removed;
+            removed += cut->end - cut->begin;
+            const std::size_t next =
+                std::next(cut) != lane.provisos.end() ? std::next(cut)->begin : text.size();
+            std::ranges::copy(text.subspan(cut->end, next - cut->end),
+                              text.subspan(cut->end - removed).begin());
+        }
+        for (; stretch != lane.stretches.end(); ++stretch) stretch->end -= removed;
+        lane.text.truncate(text.size() - removed);
+        lane.provisos.clear();
+    }
+}
+
+void EventBuffer::clear() {
+    for (Lane& lane : lanes_) {
+        lane.text.clear();
+        lane.stretches.clear();
+        lane.provisos.clear();
+    }
+    petitions_.clear();
+    placed_petitions_ = 0;
+}
+
+}  // namespace hornbill
