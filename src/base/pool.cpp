@@ -1,12 +1,19 @@
 #include "base/pool.h"
 
-#include <sanitizer/asan_interface.h>
-
 #include <algorithm>
 #include <bit>
 
 namespace hornbill {
 namespace {
+
+// AddressSanitizer can guard only blocks that come straight from the system's allocator.
+#if defined(__SANITIZE_ADDRESS__)
+constexpr bool reuses_blocks = false;
+#elif defined(__has_feature)
+constexpr bool reuses_blocks = !__has_feature(address_sanitizer);
+#else
+constexpr bool reuses_blocks = true;
+#endif
 
 constexpr std::size_t smallest_block = 64;
 // Larger blocks are allocated singly, so that those of a past peak can be given back.
@@ -27,15 +34,10 @@ static_assert(block_size(size_class(64)) == 64 && block_size(size_class(65)) == 
 }  // namespace
 
 Pool::~Pool() {
-    for (const std::span<std::byte> slab : slabs_) {
-        ASAN_UNPOISON_MEMORY_REGION(slab.data(), slab.size());
-        system_.deallocate(slab.data(), slab.size());
-    }
+    for (const std::span<std::byte> slab : slabs_) system_.deallocate(slab.data(), slab.size());
     for (std::size_t index = size_class(largest_small_block) + 1; index < free_.size(); ++index) {
-        for (FreeBlock* block = free_[index]; block != nullptr;) {
-            ASAN_UNPOISON_MEMORY_REGION(block, block_size(index));
+        for (FreeBlock* block = free_[index]; block != nullptr;)
             ::operator delete(std::exchange(block, block->next));
-        }
     }
 }
 
@@ -55,9 +57,9 @@ void* Pool::do_allocate(std::size_t size, std::size_t /*alignment*/) {
     const std::size_t rounded = block_size(index);
     const bool large = rounded > largest_small_block;
     in_use_ += rounded;
+    if (!reuses_blocks) return ::operator new(size);
     FreeBlock* block = free_[index];
     if (block == nullptr) return large ? ::operator new(rounded) : carve(rounded);
-    ASAN_UNPOISON_MEMORY_REGION(block, rounded);
     free_[index] = block->next;
     __builtin_prefetch(block->next);
     if (large) idle_in_large_blocks_ -= rounded;
@@ -68,6 +70,10 @@ void Pool::do_deallocate(void* block, std::size_t size, std::size_t /*alignment*
     const std::size_t index = size_class(size);
     const std::size_t rounded = block_size(index);
     in_use_ -= rounded;
+    if (!reuses_blocks) {
+        ::operator delete(block);
+        return;
+    }
     if (rounded > largest_small_block) {
         if (idle_in_large_blocks_ + rounded > most_idle_in_large_blocks) {
             ::operator delete(block);
@@ -76,7 +82,6 @@ void Pool::do_deallocate(void* block, std::size_t size, std::size_t /*alignment*
         idle_in_large_blocks_ += rounded;
     }
     free_[index] = new (block) FreeBlock{free_[index]};
-    ASAN_POISON_MEMORY_REGION(block, rounded);
 }
 
 }  // namespace hornbill

@@ -8,6 +8,7 @@
 
 #include "base/error.h"
 #include "base/file.h"
+#include "base/fuzz_input.h"
 
 namespace hornbill {
 
@@ -50,6 +51,7 @@ public:
     std::string path_of(const std::string& name) const { return path_ + '/' + name; }
     // Returns the file's path.
     std::string write(const std::string& name, Bytes content) const {
+        leave_seed("files", content);
         OpenFile{path_of(name), OpenFile::Mode::overwrite}.write(content);
         return path_of(name);
     }

@@ -120,6 +120,9 @@ std::string Inspection::alerts() const {
 }
 
 Inspection inspect(std::string_view rules, const Traffic& traffic, const RigSettings& settings) {
+    FuzzSeed seed{"engine", {0, with_sids(rules)}};
+    for (const Traffic::Frame& frame : traffic.frames) seed.add(0, frame.bytes);
+
     const ScratchDirectory directory;
     directory.write("classification.config", "config classification: trojan,A Trojan,1\n");
     directory.write("reference.config", "config reference: cve https://cve.test/\n");

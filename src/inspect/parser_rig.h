@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/error.h"
+#include "base/fuzz_input.h"
 #include "config/config.h"
 #include "inspect/protocol.h"
 
@@ -25,7 +26,9 @@ public:
           config_{options.section},
           factory_{protocol.configure(config_.root(), options.demand)},
           parser_{factory_(pool_, {.transport = options.transport, .note = options.note})},
-          transport_{options.transport} {
+          transport_{options.transport},
+          seed_{protocol.name,
+                {transport_ == Transport::udp ? FuzzPiece::udp : std::uint8_t{0}, options.note}} {
         conversation.frames.wanted = UINT32_MAX;
     }
     explicit ParserRig(const Protocol& protocol) : ParserRig{protocol, Options{}} {}
@@ -34,6 +37,7 @@ public:
     ParserRig& server(Bytes bytes) { return send(Direction::to_client, bytes); }
 
     ParserRig& send(Direction direction, Bytes bytes) {
+        seed_.add(static_cast<unsigned>(direction), bytes, transport_ == Transport::tcp);
         Side& side = sides_[direction];
         if (transport_ == Transport::udp) side = {};
         side.unused += bytes;
@@ -51,6 +55,8 @@ public:
     }
 
     ParserRig& gap(Direction direction, std::uint64_t size) {
+        seed_.add(static_cast<unsigned>(direction) | FuzzPiece::gap,
+                  std::string{static_cast<char>(size), static_cast<char>(size >> 8U)});
         conversation.parsing = direction;
         failed =
             !parser_->skip_gap(conversation, direction, sides_[direction].unused.size() + size);
@@ -151,6 +157,7 @@ private:
     Owned<Parser> parser_;
     Transport transport_;
     PerDirection<Side> sides_;
+    FuzzSeed seed_;
 
 public:
     Conversation conversation{pool_};

@@ -16,7 +16,7 @@ std::optional<Bytes> read_file_name(const Transaction& transaction, const Buffer
     return std::nullopt;
 }
 
-constexpr auto buffers = std::to_array<StickyBuffer>({
+constexpr auto file_rows = std::to_array<StickyBuffer>({
     {.name = "file.data",
      .help = "The content of a transferred file",
      .ready = {},
@@ -179,7 +179,7 @@ void parse_certificate_store(RuleBuilder& builder, std::string_view /*text*/) {
     });
 }
 
-constexpr auto keywords = std::to_array<Keyword>({
+constexpr auto file_keywords = std::to_array<Keyword>({
     {"filename", Argument::required, parse_name, "A content in file.name, in any case"},
     {"fileext", Argument::required, parse_extension,
      "What follows the last dot of file.name, in any case"},
@@ -200,8 +200,8 @@ constexpr auto keywords = std::to_array<Keyword>({
 
 }  // namespace
 
-std::span<const StickyBuffer> file_buffers() { return buffers; }
+std::span<const StickyBuffer> file_buffers() { return file_rows; }
 
-void add_file_keywords(Vocabulary& vocabulary) { vocabulary.add(keywords, "Files"); }
+void add_file_keywords(Vocabulary& vocabulary) { vocabulary.add(file_keywords, "Files"); }
 
 }  // namespace hornbill
