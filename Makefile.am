@@ -2,7 +2,7 @@ AM_CPPFLAGS = -I$(srcdir)/src -DPCRE2_CODE_UNIT_WIDTH=8 $(REQUIRED_CFLAGS) $(OPT
     -D_FORTIFY_SOURCE=2 -D_GLIBCXX_ASSERTIONS
 AM_CXXFLAGS = -std=c++20 -pthread -fPIE -fstack-protector-strong -fstack-clash-protection \
     -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wsign-conversion -Wno-missing-field-initializers \
-    -Wno-subobject-linkage
+    $(UNIT_CXXFLAGS)
 AM_LDFLAGS = -pie -Wl,-z,relro,-z,now
 ARFLAGS = cr
 LDADD = libhornbill.a $(REQUIRED_LIBS) $(OPTIONAL_LIBS)

@@ -9,6 +9,13 @@ AC_PROG_CXX
 AM_PROG_AR
 AC_PROG_RANLIB
 
+dnl GCC stops inlining, even the smallest functions, once a unit as large as ours has grown by 40%.
+AC_LANG([C++])
+AC_COMPILE_IFELSE([AC_LANG_SOURCE([[#if !defined __GNUC__ || defined __clang__
+#error
+#endif]])],
+    [AC_SUBST([UNIT_CXXFLAGS], ["--param=inline-unit-growth=200 -Wno-subobject-linkage"])])
+
 PKG_CHECK_MODULES([REQUIRED],
     [fmt hwloc jansson libarchive libbrotlidec libisal liblzma libmagic libmaxminddb libnghttp2 dnl
      libpcap libpcre2-8 libpsl nettle yaml-0.1])

@@ -19,8 +19,8 @@ constexpr bool is_zlib_header(std::uint16_t word) {
 
 Owned<inflate_state> make_decoder(Memory& memory, Inflater::Format format) {
     // Not `make_owned`, which would zero the whole window.
-    Owned<inflate_state> decoder{new (memory.allocate(sizeof(inflate_state))) inflate_state,
-                                 PoolDeleter{&memory, sizeof(inflate_state)}};
+    Owned<inflate_state> decoder{new (allocate_labelled(memory, sizeof(inflate_state)))
+                                     inflate_state};
     isal_inflate_init(decoder.get());
     if (format == Inflater::Format::gzip) decoder->crc_flag = ISAL_GZIP_NO_HDR_VER;
     if (format == Inflater::Format::zlib) decoder->crc_flag = ISAL_ZLIB_NO_HDR_VER;

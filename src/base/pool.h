@@ -48,25 +48,35 @@ private:
 template <typename T>
 using PoolVector = std::pmr::vector<T>;
 
-// Remembers the size, so that a derived object can be released through a pointer to its base.
-struct PoolDeleter {
-    Memory* memory = nullptr;
-    std::size_t size = 0;
+// An owned object follows a label that says how to release it. So a pointer to it takes one word,
+// which counts where it is usually null, and may be a pointer to its base.
+struct alignas(std::max_align_t) PoolLabel {
+    Memory* memory;
+    std::size_t size;
+};
 
+struct PoolDeleter {
     template <typename T>
     void operator()(T* object) const {
+        PoolLabel* label = static_cast<PoolLabel*>(static_cast<void*>(object)) - 1;
         object->~T();
-        memory->deallocate(object, size);
+        label->memory->deallocate(label, label->size);
     }
 };
 
 template <typename T>
 using Owned = std::unique_ptr<T, PoolDeleter>;
 
+// Room for an object that is to be owned.
+inline void* allocate_labelled(Memory& memory, std::size_t size) {
+    size += sizeof(PoolLabel);
+    return new (memory.allocate(size)) PoolLabel{&memory, size} + 1;
+}
+
 template <typename T, typename... Arguments>
 Owned<T> make_owned(Memory& memory, Arguments&&... arguments) {
-    return {new (memory.allocate(sizeof(T))) T(std::forward<Arguments>(arguments)...),
-            PoolDeleter{&memory, sizeof(T)}};
+    return Owned<T>{new (allocate_labelled(memory, sizeof(T)))
+                        T(std::forward<Arguments>(arguments)...)};
 }
 
 }  // namespace hornbill

@@ -10,7 +10,7 @@
 
 namespace hornbill {
 
-inline constexpr std::size_t max_block_packets = 2048;
+inline constexpr std::size_t max_block_packets = 1024;
 
 class Framing {
 public:

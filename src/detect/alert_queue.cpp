@@ -129,7 +129,7 @@ Judgement AlertQueue::judge(Alert& alert, const Subject& subject, FlowNotes* not
             break;
         }
         Tally& tally = threshold.tracked == Tracked::flow
-                           ? tally_in(notes->thresholds, owner)
+                           ? tally_in(notes->make_tallies().thresholds, owner)
                            : hosts_.keep(owner, threshold.tracked, subject.packet,
                                          threshold.period + threshold.timeout);
         if (const Judgement judgement =
@@ -182,7 +182,7 @@ void AlertQueue::start_tags(const Rule& rule, const Subject& subject, FlowNotes*
             extend_tag(hosts_.keep(owner_of(tag.unit), tag.tracked, subject.packet, lifetime), tag,
                        now);
         } else if (notes != nullptr) {
-            extend_tag(tally_in(notes->tags, tag.unit), tag, now);
+            extend_tag(tally_in(notes->make_tallies().tags, tag.unit), tag, now);
         }
     }
 }
@@ -190,8 +190,9 @@ void AlertQueue::start_tags(const Rule& rule, const Subject& subject, FlowNotes*
 bool AlertQueue::is_tagged(const Subject& subject, FlowNotes* notes, bool hosts_too) {
     const Packet& packet = subject.packet;
     bool tagged = false;
-    if (notes != nullptr)
-        for (auto& [unit, tally] : notes->tags) tagged = spend_tag(tally, unit, packet) || tagged;
+    if (notes != nullptr && notes->tallies)
+        for (auto& [unit, tally] : notes->tallies->tags)
+            tagged = spend_tag(tally, unit, packet) || tagged;
     if (!hosts_too) return tagged;
     for (const Tracked host : {Tracked::source, Tracked::destination})
         for (const Tag::Unit unit : tag_units)

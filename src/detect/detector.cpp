@@ -49,7 +49,7 @@ const Findings& Detector::inspect(Subject& subject, FlowNotes* notes) {
         inspect_transactions(subject);
     }
     if (!findings_.alerts.empty()) queue_.settle(findings_, subject, notes);
-    if ((ruleset_.tags_hosts() || (notes != nullptr && !notes->tags.empty())) &&
+    if ((ruleset_.tags_hosts() || (notes != nullptr && notes->tallies)) &&
         !subject.packet.is_pseudo()) {
         const bool tagged = queue_.is_tagged(subject, notes, ruleset_.tags_hosts());
         findings_.starts_tag = std::ranges::any_of(

@@ -10,19 +10,23 @@ namespace hornbill {
 
 // The portable matcher. Each literal is filed under one of its grams, of 1, 2 or 4 bytes, and a
 // bitmap of those grams rules out most places at a glance. It builds in microseconds, and is as
-// quick as a vector scanner on short buffers.
+// quick as a vector scanner on short buffers. With grams of 8 bytes it is so on long ones too: it
+// then looks at every fourth place only, and files a gram for each way that a literal can lie.
 class GramTable {
 public:
     // The width that suits a literal.
-    static std::size_t width_for(const Literal& literal);
+    static std::size_t width_for(const Literal& literal, bool long_buffers);
 
-    // `members` index `literals`, and share a width.
-    GramTable(std::span<const Literal> literals, std::span<const std::uint32_t> members);
+    // `members` index `literals`.
+    GramTable(std::span<const Literal> literals, std::span<const std::uint32_t> members,
+              std::size_t width);
 
     // Calls `found(index)` for each occurrence.
     template <typename Found>
     void scan(Bytes bytes, std::span<const Literal> literals, Found found) const {
-        if (width_ == 4) {
+        if (width_ == 8) {
+            scan_by<std::uint64_t>(bytes, literals, found);
+        } else if (width_ == 4) {
             scan_by<std::uint32_t>(bytes, literals, found);
         } else if (width_ == 2) {
             scan_by<std::uint16_t>(bytes, literals, found);
@@ -33,7 +37,7 @@ public:
 
 private:
     struct Entry {
-        std::uint32_t gram;
+        std::uint64_t gram;
         std::uint32_t offset;  // of the gram in the literal
         std::uint32_t literal;
     };
@@ -42,20 +46,21 @@ private:
 
     // Setting this bit makes the two cases of a letter equal.
     template <typename Word>
-    static std::uint32_t gram_at(Bytes bytes, std::size_t at) {
-        return load_word<Word>(bytes, at) | static_cast<Word>(0x20202020U);
+    static std::uint64_t gram_at(Bytes bytes, std::size_t at) {
+        return load_word<Word>(bytes, at) | static_cast<Word>(0x2020202020202020U);
     }
-    std::uint32_t gram_at(Bytes bytes, std::size_t at) const;
-    std::uint32_t hash(std::uint32_t gram) const { return gram * 0x9e3779b1U >> shift_; }
+    std::uint64_t gram_at(Bytes bytes, std::size_t at) const;
+    std::size_t hash(std::uint64_t gram) const { return gram * 0x9e3779b97f4a7c15U >> shift_; }
+    static constexpr std::size_t stride_for(std::size_t width) { return width == 8 ? 4 : 1; }
 
-    // The first place from `at` whose gram may be filed, or `stop`. Apart from the calls that
-    // follow a hit, the loop fits in registers.
+    // The first place from `at` whose gram may be filed, or none before `stop`. Apart from the
+    // calls that follow a hit, the loop fits in registers.
     template <typename Word>
     [[gnu::noinline]] std::size_t next_hit(Bytes bytes, std::size_t at, std::size_t stop) const {
         const std::uint32_t* const bitmap = bitmap_.data();
 #pragma GCC unroll 4
-        for (; at < stop; ++at) {
-            const std::uint32_t bit = hash(gram_at<Word>(bytes, at));
+        for (; at < stop; at += stride_for(sizeof(Word))) {
+            const std::size_t bit = hash(gram_at<Word>(bytes, at));
             if ((bitmap[bit >> bits_per_bucket_log2] >> (bit & 31U) & 1U) != 0) break;
         }
         return at;
@@ -67,9 +72,9 @@ private:
         if (end < sizeof(Word)) return;
         const std::size_t stop = end - sizeof(Word) + 1;
         for (std::size_t at = bytes.size() - std::min(bytes.size(), reach_from_end_);
-             (at = next_hit<Word>(bytes, at, stop)) < stop; ++at) {
-            const std::uint32_t gram = gram_at<Word>(bytes, at);
-            const std::uint32_t bucket = hash(gram) >> bits_per_bucket_log2;
+             (at = next_hit<Word>(bytes, at, stop)) < stop; at += stride_for(sizeof(Word))) {
+            const std::uint64_t gram = gram_at<Word>(bytes, at);
+            const std::size_t bucket = hash(gram) >> bits_per_bucket_log2;
             for (std::uint32_t i = bucket_starts_[bucket]; i < bucket_starts_[bucket + 1]; ++i) {
                 const Entry& entry = entries_[i];
                 if (entry.gram == gram && entry.offset <= at &&

@@ -20,11 +20,22 @@ struct Tally {
 
 // What rules have noted about one flow.
 struct FlowNotes {
-    explicit FlowNotes(Memory& memory) : variables{memory}, thresholds{&memory}, tags{&memory} {}
+    struct Tallies {
+        explicit Tallies(Memory& memory) : thresholds{&memory}, tags{&memory} {}
+
+        PoolVector<std::pair<std::uint64_t, Tally>> thresholds;
+        PoolVector<std::pair<Tag::Unit, Tally>> tags;
+    };
+
+    explicit FlowNotes(Memory& memory) : variables{memory} {}
+
+    Tallies& make_tallies() {
+        if (!tallies) tallies = make_owned<Tallies>(variables.memory(), variables.memory());
+        return *tallies;
+    }
 
     FlowVariables variables;
-    PoolVector<std::pair<std::uint64_t, Tally>> thresholds;
-    PoolVector<std::pair<Tag::Unit, Tally>> tags;
+    Owned<Tallies> tallies;  // few flows have any
 };
 
 // Tallies of hosts, pairs of hosts and rules, which are forgotten when their time is up.

@@ -24,16 +24,18 @@ void Prefilter::compile(bool long_buffers, bool vectorised) {
     for (std::uint32_t index = 0; index < literals_.size(); ++index) {
         const Literal& literal = literals_[index];
         const bool is_near = literal.is_short() && literal.latest_end <= near_start;
+        const std::size_t width = GramTable::width_for(literal, long_buffers);
         if (AnchorTable::suits(literal) && (long_buffers || literal.is_short())) {
             for_anchors.push_back(index);
-        } else if (long_buffers && vectorised && !is_near) {
+        } else if (long_buffers && vectorised && !is_near && width < 8) {
             for_scanner.push_back(index);
         } else {
-            for_tables[{is_near, GramTable::width_for(literal)}].push_back(index);
+            for_tables[{is_near, width}].push_back(index);
         }
     }
     anchors_ = {literals_, for_anchors};
-    for (const auto& [kind, members] : for_tables) tables_.emplace_back(literals_, members);
+    for (const auto& [kind, members] : for_tables)
+        tables_.emplace_back(literals_, members, kind.second);
     if (!for_scanner.empty()) scanner_.emplace(literals_, for_scanner);
 }
 

@@ -19,7 +19,9 @@ public:
     };
 
     void add(const Literal& literal, RuleId rule) { added_.emplace_back(literal, rule); }
-    // Where all buffers are short, the portable matcher is as quick as the vector scanner.
+    // The vector scanner is slow to compile, so it gets only what it is quicker at: short literals
+    // in
+    // long buffers.
     void compile(bool long_buffers, bool vectorised);
     void prepare(Scratch& scratch) const;
 

@@ -6,8 +6,6 @@
 namespace hornbill {
 namespace {
 
-constexpr std::uint32_t finished_with = UINT32_MAX;  // in place of `checks_passed`
-
 bool is_absent(const StickyBuffer& row, Transaction& transaction, Direction direction,
                std::span<const Window> windows) {
     if (row.shape == StickyBuffer::Shape::files)
@@ -41,8 +39,7 @@ void Detector::inspect_transactions(const Subject& subject) {
 
         if (std::exchange(notes.has_new_file[direction], false))
             for (PartialMatch& partial : notes.partial_matches[direction])
-                if (partial.checks_passed == finished_with &&
-                    !ruleset_[partial.rule].rule->file_tests.empty())
+                if (!partial.is_open() && !ruleset_[partial.rule].rule->file_tests.empty())
                     partial.checks_passed = 0;
         if (subject.flow->is_inspected()) {
             const Pass pass{subject, *transaction, complete, flow_ends};
@@ -78,7 +75,7 @@ void Detector::find_transaction_candidates(const Pass& pass) {
             [&](std::size_t event) { candidates_.add(plan.by_event[event]); });
     candidates_.add(led_by_payload_);
     for (const PartialMatch& partial : transaction.notes.partial_matches[direction])
-        if (partial.checks_passed != finished_with) candidates_.add(partial.rule);
+        if (partial.is_open()) candidates_.add(partial.rule);
 }
 
 void Detector::try_transaction_rule(RuleId id, const Pass& pass) {
@@ -87,8 +84,7 @@ void Detector::try_transaction_rule(RuleId id, const Pass& pass) {
     auto& partials = pass.transaction.notes.partial_matches[direction];
     const auto place = std::ranges::lower_bound(partials, id, {}, &PartialMatch::rule);
     const bool resumed = place != partials.end() && place->rule == id;
-    if (resumed ? place->checks_passed == finished_with : !passes_packet_tests(entry, pass.subject))
-        return;
+    if (resumed ? !place->is_open() : !passes_packet_tests(entry, pass.subject)) return;
 
     const Rule& rule = *entry.rule;
     // A bare hook matches for as long as its stage lasts, or once if that is already over.
@@ -107,7 +103,7 @@ void Detector::try_transaction_rule(RuleId id, const Pass& pass) {
     // Until its lead has passed, it is the prefilter that brings a rule back.
     const bool worth_keeping = outcome == Outcome::match ||
                                (outcome == Outcome::not_yet && passed >= entry.checks_to_keep);
-    if (outcome != Outcome::not_yet) passed = in_hooked_stage ? 0 : finished_with;
+    if (outcome != Outcome::not_yet) passed = in_hooked_stage ? 0 : PartialMatch::finished_with;
     if (resumed) {
         place->checks_passed = passed;
     } else if (worth_keeping && pass.transaction.progress[direction] < pass.complete) {

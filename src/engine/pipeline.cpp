@@ -6,7 +6,7 @@ namespace hornbill {
 namespace {
 
 // Enough for workers to drift apart for a while, and few enough to stay in the shared cache.
-constexpr std::size_t batches_in_flight = 32;
+constexpr std::size_t batches_in_flight = 16;
 
 Fate fate_by(const Batch::Ruling& ruling) {
     if (ruling.verdict.dropped) return Fate::drop;

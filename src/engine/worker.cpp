@@ -11,6 +11,21 @@ FlowState flow_state_of(TcpState state) {
     return state >= TcpState::established ? FlowState::established : FlowState::fresh;
 }
 
+// The headers and a little more. The processor sees for itself when the rest is read in order.
+void prefetch_start(Bytes packet) {
+    for (const std::size_t offset : {0U, 64U, 128U})
+        __builtin_prefetch(after(packet, offset).data());
+}
+
+// Whether rules have seen all that there is of a transaction, and none awaits more.
+bool is_spent(const Transaction& transaction) {
+    const Transaction::Notes& notes = transaction.notes;
+    return transaction.files.empty() && std::ranges::none_of(both_directions, [&](Direction each) {
+               return notes.changed[each] ||
+                      std::ranges::any_of(notes.partial_matches[each], &PartialMatch::is_open);
+           });
+}
+
 Subject& set_in_flow(Subject& subject, TrackedFlow& flow, Direction direction) {
     subject.flow = &flow;
     subject.variables = &flow.notes.variables;
@@ -60,8 +75,10 @@ void Worker::work(Batch& batch) {
         for (; tick != batch.ticks.end() && tick->step < item.step; ++tick) handle(*tick);
         gate_.move(index_, {item.step});
         // The reader's core has the bytes; ask for them while there is other work to do.
-        if (constexpr int ahead = 4; &batch.items[index_].back() - &item >= ahead)
-            __builtin_prefetch((&item)[ahead].layer.bytes.data() + 32);
+        if (constexpr int ahead = 4; &batch.items[index_].back() - &item >= 2 * ahead) {
+            __builtin_prefetch(&(&item)[2 * ahead].step);
+            prefetch_start((&item)[ahead].layer.bytes);
+        }
         if (item.decoded != nullptr) {
             handle(item, *item.decoded);
         } else {
@@ -282,6 +299,9 @@ void Worker::log_transactions(TrackedFlow& flow, const Subject& subject, bool fi
             if (transaction->notes.logging_disabled)
                 flow.dialogue->parser->logging_disabled(*transaction);
             reporter_.report_transaction(subject, *transaction, final);
+            if (flow.payload_hidden && flow.dialogue->has_ended() && is_spent(*transaction) &&
+                !blueprint_.detection.guess_transactions)
+                return true;
             return protocol.is_complete(*transaction) &&
                    !awaits_inspection(*transaction, Direction::to_server) &&
                    !awaits_inspection(*transaction, Direction::to_client) &&

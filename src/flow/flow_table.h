@@ -189,7 +189,10 @@ private:
         std::ranges::sort(flows, {}, &Flow::first_step);
     }
 
-    void destroy(Entry* entry) { PoolDeleter{&memory_, sizeof(Entry)}(entry); }
+    void destroy(Entry* entry) {
+        entry->~Entry();
+        memory_.deallocate(entry, sizeof(Entry));
+    }
 
     const FlowSettings& settings_;
     Memory& memory_;

@@ -44,7 +44,7 @@ public:
     Variable& set(const VariableName* name) {
         const auto found = std::ranges::find(variables_, name, &Variable::name);
         if (found != variables_.end()) return *found;
-        variables_.push_back({name, 0, ByteBuffer{*variables_.get_allocator().resource()}});
+        variables_.push_back({name, 0, ByteBuffer{memory()}});
         return variables_.back();
     }
     void unset(const VariableName* name) {
@@ -52,6 +52,7 @@ public:
     }
     void clear() { variables_.clear(); }
 
+    Memory& memory() const { return *variables_.get_allocator().resource(); }
     auto begin() const { return variables_.begin(); }
     auto end() const { return variables_.end(); }
     std::size_t size() const { return variables_.size(); }

@@ -19,6 +19,10 @@ inline constexpr Progress never = UINT8_MAX;
 
 // A rule that has matched in part, or in full and must not alert again.
 struct PartialMatch {
+    static constexpr std::uint32_t finished_with = UINT32_MAX;  // in place of `checks_passed`
+
+    bool is_open() const { return checks_passed != finished_with; }
+
     std::uint32_t rule;
     std::uint32_t checks_passed;  // all of those before this one
 };
