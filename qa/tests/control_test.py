@@ -1,4 +1,4 @@
-"""The control socket, and batch mode. None of it needs root."""
+"""What needs no root: the control socket, batch mode, and -T for a sensor."""
 
 import json
 import shutil
@@ -10,6 +10,13 @@ from hosts import wait_for
 from live_harness import Engine
 
 RULES = "".join(path.read_text() for path in sorted(ROOT.glob("rules/*.rules")))
+
+
+class ConfigurationTest(unittest.TestCase):
+    def test_takes_the_way_of_capturing_into_account(self):
+        options = ["-T", "--disable-detection", "--set", "stream.midstream-policy=drop-flow"]
+        self.assertIn("needs IPS mode", hornbill(*options, "-i", "absent0", status=1).stderr)
+        hornbill(*options, "-q", "0")
 
 
 class BatchMode(unittest.TestCase):

@@ -138,6 +138,15 @@ pcap: [{interface: eth0, buffer-size: 1 MiB}]
                 self.assertEqual(stats["capture"]["kernel_packets"],
                                  stats["decoder"]["pkts"] + dropped)
 
+    def test_checksum_checks_of_the_interface(self):
+        """Here the kernel leaves each checksum to the card, which veth never fills in."""
+        sensors = {checks: self.sensor(EVERY_REQUEST, "-i", "eth0",
+                                       yaml=f"af-packet: [checksum-checks: {checks}]")
+                   for checks in ("yes", "no", "kernel")}
+        self.curl("/watched")
+        alerts = {checks: each.stop()["detect"]["alert"] for checks, each in sensors.items()}
+        self.assertEqual(alerts, {"yes": 0, "no": 1, "kernel": 1})
+
     def test_bpf_filter(self):
         sensors = [self.sensor(EVERY_REQUEST + EVERY_DATAGRAM, method, "udp") for method in METHODS]
         self.curl("/watched")

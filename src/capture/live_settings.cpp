@@ -18,7 +18,7 @@ class InterfaceSection {
 public:
     InterfaceSection(const Setting& list, std::string_view name) {
         for (const Setting& item : list.children()) {
-            const std::string interface = item["interface"].text();
+            const std::string interface = item["interface"].text("default");
             if (interface == name && !own_.present()) own_ = item;
             if (interface == "default") defaults_ = item;
         }
@@ -64,7 +64,7 @@ void read_pcap(InterfaceSettings& interface, const InterfaceSection& section,
 void read_af_packet(InterfaceSettings& interface, const InterfaceSection& section) {
     using enum InterfaceSettings::Fanout;
     // A block must hold the 64 KiB that offloading can make of one frame.
-    constexpr std::uint64_t least_block_size = std::size_t{128} << 10U, least_blocks = 16;
+    constexpr std::uint64_t least_block_size = std::size_t{128} << 10U;
     constexpr std::uint64_t frame_size = 2048;
     interface.promiscuous = !section["disable-promisc"].boolean(false);
     interface.block_size =
@@ -73,7 +73,8 @@ void read_af_packet(InterfaceSettings& interface, const InterfaceSection& sectio
         std::max<std::uint64_t>(section["block-timeout"].integer(10, 1000), 1)};
     const std::uint64_t frames =
         section["ring-size"].integer(usual_buffer_size / frame_size, INT32_MAX / frame_size);
-    interface.buffer_size = std::max(frames * frame_size, least_blocks * interface.block_size);
+    interface.buffer_size = frames * frame_size;
+    interface.buffer_may_shrink = !section["ring-size"].has_value();
     interface.fanout = section["cluster-type"].choice(by_flow, {{"cluster_flow", by_flow},
                                                                 {"cluster_rollover", by_flow},
                                                                 {"cluster_cpu", by_cpu},
@@ -155,6 +156,12 @@ LiveSettings::LiveSettings(const Setting& config, const LiveRequest& request)
         if (interface.copy != Copy::none) interfaces_separate_flows = false;
     }
     check_names(interfaces);
+}
+
+std::size_t InterfaceSettings::buffer_size_among(std::size_t sockets) const {
+    constexpr std::size_t least_blocks = 16, usual_total = 8 * usual_buffer_size;
+    return std::max(buffer_may_shrink ? std::min(buffer_size, usual_total / sockets) : buffer_size,
+                    least_blocks * block_size);
 }
 
 bool LiveSettings::is_inline() const {

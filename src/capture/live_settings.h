@@ -24,6 +24,9 @@ struct InterfaceSettings {
     enum class Copy : std::uint8_t { none, tap, ips };
     enum class Fanout : std::uint8_t { by_flow, by_cpu, by_queue };
 
+    // For each of this many sockets of AF_PACKET.
+    std::size_t buffer_size_among(std::size_t sockets) const;
+
     std::string name;  // or the number of a queue
     std::string filter{};
     bool promiscuous = true;
@@ -31,6 +34,7 @@ struct InterfaceSettings {
     int snap_length = 0;          // of libpcap
 
     // Of AF_PACKET.
+    bool buffer_may_shrink = false;
     std::size_t block_size = 0;
     std::chrono::milliseconds block_timeout{10};
     Fanout fanout = Fanout::by_flow;

@@ -188,6 +188,7 @@ void PacketTap::fail(std::string_view action) const {
 
 std::vector<std::unique_ptr<Tap>> open_packet_taps(Interface& interface, std::size_t count,
                                                    bool lends, Log& log) {
+    interface.buffer_size = interface.buffer_size_among(count);
     std::vector<std::unique_ptr<Tap>> taps;
     for (std::optional<std::uint16_t> group; taps.size() < count;) {
         std::unique_ptr<PacketTap> tap = interface.copy == InterfaceSettings::Copy::none

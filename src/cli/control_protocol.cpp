@@ -8,16 +8,25 @@
 #include "base/text.h"
 
 namespace hornbill {
+namespace {
+
+// Half a word, a number or a character is an error of another kind than an early end.
+bool may_be_cut_short(std::string_view text, const json_error_t& error) {
+    const std::size_t left = text.size() - static_cast<std::size_t>(error.position);
+    if (json_error_code(&error) == json_error_premature_end_of_input) return true;
+    if (json_error_code(&error) == json_error_invalid_utf8) return left < 4;
+    return left == 0 && trim(text).starts_with('{');
+}
+
+}  // namespace
 
 ParsedJson take_message(std::string& received) {
     json_error_t error{};
     ParsedJson message{json_loadb(received.data(), received.size(), JSON_DISABLE_EOF_CHECK, &error),
                        json_decref};
-    const auto used = static_cast<std::size_t>(error.position);
     if (message) {
-        received.erase(0, used);
-    } else if (json_error_code(&error) != json_error_premature_end_of_input &&
-               (used < received.size() || !trim(received).starts_with('{'))) {
+        received.erase(0, static_cast<std::size_t>(error.position));
+    } else if (!may_be_cut_short(received, error)) {
         throw Error{"this is not JSON: {}", error.text};
     }
     return message;

@@ -10,7 +10,7 @@
 #include "base/json.h"
 #include "config/setting.h"
 
-struct json_t;
+struct json_t;  // NOLINT(readability-identifier-naming)
 
 namespace hornbill {
 

@@ -64,9 +64,12 @@ void inspect_capture(const Options& options, const Setting& config, Log& log) {
                stats["detect.alert"]);
 }
 
-void check_config(const Options& options, const Setting& config, Log& log) {
+void check_config(Options options, Log& log) {
+    Config tree = load_config(options);
+    const Setting config = tree.root();
+    Threading threading{config, options.threads};
+    if (options.live) threading.go_live(configure_live_capture(options, tree));
     Blueprint blueprint{config, all_protocols(), options.log_directory.value_or(".")};
-    const Threading threading{config, options.threads};
     const Machine machine;
     configure_logging(log, config["logging"], options, nullptr);
     report_unsupported(log, config, blueprint.outputs);

@@ -9,6 +9,6 @@ namespace hornbill {
 void inspect_capture(const Options& options, const Setting& config, Log& log);
 
 // `hornbill -T`
-void check_config(const Options& options, const Setting& config, Log& log);
+void check_config(Options options, Log& log);
 
 }  // namespace hornbill

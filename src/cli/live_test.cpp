@@ -27,7 +27,11 @@ af-packet:
     EXPECT_EQ(settings.interfaces[0].filter, "tcp");
     EXPECT_EQ(settings.interfaces[1].filter, "udp");
     EXPECT_GT(settings.interfaces[0].block_size, 65536U);
-    EXPECT_EQ(settings.interfaces[0].buffer_size, 8U << 20U);
+    EXPECT_EQ(settings.interfaces[0].buffer_size_among(64), 8U << 20U);
+    const InterfaceSettings usual =
+        live_settings("", {CaptureMethod::af_packet, {"a"}}).interfaces[0];
+    EXPECT_EQ(usual.buffer_size_among(2), 32U << 20U);
+    EXPECT_EQ(usual.buffer_size_among(64), 4U << 20U);
     EXPECT_EQ(settings.threads, 3U);
     EXPECT_EQ(settings.verifies_checksums, false);
     EXPECT_FALSE(settings.is_inline());

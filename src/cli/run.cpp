@@ -47,7 +47,7 @@ void run(const Options& options, Log& log) {
         case run: run_engine(options, log); break;
         case ctl: send_command(options, load_config(options).root()); break;
         case report: run_report(options.words, log); break;
-        case test_config: check_config(options, load_config(options).root(), log); break;
+        case test_config: check_config(options, log); break;
         case layout: show_layout(options, load_config(options).root()); break;
         case tune: tune_threads(options, load_config(options).root(), log); break;
         case help: fmt::print("{}", usage()); break;

@@ -13,21 +13,6 @@
 namespace hornbill {
 namespace {
 
-// The engine's parts know these by the settings that apply to a file. The options get them too, for
-// when a reload reads the configuration again.
-void pass_on_to_engine(const LiveSettings& capture, Config& config, Options& options) {
-    const auto assign = [&](std::string assignment) {
-        config.set(assignment);
-        options.assignments.push_back(std::move(assignment));
-    };
-    if (capture.is_inline()) assign("simulate-ips=yes");
-    if (options.chooses_checksums) return;
-    const auto verifies = capture.verifies_checksums;
-    assign(fmt::format("pcap-file.checksum-checks={}", !verifies   ? "auto"
-                                                       : *verifies ? "yes"
-                                                                   : "no"));
-}
-
 // With `auto`, a sensor does without the socket rather than not start.
 std::unique_ptr<ControlSocket> open_control_socket(const Setting& config, const Account& account,
                                                    Log& log) {
@@ -92,9 +77,7 @@ Stats serve(Pipeline& pipeline, Crew& crew, const Controls& controls, const Live
 void run_sensor(Options options, Log& log) {
     Config tree = load_config(options);
     const Setting config = tree.root();
-    options.live->filter = read_filter(options);
-    const LiveSettings settings{config, *options.live};
-    pass_on_to_engine(settings, tree, options);
+    const LiveSettings settings = configure_live_capture(options, tree);
     const std::string directory = service_log_directory(options, config);
     Blueprint blueprint{config, all_protocols(), directory};
     const Account account{config["run-as"]};

@@ -55,6 +55,20 @@ FileSourceOptions capture_options(const Options& options, const Setting& config)
     return capture;
 }
 
+LiveSettings configure_live_capture(Options& options, Config& config) {
+    options.live->filter = read_filter(options);
+    LiveSettings capture{config.root(), *options.live};
+    const auto pass_on = [&](std::string assignment) {
+        config.set(assignment);
+        options.assignments.push_back(std::move(assignment));
+    };
+    // The engine's parts know these two by the settings that apply to a file.
+    if (capture.is_inline()) pass_on("simulate-ips=yes");
+    if (const auto verifies = capture.verifies_checksums; !options.chooses_checksums)
+        pass_on("pcap-file.checksum-checks=" + (verifies ? fmt::to_string(*verifies) : "auto"));
+    return capture;
+}
+
 std::string service_log_directory(const Options& options, const Setting& config) {
     return options.log_directory.value_or(config["default-log-dir"].text("/var/log/suricata"));
 }

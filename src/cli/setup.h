@@ -14,6 +14,10 @@ Config load_config(const Options& options);
 std::string read_filter(const Options& options);
 FileSourceOptions capture_options(const Options& options, const Setting& config);
 
+// Also makes the settings that follow from the way of capturing: in `config`, and in `options` for
+// when a reload reads the configuration again.
+LiveSettings configure_live_capture(Options& options, Config& config);
+
 void make_log_directory(const std::string& directory);
 // Where the logs go when no capture is named.
 std::string service_log_directory(const Options& options, const Setting& config);

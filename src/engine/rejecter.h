@@ -9,7 +9,7 @@
 #include "decode/packet.h"
 #include "flow/verdict.h"
 
-struct libnet_context;
+struct libnet_context;  // NOLINT(readability-identifier-naming)
 
 namespace hornbill {
 
