@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <unordered_map>
 
 namespace hornbill {
 
@@ -12,60 +13,49 @@ bool AnchorTable::suits(const Literal& literal) {
            literal.latest_end < literal.earliest_start + literal.text.size() + most_places;
 }
 
+std::uint64_t AnchorTable::key_of(Bytes bytes, std::size_t at, std::size_t width,
+                                  std::uint64_t place) {
+    if (width == 4) return key_of<std::uint32_t>(bytes, at, place);
+    return width == 2 ? key_of<std::uint16_t>(bytes, at, place)
+                      : key_of<std::uint8_t>(bytes, at, place);
+}
+
 AnchorTable::AnchorTable(std::span<const Literal> literals,
                          std::span<const std::uint32_t> members) {
-    // Short literals have the least choice, so they make the columns that longer ones can share.
+    // Short literals have the least choice, so they bring the places that longer ones can share.
     std::vector<std::uint32_t> order{members.begin(), members.end()};
     std::ranges::stable_sort(order, {},
                              [&](std::uint32_t index) { return literals[index].text.size(); });
+    std::vector<GramIndex::Entry> entries;
+    std::unordered_map<std::uint64_t, std::size_t> uses;
     for (const std::uint32_t index : order) {
         const Literal& literal = literals[index];
-        for (std::size_t start = literal.earliest_start;
-             start + literal.text.size() <= literal.latest_end; ++start)
-            add(literal, index, start);
+        const Bytes text = literal.text;
+        const std::size_t width = std::bit_floor(std::min<std::size_t>(text.size(), 4));
+        std::vector<std::uint32_t>& places = places_[width / 2];
+        for (std::size_t start = literal.earliest_start; start + text.size() <= literal.latest_end;
+             ++start) {
+            // A new place, and a zero byte, which traffic is full of, each count as a few literals.
+            const auto cost = [&](std::size_t at) {
+                return uses[key_of(text, at, width, start + at)] +
+                       (std::ranges::binary_search(places, start + at) ? 0U : 6U) +
+                       static_cast<std::size_t>(std::ranges::count(text.substr(at, width), '\0'));
+            };
+            std::size_t best = 0;
+            for (std::size_t at = 1; at + width <= std::min<std::size_t>(text.size(), 20); ++at)
+                if (cost(at) < cost(best)) best = at;
+            const auto place = static_cast<std::uint32_t>(start + best);
+            if (!std::ranges::binary_search(places, place))
+                places.insert(std::ranges::lower_bound(places, place), place);
+            entries.push_back(
+                {key_of(text, best, width, place), static_cast<std::uint32_t>(best), index});
+            ++uses[entries.back().gram];
+            if (const char upper = to_upper(text[0]);
+                width == 1 && literal.nocase && upper != text[0])
+                entries.push_back({key_of({&upper, 1}, 0, 1, place), 0, index});
+        }
     }
-}
-
-// The emptiest bucket. A new column, and a zero byte, which traffic is full of, each count as a few
-// entries.
-std::size_t AnchorTable::best_place(const Literal& literal, std::size_t start) const {
-    const auto cost = [&](std::size_t place) {
-        const std::uint8_t byte = octet(literal.text[place - start]);
-        const auto column = std::ranges::find(columns_, place, &Column::place);
-        return (column == columns_.end() ? 12 : buckets_[column->first_bucket + byte].size()) +
-               (byte == 0 ? 4 : 0);
-    };
-    std::size_t best = start;
-    for (std::size_t place = start + 1;
-         place < start + std::min<std::size_t>(literal.text.size(), 16); ++place)
-        if (cost(place) < cost(best)) best = place;
-    return best;
-}
-
-void AnchorTable::add(const Literal& literal, std::uint32_t index, std::size_t start) {
-    std::array<char, 8> head{};
-    std::array<char, 8> mask{};
-    for (std::size_t i = 0; i < std::min(head.size(), literal.text.size()); ++i) {
-        mask[i] = static_cast<char>(literal.nocase ? ~' ' : ~0);
-        head[i] = static_cast<char>(literal.text[i] & mask[i]);
-    }
-    const std::size_t place = best_place(literal, start);
-    auto column = std::ranges::lower_bound(columns_, place, {}, &Column::place);
-    if (column == columns_.end() || column->place != place) {
-        column = columns_.insert(
-            column,
-            {static_cast<std::uint32_t>(place), static_cast<std::uint32_t>(buckets_.size()), {}});
-        buckets_.resize(buckets_.size() + column->filed.size());
-    }
-    const auto file_under = [&](char byte) {
-        column->filed[octet(byte)] = true;
-        buckets_[column->first_bucket + octet(byte)].push_back(
-            {std::bit_cast<std::uint64_t>(head), std::bit_cast<std::uint64_t>(mask),
-             static_cast<std::uint32_t>(start), index});
-    };
-    const char byte = literal.text[place - start];
-    file_under(byte);
-    if (literal.nocase && is_lower(byte)) file_under(to_upper(byte));
+    index_ = GramIndex{std::move(entries)};
 }
 
 }  // namespace hornbill

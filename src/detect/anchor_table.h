@@ -1,17 +1,17 @@
 #pragma once
 
 #include <array>
-#include <bitset>
 #include <cstdint>
 #include <span>
 #include <vector>
 
+#include "detect/gram_index.h"
 #include "detect/literal.h"
 
 namespace hornbill {
 
-// Finds literals that can be at only one place, or a few. Each is filed under one of its bytes, in
-// the column for that byte's place, so a scan reads a few dozen bytes however long the buffer is.
+// Finds literals that can be at only one place, or a few. Each is filed under a gram together with
+// that gram's place, so a scan makes a few dozen lookups however long the buffer is.
 class AnchorTable {
 public:
     static bool suits(const Literal& literal);
@@ -23,38 +23,36 @@ public:
     // Calls `found(index)` for each occurrence.
     template <typename Found>
     void scan(Bytes bytes, std::span<const Literal> literals, Found found) const {
-        for (const Column& column : columns_) {
-            if (column.place >= bytes.size()) return;
-            const std::uint8_t byte = octet(bytes[column.place]);
-            if (!column.filed[byte]) [[likely]]
-                continue;
-            for (const Entry& entry : buckets_[column.first_bucket + byte]) {
-                const bool differs =
-                    entry.start + sizeof entry.head <= bytes.size() &&
-                    (load_word<std::uint64_t>(bytes, entry.start) & entry.mask) != entry.head;
-                if (!differs && literals[entry.literal].is_at(bytes, entry.start))
-                    found(entry.literal);
-            }
-        }
+        scan_by<std::uint8_t>(bytes, literals, found);
+        scan_by<std::uint16_t>(bytes, literals, found);
+        scan_by<std::uint32_t>(bytes, literals, found);
     }
 
 private:
-    struct Entry {
-        std::uint64_t head, mask;  // the first bytes, less the bit that tells the cases apart
-        std::uint32_t start;
-        std::uint32_t literal;
-    };
-    struct Column {
-        std::uint32_t place;
-        std::uint32_t first_bucket;
-        std::bitset<256> filed;
-    };
+    // The cases of a letter are told apart later, but a single byte says too little to blur it.
+    static std::uint64_t key_of(Bytes bytes, std::size_t at, std::size_t width,
+                                std::uint64_t place);
+    template <typename Word>
+    static std::uint64_t key_of(Bytes bytes, std::size_t at, std::uint64_t place) {
+        return (place * 8 + sizeof(Word)) << 32U |
+               (sizeof(Word) == 1 ? octet(bytes[at]) : gram_at<Word>(bytes, at));
+    }
 
-    void add(const Literal& literal, std::uint32_t index, std::size_t start);
-    std::size_t best_place(const Literal& literal, std::size_t start) const;
+    template <typename Word, typename Found>
+    void scan_by(Bytes bytes, std::span<const Literal> literals, Found found) const {
+        for (const std::uint32_t place : places_[sizeof(Word) / 2]) {
+            if (place + sizeof(Word) > bytes.size()) return;
+            const std::uint64_t key = key_of<Word>(bytes, place, place);
+            if (!index_.may_have(key)) [[likely]]
+                continue;
+            for (const GramIndex::Entry& entry : index_.bucket_of(key))
+                if (entry.gram == key && literals[entry.literal].is_at(bytes, place - entry.offset))
+                    found(entry.literal);
+        }
+    }
 
-    std::vector<Column> columns_;  // by place
-    std::vector<std::vector<Entry>> buckets_;
+    std::array<std::vector<std::uint32_t>, 3> places_;  // in order, for grams of 1, 2 and 4 bytes
+    GramIndex index_;
 };
 
 }  // namespace hornbill

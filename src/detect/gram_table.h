@@ -2,16 +2,16 @@
 
 #include <cstdint>
 #include <span>
-#include <vector>
 
+#include "detect/gram_index.h"
 #include "detect/literal.h"
 
 namespace hornbill {
 
-// The portable matcher. Each literal is filed under one of its grams, of 1, 2 or 4 bytes, and a
-// bitmap of those grams rules out most places at a glance. It builds in microseconds, and is as
-// quick as a vector scanner on short buffers. With grams of 8 bytes it is so on long ones too: it
-// then looks at every fourth place only, and files a gram for each way that a literal can lie.
+// The portable matcher. Each literal is filed under one of its grams, of 1, 2 or 4 bytes. It builds
+// in microseconds, and is as quick as a vector scanner on short buffers. With grams of 8 bytes it
+// is so on long ones too: it then looks at every fourth place only, and files a gram for each way
+// that a literal can lie.
 class GramTable {
 public:
     // The width that suits a literal.
@@ -36,33 +36,15 @@ public:
     }
 
 private:
-    struct Entry {
-        std::uint64_t gram;
-        std::uint32_t offset;  // of the gram in the literal
-        std::uint32_t literal;
-    };
-
-    static constexpr unsigned bits_per_bucket_log2 = 5;
-
-    // Setting this bit makes the two cases of a letter equal.
-    template <typename Word>
-    static std::uint64_t gram_at(Bytes bytes, std::size_t at) {
-        return load_word<Word>(bytes, at) | static_cast<Word>(0x2020202020202020U);
-    }
-    std::uint64_t gram_at(Bytes bytes, std::size_t at) const;
-    std::size_t hash(std::uint64_t gram) const { return gram * 0x9e3779b97f4a7c15U >> shift_; }
     static constexpr std::size_t stride_for(std::size_t width) { return width == 8 ? 4 : 1; }
 
     // The first place from `at` whose gram may be filed, or none before `stop`. Apart from the
     // calls that follow a hit, the loop fits in registers.
     template <typename Word>
     [[gnu::noinline]] std::size_t next_hit(Bytes bytes, std::size_t at, std::size_t stop) const {
-        const std::uint32_t* const bitmap = bitmap_.data();
 #pragma GCC unroll 4
-        for (; at < stop; at += stride_for(sizeof(Word))) {
-            const std::size_t bit = hash(gram_at<Word>(bytes, at));
-            if ((bitmap[bit >> bits_per_bucket_log2] >> (bit & 31U) & 1U) != 0) break;
-        }
+        for (; at < stop; at += stride_for(sizeof(Word)))
+            if (index_.may_have(gram_at<Word>(bytes, at))) break;
         return at;
     }
 
@@ -74,23 +56,17 @@ private:
         for (std::size_t at = bytes.size() - std::min(bytes.size(), reach_from_end_);
              (at = next_hit<Word>(bytes, at, stop)) < stop; at += stride_for(sizeof(Word))) {
             const std::uint64_t gram = gram_at<Word>(bytes, at);
-            const std::size_t bucket = hash(gram) >> bits_per_bucket_log2;
-            for (std::uint32_t i = bucket_starts_[bucket]; i < bucket_starts_[bucket + 1]; ++i) {
-                const Entry& entry = entries_[i];
+            for (const GramIndex::Entry& entry : index_.bucket_of(gram))
                 if (entry.gram == gram && entry.offset <= at &&
                     literals[entry.literal].is_at(bytes, at - entry.offset))
                     found(entry.literal);
-            }
         }
     }
 
-    std::vector<std::uint32_t> bitmap_;  // a word for each bucket
-    std::vector<std::uint32_t> bucket_starts_;
-    std::vector<Entry> entries_;
+    GramIndex index_;
     std::size_t width_;
     std::size_t latest_end_ = 0;
     std::size_t reach_from_end_ = 0;
-    unsigned shift_;
 };
 
 }  // namespace hornbill

@@ -52,6 +52,11 @@ void IntervalIndex<T>::compile() {
             if (std::erase(open, change->second) == 0) open.push_back(change->second);
         starts_.push_back(static_cast<std::uint32_t>(rules_.size()));
         rules_.insert(rules_.end(), open.begin(), open.end());
+        const std::size_t last =
+            change == changes.end() ? last_district : district_of(change->first);
+        for (std::size_t district = district_of(edges_.back()); !open.empty() && district <= last;
+             ++district)
+            occupied_[district] = true;
     }
     starts_.push_back(static_cast<std::uint32_t>(rules_.size()));
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <bitset>
 #include <vector>
 
 #include "detect/candidates.h"
@@ -16,6 +17,7 @@ public:
     void compile();
 
     std::span<const RuleId> find(const T& value) const {
+        if (!occupied_[district_of(value)]) return {};
         const auto after =
             static_cast<std::size_t>(std::ranges::upper_bound(edges_, value) - edges_.begin());
         if (after == 0) return {};
@@ -23,6 +25,15 @@ public:
     }
 
 private:
+    // Most values are in no set, which a bit tells sooner than a search. Districts are in the order
+    // of their values.
+    static constexpr std::size_t last_district = UINT16_MAX;
+    static std::size_t district_of(std::uint64_t number) { return std::min(number, last_district); }
+    static std::size_t district_of(const Address& address) {
+        return address.version == 6 ? last_district : district_of(address.low >> 16U);
+    }
+
+    std::bitset<last_district + 1> occupied_;
     std::vector<std::pair<const IntervalSet<T>*, RuleId>> added_;
     std::vector<T> edges_;
     std::vector<std::uint32_t> starts_;  // for the values from each edge to the next, into `rules_`

@@ -5,10 +5,12 @@
 
 namespace hornbill {
 
-AppLayer::AppLayer(const Recogniser& recogniser, const StreamSettings& stream, Memory& memory)
+AppLayer::AppLayer(const Recogniser& recogniser, const StreamSettings& stream, Pool& memory,
+                   std::uint64_t memcap)
     : recogniser_{recogniser},
       stream_{stream},
       memory_{memory},
+      memcap_{memcap},
       counts_(recogniser.protocols.size()) {}
 
 AppLayer::Counts& AppLayer::counts_of(const TrackedFlow& flow) {
@@ -24,18 +26,31 @@ void AppLayer::call_parser(TrackedFlow& flow, Direction direction, const Subject
     conversation.parsing = direction;
     conversation.now = subject.packet.time();
     const std::uint64_t opened = conversation.opened();
-    call(*dialogue.parser, conversation);
+    {
+        const MemoryMeter meter{memory_, dialogue.held};
+        call(*dialogue.parser, conversation);
+    }
     counts_of(flow).transactions += conversation.opened() - opened;
 
     // What an acknowledgement has released may concern both directions; a packet's own data, its
     // own.
     dialogue.due[direction] = dialogue.due[subject.direction] = true;
-    const bool overfull = conversation.transactions.size() > Conversation::most_transactions;
-    if (overfull) {
-        ++overfull_flows_;
-        stop_parsing(flow);
-    }
     carry_out_requests(flow);
+}
+
+// When all flows together are over the cap, it is the large ones that give way.
+bool AppLayer::is_overfull(const Dialogue& dialogue) const {
+    constexpr std::int64_t large = 1 << 20, largest = 256 << 20;
+    return (dialogue.conversation.transactions.size() > Conversation::most_transactions ||
+            dialogue.held > (memory_.bytes_in_use() > memcap_ ? large : largest)) &&
+           !dialogue.has_ended();
+}
+
+void AppLayer::abandon(TrackedFlow& flow) {
+    const bool has_too_many =
+        flow.dialogue->conversation.transactions.size() > Conversation::most_transactions;
+    ++(has_too_many ? overfull_flows_ : oversize_flows_);
+    stop_parsing(flow);
 }
 
 void AppLayer::carry_out_requests(TrackedFlow& flow) {
@@ -122,6 +137,7 @@ void AppLayer::feed(TrackedFlow& flow, Direction direction, const Subject& subje
             if (parsed.failed) stop_parsing(flow);
             stream.consume(std::min(parsed.used, bytes.size()));
             dialogue.needed[direction] = parsed.needed;
+            if (is_overfull(dialogue)) return;
             if (parsed.used > 0 || parsed.failed) continue;
         }
         if (const std::uint64_t gap = stream.gap_after(bytes.size(), limit); gap > 0) {
@@ -189,6 +205,7 @@ void AppLayer::report(Stats& stats) const {
     stats.add("app_layer.flow.failed_udp",
               unrecognised_flows_[static_cast<std::size_t>(Transport::udp)]);
     stats.add("unseen.transaction_limit", overfull_flows_);
+    stats.add("unseen.parser_memcap", oversize_flows_);
     for (const ProtocolList::Entry& entry : recogniser_.protocols) {
         const Protocol& protocol = *entry.protocol;
         for (const Transport transport : {Transport::tcp, Transport::udp}) {

@@ -13,12 +13,19 @@ namespace hornbill {
 // parser, and carries out what that requests.
 class AppLayer {
 public:
-    AppLayer(const Recogniser& recogniser, const StreamSettings& stream, Memory& memory);
+    // `memcap` is this worker's share.
+    AppLayer(const Recogniser& recogniser, const StreamSettings& stream, Pool& memory,
+             std::uint64_t memcap);
 
     // These may find that the flow's roles are the wrong way round, and swap them, in `subject`
     // too.
     void read_datagram(TrackedFlow& flow, Subject& subject);
     void read_stream(TrackedFlow& flow, Direction direction, Subject& subject);
+
+    // Whether a parser that is still running holds more than it may.
+    bool is_overfull(const Dialogue& dialogue) const;
+    // Stops such a parser, and counts it.
+    void abandon(TrackedFlow& flow);
 
     // Once the old protocol's transactions have been inspected and logged for the last time.
     void switch_protocol(TrackedFlow& flow) const;
@@ -61,11 +68,12 @@ private:
 
     const Recogniser& recogniser_;
     const StreamSettings& stream_;
-    Memory& memory_;
+    Pool& memory_;
+    std::uint64_t memcap_;
     Expectations expectations_{memory_};
     std::vector<std::array<Counts, 2>> counts_;  // by protocol and transport
     std::array<std::uint64_t, 2> unrecognised_flows_{};
-    std::uint64_t overfull_flows_ = 0;
+    std::uint64_t overfull_flows_ = 0, oversize_flows_ = 0;
 };
 
 }  // namespace hornbill

@@ -6,7 +6,7 @@ Recogniser::Recogniser(const ProtocolList& protocol_list, const Demand& demand,
                        Variables& variables)
     : protocols{protocol_list} {
     for (const ProtocolList::Entry& entry : protocols) {
-        const auto probe_for = [&](std::string_view transport) {
+        const auto add_to = [&](Probes& probes, std::string_view transport) {
             const Setting common = entry.section["detection-ports"];
             const Setting ports =
                 common.present() ? common : entry.section[transport]["detection-ports"];
@@ -17,14 +17,16 @@ Recogniser::Recogniser(const ProtocolList& protocol_list, const Demand& demand,
                 return list.texts().empty() && fallback.empty() ? NumberSet{}
                                                                 : variables.ports(list, fallback);
             };
-            return Probe{&entry,
-                         read(ports[ports["toserver"].present() ? "toserver" : "dp"],
-                              ports.present() ? "" : usual_ports),
-                         read(ports[ports["toclient"].present() ? "toclient" : "sp"], "")};
+            probes.entries.push_back(&entry);
+            probes.server_ports.add(read(ports[ports["toserver"].present() ? "toserver" : "dp"],
+                                         ports.present() ? "" : usual_ports),
+                                    entry.id);
+            probes.client_ports.add(
+                read(ports[ports["toclient"].present() ? "toclient" : "sp"], ""), entry.id);
         };
         const bool is_probed = entry.protocol->recognise != nullptr;
-        if (entry.over_tcp && is_probed) tcp_probes_.push_back(probe_for("tcp"));
-        if (entry.over_udp && is_probed) udp_probes_.push_back(probe_for("udp"));
+        if (entry.over_tcp && is_probed) add_to(tcp_probes_, "tcp");
+        if (entry.over_udp && is_probed) add_to(udp_probes_, "udp");
     }
     serve(demand);
 }
@@ -42,22 +44,31 @@ void Recogniser::serve(const Demand& demand) {
     workshop_ = &*found;
 }
 
-Recogniser::Answer Recogniser::ask(const Probe& probe, const Clues& clues) {
-    const bool on_port = probe.server_ports.contains(clues.server_port);
-    const bool ports_reversed = !on_port && probe.server_ports.contains(clues.client_port);
-    const bool likely = probe.entry->id == clues.expected || on_port ||
-                        probe.client_ports.contains(clues.client_port) ||
-                        (clues.roles_unsure && ports_reversed);
-    const Recognition recognition =
-        probe.entry->protocol->recognise({clues.bytes, clues.direction, clues.transport, likely,
-                                          clues.roles_unsure, ports_reversed});
-    return {recognition, probe.entry->id};
+void Recogniser::PortMap::add(const NumberSet& ports, ProtocolId protocol) {
+    for (const std::uint64_t edge : ports.edges()) {
+        const auto later = std::ranges::upper_bound(steps_, edge, {}, &Step::from);
+        if (std::prev(later)->from != edge)
+            steps_.insert(later, {edge, std::prev(later)->protocols});
+    }
+    for (Step& step : steps_)
+        if (ports.contains(step.from)) step.protocols = step.protocols | ProtocolSet{protocol};
 }
 
 Recogniser::Answer Recogniser::recognise(const Clues& clues) const {
     Answer best;
-    for (const Probe& probe : clues.transport == Transport::tcp ? tcp_probes_ : udp_probes_) {
-        const Answer answer = ask(probe, clues);
+    const Probes& probes = clues.transport == Transport::tcp ? tcp_probes_ : udp_probes_;
+    const ProtocolSet on_port = probes.server_ports[clues.server_port];
+    const ProtocolSet on_other_port = probes.server_ports[clues.client_port];
+    const ProtocolSet likely = on_port | probes.client_ports[clues.client_port] |
+                               ProtocolSet{clues.expected} |
+                               (clues.roles_unsure ? on_other_port : ProtocolSet{});
+    for (const ProtocolList::Entry* entry : probes.entries) {
+        const ProtocolId id = entry->id;
+        const Answer answer{
+            entry->protocol->recognise({clues.bytes, clues.direction, clues.transport,
+                                        likely.contains(id), clues.roles_unsure,
+                                        on_other_port.contains(id) && !on_port.contains(id)}),
+            id};
         if (answer.recognition >= Recognition::yes) {
             if (best.recognition < Recognition::yes || answer.protocol == clues.expected)
                 best = answer;

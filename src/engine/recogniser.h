@@ -42,9 +42,25 @@ public:
     const ProtocolList& protocols;
 
 private:
-    struct Probe {
-        const ProtocolList::Entry* entry;
-        NumberSet server_ports, client_ports;
+    // For each port, the protocols that are detected on it.
+    class PortMap {
+    public:
+        void add(const NumberSet& ports, ProtocolId protocol);
+        ProtocolSet operator[](std::uint16_t port) const {
+            return std::prev(std::ranges::upper_bound(steps_, port, {}, &Step::from))->protocols;
+        }
+
+    private:
+        struct Step {
+            std::uint64_t from;
+            ProtocolSet protocols;
+        };
+
+        std::vector<Step> steps_{{0, {}}};
+    };
+    struct Probes {
+        std::vector<const ProtocolList::Entry*> entries;
+        PortMap server_ports, client_ports;
     };
 
     struct Workshop {
@@ -52,9 +68,7 @@ private:
         std::vector<ParserFactory> factories{};  // by protocol
     };
 
-    static Answer ask(const Probe& probe, const Clues& clues);
-
-    std::vector<Probe> tcp_probes_, udp_probes_;
+    Probes tcp_probes_, udp_probes_;
     std::list<Workshop> workshops_;  // all are kept, because their parsers may still run
     std::atomic<const Workshop*> workshop_;
 };

@@ -6,6 +6,23 @@
 
 namespace hornbill {
 
+// Adds to an account what the pool hands out while this lasts, less what it takes back.
+class MemoryMeter {
+public:
+    MemoryMeter(const Pool& pool, std::int64_t& account) : pool_{pool}, account_{account} {
+        account_ -= in_use();
+    }
+    MemoryMeter(const MemoryMeter&) = delete;
+    MemoryMeter& operator=(const MemoryMeter&) = delete;
+    ~MemoryMeter() { account_ = std::max<std::int64_t>(account_ + in_use(), 0); }
+
+private:
+    std::int64_t in_use() const { return static_cast<std::int64_t>(pool_.bytes_in_use()); }
+
+    const Pool& pool_;
+    std::int64_t& account_;
+};
+
 // A parser with its transactions.
 struct Dialogue {
     Dialogue(Memory& memory, Owned<Parser> made) : conversation{memory}, parser{std::move(made)} {}
@@ -17,6 +34,7 @@ struct Dialogue {
     PerDirection<std::size_t> needed;  // bytes, before the parser is called again
     PerDirection<bool> finished;
     PerDirection<bool> has_stream_frame;
+    std::int64_t held = 0;    // about how many bytes the parser and the transactions take
     bool has_failed = false;  // since the worker last looked
     PerDirection<bool> due;   // for inspection and logging, on the next packet
 };

@@ -11,12 +11,6 @@ FlowState flow_state_of(TcpState state) {
     return state >= TcpState::established ? FlowState::established : FlowState::fresh;
 }
 
-// The headers and a little more. The processor sees for itself when the rest is read in order.
-void prefetch_start(Bytes packet) {
-    for (const std::size_t offset : {0U, 64U, 128U})
-        __builtin_prefetch(after(packet, offset).data());
-}
-
 // Whether rules have seen all that there is of a transaction, and none awaits more.
 bool is_spent(const Transaction& transaction) {
     const Transaction::Notes& notes = transaction.notes;
@@ -46,7 +40,8 @@ Worker::Worker(const Blueprint& blueprint, SharedState& shared, std::size_t inde
           blueprint.flows.memcap / FlowSettings::bytes_per_flow / workers, 1)},
       tcp_{blueprint.streams, workers},
       flows_{blueprint.flows, pool_},
-      app_{blueprint.recogniser(), blueprint.streams, pool_},
+      app_{blueprint.recogniser(), blueprint.streams, pool_,
+           blueprint.config["app-layer.memcap"].size(std::uint64_t{1} << 30U) / workers},
       enforcer_{blueprint.flows},
       detection_{shared, index},
       reporter_{blueprint.outputs, blueprint.decoder, Serials{shared, index}} {
@@ -71,30 +66,55 @@ void Worker::work(Batch& batch) {
         file_name_ = std::make_shared<const std::string>(batch.block.file_name);
     reporter_.name_file(*file_name_);
     auto tick = batch.ticks.begin();
-    for (const Batch::Item& item : batch.items[index_]) {
-        for (; tick != batch.ticks.end() && tick->step < item.step; ++tick) handle(*tick);
-        gate_.move(index_, {item.step});
-        // The reader's core has the bytes; ask for them while there is other work to do.
-        if (constexpr int ahead = 4; &batch.items[index_].back() - &item >= 2 * ahead) {
-            __builtin_prefetch(&(&item)[2 * ahead].step);
-            prefetch_start((&item)[ahead].layer.bytes);
+    for (std::span<const Batch::Item> rest{batch.items[index_]}; !rest.empty();) {
+        rest = prepare_some(rest);
+        for (const Prepared& prepared : prepared_) {
+            const std::uint64_t step = prepared.item.step;
+            for (; tick != batch.ticks.end() && tick->step < step; ++tick) handle(*tick);
+            gate_.move(index_, {step});
+            handle(prepared);
+            events_->place({step});
         }
-        if (item.decoded != nullptr) {
-            handle(item, *item.decoded);
-        } else {
-            handle(item, decode(item.layer, blueprint_.decoder));
-        }
-        events_->place({item.step});
     }
     for (; tick != batch.ticks.end(); ++tick) handle(*tick);
     if (batch.closing) close_flows(*batch.closing);
     if (batch.reader_stats) batch.stats[index_] = stats();
 }
 
-void Worker::handle(const Batch::Item& item, const Packet& packet) {
+// Most of a packet's time would go to waiting for memory: its bytes, which the reader's core has,
+// the slot of its flow, the flow, and the flow's parts. So each is asked for for several packets at
+// once, and they all come in the time of one. Returns the items that are left.
+std::span<const Batch::Item> Worker::prepare_some(std::span<const Batch::Item> items) {
+    constexpr std::size_t at_once = 16;
+    const std::span<const Batch::Item> rest = items.subspan(std::min(at_once, items.size()));
+    prepared_.clear();
+    for (const Batch::Item& item : items.first(items.size() - rest.size())) {
+        Prepared& prepared = prepared_.emplace_back(item, blueprint_, batch_->block.flow_space);
+        if (prepared.key) prepared.hash = flows_.prefetch_slot(*prepared.key);
+    }
+    for (Prepared& prepared : prepared_)
+        if (prepared.key) prepared.likely_flow = flows_.prefetch_flow(prepared.hash);
+    for (const Batch::Item& item : rest.first(std::min(at_once, rest.size())))
+        prefetch(item.layer.bytes.data(), std::min<std::size_t>(item.layer.bytes.size(), 192));
+    for (const Prepared& prepared : prepared_) {
+        const TrackedFlow* flow = prepared.likely_flow;
+        if (flow != nullptr && flow->tcp) prefetch(flow->tcp.get(), sizeof(TcpSession));
+    }
+    return rest;
+}
+
+Worker::Prepared::Prepared(const Batch::Item& of, const Blueprint& blueprint,
+                           std::uint16_t flow_space)
+    : item{of},
+      packet{of.decoded != nullptr ? *of.decoded : decode(of.layer, blueprint.decoder)},
+      key{FlowKey::of(packet, blueprint.flows, flow_space)} {}
+
+void Worker::handle(const Prepared& prepared) {
+    const Batch::Item& item = prepared.item;
+    const Packet& packet = prepared.packet;
     headers_.count_each(packet.headers);
     decode_events_.count_each(packet.events);
-    TrackedFlow* flow = flow_of(packet, item.step);
+    TrackedFlow* flow = prepared.key ? flow_of(prepared) : nullptr;
     const bool may_rewrite = blueprint_.flows.ips && blueprint_.streams.inline_inspection &&
                              flow != nullptr && flow->tcp && packet.is_tcp();
     const Layer* rewritten =
@@ -165,6 +185,7 @@ void Worker::handle_in_flow(TrackedFlow& flow, Subject& subject) {
         if (flow.inspected_once[opposite(subject.direction)]) flow.state = FlowState::established;
         subject.established = flow.state == FlowState::established;
         if (subject.packet.is_udp()) app_.read_datagram(flow, subject);
+        if (flow.dialogue && app_.is_overfull(*flow.dialogue)) app_.abandon(flow);
     }
     if (flow.dialogue && std::exchange(flow.dialogue->has_failed, false))
         enforcer_.apply(Exception::parser_error, flow, subject.verdict);
@@ -173,7 +194,7 @@ void Worker::handle_in_flow(TrackedFlow& flow, Subject& subject) {
     const bool bypass = requests != nullptr && requests->bypass;
     if (flow.tcp && requests != nullptr &&
         (std::exchange(requests->flush, false) || requests->switch_protocol || bypass)) {
-        flush(flow, subject);
+        flush(flow, subject, true);
         if (requests->switch_protocol && !bypass) app_.switch_protocol(flow);
         if (flow.is_dropped()) subject.verdict.drop(DropReason::flow);
     }
@@ -224,8 +245,25 @@ void Worker::follow_tcp(TrackedFlow& flow, Subject& subject) {
         enforcer_.apply(Exception::reassembly_memcap, flow, subject.verdict);
     subject.stream_offset = delivery.offset;
     if (delivery.offset && !flow.first_speaker) flow.first_speaker = subject.direction;
-    if (delivery.parse_acknowledged) app_.read_stream(flow, opposite(subject.direction), subject);
-    if (delivery.parse_own) app_.read_stream(flow, subject.direction, subject);
+    if (delivery.parse_acknowledged) read_stream(flow, opposite(subject.direction), subject);
+    if (delivery.parse_own) read_stream(flow, subject.direction, subject);
+}
+
+// One acknowledgement may release more messages than a flow may hold. They are then inspected and
+// logged in between, and only if that does not make room is the parser stopped.
+void Worker::read_stream(TrackedFlow& flow, Direction direction, Subject& subject) {
+    const Direction own = subject.direction;
+    app_.read_stream(flow, direction, subject);
+    if (subject.direction != own) direction = opposite(direction);
+    while (flow.dialogue && app_.is_overfull(*flow.dialogue)) [[unlikely]] {
+        flush(flow, subject, false);
+        if (app_.is_overfull(*flow.dialogue)) {
+            app_.abandon(flow);
+            flush(flow, subject, true);
+            flow.dialogue->conversation.transactions.clear();
+        }
+        app_.read_stream(flow, direction, subject);
+    }
 }
 
 void Worker::refuse_segment(Subject& subject) const {
@@ -294,6 +332,7 @@ void Worker::log_transactions(TrackedFlow& flow, const Subject& subject, bool fi
         return detector_ && !transaction.notes.inspected[direction] &&
                transaction.only_direction != opposite(direction) && !silent;
     };
+    const MemoryMeter meter{pool_, flow.dialogue->held};
     std::erase_if(
         flow.dialogue->conversation.transactions, [&](const Owned<Transaction>& transaction) {
             if (transaction->notes.logging_disabled)
@@ -319,7 +358,7 @@ void Worker::inspect_pseudo_packet(TrackedFlow& flow, Direction direction, Origi
     Subject subject{packet, chunks_};
     set_in_flow(subject, flow, direction).established = true;
     ++tcp_.counters["pseudo"];
-    if (origin == Origin::flow_end) app_.read_stream(flow, direction, subject);
+    if (origin == Origin::flow_end) read_stream(flow, direction, subject);
     flow.tcp->stream(subject.direction).inspect_now = true;
     if (detector_ && flow.is_inspected())
         flow.tcp->take_raw_chunks(packet, subject.direction, std::nullopt, chunks_);
@@ -327,12 +366,13 @@ void Worker::inspect_pseudo_packet(TrackedFlow& flow, Direction direction, Origi
     chunks_.clear();
 }
 
-// Has the transactions inspected and logged for the last time, in Suricata's order.
-void Worker::flush(TrackedFlow& flow, const Subject& cause) {
+// Has the transactions inspected and logged now, in Suricata's order; with `final`, for the last
+// time.
+void Worker::flush(TrackedFlow& flow, const Subject& cause, bool final) {
     const Direction earlier =
         blueprint_.streams.inline_inspection ? opposite(cause.direction) : cause.direction;
     for (const Direction direction : {earlier, opposite(earlier)})
-        inspect_pseudo_packet(flow, direction, Origin::protocol_change, cause.packet.time(), true);
+        inspect_pseudo_packet(flow, direction, Origin::protocol_change, cause.packet.time(), final);
 }
 
 Stats Worker::stats() {

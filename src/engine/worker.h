@@ -41,13 +41,26 @@ public:
     void adopt(const Succession& succession);
 
 private:
+    // An item with what can be known of it before those ahead of it have been handled.
+    struct Prepared {
+        Prepared(const Batch::Item& of, const Blueprint& blueprint, std::uint16_t flow_space);
+
+        const Batch::Item& item;
+        Packet packet;
+        std::optional<FlowKey> key;
+        std::uint64_t hash = 0;
+        const TrackedFlow* likely_flow = nullptr;  // it may be gone by its turn
+    };
+
     // worker.cpp
-    void handle(const Batch::Item& item, const Packet& packet);
+    std::span<const Batch::Item> prepare_some(std::span<const Batch::Item> items);
+    void handle(const Prepared& prepared);
     void judge(const Batch::Item& item, TrackedFlow* flow, Subject& subject);
     void handle(TrackedFlow& flow, Subject& subject);
     void handle_in_flow(TrackedFlow& flow, Subject& subject);
     void handle_in_dropped_flow(TrackedFlow& flow, Subject& subject);
     void follow_tcp(TrackedFlow& flow, Subject& subject);
+    void read_stream(TrackedFlow& flow, Direction direction, Subject& subject);
     void refuse_segment(Subject& subject) const;
     void inspect(TrackedFlow* flow, Subject& subject, bool final);
     void log_frames(TrackedFlow& flow, const Subject& subject);
@@ -55,17 +68,18 @@ private:
     void log_transactions(TrackedFlow& flow, const Subject& subject, bool final);
     void inspect_pseudo_packet(TrackedFlow& flow, Direction direction, Origin origin, Time now,
                                bool final);
-    void flush(TrackedFlow& flow, const Subject& cause);
+    void flush(TrackedFlow& flow, const Subject& cause, bool final);
     Stats stats();
 
     // worker_flows.cpp
-    TrackedFlow* flow_of(const Packet& packet, std::uint64_t step);
+    TrackedFlow* flow_of(const Prepared& prepared);
     TrackedFlow& start_flow(const FlowKey& key, const Packet& packet, std::uint64_t step);
     bool start_session(TrackedFlow& flow, Subject& subject);
     void handle(const Batch::TickItem& item);
     void trim(TrackedFlow& flow) const;
     void close_flows(const Batch::Closing& closing);
-    void end_flow_at_tick(TrackedFlow& flow, FlowEnd reason, const Batch::TickItem& item);
+    // The one at this index of `ending_`.
+    void end_listed_flow(std::size_t index, FlowEnd reason, const Batch::TickItem& item);
     void end_flow(TrackedFlow& flow, FlowEnd reason, Time now);
 
     const Blueprint& blueprint_;
@@ -86,6 +100,7 @@ private:
     EventBuffer* events_ = nullptr;
     std::shared_ptr<const std::string> file_name_;
 
+    std::vector<Prepared> prepared_;
     RawChunks chunks_;
     std::vector<TrackedFlow*> ending_;
     std::optional<std::size_t> closed_;  // how many of `ending_`, once the input has ended

@@ -26,18 +26,16 @@ bool needs_pseudo_packet(const TrackedFlow& flow, Direction direction, bool dete
 
 }  // namespace
 
-TrackedFlow* Worker::flow_of(const Packet& packet, std::uint64_t step) {
-    const std::optional<FlowKey> key =
-        FlowKey::of(packet, blueprint_.flows, batch_->block.flow_space);
-    if (!key) return nullptr;
-    if (TrackedFlow* flow = flows_.find(*key)) {
+TrackedFlow* Worker::flow_of(const Prepared& prepared) {
+    const Packet& packet = prepared.packet;
+    if (TrackedFlow* flow = flows_.find(*prepared.key, prepared.hash)) {
         const bool stale = flows_.is_stale(*flow, packet.time());
         if (!stale && !starts_anew(*flow, packet)) [[likely]]
             return flow;
         if (!stale) ++counters_["flow.tcp_reuse"];
         end_flow(*flow, stale ? FlowEnd::timeout : FlowEnd::tcp_reuse, packet.time());
     }
-    return is_icmp_error(packet) ? nullptr : &start_flow(*key, packet, step);
+    return is_icmp_error(packet) ? nullptr : &start_flow(*prepared.key, packet, prepared.item.step);
 }
 
 TrackedFlow& Worker::start_flow(const FlowKey& key, const Packet& packet, std::uint64_t step) {
@@ -91,7 +89,8 @@ bool Worker::start_session(TrackedFlow& flow, Subject& subject) {
 void Worker::handle(const Batch::TickItem& item) {
     if (detector_) detector_->advance(item.tick);
     flows_.advance(item.tick, ending_);
-    for (TrackedFlow* flow : ending_) end_flow_at_tick(*flow, FlowEnd::timeout, item);
+    for (std::size_t next = 0; next < ending_.size(); ++next)
+        end_listed_flow(next, FlowEnd::timeout, item);
     flows_.for_each_newly_idle(Seconds{3}, [&](TrackedFlow& flow) { trim(flow); });
 }
 
@@ -110,6 +109,7 @@ void Worker::trim(TrackedFlow& flow) const {
         stream.bytes.shrink();
     }
     if (!flow.dialogue) return;
+    const MemoryMeter meter{pool_, flow.dialogue->held};
     for (const Owned<Transaction>& transaction : flow.dialogue->conversation.transactions) {
         for (const Owned<File>& file : transaction->files) file->content.shrink();
         for (const Direction direction : both_directions)
@@ -121,11 +121,18 @@ void Worker::close_flows(const Batch::Closing& closing) {
     if (!closed_) flows_.list_all(ending_);
     std::size_t next = closed_.value_or(0);
     for (; next < ending_.size() && ending_[next]->first_step < closing.flows_before; ++next)
-        end_flow_at_tick(*ending_[next], FlowEnd::shutdown, closing.last);
+        end_listed_flow(next, FlowEnd::shutdown, closing.last);
     closed_ = next;
 }
 
-void Worker::end_flow_at_tick(TrackedFlow& flow, FlowEnd reason, const Batch::TickItem& item) {
+void Worker::end_listed_flow(std::size_t index, FlowEnd reason, const Batch::TickItem& item) {
+    if (index + 4 < ending_.size()) prefetch(ending_[index + 4], sizeof(TrackedFlow));
+    if (index + 2 < ending_.size()) {
+        const TrackedFlow& soon = *ending_[index + 2];
+        flows_.prefetch_slot(soon.key);
+        if (soon.tcp) prefetch(soon.tcp.get(), sizeof(TcpSession));
+    }
+    TrackedFlow& flow = *ending_[index];
     const Position position{item.step, flow.first_step};
     gate_.move(index_, position);
     end_flow(flow, reason, item.tick.time);

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/pool.h"
+#include "base/prefetch.h"
 #include "flow/capture_clock.h"
 #include "flow/flow.h"
 
@@ -30,8 +31,22 @@ public:
 
     std::size_t size() const { return size_; }
 
-    Held* find(const FlowKey& key) const {
+    // These two ask for the memory that `find` will read. The first returns the key's hash, and the
+    // second the flow that has it, which is nearly always the key's.
+    std::uint64_t prefetch_slot(const FlowKey& key) const {
         const std::uint64_t hash = key.hash(seed_);
+        prefetch(&slots_[home(hash)], 1);
+        return hash;
+    }
+    const Held* prefetch_flow(std::uint64_t hash) const {
+        std::size_t at = home(hash);
+        while (slots_[at].entry != nullptr && slots_[at].hash != hash) at = next(at);
+        if (slots_[at].entry != nullptr) prefetch(slots_[at].entry, sizeof(Entry));
+        return slots_[at].entry;
+    }
+
+    Held* find(const FlowKey& key) const { return find(key, key.hash(seed_)); }
+    Held* find(const FlowKey& key, std::uint64_t hash) const {
         for (std::size_t at = home(hash); slots_[at].entry != nullptr; at = next(at))
             if (slots_[at].hash == hash && slots_[at].entry->key == key) return slots_[at].entry;
         return nullptr;

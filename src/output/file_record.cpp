@@ -16,7 +16,7 @@ constexpr std::size_t largest_unsaved = std::size_t{64} << 10U;
 void Reporter::report_files(const Subject& subject, Transaction& transaction, bool final) {
     const Protocol& protocol = settings_.protocols[subject.protocol()];
     const Direction direction = subject.direction;
-    const bool has_ended = final || subject.packet.is_pseudo() ||
+    const bool has_ended = final || subject.packet.layer->origin == Origin::flow_end ||
                            transaction.progress[direction] == protocol.complete(direction);
     for (const Owned<File>& file : transaction.files) {
         if (file->notes.logged) continue;

@@ -76,7 +76,8 @@ private:
         std::size_t used = std::min<std::size_t>(framing.damaged, bytes.size());
         framing.damaged -= static_cast<std::uint32_t>(used);
         framing.awaited = 0;
-        while (used < bytes.size()) {
+        while (used < bytes.size() &&
+               conversation.transactions.size() <= Conversation::most_transactions) {
             Cursor in{after(bytes, used)};
             const std::uint16_t size = in.be16();
             if (in.overrun()) return {.used = used, .needed = length_size};

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <cstddef>
+
+namespace hornbill {
+
+// Asks for these bytes to be brought into the cache, and does not wait for them.
+inline void prefetch(const void* start, std::size_t size) {
+    constexpr std::size_t line = 64;
+    for (std::size_t offset = 0; offset < size; offset += line)
+        __builtin_prefetch(static_cast<const char*>(start) + offset);
+}
+
+}  // namespace hornbill
