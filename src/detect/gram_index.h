@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -8,10 +9,14 @@
 
 namespace hornbill {
 
-// A few bytes as a number. Setting the bit 0x20 of each makes the two cases of a letter equal.
+// Setting these makes the two cases of a letter equal.
+template <typename Word>
+inline constexpr auto case_bits = static_cast<Word>(0x2020202020202020U);
+
+// A few bytes as a number.
 template <typename Word>
 std::uint64_t gram_at(Bytes bytes, std::size_t at) {
-    return load_word<Word>(bytes, at) | static_cast<Word>(0x2020202020202020U);
+    return load_word<Word>(bytes, at) | case_bits<Word>;
 }
 std::uint64_t gram_at(Bytes bytes, std::size_t at, std::size_t width);
 
@@ -25,13 +30,28 @@ public:
         std::uint32_t literal;
     };
 
+    // The places in a buffer whose grams may be filed, some at a time.
+    struct Sieve {
+        explicit Sieve(std::size_t from) : at{from} {}
+
+        std::size_t at;  // where to go on
+        std::size_t count = 0;
+        std::array<std::size_t, 64> hits;
+    };
+
+    // Grams of 8 bytes are looked up at every fourth place only.
+    static constexpr std::size_t stride_for(std::size_t width) { return width == 8 ? 4 : 1; }
+
     GramIndex() = default;
-    explicit GramIndex(std::vector<Entry> entries);
+    explicit GramIndex(std::vector<Entry> entries, bool vectorised = false);
+
+    // Replaces the sieve's hits with the next ones.
+    template <typename Word>
+    void sift(Bytes bytes, Sieve& sieve) const;
 
     bool may_have(std::uint64_t gram) const {
-        const std::uint64_t hash = hash_of(gram);
-        const std::uint64_t word = filter_.data()[hash >> shift_];
-        return (word >> first_bit(hash) & word >> second_bit(hash) & 1U) != 0;
+        const std::uint32_t hash = hash_of(gram);
+        return (~filter_.data()[hash >> shift_] & bits_of(hash)) == 0;
     }
     // Those of the gram, among a few others.
     std::span<const Entry> bucket_of(std::uint64_t gram) const {
@@ -40,14 +60,27 @@ public:
     }
 
 private:
-    static std::uint64_t hash_of(std::uint64_t gram) { return gram * 0x9e3779b97f4a7c15U; }
-    static std::uint64_t first_bit(std::uint64_t hash) { return hash >> 34U & 63U; }
-    static std::uint64_t second_bit(std::uint64_t hash) { return hash >> 40U & 63U; }
+    static constexpr std::uint32_t low_factor = 0x9e3779b1, high_factor = 0x85ebca6b;
+    // Where a hash has the numbers of its two bits. Its top chooses the word.
+    static constexpr unsigned first_bit = 8, second_bit = 13;
 
-    std::vector<std::uint64_t> filter_;  // a word for each bucket
+    static std::uint32_t hash_of(std::uint64_t gram) {
+        return (static_cast<std::uint32_t>(gram) * low_factor) +
+               (static_cast<std::uint32_t>(gram >> 32U) * high_factor);
+    }
+    static std::uint32_t bits_of(std::uint32_t hash) {
+        return 1U << (hash >> first_bit & 31U) | 1U << (hash >> second_bit & 31U);
+    }
+    static bool can_use_vectors();
+    // It may stop short of the end.
+    template <typename Word>
+    void sift_by_vectors(Bytes bytes, Sieve& sieve) const;
+
+    std::vector<std::uint32_t> filter_;  // a word for each bucket
     std::vector<std::uint32_t> starts_;
     std::vector<Entry> entries_;
     unsigned shift_ = 0;
+    bool uses_vectors_ = false;
 };
 
 }  // namespace hornbill

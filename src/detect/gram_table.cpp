@@ -49,19 +49,19 @@ private:
 }  // namespace
 
 std::size_t GramTable::width_for(const Literal& literal, bool long_buffers) {
-    if (long_buffers && literal.text.size() >= 8 + stride_for(8) - 1) return 8;
+    if (long_buffers && literal.text.size() >= 8 + GramIndex::stride_for(8) - 1) return 8;
     return std::bit_floor(std::min<std::size_t>(literal.text.size(), 4));
 }
 
 GramTable::GramTable(std::span<const Literal> literals, std::span<const std::uint32_t> members,
-                     std::size_t width)
+                     std::size_t width, bool vectorised)
     : width_{width} {
     const GramCensus census{literals, members, width};
     std::vector<GramIndex::Entry> entries;
     for (const std::uint32_t index : members) {
         const Literal& literal = literals[index];
-        for (std::size_t phase = 0; phase < stride_for(width); ++phase) {
-            const std::size_t at = census.rarest(literal.text, phase, stride_for(width));
+        for (std::size_t phase = 0; phase < GramIndex::stride_for(width); ++phase) {
+            const std::size_t at = census.rarest(literal.text, phase, GramIndex::stride_for(width));
             entries.push_back(
                 {gram_at(literal.text, at, width), static_cast<std::uint32_t>(at), index});
             const std::size_t tail = literal.text.size() - at - width;
@@ -71,7 +71,7 @@ GramTable::GramTable(std::span<const Literal> literals, std::span<const std::uin
                 std::max(reach_from_end_, literal.at_end ? tail + width : Literal::anywhere);
         }
     }
-    index_ = GramIndex{std::move(entries)};
+    index_ = GramIndex{std::move(entries), vectorised};
 }
 
 }  // namespace hornbill

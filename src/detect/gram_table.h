@@ -19,7 +19,7 @@ public:
 
     // `members` index `literals`.
     GramTable(std::span<const Literal> literals, std::span<const std::uint32_t> members,
-              std::size_t width);
+              std::size_t width, bool vectorised);
 
     // Calls `found(index)` for each occurrence.
     template <typename Found>
@@ -36,30 +36,19 @@ public:
     }
 
 private:
-    static constexpr std::size_t stride_for(std::size_t width) { return width == 8 ? 4 : 1; }
-
-    // The first place from `at` whose gram may be filed, or none before `stop`. Apart from the
-    // calls that follow a hit, the loop fits in registers.
-    template <typename Word>
-    [[gnu::noinline]] std::size_t next_hit(Bytes bytes, std::size_t at, std::size_t stop) const {
-#pragma GCC unroll 4
-        for (; at < stop; at += stride_for(sizeof(Word)))
-            if (index_.may_have(gram_at<Word>(bytes, at))) break;
-        return at;
-    }
-
     template <typename Word, typename Found>
     void scan_by(Bytes bytes, std::span<const Literal> literals, Found found) const {
-        const std::size_t end = std::min(bytes.size(), latest_end_);
-        if (end < sizeof(Word)) return;
-        const std::size_t stop = end - sizeof(Word) + 1;
-        for (std::size_t at = bytes.size() - std::min(bytes.size(), reach_from_end_);
-             (at = next_hit<Word>(bytes, at, stop)) < stop; at += stride_for(sizeof(Word))) {
-            const std::uint64_t gram = gram_at<Word>(bytes, at);
-            for (const GramIndex::Entry& entry : index_.bucket_of(gram))
-                if (entry.gram == gram && entry.offset <= at &&
-                    literals[entry.literal].is_at(bytes, at - entry.offset))
-                    found(entry.literal);
+        const Bytes searched = first(bytes, latest_end_);
+        GramIndex::Sieve sieve{bytes.size() - std::min(bytes.size(), reach_from_end_)};
+        while (sieve.at + sizeof(Word) <= searched.size()) {
+            index_.sift<Word>(searched, sieve);
+            for (const std::size_t at : std::span{sieve.hits}.first(sieve.count)) {
+                const std::uint64_t gram = gram_at<Word>(bytes, at);
+                for (const GramIndex::Entry& entry : index_.bucket_of(gram))
+                    if (entry.gram == gram && entry.offset <= at &&
+                        literals[entry.literal].is_at(bytes, at - entry.offset))
+                        found(entry.literal);
+            }
         }
     }
 

@@ -51,6 +51,11 @@ std::size_t highest_of(const NumberSet& sizes) {
 }
 
 std::optional<Literal> choose_literal(const Steps& steps, std::size_t size_limit) {
+    return choose_literal(steps, size_limit, [](const Literal&) { return true; });
+}
+
+std::optional<Literal> choose_literal(const Steps& steps, std::size_t size_limit,
+                                      bool (*wanted)(const Literal&)) {
     for (const Step& step : steps)
         if (const auto* size = std::get_if<BufferSize>(&step))
             size_limit = std::min(size_limit, highest_of(size->size.possible_values()));
@@ -69,7 +74,7 @@ std::optional<Literal> choose_literal(const Steps& steps, std::size_t size_limit
         // The author knows better than any formula what is common in traffic.
         const std::size_t score = std::min<std::size_t>(rarity(literal), 999) +
                                   (content->fast_pattern && !literal.is_short() ? 1000U : 0U);
-        if (score <= best_score) continue;
+        if (score <= best_score || !wanted(literal)) continue;
         best = literal;
         best_score = score;
     }

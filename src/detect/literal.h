@@ -34,6 +34,10 @@ struct Literal {
 std::optional<Literal> choose_literal(const Steps& steps,
                                       std::size_t size_limit = Literal::anywhere);
 
+// The same, of those that are `wanted`.
+std::optional<Literal> choose_literal(const Steps& steps, std::size_t size_limit,
+                                      bool (*wanted)(const Literal&));
+
 // The greatest of the numbers, or `Literal::anywhere` if they have no end.
 std::size_t highest_of(const NumberSet& sizes);
 

@@ -18,6 +18,9 @@ public:
         std::vector<std::uint32_t> found;
     };
 
+    // In place of a rule: the literal only shows that another scan is worth making.
+    static constexpr RuleId hint = UINT32_MAX;
+
     void add(const Literal& literal, RuleId rule) { added_.emplace_back(literal, rule); }
     // The vector scanner is slow to compile, so it gets only what it is quicker at: short literals
     // in
@@ -26,7 +29,8 @@ public:
     void prepare(Scratch& scratch) const;
 
     std::size_t rule_count() const { return added_.size() + rules_.size(); }
-    void scan(Bytes bytes, Scratch& scratch, Candidates& candidates) const;
+    // Returns whether it has found a hint.
+    bool scan(Bytes bytes, Scratch& scratch, Candidates& candidates) const;
 
 private:
     std::vector<std::pair<Literal, RuleId>> added_;
@@ -37,6 +41,28 @@ private:
     std::vector<GramTable> tables_;
     std::optional<VectorScanner> scanner_;
     std::size_t shortest_ = SIZE_MAX;
+};
+
+// Most rules on packets say what a packet starts with, and few large packets start so. Those are
+// spared the search for such rules' literals further on.
+struct PacketPrefilter {
+    static constexpr std::size_t large = 256;
+
+    // `opening` is another literal of the rule, at a fixed place, if it has one.
+    void add(const Literal& literal, const std::optional<Literal>& opening, RuleId rule) {
+        all.add(literal, rule);
+        if (opening && !AnchorTable::suits(literal)) {
+            first_look.add(*opening, Prefilter::hint);
+        } else {
+            first_look.add(literal, rule);
+        }
+    }
+    void scan(Bytes bytes, Prefilter::Scratch& scratch, Candidates& candidates) const {
+        if (bytes.size() < large || first_look.scan(bytes, scratch, candidates))
+            all.scan(bytes, scratch, candidates);
+    }
+
+    Prefilter all, first_look;
 };
 
 }  // namespace hornbill

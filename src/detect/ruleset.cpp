@@ -68,6 +68,7 @@ void Ruleset::file_payload_literal(const Rule& rule, RuleId id, const Steps& ste
     const Literal in_stream = choose_literal(steps).value_or(Literal{});
     const Literal in_packet =
         choose_literal(steps, highest_of(rule.payload_sizes)).value_or(Literal{});
+    const auto opening = choose_literal(steps, highest_of(rule.payload_sizes), AnchorTable::suits);
     for (const Direction direction : both_directions) {
         if (!rule.directions[direction]) continue;
         if (transports[tcp] && rule.type != RuleType::packet)
@@ -81,7 +82,7 @@ void Ruleset::file_payload_literal(const Rule& rule, RuleId id, const Steps& ste
                 if (transports[transport] &&
                     rule.established.value_or(established) == established && !left_to_stream)
                     packet_prefilters_[transport][established ? 1 : 0][direction].add(in_packet,
-                                                                                      id);
+                                                                                      opening, id);
             }
         }
     }
@@ -169,7 +170,9 @@ void Ruleset::compile(const Options& options) {
     for (const Direction direction : both_directions) {
         for_long_buffers_.push_back(&stream_prefilters_[direction]);
         for (auto& transport : packet_prefilters_)
-            for (auto& state : transport) for_long_buffers_.push_back(&state[direction]);
+            for (auto& state : transport)
+                for_long_buffers_.insert(for_long_buffers_.end(),
+                                         {&state[direction].all, &state[direction].first_look});
     }
     // The longest jobs start first, so that the threads finish together.
     std::ranges::sort(for_long_buffers_, std::greater{}, &Prefilter::rule_count);
@@ -178,8 +181,9 @@ void Ruleset::compile(const Options& options) {
         jobs.emplace_back([&, prefilter] { prefilter->compile(true, options.vector_scanner); });
     for (auto& [key, prefilter] : view_prefilters_)
         if (std::ranges::find(for_long_buffers_, &prefilter) == for_long_buffers_.end())
-            jobs.emplace_back(
-                [short_buffers = &prefilter] { short_buffers->compile(false, false); });
+            jobs.emplace_back([&, short_buffers = &prefilter] {
+                short_buffers->compile(false, options.vector_scanner);
+            });
     for (RuleIndex* index : {&first_packet_rules_, &every_packet_rules_})
         jobs.emplace_back([index] { index->compile(); });
     for (Regex* regex : loaded_.context->regexes())

@@ -23,7 +23,7 @@ public:
     struct Options {
         std::size_t threads = 1;  // to compile with
         // The slow ways, against which the quick ones are tested.
-        bool vector_scanner = VectorScanner::is_available();
+        bool vector_scanner = true;  // and other vector code, where they are to be had
         bool prefilter = true;
     };
 
@@ -80,7 +80,7 @@ public:
 
     const RuleIndex& first_packet_rules() const { return first_packet_rules_; }
     const RuleIndex& every_packet_rules() const { return every_packet_rules_; }
-    const Prefilter& packet_prefilter(const Subject& subject) const {
+    const PacketPrefilter& packet_prefilter(const Subject& subject) const {
         return packet_prefilters_[transport_class(subject.packet.ends.protocol)]
                                  [subject.established ? 1 : 0][subject.direction];
     }
@@ -113,7 +113,7 @@ private:
     LoadedRules loaded_;
     std::vector<Entry> entries_;
     RuleIndex first_packet_rules_, every_packet_rules_;
-    std::array<std::array<PerDirection<Prefilter>, 2>, 3>
+    std::array<std::array<PerDirection<PacketPrefilter>, 2>, 3>
         packet_prefilters_;  // by transport, established
     PerDirection<Prefilter> stream_prefilters_;
     std::map<std::pair<std::size_t, Direction>, Prefilter> view_prefilters_;

@@ -16,12 +16,14 @@ bool VectorScanner::is_available() { return hs_valid_platform() == HS_SUCCESS; }
 // The library's own interface for literals mishandles some, so they are spelt as expressions.
 VectorScanner::VectorScanner(std::span<const Literal> literals,
                              std::span<const std::uint32_t> members) {
+    // A longer literal would filter no better, and takes longer to compile.
+    constexpr std::size_t longest = 32;
     std::vector<ByteBuffer> spellings(members.size());
     std::vector<const char*> expressions;
     std::vector<unsigned> flags;
     for (const std::uint32_t index : members) {
         ByteBuffer& spelling = spellings[expressions.size()];
-        for (const char& byte : literals[index].text) {
+        for (const char& byte : last(literals[index].text, longest)) {
             spelling.append("\\x");
             append_hex(spelling, {&byte, 1});
         }
