@@ -139,7 +139,7 @@ pcap: [{interface: eth0, buffer-size: 1 MiB}]
                                  stats["decoder"]["pkts"] + dropped)
 
     def test_checksum_checks_of_the_interface(self):
-        """Here the kernel leaves each checksum to the card, which veth never fills in."""
+        # The kernel leaves each checksum to the card, and veth never fills one in.
         sensors = {checks: self.sensor(EVERY_REQUEST, "-i", "eth0",
                                        yaml=f"af-packet: [checksum-checks: {checks}]")
                    for checks in ("yes", "no", "kernel")}

@@ -78,7 +78,7 @@ std::shared_ptr<const Ruleset> RuleKeeper::compile(const Ruleset& old) const {
     const Setting config = reloaded->config.root();
     RuleSources sources = rule_sources(options_, config);
     sources.predecessor = &old.context();
-    LoadedRules rules = load_rules(config, sources, blueprint_.protocols, log_);
+    LoadedRules rules = blueprint_.read_rules(config, sources, log_);
     if (rules.other_faults > old.loaded().other_faults ||
         (faults_are_fatal(options_, config) && rules.failed > 0))
         throw Error{"not every rule and rule file could be loaded"};
