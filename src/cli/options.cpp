@@ -31,7 +31,8 @@ struct Subcommand {
 constexpr auto subcommands = std::to_array<Subcommand>({{"layout", Command::layout},
                                                         {"tune", Command::tune},
                                                         {"ctl", Command::ctl},
-                                                        {"report", Command::report}});
+                                                        {"report", Command::report},
+                                                        {"explain", Command::explain}});
 
 void set_checksums(Options& options, Value value) {
     const bool all = one_of<bool>(value, {{"all", true}, {"none", false}});
@@ -232,6 +233,7 @@ std::string usage() {
         "Usage: hornbill -r CAPTURE [OPTIONS] [BPF FILTER]   inspect a capture\n"
         "       hornbill -i INTERFACE [OPTIONS] [BPF FILTER] run as a sensor\n"
         "       hornbill ctl [OPTIONS] COMMAND [ARGUMENTS]   control a running engine\n"
+        "       hornbill explain SID -r CAPTURE [OPTIONS]    show how far a rule got, and why\n"
         "       hornbill report DIR_OR_EVE [-o FILE]         write a web page about the alerts\n"
         "       hornbill layout [OPTIONS]                    draw the machine with the threads on "
         "it\n"

@@ -20,6 +20,7 @@ struct Options {
         tune,
         ctl,
         report,
+        explain,
         help,
         version,
         list_keywords,

@@ -11,6 +11,7 @@
 #include "cli/setup.h"
 #include "cli/tune.h"
 #include "engine/machine.h"
+#include "explain/command.h"
 #include "report/command.h"
 #include "rules/requirements.h"
 
@@ -39,6 +40,14 @@ void run_engine(const Options& options, Log& log) {
     }
 }
 
+void explain_rule(Options options, Log& log) {
+    if (options.words.empty()) throw Error{"name a rule: hornbill explain SID -r CAPTURE"};
+    const std::string sid = options.words.front();
+    options.words.erase(options.words.begin());  // the rest is a BPF filter
+    const Config config = load_config(options);
+    const auto capture = open_file_source(capture_options(options, config.root()), log);
+    run_explain(sid, config.root(), rule_sources(options, config.root()), *capture, log);
+}
 }  // namespace
 
 void run(const Options& options, Log& log) {
@@ -46,6 +55,7 @@ void run(const Options& options, Log& log) {
     switch (options.command) {
         case run: run_engine(options, log); break;
         case ctl: send_command(options, load_config(options).root()); break;
+        case explain: explain_rule(options, log); break;
         case report: run_report(options.words, log); break;
         case test_config: check_config(options, log); break;
         case layout: show_layout(options, load_config(options).root()); break;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "detect/witness.h"
+
 namespace hornbill {
 namespace {
 
@@ -61,6 +63,8 @@ void AlertQueue::settle(Findings& findings, Subject& subject, FlowNotes* notes) 
             start_tags(*alert.rule, subject, notes);
             act(alert, findings, subject);
         }
+        if (witness_ != nullptr) [[unlikely]]
+            witness_->judged(alert, subject, judgement, kept < most_alerts_);
         const bool is_made_to_pass = passes && alert.rule->action != Action::pass;
         if (judgement != Judgement::alert || !alert.rule->alerts || is_made_to_pass) {
             if (!passes) ++counters_["detect.alerts_suppressed"];
@@ -110,13 +114,8 @@ void AlertQueue::act(const Alert& alert, Findings& findings, Subject& subject) c
 
 Judgement AlertQueue::judge(Alert& alert, const Subject& subject, FlowNotes* notes) {
     const Rule& rule = *alert.rule;
-    const Endpoints& ends = subject.packet.ends;
     if (subject.packet.ip_version() == 0) return Judgement::alert;
-    for (const auto& [addresses, by_source, by_destination] : rule.suppressions) {
-        if ((by_source && addresses->contains(ends.source)) ||
-            (by_destination && addresses->contains(ends.destination)))
-            return Judgement::silent;
-    }
+    if (is_suppressed(rule, subject.packet.ends)) return Judgement::silent;
     for (std::size_t index = 0; index < rule.thresholds.size(); ++index) {
         const Threshold& threshold = rule.thresholds[index];
         if (threshold.type == Threshold::Type::threshold && threshold.count == 1) continue;
@@ -138,6 +137,13 @@ Judgement AlertQueue::judge(Alert& alert, const Subject& subject, FlowNotes* not
             return judgement;
     }
     return Judgement::alert;
+}
+
+bool is_suppressed(const Rule& rule, const Endpoints& ends) {
+    return std::ranges::any_of(rule.suppressions, [&](const Suppression& each) {
+        return (each.by_source && each.addresses->contains(ends.source)) ||
+               (each.by_destination && each.addresses->contains(ends.destination));
+    });
 }
 
 Judgement count_towards(const Threshold& threshold, Tally& tally, Time now, Action& action) {

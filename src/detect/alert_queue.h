@@ -5,6 +5,8 @@
 
 namespace hornbill {
 
+class Witness;
+
 enum class Judgement : std::uint8_t {
     alert,
     silent,  // the rule's action applies, without an alert
@@ -14,17 +16,22 @@ enum class Judgement : std::uint8_t {
 // Counts a match. A rate filter may change its action.
 Judgement count_towards(const Threshold& threshold, Tally& tally, Time now, Action& action);
 
+// By a `suppress` line that names addresses.
+bool is_suppressed(const Rule& rule, const Endpoints& ends);
+
 // Decides what becomes of a packet's matches, in the rules' order: thresholds, actions, the cap on
 // alerts, and tags.
 class AlertQueue {
 public:
+    // A witness hears every judgement, so none is left to a referee then.
     AlertQueue(std::size_t most_alerts, bool ips, bool has_referee, HostState& hosts,
-               DetectCounters& counters)
+               DetectCounters& counters, Witness* witness)
         : most_alerts_{most_alerts},
           ips_{ips},
-          has_referee_{has_referee},
+          has_referee_{has_referee && witness == nullptr},
           hosts_{hosts},
-          counters_{counters} {}
+          counters_{counters},
+          witness_{witness} {}
 
     // Leaves the alerts that are to be logged, and adds to the subject's verdict.
     void settle(Findings& findings, Subject& subject, FlowNotes* notes);
@@ -43,6 +50,7 @@ private:
     bool has_referee_;
     HostState& hosts_;
     DetectCounters& counters_;
+    Witness* witness_;
 };
 
 }  // namespace hornbill

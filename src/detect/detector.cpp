@@ -20,9 +20,10 @@ Detector::Detector(const Ruleset& ruleset, const DetectSettings& settings, Lasti
       settings_{settings},
       counters_{lasting.counters},
       hosts_{lasting.hosts},
-      matcher_{settings.most_tries, hosts_, counters_},
+      matcher_{settings.most_tries, hosts_, counters_, ruleset.witness()},
       views_{ruleset.context(), matcher_.regex},
-      queue_{settings.most_alerts, settings.ips, settings.has_referee, hosts_, counters_},
+      queue_{settings.most_alerts, settings.ips, settings.has_referee, hosts_, counters_,
+             ruleset.witness()},
       candidates_{ruleset.size()} {
     ruleset.prepare(scratch_);
 }

@@ -7,6 +7,7 @@
 
 #include "base/parallel.h"
 #include "detect/rule_order.h"
+#include "detect/witness.h"
 
 namespace hornbill {
 
@@ -26,7 +27,7 @@ std::uint64_t port_filter(const NumberSet* ports) {
 }  // namespace
 
 Ruleset::Ruleset(LoadedRules loaded, const Setting& config, const Options& options)
-    : loaded_{std::move(loaded)}, plans_(context().protocols.size()) {
+    : loaded_{std::move(loaded)}, witness_{options.witness}, plans_(context().protocols.size()) {
     sort_rules(loaded_.rules, config["action-order"]);
     for (const std::unique_ptr<Rule>& rule : loaded_.rules) {
         const auto id = static_cast<RuleId>(entries_.size());
@@ -35,12 +36,14 @@ Ruleset::Ruleset(LoadedRules loaded, const Setting& config, const Options& optio
                             rule->needs_flow, !rule->payload.empty(), rule->type, 1,
                             port_filter(rule->header.source_ports.get()),
                             port_filter(rule->header.destination_ports.get())});
+        const bool use_literal =
+            options.prefilter && (witness_ == nullptr || !witness_->wants_every_try(*rule));
         if (rule->type == RuleType::transaction) {
-            file_transaction_rule(*rule, id, options.prefilter);
+            file_transaction_rule(*rule, id, use_literal);
         } else if (rule->type == RuleType::frame) {
             file_frame_rule(*rule, id);
         } else {
-            file_packet_rule(*rule, id, options.prefilter);
+            file_packet_rule(*rule, id, use_literal);
         }
         for (const Tag& tag : rule->tags) tags_hosts_ = tags_hosts_ || tag.tracked != Tracked::flow;
     }

@@ -12,6 +12,8 @@
 
 namespace hornbill {
 
+class Witness;
+
 // A body may wait for the end of its message, which can be stages later: after a trailer, say.
 inline bool grows_to_the_end(const StickyBuffer& row) {
     return row.shape >= StickyBuffer::Shape::body || row.grows;
@@ -25,6 +27,7 @@ public:
         // The slow ways, against which the quick ones are tested.
         bool vector_scanner = true;  // and other vector code, where they are to be had
         bool prefilter = true;
+        Witness* witness = nullptr;
     };
 
     // What is needed to pass over most candidates without touching the rule itself.
@@ -95,6 +98,7 @@ public:
 
     void prepare(Prefilter::Scratch& scratch) const;
     bool tags_hosts() const { return tags_hosts_; }
+    Witness* witness() const { return witness_; }
 
 private:
     static std::size_t transport_class(std::size_t protocol) {
@@ -111,6 +115,7 @@ private:
     void compile(const Options& options);
 
     LoadedRules loaded_;
+    Witness* witness_;
     std::vector<Entry> entries_;
     RuleIndex first_packet_rules_, every_packet_rules_;
     std::array<std::array<PerDirection<PacketPrefilter>, 2>, 3>

@@ -5,6 +5,7 @@
 
 #include "base/json.h"
 #include "detect/find.h"
+#include "detect/witness.h"
 #include "rules/transforms.h"
 
 namespace hornbill {
@@ -16,13 +17,32 @@ bool StepMatcher::matches(const Steps& steps, const Window& window) {
 
 StepMatcher::Outcome StepMatcher::run(Rest steps, const Window& window, std::size_t cursor) {
     if (steps.empty()) return Outcome::match;
-    if (++tries_ == most_tries_) {
-        ++counters_["unseen.recursion_limit"];
-        return Outcome::hopeless;
-    }
+    if (++tries_ >= first_pause_ && !pause(steps.front(), window, cursor)) return Outcome::hopeless;
     return std::visit(
         [&](const auto& front) { return step(front, steps.subspan(1), window, cursor); },
         steps.front().base());
+}
+
+bool StepMatcher::pause(const Step& next, const Window& window, std::size_t cursor) {
+    if (witness_ != nullptr) {
+        Witness::Arrival arrival{next, window, cursor, regex};
+        std::visit(
+            [&]<typename Kind>(const Kind& kind) {
+                if constexpr (std::is_same_v<Kind, Content>) {
+                    const Range range = range_of(kind, window, cursor);
+                    arrival.from = range.from;
+                    arrival.to = range.to;
+                } else if constexpr (requires { kind.field; }) {
+                    if (const auto number = read(kind.field, window.bytes, cursor))
+                        arrival.number = number->value;
+                }
+            },
+            next.base());
+        witness_->arrives(arrival);
+    }
+    if (tries_ != most_tries_) return true;
+    ++counters_["unseen.recursion_limit"];
+    return false;
 }
 
 StepMatcher::Range StepMatcher::range_of(const Content& content, const Window& window,
@@ -106,7 +126,7 @@ StepMatcher::Outcome StepMatcher::step(const Base64Decode& decode, Rest rest, co
     append_lenient_base64(decoded, text, Base64Mode::rfc4648);
     if (!decoded.empty() && run(decode.steps, {decoded.view()}, 0) == Outcome::match)
         return run(rest, window, cursor);
-    return most_tries_ != 0 && tries_ >= most_tries_ ? Outcome::hopeless : Outcome::no_match;
+    return tries_ >= most_tries_ ? Outcome::hopeless : Outcome::no_match;
 }
 
 }  // namespace hornbill

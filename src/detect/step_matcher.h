@@ -10,13 +10,20 @@
 
 namespace hornbill {
 
+class Witness;
+
 // Runs a rule's steps on a buffer, going back to later occurrences where that can help.
 class StepMatcher {
     Pool pool_;
 
 public:
-    StepMatcher(std::size_t most_tries, HostState& hosts, DetectCounters& counters)
-        : most_tries_{most_tries}, hosts_{hosts}, counters_{counters} {}
+    StepMatcher(std::size_t most_tries, HostState& hosts, DetectCounters& counters,
+                Witness* witness = nullptr)
+        : most_tries_{most_tries == 0 ? SIZE_MAX : most_tries},
+          first_pause_{witness != nullptr ? 0 : most_tries_},
+          witness_{witness},
+          hosts_{hosts},
+          counters_{counters} {}
 
     // Forgets what the last rule captured.
     void begin_rule(FlowVariables* flow_variables, bool little_endian = false) {
@@ -40,6 +47,8 @@ private:
 
     // Recursion goes as deep as the rule is long, whatever the input.
     Outcome run(Rest steps, const Window& window, std::size_t cursor);
+    // Tells a witness of the step. Returns whether another try is allowed.
+    [[gnu::cold]] bool pause(const Step& next, const Window& window, std::size_t cursor);
 
     Outcome step(const Content& content, Rest rest, const Window& window, std::size_t cursor);
     Outcome step(const Pcre& pcre, Rest rest, const Window& window, std::size_t cursor);
@@ -80,7 +89,10 @@ private:
     }
 
     std::size_t most_tries_;
+    // The limit and a witness share one comparison: from this try on, each step pauses.
+    std::size_t first_pause_;
     std::size_t tries_ = 0;
+    Witness* witness_;
     HostState& hosts_;
     DetectCounters& counters_;
     bool little_endian_ = false;  // for the option `dce`

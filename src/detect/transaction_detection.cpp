@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "detect/detector.h"
+#include "detect/witness.h"
 
 namespace hornbill {
 namespace {
@@ -99,6 +100,8 @@ void Detector::try_transaction_rule(RuleId id, const Pass& pass) {
         ++passed;
     if (outcome == Outcome::match)
         conclude(id, pass.subject, {.transaction = &pass.transaction, .in_stream = true});
+    if (Witness* witness = ruleset_.witness()) [[unlikely]]
+        witness->tried(rule, pass.subject, pass.transaction, {id, passed}, resumed);
 
     // Until its lead has passed, it is the prefilter that brings a rule back.
     const bool worth_keeping = outcome == Outcome::match ||

@@ -32,19 +32,19 @@ class Loader {
 public:
     Loader(const Setting& config, const RuleSources& sources, const ProtocolList& protocols,
            Log& log)
-        : config_{config}, log_{log}, keeps_text_{sources.keeps_text} {
+        : config_{config}, sources_{sources}, log_{log} {
         result_.context = std::make_unique<RuleContext>(config, protocols, sources.data_directory,
                                                         sources.predecessor);
     }
 
-    LoadedRules load(const RuleSources& sources) && {
+    LoadedRules load() && {
         RuleContext& context = *result_.context;
         read_companion("classification-file", "classification.config", &Loader::add_classification);
         read_companion("reference-config-file", "reference.config", &Loader::add_reference_system);
-        if (!sources.only)
+        if (!sources_.only)
             for (const std::string& name : config_["rule-files"].texts()) load_configured(name);
-        if (sources.only) load_pattern(*sources.only);
-        for (const std::string& pattern : sources.extra) load_pattern(pattern);
+        if (sources_.only) load_pattern(*sources_.only);
+        for (const std::string& pattern : sources_.extra) load_pattern(pattern);
         std::erase(result_.rules, nullptr);
 
         if (const auto path = companion_path("threshold-file", "threshold.config"))
@@ -107,8 +107,9 @@ private:
         for (const std::string& path : expand_pattern(pattern)) {
             const std::string directory = fs::path{path}.parent_path();
             result_.failed += for_each_statement(path, log_, [&](const Line& rule) {
+                if (sources_.on_rule) sources_.on_rule(path, rule);
                 try {
-                    add(parse_rule(rule.text, *result_.context, directory));
+                    add(parse_rule(rule.text, *result_.context, directory), rule.text);
                 } catch (const RuleSkipped& reason) {
                     log_.warning("{}:{}: skipped: {}", path, rule.number, reason.what());
                     ++result_.skipped;
@@ -117,12 +118,13 @@ private:
                     throw;
                 }
             });
+            result_.files.push_back(path);
         }
     }
 
-    void add(std::vector<std::unique_ptr<Rule>> parsed) {
+    void add(std::vector<std::unique_ptr<Rule>> parsed, std::string_view text) {
         for (const std::unique_ptr<Rule>& rule : parsed) {
-            if (keeps_text_) break;
+            if (sources_.keeps_text) break;
             std::string{}.swap(rule->label.text);
             rule->label.references = std::vector<RuleLabel::Reference>{};
         }
@@ -136,7 +138,9 @@ private:
         } else {
             const auto earlier = std::span{rules}.subspan(known->second.first, known->second.count);
             if (label.rev <= earlier.front()->label.rev)
-                throw Error{"sid {} is loaded already, with the same or a higher rev", label.sid};
+                throw locate_in_rule(
+                    Error{"sid {} is loaded already, with the same or a higher rev", label.sid},
+                    text);
             for (auto& replaced : earlier) replaced.reset();
             known->second = position;
         }
@@ -148,8 +152,8 @@ private:
     };
 
     const Setting& config_;
+    const RuleSources& sources_;
     Log& log_;
-    bool keeps_text_;
     LoadedRules result_;
     std::unordered_map<std::uint64_t, Position> by_id_;
 };
@@ -158,7 +162,7 @@ private:
 
 LoadedRules load_rules(const Setting& config, const RuleSources& sources,
                        const ProtocolList& protocols, Log& log) {
-    return Loader{config, sources, protocols, log}.load(sources);
+    return Loader{config, sources, protocols, log}.load();
 }
 
 }  // namespace hornbill

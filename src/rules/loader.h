@@ -1,10 +1,12 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "base/file.h"
 #include "base/log.h"
 #include "rules/rule.h"
 #include "rules/rule_context.h"
@@ -17,6 +19,8 @@ struct RuleSources {
     std::string data_directory = ".";
     const RuleContext* predecessor = nullptr;  // in a reload
     bool keeps_text = true;                    // which is a third of the rules' memory
+    // Sees each rule with the path of its file, before it is parsed.
+    std::function<void(const std::string&, const Line&)> on_rule{};
 };
 
 struct LoadedRules {
@@ -25,6 +29,7 @@ struct LoadedRules {
         std::size_t line;
     };
 
+    std::vector<std::string> files;
     std::vector<Refused> refused;
     std::unique_ptr<RuleContext> context;
     std::vector<std::unique_ptr<Rule>> rules;

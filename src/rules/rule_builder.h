@@ -58,6 +58,9 @@ public:
     void restrict_protocols(ProtocolSet protocols);
     void restrict_direction(Direction direction);
 
+    // Until `finish` moves them into the rule.
+    const std::deque<Check>& checks() const { return checks_; }
+
     // Checks the rule as a whole, and gives it its type.
     void finish();
 

@@ -1,9 +1,50 @@
 #include "rules/rule_file.h"
 
-#include "base/error.h"
-#include "base/file.h"
+#include "base/text.h"
 
 namespace hornbill {
+namespace {
+
+// A cause quotes the text that it is about, which narrows a part down.
+std::string_view part_quoted_in(std::string_view cause, std::string_view part) {
+    for (Halves open = cut(cause, '\''); open.found;) {
+        const auto [quoted, rest, closed] = cut(open.after, '\'');
+        const std::size_t at = part.find(quoted);
+        if (closed && !quoted.empty() && at != std::string_view::npos && at == part.rfind(quoted))
+            return part.substr(at, quoted.size());
+        open = cut(rest, '\'');
+    }
+    return part;
+}
+
+// Only in ASCII is each character sure to take one column.
+std::string in_columns(std::string_view text) {
+    std::string shown;
+    for (const char c : text) shown += c == '\t' ? " " : printable({&c, 1});
+    return shown;
+}
+
+}  // namespace
+
+LocatedError::LocatedError(const Error& error, std::string_view statement, std::string_view part)
+    : Error{error} {
+    part = part_quoted_in(what(), part);
+    offset = static_cast<std::size_t>(part.data() - statement.data());
+    size = part.size();
+}
+
+std::array<std::string, 2> point_at(std::string_view statement, const LocatedError& fault) {
+    constexpr std::size_t width = 76, least_after = 40;
+    const std::size_t end = std::min(statement.size(), std::max(width, fault.offset + least_after));
+    const std::size_t start = end - std::min(end, width);
+    const std::string_view rest = after(first(statement, end), fault.offset);
+    const std::string before =
+        (start > 0 ? "..." : "") + in_columns(after(first(statement, fault.offset), start));
+    std::string caret(in_columns(first(rest, fault.size)).size(), '~');
+    caret.replace(0, 1, "^");
+    return {before + in_columns(rest) + (end < statement.size() ? "..." : ""),
+            std::string(before.size(), ' ') + caret};
+}
 
 std::size_t for_each_statement(const std::string& path, Log& log,
                                const std::function<void(const Line&)>& handle) {
@@ -22,6 +63,11 @@ std::size_t for_each_statement(const std::string& path, Log& log,
             handle({statement, number});
         } catch (const Error& error) {
             log.error("{}:{}: {}", path, number, error.what());
+            const auto* located = dynamic_cast<const LocatedError*>(&error);
+            for (const std::string& shown : point_at(
+                     statement,
+                     located != nullptr ? *located : LocatedError{error, statement, statement}))
+                log.error("  {}", shown);
             ++faults;
         }
     }

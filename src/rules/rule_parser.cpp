@@ -10,14 +10,13 @@
 namespace hornbill {
 namespace {
 
-struct HeaderWords {
-    std::string_view action, protocol, source, source_ports, arrow, destination, destination_ports;
-};
-
-struct Option {
-    std::string_view name, argument;
-    bool has_colon;
-};
+// Returns what `read` does. An Error from it is about `part` of the rule's `text`.
+template <typename Read>
+auto reading(std::string_view text, std::string_view part, Read read) try {
+    return read();
+} catch (const Error& error) {
+    throw LocatedError{error, text, part};
+}
 
 // Spaces inside brackets, or after `!`, do not end a word.
 HeaderWords split_header(std::string_view text) {
@@ -39,15 +38,17 @@ HeaderWords split_header(std::string_view text) {
     return {words[0], words[1], words[2], words[3], words[4], words[5], words[6]};
 }
 
-std::vector<Option> split_options(std::string_view text) {
-    std::vector<Option> options;
+std::vector<RuleOption> split_options(std::string_view rule, std::string_view text) {
+    std::vector<RuleOption> options;
     for (text = trim(text); !text.empty();) {
         std::size_t end = text.find(';');
         while (end != std::string_view::npos && end > 0 && text[end - 1] == '\\')
             end = text.find(';', end + 1);
-        if (end == std::string_view::npos) throw Error{"a semicolon is missing after '{}'", text};
+        if (end == std::string_view::npos)
+            throw LocatedError{Error{"a semicolon is missing after '{}'", text}, rule,
+                               after(text, text.size())};
         const auto [name, argument, has_colon] = cut(text.substr(0, end), ':');
-        options.push_back({trim(name), trim(argument), has_colon});
+        options.push_back({trim(text.substr(0, end)), trim(name), trim(argument), has_colon});
         text = trim(text.substr(end + 1));
     }
     return options;
@@ -113,7 +114,13 @@ void parse_protocol(std::string_view word, RuleBuilder& builder) {
         return;
     }
     const ProtocolList::Entry* entry = builder.context.protocols.find(name);
-    if (entry == nullptr) throw Error{"the protocol '{}' is unknown or not supported yet", written};
+    if (entry == nullptr) {
+        std::vector<std::string_view> known{"tcp", "udp", "icmp", "ip"};
+        for (const ProtocolList::Entry& each : builder.context.protocols)
+            known.push_back(each.protocol->name);
+        throw Error{"the protocol '{}' is unknown or not supported yet{}", written,
+                    suggestion_for(written, known)};
+    }
     if (!entry->enabled())
         throw Error{"the protocol '{}' is disabled under app-layer.protocols", written};
     builder.restrict_protocols(builder.context.protocols.matched_by(name));
@@ -122,36 +129,48 @@ void parse_protocol(std::string_view word, RuleBuilder& builder) {
     if (has_hook) parse_transaction_hook(hook, *entry, builder);
 }
 
-void parse_header(const HeaderWords& words, RuleBuilder& builder) {
+void parse_action(std::string_view word, Rule& rule) {
     using enum Action;
-    Rule& rule = builder.rule;
-    rule.action = one_of<Action>(words.action, {{"alert", alert},
-                                                {"pass", pass},
-                                                {"drop", drop},
-                                                {"reject", reject},
-                                                {"rejectsrc", reject},
-                                                {"rejectdst", reject},
-                                                {"rejectboth", reject},
-                                                {"config", config}});
-    if (equals_nocase(words.action, "rejectdst")) rule.rejects = Rejected::destination;
-    if (equals_nocase(words.action, "rejectboth")) rule.rejects = Rejected::both;
+    rule.action = one_of<Action>(word, {{"alert", alert},
+                                        {"pass", pass},
+                                        {"drop", drop},
+                                        {"reject", reject},
+                                        {"rejectsrc", reject},
+                                        {"rejectdst", reject},
+                                        {"rejectboth", reject},
+                                        {"config", config}});
+    if (equals_nocase(word, "rejectdst")) rule.rejects = Rejected::destination;
+    if (equals_nocase(word, "rejectboth")) rule.rejects = Rejected::both;
     rule.alerts = rule.action != pass && rule.action != config;
-    parse_protocol(words.protocol, builder);
-    builder.traits.both_directions =
-        one_of<bool>(words.arrow, {{"->", false}, {"<>", false}, {"=>", true}});
+}
+
+void parse_header(std::string_view text, const HeaderWords& words, RuleBuilder& builder) {
+    reading(text, words.action, [&] { parse_action(words.action, builder.rule); });
+    reading(text, words.protocol, [&] { parse_protocol(words.protocol, builder); });
+    builder.traits.both_directions = reading(text, words.arrow, [&] {
+        return one_of<bool>(words.arrow, {{"->", false}, {"<>", false}, {"=>", true}});
+    });
 
     Variables& variables = builder.context.variables;
     const auto unless_any = [](const auto& set) { return set->is_everything() ? nullptr : set; };
-    rule.header.source = unless_any(variables.addresses(words.source));
-    rule.header.destination = unless_any(variables.addresses(words.destination));
-    rule.header.source_ports = unless_any(variables.ports(words.source_ports));
-    rule.header.destination_ports = unless_any(variables.ports(words.destination_ports));
+    const auto addresses = [&](std::string_view word) {
+        return reading(text, word, [&] { return unless_any(variables.addresses(word)); });
+    };
+    const auto ports = [&](std::string_view word) {
+        return reading(text, word, [&] { return unless_any(variables.ports(word)); });
+    };
+    RuleHeader& header = builder.rule.header;
+    header.source = addresses(words.source);
+    header.destination = addresses(words.destination);
+    header.source_ports = ports(words.source_ports);
+    header.destination_ports = ports(words.destination_ports);
     builder.traits.negates_addresses =
         variables.negates_addresses(words.source) || variables.negates_addresses(words.destination);
 }
 
-void parse_option(const Option& option, RuleBuilder& builder) {
-    const Vocabulary::Entry& keyword = builder.context.vocabulary.at(option.name);
+void parse_option(std::string_view text, const RuleOption& option, RuleBuilder& builder) {
+    const Vocabulary::Entry& keyword =
+        *reading(text, option.name, [&] { return &builder.context.vocabulary.at(option.name); });
     try {
         if (keyword.argument == Argument::none && option.has_colon)
             throw Error{"it takes no value"};
@@ -159,7 +178,7 @@ void parse_option(const Option& option, RuleBuilder& builder) {
             throw Error{"it needs a value"};
         keyword.parse(builder, option.argument);
     } catch (const Error& error) {
-        throw Error{"{}: {}", option.name, error.what()};
+        throw LocatedError{Error{"{}: {}", option.name, error.what()}, text, option.text};
     }
 }
 
@@ -168,27 +187,35 @@ struct OneWay {
     bool has_other_way = false;
 };
 
-OneWay parse_one_way(std::string_view text, bool reversed, RuleContext& context,
-                     std::string_view directory) {
+OneWay parse_one_way(std::string_view written, bool reversed, RuleContext& context,
+                     std::string_view directory, const OptionListener& listener) {
     auto rule = std::make_unique<Rule>();
-    rule->label.text = trim(text);
-    rule->label.text_hash = TextHash{}(rule->label.text);
-    const auto [header, body, has_options] = cut(rule->label.text, '(');
-    HeaderWords words = split_header(header);
-    if (!has_options || !body.ends_with(')')) throw Error{"the options must stand between ( and )"};
+    const std::string_view text = rule->label.text = trim(written);
+    rule->label.text_hash = TextHash{}(text);
+    RuleParts parts = split_rule(text);
+    HeaderWords& words = parts.header;
     if (reversed) {
         std::swap(words.source, words.destination);
         std::swap(words.source_ports, words.destination_ports);
     }
-    const std::vector<Option> options = split_options(body.substr(0, body.size() - 1));
-    for (const Option& option : options)
-        if (option.name == "requires" && !requirements_are_met(option.argument, context.vocabulary))
+    for (const RuleOption& option : parts.options)
+        if (option.name == "requires" && !reading(text, option.text, [&] {
+                return requirements_are_met(option.argument, context.vocabulary);
+            }))
             throw RuleSkipped{fmt::format("it requires {}", option.argument)};
 
     RuleBuilder builder{*rule, context, directory};
-    parse_header(words, builder);
-    for (const Option& option : options) parse_option(option, builder);
-    builder.finish();
+    parse_header(text, words, builder);
+    if (listener) listener({words.protocol, {}, {}, false}, builder);
+    for (const RuleOption& option : parts.options) {
+        parse_option(text, option, builder);
+        if (listener) listener(option, builder);
+    }
+    try {
+        builder.finish();
+    } catch (const Error& error) {
+        throw locate_in_rule(error, text);
+    }
     const bool symmetric =
         words.source == words.destination && words.source_ports == words.destination_ports;
     return {std::move(rule), words.arrow == "<>" && !symmetric};
@@ -196,12 +223,34 @@ OneWay parse_one_way(std::string_view text, bool reversed, RuleContext& context,
 
 }  // namespace
 
+RuleParts split_rule(std::string_view text) {
+    const Halves halves = cut(trim(text), '(');
+    const HeaderWords header =
+        reading(text, trim(halves.before), [&] { return split_header(halves.before); });
+    if (!halves.found || !halves.after.ends_with(')'))
+        throw LocatedError{Error{"the options must stand between ( and )"}, text,
+                           after(text, text.size())};
+    return {header, split_options(text, first(halves.after, halves.after.size() - 1))};
+}
+
+LocatedError locate_in_rule(const Error& error, std::string_view text) {
+    const RuleParts parts = split_rule(text);
+    for (const std::string_view word : split(error.what(), ' ')) {
+        if (word == parts.header.arrow) return {error, text, parts.header.arrow};
+        const auto named = std::ranges::find(parts.options, word, &RuleOption::name);
+        if (named != parts.options.end()) return {error, text, named->text};
+    }
+    return {error, text, last(text, 1)};
+}
+
 std::vector<std::unique_ptr<Rule>> parse_rule(std::string_view text, RuleContext& context,
-                                              std::string_view directory) {
+                                              std::string_view directory,
+                                              const OptionListener& listener) {
     std::vector<std::unique_ptr<Rule>> rules;
-    OneWay forward = parse_one_way(text, false, context, directory);
+    OneWay forward = parse_one_way(text, false, context, directory, listener);
     rules.push_back(std::move(forward.rule));
-    if (forward.has_other_way) rules.push_back(parse_one_way(text, true, context, directory).rule);
+    if (forward.has_other_way)
+        rules.push_back(parse_one_way(text, true, context, directory, {}).rule);
     return rules;
 }
 

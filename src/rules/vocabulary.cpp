@@ -23,16 +23,20 @@ void parse_frame(RuleBuilder& builder, std::string_view text) {
     const ProtocolList::Entry* named = has_dot ? context.protocols.find(head) : nullptr;
     if (named == nullptr && builder.rule.protocols == ProtocolSet::any())
         throw Error{"write PROTOCOL.{}, or name the protocol in the rule's header", text};
+    const Buffer* found = nullptr;
     for (const ProtocolList::Entry& entry : context.protocols) {
         if (named != nullptr ? &entry != named : !builder.rule.protocols.contains(entry.id))
             continue;
-        if (const Buffer* frame =
-                context.vocabulary.frame(entry.id, named != nullptr ? tail : name)) {
-            builder.select(*frame);
-            return;
-        }
+        // The header's own protocol goes before others that its name matches.
+        const bool is_own = (context.protocols.matched_by(entry.protocol->name) &
+                             builder.rule.protocols) == builder.rule.protocols;
+        const Buffer* frame = context.vocabulary.frame(entry.id, named != nullptr ? tail : name);
+        if (frame == nullptr || (found != nullptr && !is_own)) continue;
+        found = frame;
+        if (is_own) break;
     }
-    throw Error{"there is no frame '{}'", text};
+    if (found == nullptr) throw Error{"there is no frame '{}'", text};
+    builder.select(*found);
 }
 
 constexpr auto frame_keywords = std::to_array<Keyword>({
@@ -48,7 +52,37 @@ std::optional<Direction> direction_argument(std::string_view argument) {
     throw Error{"expected to_server, to_client or nothing, not '{}'", argument};
 }
 
+// The fewest letters to add, drop, change or swap with a neighbour (optimal string alignment).
+std::size_t slips_between(std::string_view a, std::string_view b) {
+    std::vector slips(a.size() + 1, std::vector<std::size_t>(b.size() + 1));
+    for (std::size_t i = 0; i <= a.size(); ++i) {
+        for (std::size_t j = 0; j <= b.size(); ++j) {
+            std::size_t& least = slips[i][j] = std::max(i, j);
+            if (i == 0 || j == 0) continue;
+            least = std::min({slips[i - 1][j] + 1, slips[i][j - 1] + 1,
+                              slips[i - 1][j - 1] + (a[i - 1] == b[j - 1] ? 0 : 1)});
+            if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+                least = std::min(least, slips[i - 2][j - 2] + 1);
+        }
+    }
+    return slips.back().back();
+}
+
 }  // namespace
+
+std::string suggestion_for(std::string_view unknown, std::span<const std::string_view> known) {
+    const std::string word = lowercase(unknown);
+    std::size_t limit = std::clamp<std::size_t>(word.size() / 4, 1, 3) + 1;
+    std::string_view nearest;
+    for (const std::string_view each : known) {
+        if (word.size() >= each.size() + limit || each.size() >= word.size() + limit) continue;
+        if (const std::size_t slips = slips_between(word, each); slips < limit) {
+            limit = slips;
+            nearest = each;
+        }
+    }
+    return nearest.empty() ? "" : fmt::format("; did you mean '{}'?", nearest);
+}
 
 Vocabulary::Vocabulary(const ProtocolList& protocols) {
     for (const auto add_table :
@@ -113,7 +147,12 @@ const Vocabulary::Entry& Vocabulary::at(std::string_view name) const {
     if (const auto setting = disabled_by_.find(name);
         setting != disabled_by_.end() && !name.empty())
         throw Error{"the keyword '{}' is turned off by {}", name, setting->second};
-    throw Error{"the keyword '{}' is unknown or not supported yet", name};
+    std::vector<std::string_view> known;
+    for (const Entry& entry : entries_) known.emplace_back(entry.name);
+    for (const Entry& entry : entries_)
+        known.insert(known.end(), entry.aliases.begin(), entry.aliases.end());
+    throw Error{"the keyword '{}' is unknown or not supported yet{}", name,
+                suggestion_for(name, known)};
 }
 
 const Buffer* Vocabulary::buffer_of_pcre_flag(char flag) const {
