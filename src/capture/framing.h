@@ -10,7 +10,7 @@
 
 namespace hornbill {
 
-inline constexpr std::size_t max_block_packets = 1024;
+inline constexpr std::size_t max_block_packets = 512;
 
 class Framing {
 public:

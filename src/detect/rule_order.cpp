@@ -109,6 +109,7 @@ std::optional<std::size_t> order_checks(Rule& rule) {
                           !is_lead, writes_dataset(*check)};
     });
     std::vector<Check> sorted;
+    sorted.reserve(order.size());
     for (const Check* check : order)
         sorted.push_back(std::move(checks[static_cast<std::size_t>(check - checks.data())]));
     const auto lead_index =

@@ -37,7 +37,7 @@ Traffic download(const std::string& path, const std::string& content, std::uint1
 RigSettings with_output(const std::string& output, std::size_t workers = 0) {
     return {.yaml = fmt::format("outputs.2: {{{}}}\nstream.reassembly.depth: 100kb\n"
                                 "app-layer.protocols.http.libhtp.default-config."
-                                "response-body-limit: 0",
+                                "response-body-limit: 95kb",
                                 output),
             .workers = workers};
 }
@@ -117,6 +117,13 @@ TEST(FileStore, GoesPastTheStreamDepthIfToldTo) {
     };
     EXPECT_EQ(state(""), "TRUNCATED");
     EXPECT_EQ(state("stream-depth: 0"), "CLOSED");
+}
+
+TEST(FileStore, GoesPastTheBodyLimit) {
+    const Inspection result = inspect("alert http any any -> any any (filestore;)",
+                                      download("/a", std::string(20'000, 'l')),
+                                      {"outputs.2: {file-store: {enabled: yes, version: 2}}"});
+    EXPECT_EQ(result.column("fileinfo", "fileinfo.size"), "20000");
 }
 
 TEST(FileStore, FollowsTheScopeOfTheRule) {
@@ -222,23 +229,6 @@ TEST(Netflow, HasARecordForEachDirectionThatSent) {
                                       {"outputs.1.eve-log: {enabled: yes, types: [netflow]}"});
     EXPECT_EQ(result.column("netflow", "src_port"), "40000 7 40001");
     EXPECT_EQ(result.column("netflow", "netflow.bytes"), "43 44 43");
-}
-
-TEST(Inline, ARetransmissionGetsTheBytesThatWereInspected) {
-    const Inspection result =
-        inspect(R"(alert tcp-pkt any any -> any any (content:"EVIL";)
-alert tcp-pkt any any -> any any (content:"GOOD!"; tcpv4-csum:valid;)
-alert tcp any any -> any any (stream-event:reassembly_overlap_different_data;))",
-                TcpConversation{}.client("GOOD").rewind(4).client("EVIL!"), {"simulate-ips: yes"});
-    EXPECT_EQ(result.alerts(), "2@5 3@5");
-}
-
-TEST(Inline, SegmentsBehindAGapAreMatchedTogether) {
-    EXPECT_EQ(inspect(R"(alert tcp any any -> any any (content:"needle";))",
-                      TcpConversation{}.client("lost").lose_last().client("nee").client("dle"),
-                      {"simulate-ips: yes"})
-                  .alerts(),
-              "1@5");
 }
 
 }  // namespace

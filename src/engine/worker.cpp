@@ -293,8 +293,8 @@ void Worker::inspect(TrackedFlow* flow, Subject& subject, bool final) {
     reporter_.offer_packet(subject, findings, flow != nullptr ? flow->backlog.get() : nullptr);
     if (flow == nullptr) return;
     if (const auto& store = blueprint_.outputs.file_store;
-        findings.stores_a_file && flow->tcp && store && store->stream_depth)
-        flow->tcp->deepen(*store->stream_depth);
+        findings.stores_a_file && flow->tcp && store)
+        flow->tcp->deepen(store->stream_depth);
     if (dialogue != nullptr && subject.transactions_due) {
         if (dialogue->conversation.frames.wanted != 0) log_frames(*flow, subject);
         log_transactions(*flow, subject, final || dialogue->has_ended());

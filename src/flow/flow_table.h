@@ -55,7 +55,7 @@ public:
     // `Held` is constructed from the arguments. Its key must be new.
     template <typename... Arguments>
     Held& insert(Arguments&&... arguments) {
-        if (2 * ++size_ > slots_.size()) grow();
+        if (3 * ++size_ > 2 * slots_.size()) grow();
         auto* entry =
             new (memory_.allocate(sizeof(Entry))) Entry(std::forward<Arguments>(arguments)...);
         place({entry->key.hash(seed_), entry});

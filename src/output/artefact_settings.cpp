@@ -38,13 +38,15 @@ FileStoreOptions::FileStoreOptions(const Setting& section, const std::string& lo
                                    std::uint64_t usual_depth)
     : directory{std::filesystem::path{log_directory} / section["dir"].text("filestore")},
       spool_prefix{fmt::format("{}/tmp/file.{}.", directory, getpid())},
+      stream_depth{usual_depth},
       stores_all{section["force-filestore"].boolean(false)},
       writes_records{section["write-fileinfo"].boolean(false)} {
     if (section["version"].integer(0) != 2)
         section["version"].refuse("only version 2 of the file store exists");
     const Setting depth = section["stream-depth"];
     if (!depth.has_value() || depth.text() == "no") return;
-    if (depth.size(0) == 0 || depth.size(0) > usual_depth) stream_depth = depth.size(0);
+    if (depth.size(0) == 0 || (usual_depth != 0 && depth.size(0) > usual_depth))
+        stream_depth = depth.size(0);
 }
 
 PacketLogOptions::PacketLogOptions(const Setting& section, const std::string& log_directory)

@@ -17,8 +17,8 @@ struct FileStoreOptions {
                      std::uint64_t usual_depth);
 
     std::string directory;
-    std::string spool_prefix;  // files grow under such a name, and get their own when they end
-    std::optional<std::uint64_t> stream_depth;
+    std::string spool_prefix;    // files grow under such a name, and get their own when they end
+    std::uint64_t stream_depth;  // for a file that a rule stores, whatever its body limit; 0 is all
     bool stores_all;
     bool writes_records;
 };
