@@ -1,8 +1,11 @@
 """Hornbill gives Suricata's answers."""
 
+import gzip
+import json
 import re
 import sys
 import unittest
+from collections import Counter
 
 from harness import (HORNBILL, ROOT, SHARED, STOCK_CONFIG, hornbill, needs_shared, reference_run,
                      succeed)
@@ -12,11 +15,14 @@ from harness import (HORNBILL, ROOT, SHARED, STOCK_CONFIG, hornbill, needs_share
 class RuleLoading(unittest.TestCase):
     def test_et_open_loads(self):
         run = reference_run("mixed-1")
-        self.assertGreaterEqual(int(re.search(r"(\d+) rules loaded", run.stdout)[1]), 31_600)
+        self.assertIn("31932 rules loaded, 0 refused, 0 skipped", run.stdout)
 
     def test_stock_event_rules_load(self):
-        for name in "app-layer", "decoder", "dns", "http", "mdns", "stream", "tls":
-            run = hornbill(*STOCK_CONFIG, "-S", SHARED / f"rules/events/{name}-events.rules", "-T")
+        for path in sorted((SHARED / "rules/events").glob("*.rules")):
+            if path.name.startswith(("modbus", "dnp3", "enip")):
+                continue
+            run = hornbill(*STOCK_CONFIG, "--set", "app-layer.protocols.pgsql.enabled=yes",
+                           "-S", path, "-T")
             self.assertRegex(run.stdout, r"[1-9]\d* rules loaded, 0 refused, 0 skipped")
 
     def test_broken_rules_are_refused_with_their_place(self):
@@ -40,7 +46,16 @@ class ReferenceOutput(unittest.TestCase):
         self.compare("mixed-1", "alert", "98")
 
     def test_records_on_real_traffic(self):
-        self.compare("mixed-1", "http,dns,tls,flow", "99")
+        self.compare("mixed-1", "http,dns,tls,quic,ssh,fileinfo,flow", "99")
+
+    def test_counts_of_the_other_records(self):
+        with gzip.open(SHARED / "traffic/reference/mixed-1.eve.json.gz") as lines:
+            expected = Counter(json.loads(line)["event_type"] for line in lines)
+        found = Counter(event["event_type"] for event in reference_run("mixed-1").events())
+        # Suricata logs nothing more of two POP3 sessions once they have fetched a mail.
+        expected["pop3"] += 4
+        for kind in expected.keys() - {"anomaly"}:
+            self.assertAlmostEqual(found[kind], expected[kind], None, kind, expected[kind] / 100)
 
 
 @needs_shared
@@ -49,12 +64,8 @@ class Cases(unittest.TestCase):
         said = succeed(sys.executable, SHARED / "conformance/run", HORNBILL, *options)
         print(said.splitlines()[-1], end=" ", file=sys.stderr)
 
-    def test_conformance(self):
-        self.run_cases("--area", "packets,dns-tls,http,state", "--min", "95")
-
     def test_no_case_regresses(self):
-        self.run_cases("--area", "packets,dns-tls,http,state,ips",
-                       "--expect", ROOT / "qa/conformance.txt")
+        self.run_cases("--expect", ROOT / "qa/conformance.txt")
 
     def test_files_as_users_save_them(self):
         self.run_cases("--suite", SHARED / "field", "--area", "captures,text", "--min", "100", "-v")

@@ -40,6 +40,18 @@ outputs:
         - mdns
         - tls: {extended: yes, session-resumption: yes}
         - files: {force-hash: [md5, sha1, sha256]}
+        - frame
+        - netflow
+        - arp
+        - smtp: {extended: yes}
+        - dhcp: {extended: yes}
+        - ftp
+        - nfs
+        - pop3
+        - quic
+        - rfb
+        - sip
+        - ssh
         - stats: {totals: yes}
         - flow
 app-layer:
