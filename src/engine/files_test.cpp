@@ -1,4 +1,5 @@
 // Files, frames, and the outputs that write files of their own.
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "base/encoding.h"

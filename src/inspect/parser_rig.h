@@ -28,7 +28,8 @@ public:
           parser_{factory_(pool_, {.transport = options.transport, .note = options.note})},
           transport_{options.transport},
           seed_{protocol.name,
-                {transport_ == Transport::udp ? FuzzPiece::udp : std::uint8_t{0}, options.note}} {
+                {transport_ == Transport::udp ? std::uint8_t{FuzzPiece::udp} : std::uint8_t{0},
+                 options.note}} {
         conversation.frames.wanted = UINT32_MAX;
     }
     explicit ParserRig(const Protocol& protocol) : ParserRig{protocol, Options{}} {}
