@@ -63,6 +63,8 @@ unit_tests_LDADD = $(LDADD) $(TEST_LIBS)
 %_test.$(OBJEXT): override CXXFLAGS += -O0 -U_FORTIFY_SOURCE
 endif
 
+include qa/fuzzers/fuzzers.am
+
 sources = $(sort $(patsubst $(srcdir)/src/%,%,$(wildcard $(1:%=$(srcdir)/src/%))))
 app_tests = $(call sources,app/*/*_test.cpp)
 engine_tests = $(call sources,engine/*_test.cpp engine/test_*.cpp)

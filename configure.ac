@@ -47,6 +47,14 @@ AC_ARG_ENABLE([werror],
     [AS_HELP_STRING([--enable-werror], [treat compiler warnings as errors])], [], [enable_werror=no])
 AM_CONDITIONAL([WERROR], [test "$enable_werror" = yes])
 
+AC_ARG_ENABLE([fuzzers],
+    [AS_HELP_STRING([--enable-fuzzers], [build with ASan and UBSan, and add the fuzzer (needs Clang)])],
+    [], [enable_fuzzers=no])
+AS_IF([test "$enable_fuzzers" = yes],
+    [CXXFLAGS="$CXXFLAGS -U_FORTIFY_SOURCE -fno-omit-frame-pointer -fno-sanitize-recover=all"
+     CXXFLAGS="$CXXFLAGS -fsanitize=address,undefined,fuzzer-no-link"])
+AM_CONDITIONAL([FUZZERS], [test "$enable_fuzzers" = yes])
+
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT
 

@@ -1,0 +1,84 @@
+// Targets for what users write. Any fault in it must come out as an Error, and nothing else.
+#include "app/protocols.h"
+#include "base/error.h"
+#include "base/file.h"
+#include "checks.h"
+#include "cli/control_protocol.h"
+#include "config/config.h"
+#include "engine/blueprint.h"
+#include "rules/rule_builder.h"
+#include "rules/rule_parser.h"
+#include "targets.h"
+
+namespace hornbill::fuzz {
+namespace {
+
+struct RuleBench {
+    const Config config{R"(
+vars:
+  address-groups: {HOME_NET: "[10.0.0.0/8]", EXTERNAL_NET: "!$HOME_NET"}
+  port-groups: {HTTP_PORTS: "[80,8080]"}
+protocols: {pgsql: {enabled: yes}}
+)"};
+    const ProtocolList protocols{all_protocols(), config["protocols"]};
+};
+
+Target make_rules_target() {
+    return [bench = std::make_shared<RuleBench>()](Bytes input) {
+        const WorkMeter work;
+        RuleContext context{bench->config.root(), bench->protocols, "."};
+        for (const Line& line : content_lines(input)) try {
+                parse_rule(Guarded{line.text}.view(), context);
+            } catch (const Error&) {
+                continue;
+            } catch (const RuleSkipped&) {
+                continue;
+            }
+        work.require_proportion_to(input.size());
+    };
+}
+
+// A Blueprint reads the settings of every part, and opens nothing.
+void read_config(Bytes input) {
+    const WorkMeter work;
+    try {
+        const Config config{input};
+        Blueprint{config.root(), all_protocols(), "."}.take_rules(nullptr);
+    } catch (const Error& error) {
+        require(error.what()[0] != '\0', "a refusal without a cause");
+    }
+    work.require_proportion_to(input.size());
+}
+
+void talk_to_control(Bytes input) {
+    const ControlCommands commands{
+        {"text", [](const CommandArguments& given, JsonWriter& out) { out.text(given.text("a")); }},
+        {"flag", [](const CommandArguments& given,
+                    JsonWriter& out) { out.number(given.flag("a") ? 1 : 0); }},
+        {"number", [](const CommandArguments& given, JsonWriter& out) {
+             out.number(given.number("a").value_or(0));
+         }}};
+    const WorkMeter work;
+    for (const std::size_t step : {input.size(), std::size_t{7}}) {
+        ControlSession session{commands};
+        std::string replies;
+        for (Bytes rest = input; !rest.empty() && !session.is_over(); rest = after(rest, step))
+            replies += session.answer(Guarded{first(rest, step)}.view());
+        try {
+            while (take_message(replies)) continue;
+        } catch (const Error&) {
+            fail("a reply is no JSON", replies);
+        }
+    }
+    work.require_proportion_to(input.size());
+}
+
+}  // namespace
+
+void add_text_targets(Targets& targets) {
+    targets["rules"] = make_rules_target;
+    targets["config"] = [] { return read_config; };
+    targets["control"] = [] { return talk_to_control; };
+}
+
+}  // namespace hornbill::fuzz
