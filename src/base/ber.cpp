@@ -20,6 +20,8 @@ std::optional<Header> read_header(Cursor& in) {
     Header header{.tag = {static_cast<Class>(identifier >> 6U), identifier & long_tag},
                   .constructed = (identifier & 0x20U) != 0};
     if (header.tag.number == long_tag) {
+        // Leading zeros are forbidden, and with them a header could be of any size.
+        if (Cursor{in}.u8() == more_follows) return std::nullopt;
         header.tag.number = 0;
         for (unsigned byte = more_follows; byte >= more_follows;) {
             if (header.tag.number > UINT32_MAX >> 7U) return std::nullopt;

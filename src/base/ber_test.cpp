@@ -39,5 +39,14 @@ TEST(BerReader, TakesOverTheFaultOfANestedElement) {
     EXPECT_FALSE(in.next_is(integer));
 }
 
+TEST(BerHeader, HasNoTagThatGoesOnForEver) {
+    for (const char digit : {'\x80', '\x81'}) {
+        const std::string bytes = '\x1f' + std::string(100, digit);
+        Cursor in{bytes};
+        EXPECT_FALSE(read_header(in));
+        EXPECT_FALSE(in.overrun());
+    }
+}
+
 }  // namespace
 }  // namespace hornbill::ber
