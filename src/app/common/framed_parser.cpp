@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "app/common/transaction_limit.h"
+
 namespace hornbill {
 
 Parsed FramedParser::parse(Conversation& conversation, Direction direction, Bytes bytes) {
@@ -16,7 +18,8 @@ Parsed FramedParser::parse_messages(Conversation& conversation, Direction direct
     Side& side = sides_[direction];
     Requests& requests = conversation.requests;
     std::size_t used = 0;
-    while (used < bytes.size() && !requests.switch_protocol && !requests.stop_parsing) {
+    while (used < bytes.size() && !requests.switch_protocol && !requests.stop_parsing &&
+           !is_overfull(conversation)) {
         const Bytes rest = after(bytes, used);
         if (side.lost) {
             const std::size_t start = find_start(conversation, direction, rest);

@@ -152,5 +152,11 @@ TEST(FramedParser, WantsWholeMessagesInADatagram) {
     EXPECT_EQ(messages_in("#4b|#3c", Transport::udp), "#3c");
 }
 
+TEST(FramedParser, OpensNoMoreTransactionsThanStopTheFlow) {
+    std::string burst;
+    while (burst.size() < 6 * Conversation::most_transactions) burst += "#3a";
+    EXPECT_EQ(messages_in(burst, Transport::tcp).size(), 3 * (Conversation::most_transactions + 1));
+}
+
 }  // namespace
 }  // namespace hornbill

@@ -8,6 +8,12 @@
 
 namespace hornbill {
 
+// The engine stops such a parser, but only once it returns. Until then, each few bytes of a long
+// run of messages would cost another transaction.
+inline bool is_overfull(const Conversation& conversation) {
+    return conversation.transactions.size() > Conversation::most_transactions;
+}
+
 // A protocol's `max-tx`, for transactions whose last stage is `message_complete`.
 class TransactionLimit {
 public:

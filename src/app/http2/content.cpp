@@ -13,6 +13,8 @@ constexpr PerDirection<Event> dns_too_long{"dns_request_too_long", "dns_response
 
 constexpr std::size_t decoding_step = 8192;
 constexpr std::uint64_t bomb_ratio = 2048;
+// The frames of one call are all in memory at once, and may give this many times what one may.
+constexpr std::uint64_t bombs_in_call = 16;
 constexpr std::size_t most_codecs = 128;
 
 http::Coding coding_of(Bytes name) {
@@ -132,6 +134,7 @@ void ContentReader::decode(Stream& stream, Direction direction, Bytes data) {
     Status status = side.codec ? Status::full : Status::corrupt;
     for (std::size_t produced = 0; status == Status::full; output.clear()) {
         if (produced > settings_.bomb_size ||
+            decompressed_in_call_ / bombs_in_call > settings_.bomb_size ||
             (decompressed_ > settings_.bomb_size && decompressed_ / bomb_ratio > compressed_)) {
             stream.raise("compression_bomb");
             abandon(stream, direction);
@@ -140,6 +143,7 @@ void ContentReader::decode(Stream& stream, Direction direction, Bytes data) {
         status = side.codec->decode(input, output, decoding_step);
         produced += output.size();
         decompressed_ += output.size();
+        decompressed_in_call_ += output.size();
         store(stream, direction, output.view());
     }
     if (status != Status::corrupt) return;

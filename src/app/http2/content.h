@@ -20,6 +20,9 @@ public:
     // The rest of the body will not be read.
     void abandon(Stream& stream, Direction direction);
 
+    // Rules have seen what was decompressed so far, so it need no longer be held.
+    void begin_call() { decompressed_in_call_ = 0; }
+
     bool has_seen_dns() const { return has_seen_dns_; }
 
 private:
@@ -35,6 +38,7 @@ private:
     // These are for all streams, so that many small bombs count as a large one.
     std::uint64_t compressed_ = 0;
     std::uint64_t decompressed_ = 0;
+    std::uint64_t decompressed_in_call_ = 0;
     std::size_t codecs_ = 0;
     bool has_seen_dns_ = false;
 };

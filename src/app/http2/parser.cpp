@@ -60,6 +60,7 @@ public:
           is_midstream_{connection.midstream} {}
 
     Parsed parse(Conversation& conversation, Direction direction, Bytes bytes) override {
+        content_.begin_call();
         if (!upgrade_note_.empty()) adopt_upgraded_request(conversation);
         Call call{conversation, direction, senders_[direction], Cursor{bytes}};
         if (direction == Direction::to_server && !has_preface_ && !read_preface(call))

@@ -228,6 +228,19 @@ TEST(Http2, DecodesBodiesWithinABudget) {
     bombed.server(response("deflate") + data(bomb));
     EXPECT_EQ(bombed.events(), Names{"compression_bomb"});
     EXPECT_TRUE(bombed.transaction().files.at(0)->truncated());
+
+    // Each is within the limit, but they would all be held at once.
+    std::string burst;
+    ParserRig paced{protocol, reading("compression-bomb-limit: 32kb")};
+    for (unsigned stream = 1; stream < 60; stream += 2) {
+        const std::string answer = headers(field("content-encoding", "deflate"), 0, stream) +
+                                   data(bomb, end_stream, stream);
+        paced.server(answer);
+        burst += answer;
+    }
+    EXPECT_EQ(paced.events(), Names{});
+    EXPECT_THAT(ParserRig(protocol, reading("compression-bomb-limit: 32kb")).server(burst).events(),
+                testing::Contains("compression_bomb"));
 }
 
 TEST(Http2, JoinsRangesOfConcurrentStreams) {

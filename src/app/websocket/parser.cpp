@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "app/common/transaction_limit.h"
 #include "app/websocket/pdu.h"
 #include "base/cursor.h"
 #include "base/inflate.h"
@@ -14,6 +15,8 @@ using FrameType = Named<frame_names>;
 
 // What lies past the limit is inflated too, since later messages may refer to it, up to this much.
 constexpr std::size_t most_inflated_in_vain = std::size_t{1} << 20U;
+// All messages of one call are in memory at once. Inflating may add this much to them.
+constexpr std::size_t most_inflated_at_once = std::size_t{16} << 20U;
 constexpr std::size_t inflate_step = 32768;
 
 struct Settings {
@@ -110,12 +113,14 @@ public:
         : settings_{settings}, messages_{{memory, settings}, {memory, settings}} {}
 
     Parsed parse(Conversation& conversation, Direction direction, Bytes bytes) override {
+        std::size_t held = 0;
         for (Cursor in{bytes};;) {
             const std::size_t skipped = first(in.rest(), to_skip_[direction]).size();
             in.skip(skipped);
             to_skip_[direction] -= skipped;
             const Bytes start = in.rest();
             const std::size_t used = bytes.size() - start.size();
+            if (is_overfull(conversation)) return {.used = used};
             const std::optional<Header> header = Header::read(in);
             if (!header) return {.used = used, .needed = start.size() + 1};
 
@@ -124,10 +129,16 @@ public:
                 std::min<std::uint64_t>(header->size, settings_.longest_payload);
             const Bytes payload = in.take(size);
             if (in.overrun()) return {.used = used, .needed = header_bytes.size() + size};
-            const std::uint64_t id = add_pdu(conversation, direction, *header, payload).id;
-            conversation.frames.mark(FrameType{"header"}, header_bytes, id);
-            conversation.frames.begin(FrameType{"pdu"}, start, header_bytes.size() + size, id);
-            conversation.frames.mark(FrameType{"data"}, payload, id);
+            Pdu& pdu = add_pdu(conversation, direction, *header, payload);
+            conversation.frames.mark(FrameType{"header"}, header_bytes, pdu.id);
+            conversation.frames.begin(FrameType{"pdu"}, start, header_bytes.size() + size, pdu.id);
+            conversation.frames.mark(FrameType{"data"}, payload, pdu.id);
+
+            if (held > bytes.size() + settings_.longest_payload + most_inflated_at_once) {
+                pdu.raise("reassembly_limit_reached");
+                return Parsed::failure();
+            }
+            held += pdu.payload.size();
         }
     }
 

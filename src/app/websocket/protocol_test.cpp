@@ -103,5 +103,23 @@ TEST(WebSocket, AnyCutIsHarmless) {
                                 from_server(pdu(0x82, std::string(200, 'x')) + pdu(0x88, ""))});
 }
 
+TEST(WebSocket, ABurstOfMessagesTakesBoundedMemory) {
+    const auto burst_of = [](const std::string& message) {
+        std::string burst;
+        for (std::size_t i = 0; i < 2 * Conversation::most_transactions; ++i) burst += message;
+        return burst;
+    };
+    EXPECT_EQ(ParserRig{protocol}.client(burst_of(pdu(0x89, ""))).conversation.opened(),
+              Conversation::most_transactions + 1);
+
+    const std::string bomb =
+        decode_hex("edc13101000000c2a0aceb5fc21a1e4001000000000000000000000000000000000000f060")
+            .value();  // 20 kB
+    ParserRig rig{protocol, reading()};
+    EXPECT_TRUE(rig.client(burst_of(pdu(0xc2, bomb))).failed);
+    EXPECT_LT(rig.conversation.opened(), 1000U);
+    EXPECT_THAT(rig.events(), ElementsAre("reassembly_limit_reached"));
+}
+
 }  // namespace
 }  // namespace hornbill::websocket
