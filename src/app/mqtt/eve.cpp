@@ -1,5 +1,7 @@
 #include "app/mqtt/eve.h"
 
+#include <map>
+
 #include "app/common/limited_text.h"
 #include "app/common/names.h"
 #include "app/mqtt/exchange.h"
@@ -57,7 +59,7 @@ private:
     void write_body(JsonWriter& json, const Message& message) const {
         if (message.id) json.number("message_id", *message.id);
         switch (message.header.type) {
-            case Type::connect: write_connect(json, message.connect); break;
+            case Type::connect: write_connect(json, message.connect, message.memory()); break;
             case Type::connack:
                 json.flag("session_present", message.session_present);
                 json.number("return_code", *message.reason_code);
@@ -77,10 +79,10 @@ private:
             default:
                 if (message.reason_code) json.number("reason_code", *message.reason_code);
         }
-        write_properties(json, message.properties);
+        write_properties(json, message.properties, message.memory());
     }
 
-    void write_connect(JsonWriter& json, const Connect& connect) const {
+    void write_connect(JsonWriter& json, const Connect& connect, Memory& memory) const {
         write_limited(json, "protocol_string", connect.protocol_name,
                       std::max(text_limit_, usual_text_limit));
         json.number("protocol_version", connect.version);
@@ -100,7 +102,7 @@ private:
         json.open("will");
         write_limited(json, "topic", connect.will_topic, text_limit_);
         write_limited(json, "message", connect.will_message, text_limit_);
-        write_properties(json, connect.will_properties);
+        write_properties(json, connect.will_properties, memory);
         json.close();
     }
 
@@ -125,11 +127,16 @@ private:
         json.close_array();
     }
 
-    void write_properties(JsonWriter& json, Bytes list) const {
+    // Each name is a key, and some stores refuse a record in which a key comes twice. So of the
+    // properties with one name only the last is written, which is the one that others would keep.
+    void write_properties(JsonWriter& json, Bytes list, Memory& memory) const {
         if (list.empty()) return;
+        std::pmr::map<Bytes, std::size_t> still_to_come{&memory};
+        for (Cursor in{list}; const std::optional<Property> property = Property::read(in);)
+            ++still_to_come[property->name];
         json.open("properties");
         for (Cursor in{list}; const std::optional<Property> property = Property::read(in);) {
-            if (property->name.empty()) continue;
+            if (property->name.empty() || --still_to_come[property->name] > 0) continue;
             json.key(property->name);
             if (property->number) {
                 json.number(*property->number);

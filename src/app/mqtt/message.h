@@ -94,6 +94,7 @@ public:
 
     // False if the body is malformed. A CONNECT goes by the version that it names itself.
     bool read_body(Bytes body, std::uint8_t version);
+    Memory& memory() const { return body_.memory(); }
 
     FixedHeader header;
     std::optional<std::uint64_t> skipped_size;  // of a message that is too long to be read

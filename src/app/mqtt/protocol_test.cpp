@@ -95,6 +95,14 @@ TEST(MqttLog, HasThePasswordOnlyIfAsked) {
     EXPECT_THAT(std::string{alert.view()}, AllOf(HasSubstr("last"), Not(HasSubstr("secret"))));
 }
 
+TEST(MqttLog, HasNoKeyTwice) {
+    const std::string properties =
+        bytes({38}) + text("k") + text("old") + bytes({35, 0, 1, 38}) + text("k") + text("new");
+    ParserRig rig{protocol};
+    rig.client(connect_5()).client(packet(0x30, text("t") + counted(properties, 1)));
+    EXPECT_THAT(rig.records(), HasSubstr(R"("properties":{"topic_alias":1,"k":"new"})"));
+}
+
 TEST(MqttLog, LimitsText) {
     ParserRig rig{protocol};
     rig.client(subscribe()).client(packet(0x30, text("t") + "abc\xc3\xa9"));
