@@ -75,6 +75,8 @@ TEST(Yaml, FaultsAreNamedWithTheirPlace) {
              {"a: " + repeated("[", 99), "nested more than 64 deep"},
              {repeated("a.", 99) + "a: 1", "nested more than 64 deep"},
              {laughs, "more than 1000000 settings"},
+             {"a: &a " + std::string(1U << 20U, 'x') + "\nb: [" + repeated("*a,", 99) + "]",
+              "aliases repeat more than 64 MiB"},
          })
         EXPECT_THAT(error_of([&, &text = yaml] { load_texts(text, "a"); }), HasSubstr(expected));
 }

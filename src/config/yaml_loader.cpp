@@ -17,6 +17,7 @@ namespace {
 constexpr std::size_t largest_file = std::size_t{16} << 20U;
 constexpr std::size_t deepest_nesting = 64;
 constexpr std::size_t most_nodes = 1'000'000;  // after aliases and includes are expanded
+constexpr std::size_t most_copied_bytes = std::size_t{64} << 20U;  // by aliases
 constexpr std::size_t most_keys_in_a_map = 10'000;
 
 std::string text_of(const yaml_char_t* text) {
@@ -119,8 +120,6 @@ private:
     void read_member(ConfigNode& map, std::size_t depth) {
         if (event_.type != YAML_SCALAR_EVENT || trim(scalar()).empty())
             throw Error{"{}: a key must be plain text", place()};
-        if (map.children.size() >= most_keys_in_a_map)
-            throw Error{"{}: more than {} keys in one section", place(), most_keys_in_a_map};
         const std::string key = scalar();
         if (key == "include" || key == "<<") {
             ConfigNode sources;
@@ -133,10 +132,17 @@ private:
         ConfigNode* member = &map;
         for (const std::string_view name : split(key, '.')) {
             count_node(depth++);
-            member = &member->find_or_add(name);
+            member = &member_of(*member, name);
         }
         if (key.find('.') == std::string::npos) *member = {.name = key};
         read_value(next(), *member, depth);
+    }
+
+    // Finding a key takes as long as there are keys.
+    ConfigNode& member_of(ConfigNode& map, std::string_view name) const {
+        if (map.children.size() >= most_keys_in_a_map)
+            throw Error{"{}: more than {} keys in one section", place(), most_keys_in_a_map};
+        return map.find_or_add(name);
     }
 
     void take_from(std::string_view key, const ConfigNode& source, ConfigNode& map,
@@ -147,7 +153,7 @@ private:
         }
         for (const auto& member : source.children)
             if (map.find(member->name) == nullptr)
-                copy(*member, map.find_or_add(member->name), depth);
+                copy(*member, member_of(map, member->name), depth);
     }
 
     void include(const std::string& path, ConfigNode& into) {
@@ -166,6 +172,10 @@ private:
 
     void copy(const ConfigNode& from, ConfigNode& to, std::size_t depth) {
         count_node(depth);
+        loader_.copied_bytes_ += from.name.size() + from.value.size();
+        if (loader_.copied_bytes_ > most_copied_bytes)
+            throw Error{"{}: aliases repeat more than {} MiB of text", place(),
+                        most_copied_bytes >> 20U};
         to.value = from.value;
         to.origin = from.origin;
         to.is_list = from.is_list;

@@ -25,6 +25,7 @@ private:
     std::string include_directory_;
     std::vector<std::string> open_files_;
     std::size_t nodes_ = 0;
+    std::size_t copied_bytes_ = 0;
 };
 
 }  // namespace hornbill
