@@ -96,7 +96,8 @@ void flood(ProtocolKit& kit, Bytes input) {
         for (std::size_t i = 0; i < repeats && flow.is_running(); ++i) sent += refrain.play(flow);
         work.require_proportion_to(sent);
         const std::size_t memory = flow.memory().peak();
-        if (memory > 8 * mebibyte + 1024 * input.size())
+        // The largest fixed limits are 16 MiB, and a buffer that grows is briefly there twice.
+        if (memory > 64 * mebibyte)
             fail(fmt::format("memory has grown to {} bytes after {} of input", memory, sent));
         const bool grows = memory > earlier_memory || round.elapsed() > 3 * earlier_work;
         if (!grows) break;
