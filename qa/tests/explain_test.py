@@ -6,15 +6,12 @@ import os
 import pty
 import re
 import subprocess
-import sys
 import unittest
 from pathlib import Path
 
-from harness import (HORNBILL, ROOT, STARTER_RULES, execute, hornbill, new_directory, sample,
+from harness import (HORNBILL, STARTER_RULES, execute, hornbill, new_directory, sample,
                      succeed, write)
-
-sys.path.insert(0, str(ROOT / "qa"))
-from packets import Capture, http_request, http_response  # noqa: E402
+from packets import Capture, http_request, http_response
 
 HTTP = "alert http any any -> any any"
 UDP = "alert udp any any -> any any"
