@@ -183,7 +183,7 @@ std::shared_ptr<const Ruleset> compile_rules(Bytes text, const Blueprint& bluepr
     LoadedRules loaded;
     loaded.context = std::make_unique<RuleContext>(blueprint.config, blueprint.protocols, ".");
     for (const Line& line : content_lines(text)) try {
-            std::ranges::move(parse_rule(line.text, *loaded.context),
+            std::ranges::move(parse_rule(Guarded{line.text}.view(), *loaded.context),
                               std::back_inserter(loaded.rules));
         } catch (const Error&) {
             continue;
