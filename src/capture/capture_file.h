@@ -20,6 +20,7 @@ public:
     const std::string& path() const { return path_; }
     // Whether it has been read to its end without damage.
     bool was_read_whole() const { return was_read_whole_; }
+    std::uint64_t position() const { return input_->position(); }
     // For messages.
     const std::string& name() const { return name_; }
 

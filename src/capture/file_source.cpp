@@ -20,9 +20,9 @@ using Listed = std::pair<fs::file_time_type, std::string>;
 
 // The oldest first, as in Suricata, and by name among equals. Symbolic links are left out, so that
 // neither a loop nor a link to the latest capture has anything read twice.
-std::vector<Listed> files_in(const FileSourceOptions& options, Log& log) try {
+std::vector<Listed> files_in(const std::string& directory, bool recursive, Log& log) try {
     std::vector<Listed> files;
-    for (fs::recursive_directory_iterator entry{options.path}; entry != fs::end(entry); ++entry) {
+    for (fs::recursive_directory_iterator entry{directory}; entry != fs::end(entry); ++entry) {
         const fs::file_type type = entry->symlink_status().type();
         if (type == fs::file_type::regular) {
             std::error_code has_vanished;
@@ -30,7 +30,7 @@ std::vector<Listed> files_in(const FileSourceOptions& options, Log& log) try {
             if (!has_vanished) files.emplace_back(time, entry->path().string());
         } else if (type != fs::file_type::directory) {
             log.warning("skipping {}, which is not a regular file", entry->path().string());
-        } else if (!options.recursive) {
+        } else if (!recursive) {
             entry.disable_recursion_pending();
             log.notice("skipping the directory {}; --pcap-file-recursive would read it",
                        entry->path().string());
@@ -39,23 +39,46 @@ std::vector<Listed> files_in(const FileSourceOptions& options, Log& log) try {
     std::ranges::sort(files);
     return files;
 } catch (const fs::filesystem_error& error) {
-    throw Error{"cannot list {}: {}", error.path1().empty() ? options.path : error.path1().string(),
+    throw Error{"cannot list {}: {}", error.path1().empty() ? directory : error.path1().string(),
                 error.code().message()};
+}
+
+bool names_directory(const std::string& path) {
+    std::error_code left_to_open;
+    return path != "-" && fs::is_directory(path, left_to_open);
+}
+
+std::optional<std::uint64_t> size_on_disk(const std::string& path) {
+    std::error_code is_no_file;
+    const std::uint64_t size = fs::file_size(path, is_no_file);
+    return path == "-" || is_no_file ? std::nullopt : std::optional{size};
 }
 
 class FileSource final : public Source {
 public:
     FileSource(const FileSourceOptions& options, Log& log) : options_{options}, log_{log} {
         if (!options.filter.empty()) filter_.emplace(options.filter);
-        std::error_code left_to_open;
-        if (options.path == "-" || !fs::is_directory(options.path, left_to_open)) {
-            options_.continuous = false;
-            file_.emplace(options.path, log_);
+        const bool is_directory = names_directory(options.path);
+        options_.continuous = options.continuous && is_directory;
+        if (options_.continuous) {
+            if (!options.further_paths.empty()) throw Error{"only one directory can be watched"};
+            list_new_files(log_);
             return;
         }
-        list_new_files(log_);
-        if (!file_ && !options.continuous)
-            throw Error{"there is no capture in the directory {}", options.path};
+        if (is_directory) {
+            enqueue(options.path);
+        } else {
+            file_.emplace(options.path, log_);
+        }
+        for (const std::string& path : options.further_paths) enqueue(path);
+        progress_.all_bytes = file_ ? size_on_disk(options.path) : 0;
+        for (const std::string& path : waiting_) {
+            const auto size = size_on_disk(path);
+            auto& all = progress_.all_bytes;
+            all = all && size ? std::optional{*all + *size} : std::nullopt;
+        }
+        if (!file_) open_next_file();
+        if (!file_) throw Error{"there is no capture in the directory {}", options.path};
     }
 
     bool fill(Block& block) override {
@@ -68,15 +91,32 @@ public:
         for (const CapturedPacket& packet : block.packets)
             if (packet.link != latest_link_) check_link(packet.link, file_->name());
         if (filter_) apply_filter(*filter_, block, file_->name());
+        progress_.packets += block.packets.size();
+        progress_.bytes = earlier_bytes_ + file_->position();
+        if (options_.on_progress) options_.on_progress(progress_);
         return true;
     }
 
 private:
+    // What the user has named must be there, and is checked before anything is inspected.
+    void enqueue(const std::string& path) {
+        if (names_directory(path)) {
+            const std::vector<Listed> files = files_in(path, options_.recursive, log_);
+            if (files.empty()) throw Error{"there is no capture in the directory {}", path};
+            for (const Listed& file : files) waiting_.push_back(file.second);
+            return;
+        }
+        std::error_code left_to_open;
+        const bool opens_only_once = path == "-" || fs::is_other(path, left_to_open);
+        if (!opens_only_once) const CaptureFile trial{path, log_};
+        waiting_.push_back(path);
+    }
+
     void list_new_files(Log& log) {
         const fs::file_time_type ripe = fs::file_time_type::clock::now() - options_.delay;
         std::set<Listed> taken;
-        for (Listed& file : files_in(options_, log)) {
-            if (options_.continuous && file.first > ripe) break;
+        for (Listed& file : files_in(options_.path, options_.recursive, log)) {
+            if (file.first > ripe) break;
             if (!taken_.contains(file)) waiting_.push_back(file.second);
             taken.insert(std::move(file));
         }
@@ -103,6 +143,7 @@ private:
 
     // A stray file in a directory does not keep the others from being read.
     void open_next_file() {
+        if (file_) earlier_bytes_ += file_->position();
         file_.reset();
         latest_link_ = LinkType::ethernet;
         unknown_links_.clear();
@@ -138,6 +179,8 @@ private:
     std::deque<std::string> waiting_;
     std::set<Listed> taken_;  // those of the latest listing that have been read, or wait
     std::chrono::steady_clock::time_point next_listing_;
+    ReadProgress progress_;
+    std::uint64_t earlier_bytes_ = 0;  // of the files that have been read
     LinkType latest_link_ = LinkType::ethernet;
     std::set<LinkType> unknown_links_;  // those of this file that have been reported
 };

@@ -1,12 +1,21 @@
 #pragma once
 
+#include <functional>
 #include <memory>
+#include <optional>
 #include <string>
+#include <vector>
 
 #include "base/log.h"
 #include "capture/source.h"
 
 namespace hornbill {
+
+struct ReadProgress {
+    std::uint64_t packets = 0;
+    std::uint64_t bytes = 0;                 // of the files as they are, compressed or not
+    std::optional<std::uint64_t> all_bytes;  // unknown for a pipe
+};
 
 struct FileSourceOptions {
     std::string path;  // a capture, a directory of them, a FIFO, or "-" for standard input
@@ -18,6 +27,9 @@ struct FileSourceOptions {
     // for the delay.
     bool continuous = false;
     Seconds delay{30}, poll_interval{5};
+
+    std::vector<std::string> further_paths{};                // read after `path`, in this order
+    std::function<void(const ReadProgress&)> on_progress{};  // after each block
 };
 
 // Throws an Error that names the file if it is missing, unreadable or no capture, or if the

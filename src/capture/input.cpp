@@ -51,11 +51,14 @@ public:
     Bytes magic() const { return unread_; }
 
     std::size_t read(std::span<char> into) override {
-        if (unread_.empty()) return read_from_system(into);
-        const std::size_t count = unread_.copy(into.data(), into.size());
+        const std::size_t count =
+            unread_.empty() ? read_from_system(into) : unread_.copy(into.data(), into.size());
         unread_.erase(0, count);
+        position_ += count;
         return count;
     }
+
+    std::uint64_t position() const override { return position_; }
 
     bool is_ready() override {
         constexpr int milliseconds = 250;
@@ -78,6 +81,7 @@ private:
 
     std::optional<OpenFile> file_;
     std::string unread_;
+    std::uint64_t position_ = 0;
 };
 
 // libarchive drops the last 64 KiB of a cut file, and waits for as much from a pipe. The commonest
@@ -105,6 +109,7 @@ public:
     bool is_ready() override {
         return !pending_.empty() || status_ == Inflater::Status::full || compressed_->is_ready();
     }
+    std::uint64_t position() const override { return compressed_->position(); }
     std::string damage() const override { return damage_; }
 
 private:
@@ -164,6 +169,7 @@ public:
         return count;
     }
 
+    std::uint64_t position() const override { return compressed_->position(); }
     std::string damage() const override { return damage_; }
 
 private:

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <memory>
 #include <span>
 #include <string>
@@ -18,6 +19,8 @@ public:
     virtual std::size_t read(std::span<char> into) = 0;
     // Waits a moment for something to read. False means that `read` would wait on.
     virtual bool is_ready() { return true; }
+    // How far it has read into the file itself, before any decompression.
+    virtual std::uint64_t position() const = 0;
     // Why the bytes ended early, if they did.
     virtual std::string damage() const { return {}; }
 };

@@ -7,6 +7,7 @@
 #include "cli/control_commands.h"
 #include "cli/control_socket.h"
 #include "cli/messages.h"
+#include "cli/rule_advice.h"
 #include "cli/service.h"
 #include "cli/setup.h"
 #include "engine/pipeline.h"
@@ -53,6 +54,7 @@ private:
         const std::scoped_lock lock{mutex_};
         latest_ = pipeline.survey();
         const Stats& stats = latest_.totals;
+        advise_on_networks(blueprint, stats, log_);
         LimitWatch{log_}.warn_of_all(stats);
         log_.notice("{}: {} packets, {} flows, {} alerts", job.capture.path, stats["decoder.pkts"],
                     stats["flow.total"], stats["detect.alert"]);

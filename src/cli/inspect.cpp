@@ -5,9 +5,12 @@
 #include "app/protocols.h"
 #include "cli/account.h"
 #include "cli/messages.h"
+#include "cli/progress.h"
+#include "cli/rule_advice.h"
 #include "cli/service.h"
 #include "cli/setup.h"
 #include "cli/signals.h"
+#include "cli/summary.h"
 #include "engine/pipeline.h"
 
 namespace hornbill {
@@ -24,8 +27,15 @@ void report_usage(Log& log, const Layout& layout, const Pipeline& pipeline) {
     }
 }
 
-Stats run_engine(const Blueprint& blueprint, Crew& crew, Source& source, Service& service,
-                 Log& log) {
+struct Inspection {
+    Stats stats;
+    AlertTally alerts;
+    std::chrono::duration<double> duration;
+};
+
+Inspection run_engine(const Blueprint& blueprint, Crew& crew, Source& source, Service& service,
+                      Log& log) {
+    const auto start = std::chrono::steady_clock::now();
     LogWriter logs{blueprint.outputs};
     Pipeline pipeline{
         blueprint, crew, {&source}, logs, {.on_start = [&] { service.announce_readiness(); }}};
@@ -35,12 +45,35 @@ Stats run_engine(const Blueprint& blueprint, Crew& crew, Source& source, Service
     logs.close();
     save_datasets(blueprint);
     report_usage(log, crew.layout(), pipeline);
-    return stats;
+    return {std::move(stats), pipeline.alerts(), std::chrono::steady_clock::now() - start};
+}
+
+// The warnings come last, where they are seen.
+void report_inspection(const Inspection& inspection, const Blueprint& blueprint, Log& log) {
+    const Stats& stats = inspection.stats;
+    const Terminal terminal{stdout};
+    const bool has_summary = blueprint.outputs.tallies_alerts;
+    const std::string totals = fmt::format("{} packets, {} flows, {} alerts", stats["decoder.pkts"],
+                                           stats["flow.total"], stats["detect.alert"]);
+    has_summary&& terminal.is_there() ? log.info("{}", totals) : log.notice("{}", totals);
+    if (has_summary) {
+        fmt::print("{}\n",
+                   summarise({stats, inspection.alerts, blueprint.outputs, inspection.duration},
+                             terminal));
+        std::fflush(stdout);
+    }
+    advise_on_networks(blueprint, stats, log);
+    LimitWatch{log}.warn_of_all(stats);
 }
 
 }  // namespace
 
-void inspect_capture(const Options& options, const Setting& config, Log& log) {
+void inspect_capture(const Options& options, Log& log) {
+    Config tree = load_config(options);
+    const Setting config = tree.root();
+    const bool is_watched = !options.quiet && !options.daemon;
+    const bool summarises = config["summary"].boolean(Terminal{stdout}.is_there()) && is_watched;
+    tree.set(fmt::format("summary={}", summarises));
     // As with Suricata, the logs of a capture go to the working directory unless -l says otherwise.
     const std::string directory = options.log_directory.value_or(".");
     Blueprint blueprint{config, all_protocols(), directory};
@@ -50,7 +83,11 @@ void inspect_capture(const Options& options, const Setting& config, Log& log) {
     // A sensor's configuration is often borrowed by someone who could not take its account.
     const Account account{geteuid() == 0 ? config["run-as"] : Setting{}};
     Service service{options, config};
-    const std::unique_ptr<Source> source = open_file_source(capture_options(options, config), log);
+    FileSourceOptions capture = capture_options(options, config);
+    ProgressLine progress;
+    if (is_watched && Terminal{stderr}.redraws())
+        capture.on_progress = [&](const ReadProgress& read) { progress.show(read); };
+    const std::unique_ptr<Source> source = open_file_source(capture, log);
     account.make_directory(directory, "log");
     account.assume({.priorities = threading.pin});
     configure_logging(log, config["logging"], options, &directory);
@@ -58,10 +95,9 @@ void inspect_capture(const Options& options, const Setting& config, Log& log) {
     report_layout(log, crew.layout(), threading);
     load_rules(blueprint, options, machine.topology(), log);
 
-    const Stats stats = run_engine(blueprint, crew, *source, service, log);
-    LimitWatch{log}.warn_of_all(stats);
-    log.notice("{} packets, {} flows, {} alerts", stats["decoder.pkts"], stats["flow.total"],
-               stats["detect.alert"]);
+    const Inspection inspection = run_engine(blueprint, crew, *source, service, log);
+    progress.erase();
+    report_inspection(inspection, blueprint, log);
 }
 
 void check_config(Options options, Log& log) {

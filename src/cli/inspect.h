@@ -6,7 +6,7 @@
 namespace hornbill {
 
 // `hornbill -r`
-void inspect_capture(const Options& options, const Setting& config, Log& log);
+void inspect_capture(const Options& options, Log& log);
 
 // `hornbill -T`
 void check_config(Options options, Log& log);

@@ -14,8 +14,9 @@ int main(int count, char** words) {
     std::signal(SIGXFSZ, SIG_IGN);
     try {
         Log log;
-        log_to_console(log, Severity::notice);
-        run(parse_options({words, static_cast<std::size_t>(count)}), log);
+        const Options options = parse_options({words, static_cast<std::size_t>(count)});
+        log_to_console(log, options.quiet ? Severity::warning : Severity::notice);
+        run(options, log);
         if (std::fflush(stdout) != 0) throw Error{"cannot write to standard output"};
         return 0;
     } catch (const std::exception& failure) {

@@ -12,6 +12,7 @@
 #include "base/json.h"
 #include "base/text.h"
 #include "base/wall_clock.h"
+#include "cli/terminal.h"
 
 namespace hornbill {
 namespace {
@@ -70,13 +71,16 @@ Log::Listener syslog_listener(const Setting& output) {
 
 // A terminal that has gone away must not end a sensor, so this never throws.
 void print_to_console(Severity severity, std::string_view message) {
-    if (severity <= Severity::warning) {
-        std::fputs(fmt::format("hornbill: {}: {}\n", lowercase(name_of(severity)), message).c_str(),
-                   stderr);
-    } else {
-        std::fputs(fmt::format("{}\n", message).c_str(), stdout);
-        std::fflush(stdout);
+    std::FILE* stream = severity <= Severity::warning ? stderr : stdout;
+    const Terminal terminal{stream};
+    std::string line{terminal.eraser()};  // of the progress line
+    if (stream == stderr) {
+        const auto style =
+            severity == Severity::error ? Terminal::Style::red : Terminal::Style::yellow;
+        line += fmt::format("hornbill: {}: ", terminal.styled(style, lowercase(name_of(severity))));
     }
+    std::fputs(fmt::format("{}{}\n", line, message).c_str(), stream);
+    std::fflush(stream);
 }
 
 // Settings that would change results, with the values that ask for nothing.
@@ -119,11 +123,22 @@ constexpr auto blindnesses = std::to_array<Blindness>({
     {"defrag.max_frags_reached", "fragments were given up", "raise defrag.max-frags"},
     {"unseen.no_handshake", "TCP flows had data but no handshake, and were not reassembled",
      "--set stream.midstream=true picks them up"},
+    {"unseen.one_direction", "TCP flows were captured in one direction only, and not reassembled",
+     "--set stream.async-oneside=true inspects that half"},
+    {"unseen.split_by_vlan",
+     "TCP connections had other VLAN tags in each direction, and fell apart",
+     "--set vlan.use-for-tracking=false joins them"},
+    {"tcp.reassembly_gap",
+     "gaps in TCP streams were not inspected, since their packets are missing",
+     "see to drops, or a filter, where the traffic is captured"},
     {"unseen.cut_by_snap_length", "packets were cut short in the capture",
      "capture with a larger snap length"},
     {"unseen.transaction_limit",
      "flows had too many open transactions, and got only raw inspection after that",
      "there is no setting"},
+    {"unseen.parser_memcap",
+     "flows took too much memory to parse, and got only raw inspection after that",
+     "raise app-layer.memcap"},
     {"unseen.pcre_limit", "regular expressions were given up at the limit on backtracking",
      "the flag O and pcre.match-limit raise it"},
     {"unseen.recursion_limit", "matches were given up after too many tries",
@@ -133,6 +148,7 @@ constexpr auto blindnesses = std::to_array<Blindness>({
     {"unseen.dataset_memcap", "values were not added to a dataset", "raise its memcap"},
     {"detect.alert_queue_overflow", "alerts were not logged because their packets had too many",
      "raise packet-alert-max"},
+    {"detect.rules_failed", "rules were refused, and could not alert", "-T says why"},
 });
 
 }  // namespace
@@ -163,6 +179,8 @@ void configure_logging(Log& log, const Setting& logging, const Options& options,
         if (name == "file") add_file(level, output);
         if (name == "syslog") listeners.emplace_back(level, syslog_listener(output));
     }
+    if (options.quiet)
+        listeners.front().first = std::min(listeners.front().first, Severity::warning);
     // A daemon has no console.
     if (options.daemon && directory != nullptr && !logging["outputs"].present())
         add_file(usual, {});

@@ -3,8 +3,10 @@
 #include <getopt.h>
 
 #include <array>
+#include <filesystem>
 
 #include "base/text.h"
+#include "capture/filter.h"
 #include "engine/threading.h"
 #include "rules/arguments.h"
 
@@ -76,13 +78,19 @@ void name_socket(Options& options, Value file) {
     if (!file.empty()) assign(options, "unix-command.filename", file);
 }
 
+void add_capture(Options& options, Value path) {
+    FileSourceOptions& capture = options.capture;
+    (capture.path.empty() ? capture.path : capture.further_paths.emplace_back()) = path;
+}
+
+template <Command command>
+void choose_command(Options& options, Value /*value*/) {
+    options.command = command;
+}
+
 constexpr auto flags = std::to_array<Flag>({
-    {'r', nullptr, "CAPTURE", "read a capture file, a directory of them, or - for standard input",
-     [](Options& o, Value v) {
-         if (!o.capture.path.empty())
-             throw Error{"it may be given only once; name a directory to read several files"};
-         o.capture.path = v;
-     }},
+    {'r', nullptr, "CAPTURE...", "read capture files, directories of them, or - for standard input",
+     add_capture},
     {'i', nullptr, "INTERFACE", "capture live, in the best way that the system has",
      [](Options& o, Value v) { capture_live(o, CaptureMethod::best, v); }},
     {'\0', "af-packet", "[=INTERFACE]",
@@ -106,7 +114,7 @@ constexpr auto flags = std::to_array<Flag>({
     {'F', nullptr, "FILE", "read the BPF filter from a file",
      [](Options& o, Value v) { o.filter_file = v; }},
     {'T', nullptr, "", "test the configuration and the rules, and exit",
-     [](Options& o, Value) { o.command = Command::test_config; }},
+     choose_command<Command::test_config>},
     {'D', nullptr, "", "run in the background", [](Options& o, Value) { o.daemon = true; }},
     {'\0', "pidfile", "FILE", "write the process ID here",
      [](Options& o, Value v) { o.pid_file = v; }},
@@ -115,9 +123,14 @@ constexpr auto flags = std::to_array<Flag>({
     {'\0', "group", "GROUP", "and as this group",
      [](Options& o, Value v) { assign(o, "run-as.group", v); }},
     {'v', nullptr, "", "say more", [](Options& o, Value) { ++o.verbosity; }},
-    {'V', "version", "", "print the version",
-     [](Options& o, Value) { o.command = Command::version; }},
-    {'h', "help", "", "print this", [](Options& o, Value) { o.command = Command::help; }},
+    {'\0', "quiet", "", "print only warnings and errors",
+     [](Options& o, Value) { o.quiet = true; }},
+    {'V', "version", "", "print the version", choose_command<Command::version>},
+    {'h', "help", "", "print this", choose_command<Command::help>},
+    {'\0', "build-info", "", "print the features and the directories of this build",
+     choose_command<Command::build_info>},
+    {'\0', "dump-config", "", "print the configuration as lines of KEY = VALUE",
+     choose_command<Command::dump_config>},
     {'\0', "set", "KEY=VALUE", "override a setting",
      [](Options& o, Value v) { o.assignments.emplace_back(v); }},
     {'\0', "include", "FILE", "read more configuration",
@@ -153,8 +166,11 @@ constexpr auto flags = std::to_array<Flag>({
          o.command = Command::list_keywords;
          o.list_format = v;
      }},
-    {'\0', "list-runmodes", "", "list the run modes",
-     [](Options& o, Value) { o.command = Command::list_runmodes; }},
+    {'\0', "list-app-layer-protos", "", "list the protocols that are enabled",
+     choose_command<Command::list_protocols>},
+    {'\0', "list-app-layer-hooks", "", "list their hooks", choose_command<Command::list_hooks>},
+    {'\0', "list-app-layer-frames", "", "list their frames", choose_command<Command::list_frames>},
+    {'\0', "list-runmodes", "", "list the run modes", choose_command<Command::list_runmodes>},
     {'\0', "json", "", "print JSON", [](Options& o, Value) { o.as_json = true; }, "layout"},
     {'\0', "interface", "NAME", "plan with this interface's own CPU sets, and autopin",
      [](Options& o, Value v) { o.interface = v; }, "layout"},
@@ -180,6 +196,30 @@ std::string_view take_subcommand(std::span<char*>& arguments, Options& options) 
     options.command = found->command;
     arguments = arguments.subspan(1);
     return word;
+}
+
+// Whether the first of the words after the options is one more capture, rather than the start of a
+// filter. A directory may well be named `tcp`.
+bool starts_with_capture(std::span<const std::string> words) {
+    const std::string& word = words.front();
+    if (std::error_code ignored; !std::filesystem::exists(word, ignored))
+        return word.find(".pcap") != std::string::npos || word.ends_with(".cap");
+    try {
+        const PacketFilter filter{fmt::format("{}", fmt::join(words, " "))};
+        return false;
+    } catch (const Error&) {
+        return true;
+    }
+}
+
+void take_further_captures(Options& options) {
+    if (options.capture.path.empty()) return;
+    std::vector<std::string>& words = options.words;
+    const bool starts_with_sid = options.command == Command::explain && !words.empty();
+    auto word = words.begin() + (starts_with_sid ? 1 : 0);
+    for (; word != words.end() && starts_with_capture({word, words.end()});
+         word = words.erase(word))
+        add_capture(options, *word);
 }
 
 }  // namespace
@@ -223,6 +263,7 @@ Options parse_options(std::span<char*> arguments) {
         }
     }
     options.words.assign(arguments.begin() + optind, arguments.end());
+    take_further_captures(options);
     if (options.live && !options.capture.path.empty())
         throw Error{"-r reads a file, and cannot be combined with live capture"};
     return options;
@@ -230,7 +271,7 @@ Options parse_options(std::span<char*> arguments) {
 
 std::string usage() {
     std::string text =
-        "Usage: hornbill -r CAPTURE [OPTIONS] [BPF FILTER]   inspect a capture\n"
+        "Usage: hornbill -r CAPTURE... [OPTIONS] [FILTER]    inspect captures\n"
         "       hornbill -i INTERFACE [OPTIONS] [BPF FILTER] run as a sensor\n"
         "       hornbill ctl [OPTIONS] COMMAND [ARGUMENTS]   control a running engine\n"
         "       hornbill explain SID -r CAPTURE [OPTIONS]    show how far a rule got, and why\n"

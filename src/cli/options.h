@@ -23,7 +23,12 @@ struct Options {
         explain,
         help,
         version,
+        build_info,
+        dump_config,
         list_keywords,
+        list_protocols,
+        list_hooks,
+        list_frames,
         list_runmodes
     };
 
@@ -45,6 +50,7 @@ struct Options {
     std::chrono::seconds budget{60};
     bool as_json = false;
     int verbosity = 0;
+    bool quiet = false;
     bool errors_are_fatal = false;
     bool detection = true;
     bool daemon = false;

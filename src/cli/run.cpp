@@ -5,15 +5,16 @@
 #include "cli/batch_mode.h"
 #include "cli/ctl.h"
 #include "cli/inspect.h"
+#include "cli/installation.h"
 #include "cli/keyword_list.h"
 #include "cli/layout_view.h"
+#include "cli/listings.h"
 #include "cli/sensor.h"
 #include "cli/setup.h"
 #include "cli/tune.h"
 #include "engine/machine.h"
 #include "explain/command.h"
 #include "report/command.h"
-#include "rules/requirements.h"
 
 namespace hornbill {
 namespace {
@@ -30,13 +31,24 @@ void show_layout(const Options& options, const Setting& config) {
     fmt::print("{}", (options.as_json ? layout_as_json : draw_layout)(layout, machine.topology()));
 }
 
+void show_config(const Options& options, Log& log) {
+    const Config config = load_config(options);
+    check_assignments(options, config.root(), log);
+    fmt::print("{}", dump_config(config.root()));
+}
+
+void show_list(std::string (*list)(const ProtocolList&), const Options& options) {
+    const Config config = load_config(options);
+    fmt::print("{}", list({all_protocols(), config["app-layer.protocols"]}));
+}
+
 void run_engine(const Options& options, Log& log) {
     if (options.live) {
         run_sensor(options, log);
     } else if (options.names_socket && options.capture.path.empty()) {
         run_batch_mode(options, load_config(options).root(), log);
     } else {
-        inspect_capture(options, load_config(options).root(), log);
+        inspect_capture(options, log);
     }
 }
 
@@ -61,10 +73,12 @@ void run(const Options& options, Log& log) {
         case layout: show_layout(options, load_config(options).root()); break;
         case tune: tune_threads(options, load_config(options).root(), log); break;
         case help: fmt::print("{}", usage()); break;
-        case version:
-            fmt::print("This is Suricata version {} compatible: hornbill {}\n", suricata_version,
-                       PACKAGE_VERSION);
-            break;
+        case version: fmt::print("{}", version_line()); break;
+        case build_info: fmt::print("{}", hornbill::build_info()); break;
+        case dump_config: show_config(options, log); break;
+        case list_protocols: show_list(hornbill::list_protocols, options); break;
+        case list_hooks: show_list(hornbill::list_hooks, options); break;
+        case list_frames: show_list(hornbill::list_frames, options); break;
         case list_keywords:
             fmt::print("{}", hornbill::list_keywords(Vocabulary{ProtocolList{all_protocols(), {}}},
                                                      options.list_format));

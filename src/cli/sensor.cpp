@@ -6,6 +6,7 @@
 #include "cli/control_commands.h"
 #include "cli/control_socket.h"
 #include "cli/messages.h"
+#include "cli/rule_advice.h"
 #include "cli/service.h"
 #include "cli/setup.h"
 #include "engine/pipeline.h"
@@ -125,6 +126,7 @@ void run_sensor(Options options, Log& log) {
                             [&] { return pipeline.survey(); }};
     const Stats stats = serve(pipeline, crew, controls, capture, socket.get());
     save_datasets(blueprint);
+    advise_on_networks(blueprint, stats, log);
     limits.warn_of_all(stats);
     logs.close();
     log.notice("{} packets, {} dropped by the kernel, {} flows, {} alerts", stats["decoder.pkts"],

@@ -7,6 +7,8 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "cli/key_check.h"
+#include "cli/rule_advice.h"
 
 namespace hornbill {
 namespace {
@@ -16,6 +18,15 @@ constexpr std::string_view built_in_config =
 #include "default_config.inc"
     ;
 
+// Whoever has no configuration need not have run suricata-update either.
+void forget_absent_rule_file(Config& config) {
+    const std::vector<std::string> names = config["rule-files"].texts();
+    const std::filesystem::path directory{config["default-rule-path"].text()};
+    if (std::error_code unknown; names == std::vector<std::string>{"suricata.rules"} &&
+                                 !exists(directory / names.front(), unknown) && !unknown)
+        config.set("rule-files=");
+}
+
 }  // namespace
 
 Config load_config(const Options& options) {
@@ -24,7 +35,15 @@ Config load_config(const Options& options) {
     if (options.config_file) config.load_file(*options.config_file);
     for (const std::string& path : options.includes) config.load_file(path);
     for (const std::string& assignment : options.assignments) config.set(assignment);
+    if (!options.config_file && !options.capture.path.empty()) forget_absent_rule_file(config);
     return config;
+}
+
+void check_assignments(const Options& options, const Setting& config, Log& log) {
+    if (options.assignments.empty()) return;
+    const Config built_in{built_in_config};
+    for (const std::string& assignment : options.assignments)
+        check_key(trim(cut(assignment, '=').before), config, built_in.root(), log);
 }
 
 std::string read_filter(const Options& options) {
@@ -95,18 +114,19 @@ void save_datasets(const Blueprint& blueprint) {
 }
 
 void load_rules(Blueprint& blueprint, const Options& options, const Topology& topology, Log& log) {
+    check_assignments(options, blueprint.config, log);
     std::optional<RuleSources> sources;
     if (options.detection && blueprint.config["detect.enabled"].boolean(true))
         sources = rule_sources(options, blueprint.config);
     blueprint.load_rules(sources, {.threads = topology.capacity()}, log);
-    if (blueprint.ruleset() == nullptr) return;
-    const LoadedRules& rules = blueprint.ruleset()->loaded();
-    log.notice("{} rules loaded, {} refused, {} skipped", rules.loaded, rules.failed,
-               rules.skipped);
-    if (faults_are_fatal(options, blueprint.config) && rules.failed + rules.other_faults > 0)
-        throw Error{"not every rule and rule file could be loaded"};
-    if (rules.loaded == 0)
-        log.warning("no rules are loaded, so there will be no alerts; name a file of them with -S");
+    if (blueprint.ruleset() != nullptr) {
+        const LoadedRules& rules = blueprint.ruleset()->loaded();
+        log.notice("{} rules loaded, {} refused, {} skipped", rules.loaded, rules.failed,
+                   rules.skipped);
+        if (faults_are_fatal(options, blueprint.config) && rules.failed + rules.other_faults > 0)
+            throw Error{"not every rule and rule file could be loaded"};
+    }
+    advise_on_rules(blueprint, log);
 }
 
 }  // namespace hornbill

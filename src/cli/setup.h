@@ -9,6 +9,8 @@
 namespace hornbill {
 
 Config load_config(const Options& options);
+// Warns of each --set that looks like a mistake.
+void check_assignments(const Options& options, const Setting& config, Log& log);
 
 // The BPF filter of the command line.
 std::string read_filter(const Options& options);

@@ -118,6 +118,7 @@ void tune_threads(const Options& options, const Setting& config, Log& log) {
     const Topology& topology = machine.topology();
     const FileSourceOptions capture = capture_options(options, config);
     require_repeatable(capture.path);
+    for (const std::string& path : capture.further_paths) require_repeatable(path);
     Log unheard;
     open_file_source(capture, unheard);  // so that a missing one fails before the rules are loaded
     make_log_directory(directory);

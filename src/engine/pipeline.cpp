@@ -29,6 +29,7 @@ Pipeline::Pipeline(const Blueprint& blueprint, Crew& crew, const std::vector<Sou
       hooks_{std::move(hooks)},
       shared_{blueprint.config, worked_.size(), layout_.steer_by_pair},
       referee_{shared_.memcap, blueprint.detection.most_alerts},
+      census_{blueprint.outputs.census_lane()},
       workers_(worked_.size()),
       running_circuits_{sources.size()},
       meters_(layout_.threads.size()),
@@ -41,7 +42,7 @@ Pipeline::Pipeline(const Blueprint& blueprint, Crew& crew, const std::vector<Sou
                                                  layout_.steer_by_pair});
         while (circuit.ring.size() < (layout_.workers_read() ? 1 : batches_in_flight))
             circuit.ring.push_back(
-                std::make_unique<Batch>(workers_.size(), blueprint.outputs.lanes()));
+                std::make_unique<Batch>(workers_.size(), blueprint.outputs.buffer_lanes()));
     }
     scoreboard_.note_rules(blueprint.ruleset());
 }
@@ -143,6 +144,7 @@ void Pipeline::do_share(const ThreadPlan& plan, std::size_t circuit, Batch& batc
     if (finishes)
         own.can_write = own.can_write && attempt([&] {
                             referee_.decide(batch.events);
+                            census_.take(batch.events);
                             logs_.write(batch.events);
                         });
     meter.record(plan.role == Role::worker ? batch.items[plan.index].size()
@@ -228,6 +230,7 @@ void Pipeline::report(std::size_t circuit, const Batch& batch) {
 Stats Pipeline::own_counters() const {
     Stats stats;
     referee_.report(stats);
+    census_.report(stats);
     logs_.report(stats);
     if (layout_.is_live) stats.add("unseen.unsent_rejections", unsent_rejections_);
     return stats;

@@ -13,6 +13,7 @@
 #include "engine/rejecter.h"
 #include "engine/scoreboard.h"
 #include "engine/worker.h"
+#include "output/census.h"
 #include "output/log_writer.h"
 #include "output/referee.h"
 
@@ -37,6 +38,8 @@ public:
     // Returns the final counters once all is written. If a stage has thrown, the others finish
     // what has been read, and then this throws it.
     Stats run();
+    // After it. Empty unless the setting `summary` is on.
+    const AlertTally& alerts() const { return census_.alerts(); }
 
     // The rest is for any thread.
 
@@ -92,6 +95,7 @@ private:
     Hooks hooks_;
     SharedState shared_;
     Referee referee_;
+    Census census_;
     std::deque<Circuit> circuits_;
     std::vector<std::unique_ptr<Worker>> workers_;  // null after a failure
     std::atomic<std::size_t> running_circuits_;

@@ -24,6 +24,16 @@ bool needs_pseudo_packet(const TrackedFlow& flow, Direction direction, bool dete
                                });
 }
 
+// Whether the capture lacks one direction of a connection. A scan is not answered either, but it
+// acknowledges nothing and sends no more than a packet or two.
+bool is_half_connection(const TrackedFlow& flow) {
+    const std::uint64_t sent = flow.traffic.to_server.packets, got = flow.traffic.to_client.packets;
+    if (std::min(sent, got) > 0 || sent + got < 3) return false;
+    if (!flow.tcp) return flow.lacks_handshake;
+    const Direction seen = sent > 0 ? Direction::to_server : Direction::to_client;
+    return (flow.tcp->tracker.senders[seen].flags_seen & tcp_flag::ack) != 0;
+}
+
 }  // namespace
 
 TrackedFlow* Worker::flow_of(const Prepared& prepared) {
@@ -50,6 +60,7 @@ TrackedFlow& Worker::start_flow(const FlowKey& key, const Packet& packet, std::u
         ++(packet.ends.protocol == ip_protocol::icmp ? counters_["flow.icmpv4"]
                                                      : counters_["flow.icmpv6"]);
     TrackedFlow& flow = flows_.insert(key, packet, step, pool_);
+    reporter_.note_new_flow(flow);
     if (blueprint_.outputs.logs_ethernet)
         flow.senders_macs = make_owned<PerDirection<MacAddresses>>(pool_);
     return flow;
@@ -153,6 +164,11 @@ void Worker::end_flow(TrackedFlow& flow, FlowEnd reason, Time now) {
         {flow, flow.notes.variables, flow.protocols, flow.tcp.get(),
          flow.dialogue ? flow.dialogue->conversation.opened() : flow.dormant.value_or(0), reason,
          now});
+    if (is_half_connection(flow) && !blueprint_.streams.one_sided) {
+        reporter_.note_half_connection(flow);
+        // That, it turns out, is why it had no handshake.
+        if (flow.lacks_handshake) --counters_["unseen.no_handshake"];
+    }
     constexpr std::array<Named<worker_counter_names>, 4> by_state{
         "flow.end.state.new", "flow.end.state.established", "flow.end.state.closed",
         "flow.end.state.local_bypassed"};

@@ -1,6 +1,7 @@
 // Which records are due, and the frame that they share.
 #include "output/reporter.h"
 
+#include "output/census.h"
 #include "output/eve_fields.h"
 #include "rules/requirements.h"
 
@@ -126,6 +127,26 @@ void Reporter::report_alert(const Subject& subject, const Findings& findings, co
         if (output.alerts)
             events_->provided(petition, true, output.log,
                               [&] { write_alert(output, *output.alerts, subject, alert); });
+    // A sensor has no summary, and its rules may be gone before the census reads of them.
+    if (const std::size_t lane = settings_.census_lane(); settings_.tallies_alerts && !is_live_)
+        events_->provided(petition, true, lane, [&] {
+            Census::note_alert(events_->text_for(lane), alert.rule->label, subject.packet.ends);
+        });
+}
+
+void Reporter::note_new_flow(const Flow& flow) {
+    if (passes_by(flow.ends, settings_.networks.home.get())) ++outside_home_;
+    if (passes_by(flow.ends, settings_.networks.external.get())) ++outside_external_;
+}
+
+void Reporter::note_half_connection(const Flow& flow) {
+    Census::note_half(events_->text_for(settings_.census_lane()), flow);
+}
+
+void Reporter::report(Stats& stats) const {
+    if (packet_log_) packet_log_->report(stats);
+    stats.add("unseen.outside_home_net", outside_home_);
+    stats.add("unseen.outside_external_net", outside_external_);
 }
 
 void Reporter::write_plain_packet(const EveOutput& output, const Subject& subject) {

@@ -47,14 +47,15 @@ public:
     void report_frames(const Subject& subject, bool final);
     void report_stream(const Flow& flow, Direction direction, Bytes bytes);
     void report_flow(const FlowSummary& summary);
+    // For what the run says of itself at its end.
+    void note_new_flow(const Flow& flow);
+    void note_half_connection(const Flow& flow);
     // For `pcap-log`.
     void offer_packet(const Subject& subject, const Findings& findings, PacketBacklog* backlog) {
         if (packet_log_) packet_log_->add(artefacts(), subject, findings, backlog);
     }
 
-    void report(Stats& stats) const {
-        if (packet_log_) packet_log_->report(stats);
-    }
+    void report(Stats& stats) const;
 
 private:
     class TransactionSink;
@@ -132,6 +133,7 @@ private:
     std::optional<FileTyper> typer_;
     std::optional<PacketLog> packet_log_;
     std::uint64_t spools_ = 0;
+    std::uint64_t outside_home_ = 0, outside_external_ = 0;  // flows
     ByteBuffer scratch_, path_, content_;
 };
 

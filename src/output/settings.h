@@ -9,6 +9,7 @@
 #include "inspect/protocol_list.h"
 #include "output/artefact_settings.h"
 #include "output/log_destination.h"
+#include "output/networks.h"
 
 namespace hornbill {
 
@@ -71,8 +72,11 @@ struct OutputSettings {
     bool logs_some_packets() const {
         return packet_log && packet_log->condition != PacketLogOptions::Condition::all;
     }
-    // An event buffer has one for each log, and a last one for artefacts.
+    // Those that are written out: one for each log, and a last one for artefacts.
     std::size_t lanes() const { return logs.size() + 1; }
+    // An event buffer has one more.
+    std::size_t census_lane() const { return lanes(); }
+    std::size_t buffer_lanes() const { return census_lane() + 1; }
 
     const ProtocolList& protocols;
     std::vector<LogDestination> logs;  // each output names one by its index
@@ -90,7 +94,9 @@ struct OutputSettings {
     std::optional<std::uint64_t> sensor_id;
     std::string sensor_name;
     Seconds stats_interval;
+    Networks networks;
     bool ips;
+    bool tallies_alerts;  // for the summary of a capture
     bool logs_ethernet = false;
     bool alerts_quote_rules = false;
     bool alerts_show_streams = false;

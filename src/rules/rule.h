@@ -148,6 +148,12 @@ struct RuleLabel {
     Target target = Target::none;
 };
 
+// Kept to tell the user of bits that nothing sets.
+struct FlowBitNames {
+    std::vector<const VariableName*> set;
+    std::vector<std::vector<const VariableName*>> awaited;  // one of each must be set
+};
+
 struct Rule {
     using PacketTest = std::function<bool(const Subject&)>;
     using FileTest = std::function<bool(const File&)>;
@@ -187,6 +193,7 @@ struct Rule {
     std::vector<FieldKey> field_keys;
     std::optional<EventKey> event_key;
     Uses uses;
+    std::unique_ptr<FlowBitNames> flow_bit_names;  // null without `flowbits`
 
     std::vector<Effect> effects;
     std::vector<Suppression> suppressions;

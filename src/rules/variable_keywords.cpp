@@ -26,11 +26,17 @@ void note_use(Rule::Use& use, BitCommand command) {
     (reads_bit(command) ? use.reads : use.writes) = true;
 }
 
+FlowBitNames& flow_bit_names(Rule& rule) {
+    if (!rule.flow_bit_names) rule.flow_bit_names = std::make_unique<FlowBitNames>();
+    return *rule.flow_bit_names;
+}
+
 // With several names, one that fits is enough.
 void add_flow_bit_test(RuleBuilder& builder, bool wanted, std::string_view list) {
     std::vector<const VariableName*> names;
     for (const std::string_view name : split(list, '|'))
         names.push_back(builder.context.name(VariableName::Kind::flow_bit, name));
+    if (wanted) flow_bit_names(builder.rule).awaited.push_back(names);
     builder.rule.needs_flow = true;
     builder.add_test([names, wanted](const Subject& subject) {
         return std::ranges::any_of(names, [&](const VariableName* name) {
@@ -56,18 +62,18 @@ void parse_flow_bits(RuleBuilder& builder, std::string_view text) {
     if (list.find('|') != std::string_view::npos)
         throw Error{"| goes only with isset and isnotset"};
     if (command != BitCommand::set) builder.traits.tests_more_than_addresses = true;
-    builder.rule.effects.emplace_back(
-        [command,
-         name = builder.context.name(VariableName::Kind::flow_bit, list)](Consequences& on) {
-            FlowVariables* variables = on.subject.variables;
-            if (variables == nullptr) return;
-            if (command == BitCommand::set ||
-                (command == BitCommand::toggle && variables->find(name) == nullptr)) {
-                variables->set(name);
-            } else {
-                variables->unset(name);
-            }
-        });
+    const VariableName* name = builder.context.name(VariableName::Kind::flow_bit, list);
+    if (command != BitCommand::unset) flow_bit_names(builder.rule).set.push_back(name);
+    builder.rule.effects.emplace_back([command, name](Consequences& on) {
+        FlowVariables* variables = on.subject.variables;
+        if (variables == nullptr) return;
+        if (command == BitCommand::set ||
+            (command == BitCommand::toggle && variables->find(name) == nullptr)) {
+            variables->set(name);
+        } else {
+            variables->unset(name);
+        }
+    });
 }
 
 // A number, or another of the flow's integers, which counts as 0 while it is not set.

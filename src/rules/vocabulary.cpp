@@ -70,10 +70,11 @@ std::size_t slips_between(std::string_view a, std::string_view b) {
 
 }  // namespace
 
-std::string suggestion_for(std::string_view unknown, std::span<const std::string_view> known) {
+std::optional<std::string_view> nearest_word(std::string_view unknown,
+                                             std::span<const std::string_view> known) {
     const std::string word = lowercase(unknown);
     std::size_t limit = std::clamp<std::size_t>(word.size() / 4, 1, 3) + 1;
-    std::string_view nearest;
+    std::optional<std::string_view> nearest;
     for (const std::string_view each : known) {
         if (word.size() >= each.size() + limit || each.size() >= word.size() + limit) continue;
         if (const std::size_t slips = slips_between(word, each); slips < limit) {
@@ -81,6 +82,11 @@ std::string suggestion_for(std::string_view unknown, std::span<const std::string
             nearest = each;
         }
     }
+    return nearest;
+}
+
+std::string suggestion_for(std::string_view unknown, std::span<const std::string_view> known) {
+    const std::string_view nearest = nearest_word(unknown, known).value_or("");
     return nearest.empty() ? "" : fmt::format("; did you mean '{}'?", nearest);
 }
 

@@ -1,0 +1,107 @@
+#include "cli/rule_advice.h"
+
+#include <map>
+#include <set>
+
+#include "base/error.h"
+#include "cli/installation.h"
+#include "inspect/file_typer.h"
+
+namespace hornbill {
+namespace {
+
+void say_how_to_get_rules(Log& log) {
+    const std::optional<std::string> starters = find_starter_rules();
+    log.warning(
+        "no rules are loaded, so there will be no alerts; name {}a file of them with -S, or fetch "
+        "ET Open with: suricata-update --suricata \"$(command -v hornbill)\"",
+        starters ? fmt::format("the starter rules with -S '{}/*.rules' or ", *starters) : "");
+}
+
+void check_flow_bits(const LoadedRules& loaded, Log& log) {
+    std::set<const VariableName*> set;
+    for (const std::unique_ptr<Rule>& rule : loaded.rules)
+        if (const auto& names = rule->flow_bit_names)
+            set.insert(names->set.begin(), names->set.end());
+    std::map<std::uint32_t, std::string_view> waiting;  // by sid
+    for (const std::unique_ptr<Rule>& rule : loaded.rules) {
+        if (!rule->flow_bit_names) continue;
+        for (const std::vector<const VariableName*>& choices : rule->flow_bit_names->awaited)
+            if (!choices.empty() &&
+                std::ranges::none_of(choices, [&](const auto* name) { return set.contains(name); }))
+                waiting.emplace(rule->label.sid, choices.front()->text);
+    }
+    if (waiting.empty()) return;
+    log.warning(
+        "{} rules wait for a flowbit that no rule sets, such as sid {} for '{}'; load the rules "
+        "that set it (-v names all)",
+        waiting.size(), waiting.begin()->first, waiting.begin()->second);
+    for (const auto& [sid, name] : waiting) log.info("sid {} waits for the flowbit {}", sid, name);
+}
+
+void check_magic_database(const std::string& path, bool is_needed, Log& log) try {
+    if (is_needed || !path.empty()) const FileTyper trial{path};
+} catch (const Error& error) {
+    if (is_needed) throw;
+    log.warning("{}; nothing needs it yet", error.what());
+}
+
+// Where an output is, or would be added, in the list.
+std::string key_of_output(const Setting& config, std::string_view name) {
+    const auto outputs = config["outputs"].named_items();
+    const auto found =
+        std::ranges::find(outputs, name, [](const auto& each) { return each.first; });
+    return fmt::format("outputs.{}.{}", found - outputs.begin(), name);
+}
+
+std::size_t rules_limited_to(const AddressSet* network, const Ruleset& ruleset) {
+    if (network == nullptr) return 0;
+    return static_cast<std::size_t>(
+        std::ranges::count_if(ruleset.loaded().rules, [&](const std::unique_ptr<Rule>& rule) {
+            const RuleHeader& header = rule->header;
+            return (header.source && *header.source == *network) ||
+                   (header.destination && *header.destination == *network);
+        }));
+}
+
+}  // namespace
+
+void advise_on_rules(const Blueprint& blueprint, Log& log) {
+    const OutputSettings& outputs = blueprint.outputs;
+    const Ruleset* ruleset = blueprint.ruleset();
+    const Demand demand = ruleset != nullptr ? ruleset->context().demand : Demand{};
+    check_magic_database(outputs.magic_database,
+                         demand.files.type || outputs.forced_file_needs.type, log);
+    if (ruleset == nullptr) return;
+    if (ruleset->loaded().loaded == 0) say_how_to_get_rules(log);
+    check_flow_bits(ruleset->loaded(), log);
+    const auto warn_of_store = [&](std::string_view keyword, std::string_view output) {
+        if (demand.uses(keyword))
+            log.warning("rules have {}, but the {} is off and keeps nothing; --set {}.enabled=yes",
+                        keyword, output, key_of_output(blueprint.config, output));
+    };
+    if (!outputs.file_store) warn_of_store("filestore", "file-store");
+    if (!outputs.certificate_store) warn_of_store("tls.store", "tls-store");
+}
+
+void advise_on_networks(const Blueprint& blueprint, const Stats& stats, Log& log) {
+    if (blueprint.ruleset() == nullptr) return;
+    const std::uint64_t flows = stats["flow.total"];
+    const auto warn = [&](std::string_view name, const AddressSet* network, std::uint64_t count,
+                          std::string_view cure) {
+        if (const std::size_t rules = rules_limited_to(network, *blueprint.ruleset()); rules > 0)
+            log.warning(
+                "{0} of {1} flows had neither end in {2}, which {3} rules require; "
+                "--set vars.address-groups.{2}={4}",
+                count, flows, name, rules, cure);
+    };
+    const Networks& networks = blueprint.outputs.networks;
+    if (const std::uint64_t count = stats["unseen.outside_home_net"]; count * 2 > flows)
+        warn("HOME_NET", networks.home.get(), count,
+             "[NETWORK,...] names the ones that you defend");
+    // Much traffic stays inside any network, so it takes more to be remarkable.
+    if (const std::uint64_t count = stats["unseen.outside_external_net"]; count * 10 > flows * 9)
+        warn("EXTERNAL_NET", networks.external.get(), count, "any looks at inside traffic too");
+}
+
+}  // namespace hornbill

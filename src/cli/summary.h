@@ -1,0 +1,22 @@
+#pragma once
+
+#include <chrono>
+#include <string>
+
+#include "cli/terminal.h"
+#include "output/census.h"
+#include "output/settings.h"
+
+namespace hornbill {
+
+struct RunSummary {
+    const Stats& stats;
+    const AlertTally& alerts;
+    const OutputSettings& outputs;
+    std::chrono::duration<double> duration;
+};
+
+// For a person to read at the end of a capture.
+std::string summarise(const RunSummary& run, const Terminal& terminal);
+
+}  // namespace hornbill
