@@ -13,7 +13,12 @@ endif
 bin_PROGRAMS = hornbill
 hornbill_SOURCES = src/cli/main.cpp
 
-EXTRA_DIST = CHANGELOG.md README.md autogen.sh doc etc qa quickstart.sh rules src suricata.yaml
+EXTRA_DIST = CHANGELOG.md CONTRIBUTING.md README.md autogen.sh debian doc etc qa quickstart.sh \
+    rules src suricata.yaml
+dist-hook:
+	find $(distdir) -name __pycache__ -prune -exec rm -r {} +
+
+include etc/install.am
 
 # Each folder of src/ is compiled as one unit, which includes its sources. The headers are then read
 # once for a folder, and calls within it can be inlined.
@@ -21,7 +26,7 @@ noinst_LIBRARIES = libhornbill.a
 nodist_libhornbill_a_SOURCES = \
     units/base.cpp units/config.cpp units/decode.cpp units/capture.cpp units/flow.cpp \
     units/stream.cpp units/inspect.cpp units/rules.cpp units/detect.cpp units/output.cpp \
-    units/app.cpp units/engine.cpp units/report.cpp units/cli.cpp \
+    units/app.cpp units/engine.cpp units/explain.cpp units/report.cpp units/cli.cpp \
     units/app/common.cpp \
     units/app/bittorrent_dht.cpp \
     units/app/dcerpc.cpp \
@@ -72,24 +77,25 @@ other_tests = $(filter-out $(engine_tests),$(call sources,*/*_test.cpp))
 members = $(or $($*s),$(filter-out $(app_tests) $(engine_tests) $(other_tests) cli/main.cpp, \
     $(call sources,$*/*.cpp)))
 
-# A unit is rewritten only if its list has changed.
+# A file that is generated on every run is rewritten only if it has changed.
+if_changed = >$@.new && if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
 units/%.cpp: FORCE
-	@$(MKDIR_P) $(@D) && printf '#include "%s"  // NOLINT\n' $(members) >$@.new && \
-	    if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
+	@$(MKDIR_P) $(@D) && printf '#include "%s"  // NOLINT\n' $(members) $(if_changed)
 FORCE:
 
 # The built-in configuration is suricata.yaml itself, and the report's page its own files, as string
 # literals.
-BUILT_SOURCES = default_config.inc \
+BUILT_SOURCES = default_config.inc directories.inc \
     $(patsubst %,%.inc,$(call sources,report/*.html report/*.css report/*.js))
 embed = $(AM_V_GEN)$(MKDIR_P) $(@D) && { printf 'R"embedded('; cat $<; echo ')embedded"'; } >$@
-default_config.inc: suricata.yaml
+default_config.inc: installed/suricata.yaml
 	$(embed)
 report/%.inc: src/report/%
 	$(embed)
 # Automake makes these first only for `all`, not for a target that is named.
 $(libhornbill_a_OBJECTS) $(unit_tests_OBJECTS): | $(BUILT_SOURCES)
 
-CLEANFILES = $(BUILT_SOURCES) $(nodist_libhornbill_a_SOURCES) $(nodist_unit_tests_SOURCES)
+CLEANFILES = $(BUILT_SOURCES) $(configured_files) \
+    $(nodist_libhornbill_a_SOURCES) $(nodist_unit_tests_SOURCES)
 .PHONY: units
 units: $(CLEANFILES)

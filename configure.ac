@@ -55,6 +55,16 @@ AS_IF([test "$enable_fuzzers" = yes],
      CXXFLAGS="$CXXFLAGS -fsanitize=address,undefined,fuzzer-no-link"])
 AM_CONDITIONAL([FUZZERS], [test "$enable_fuzzers" = yes])
 
+AC_ARG_ENABLE([suricata-link],
+    [AS_HELP_STRING([--enable-suricata-link], [install a link named suricata, unless there is one])],
+    [], [enable_suricata_link=no])
+AM_CONDITIONAL([SURICATA_LINK], [test "$enable_suricata_link" = yes])
+
+dnl Installed for the whole system, it shares /etc/suricata and /var/lib/suricata with Suricata's tools.
+AS_CASE([$prefix], [NONE | /usr | /usr/local],
+    [AS_IF([test "$sysconfdir" = '${prefix}/etc'], [sysconfdir=/etc])
+     AS_IF([test "$localstatedir" = '${prefix}/var'], [localstatedir=/var])])
+
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT
 
@@ -63,6 +73,8 @@ AC_MSG_NOTICE([
   hornbill $PACKAGE_VERSION
   compiler:              $CXX $CXXFLAGS
   prefix:                $prefix
+  configuration:         $sysconfdir/suricata
+  link named suricata:   $enable_suricata_link
   Vectorscan prefilter:  $with_vectorscan
   NFQUEUE:               $with_nfqueue
   systemd readiness:     $with_systemd

@@ -209,7 +209,7 @@ void run_engine(Bytes input) {
     Reader reader{blueprint, source, {.first_worker = 0, .workers = 1, .steer_by_pair = true}};
     SharedState shared{blueprint.config, 1, true};
     const auto worker = std::make_unique<Worker>(blueprint, shared, 0, 1);
-    for (Batch batch{1, blueprint.outputs.lanes()}; !batch.is_last;) {
+    for (Batch batch{1, blueprint.outputs.buffer_lanes()}; !batch.is_last;) {
         reader.fill(batch);
         worker->work(batch);
         require_json_lines(batch.events.front().lane(0).text.view());
