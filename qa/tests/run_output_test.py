@@ -296,8 +296,10 @@ class Unseen(unittest.TestCase):
         self.assertIn("6 packets were cut short in the capture; capture with a larger", run.stderr)
 
     def test_missing_packets(self):
-        run = self.inspect(edited(requests(), lambda frame: b"/secret" not in frame and frame))
-        self.assertRegex(run.stderr, r"\d+ gaps in TCP streams")
+        capture = Capture()
+        capture.between(CLIENT, SERVER).tcp(80).client(b"a").client(b"lost").client(b"b").close()
+        run = self.inspect(edited(capture.pcap(), lambda frame: b"lost" not in frame and frame))
+        self.assertIn("1 gaps in TCP streams", run.stderr)
 
     def test_memory_cap(self):
         run = self.inspect(requests(), "--runmode", "single", "--set", "flow.memcap=300")
