@@ -58,7 +58,8 @@ struct alignas(std::max_align_t) PoolLabel {
 struct PoolDeleter {
     template <typename T>
     void operator()(T* object) const {
-        PoolLabel* label = static_cast<PoolLabel*>(static_cast<void*>(object)) - 1;
+        void* const start = object;
+        PoolLabel* label = static_cast<PoolLabel*>(start) - 1;
         object->~T();
         label->memory->deallocate(label, label->size);
     }

@@ -121,9 +121,10 @@ TEST(FileStore, GoesPastTheStreamDepthIfToldTo) {
 }
 
 TEST(FileStore, GoesPastTheBodyLimit) {
-    const Inspection result = inspect("alert http any any -> any any (filestore;)",
-                                      download("/a", std::string(20'000, 'l')),
-                                      {"outputs.2: {file-store: {enabled: yes, version: 2}}"});
+    const Inspection result = inspect(
+        "alert http any any -> any any (filestore;)", download("/a", std::string(20'000, 'l')),
+        {"outputs.2: {file-store: {enabled: yes, version: 2}}\n"
+         "app-layer.protocols.http.libhtp.default-config.response-body-limit: 10000"});
     EXPECT_EQ(result.column("fileinfo", "fileinfo.size"), "20000");
 }
 

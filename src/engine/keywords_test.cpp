@@ -262,7 +262,7 @@ TEST(RuleFiles, AreReadAsPeopleSaveThemAndEachFaultHasItsLine) {
         "alert udp any any -> any any (ttl:1; sid:3; rev:1;)\r\n"
         "alert udp any any -> any any (sid:3; rev:2;)\r\n"
         "alert udp any any -> any any (sid:3; rev:2;)\r\n"
-        "alert dns any any -> any any (http.uri; bsize:1; sid:4;)\r\n"
+        "alert tls any any -> any any (http.uri; bsize:1; sid:4;)\r\n"
         "alert http any any -> any any (http.uri; bsize:1; http.stat_code; bsize:1; sid:5;)\r\n"
         "alert http any any -> any any (http.uri; bsize:1; dsize:1; sid:6;)\r\n"
         "alert http any any -> any any (http.uri; to_lowercase; content:\"A\"; sid:7;)\r\n",

@@ -16,6 +16,7 @@ bool needs_pseudo_packet(const TrackedFlow& flow, Direction direction, bool dete
     const TcpTracker& tracker = flow.tcp->tracker;
     if (tracker.is_established() && tracker.state() != TcpState::closed) return true;
     if (flow.tcp->stream(direction).has_work_left()) return true;
+    if (flow.dialogue && !flow.dialogue->conversation.frames.marked[direction].empty()) return true;
     return flow.dialogue &&
            std::ranges::any_of(flow.dialogue->conversation.transactions,
                                [&](const Owned<Transaction>& transaction) {

@@ -26,7 +26,7 @@ TEST(IdleFlows, KeepWhatARuleLooksBackAt) {
         tcp.wait(30).server("needle").client().close();
         return inspect(
                    R"(alert http any any -> any any (content:"X-Mark"; file.data; content:"needle";))",
-                   tcp)
+                   tcp, {"app-layer.protocols.http.libhtp.default-config.response-body-limit: 0"})
             .column("alert", "alert.signature_id");
     };
     EXPECT_EQ(alerts("X-Mark"), "1");

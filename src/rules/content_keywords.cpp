@@ -303,6 +303,8 @@ Content read_content(std::string_view text) {
     return content;
 }
 
-void add_content_keywords(Vocabulary& vocabulary) { vocabulary.add(content_keywords, "Payload"); }
+void add_content_keywords(Vocabulary& vocabulary) {
+    vocabulary.add_copying(content_keywords, "Payload");
+}
 
 }  // namespace hornbill

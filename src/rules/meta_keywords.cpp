@@ -129,7 +129,7 @@ constexpr auto meta_keywords = std::to_array<Keyword>({
 }  // namespace
 
 void add_meta_keywords(Vocabulary& vocabulary) {
-    vocabulary.add(meta_keywords, "Description and action");
+    vocabulary.add_copying(meta_keywords, "Description and action");
 }
 
 }  // namespace hornbill

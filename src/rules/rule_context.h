@@ -5,6 +5,7 @@
 #include <set>
 #include <string>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "config/variables.h"
 #include "rules/countries.h"
@@ -29,6 +30,8 @@ public:
                 std::string data_directory, const RuleContext* predecessor = nullptr);
 
     const VariableName* name(VariableName::Kind kind, std::string_view text);
+    // A copy that lasts as long as the rules.
+    std::string_view lasting(std::string_view text) { return *arguments_.emplace(text).first; }
     // Rules share these, since most have the same few.
     const RuleLabel::Tagline* tagline(std::string_view text);
     std::size_t transaction_bit(std::string_view name);
@@ -65,6 +68,7 @@ private:
     std::shared_ptr<std::set<VariableName>> names_ = std::make_shared<std::set<VariableName>>();
     std::map<std::string, std::size_t, std::less<>> transaction_bits_;
     std::unordered_map<std::string, RuleLabel::Tagline, TextHash, std::equal_to<>> taglines_;
+    std::unordered_set<std::string> arguments_;
     std::unordered_map<std::string, Regex> regexes_;
     std::map<std::pair<const Buffer*, std::string>, View> views_;
     std::uint32_t configured_match_limit_;

@@ -176,7 +176,9 @@ void parse_option(std::string_view text, const RuleOption& option, RuleBuilder& 
             throw Error{"it takes no value"};
         if (keyword.argument == Argument::required && option.argument.empty())
             throw Error{"it needs a value"};
-        keyword.parse(builder, option.argument);
+        keyword.parse(builder, keyword.needs_lasting_argument
+                                   ? builder.context.lasting(option.argument)
+                                   : option.argument);
     } catch (const Error& error) {
         throw LocatedError{Error{"{}: {}", option.name, error.what()}, text, option.text};
     }

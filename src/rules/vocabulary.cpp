@@ -180,6 +180,12 @@ void Vocabulary::add(std::span<const Keyword> keywords, std::string_view group,
         add({std::string{row.name}, row.help, group, kind, {row.alias}, row.argument, row.parse});
 }
 
+void Vocabulary::add_copying(std::span<const Keyword> keywords, std::string_view group) {
+    add(keywords, group);
+    for (auto entry = entries_.end() - std::ssize(keywords); entry != entries_.end(); ++entry)
+        entry->needs_lasting_argument = false;
+}
+
 void Vocabulary::add(std::span<const PacketBuffer> buffers, std::string_view group) {
     for (const PacketBuffer& row : buffers) {
         const Buffer& buffer =

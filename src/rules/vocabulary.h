@@ -36,6 +36,10 @@ public:
         std::vector<std::string_view> aliases;
         Argument argument;
         std::function<void(RuleBuilder&, std::string_view)> parse;
+        // A rule's text may be dropped once it is loaded, so `parse` gets a lasting copy of its
+        // argument, into which tests may point. The keywords that make up most of that text do
+        // without.
+        bool needs_lasting_argument = true;
     };
 
     explicit Vocabulary(const ProtocolList& protocols);
@@ -50,6 +54,8 @@ public:
     const std::deque<Entry>& entries() const { return entries_; }
 
     void add(std::span<const Keyword> keywords, std::string_view group, std::string_view kind = {});
+    // For keywords that keep no view of their argument.
+    void add_copying(std::span<const Keyword> keywords, std::string_view group);
     void add(Entry entry);
     void add(std::span<const PacketBuffer> buffers, std::string_view group);
 
