@@ -130,7 +130,8 @@ void Reassembler::gather_waiting(std::uint64_t offset, std::uint64_t end, std::u
                                  ByteBuffer& out) const {
     const auto end_of = [](const auto& early) { return early->first + early->second.bytes.size(); };
     auto early = waiting_.upper_bound(offset);
-    if (early == waiting_.begin() || end_of(--early) <= offset) return;
+    if (early == waiting_.begin() || end_of(std::prev(early)) <= offset) return;
+    --early;
     while (early != waiting_.begin() && early->first + reach > offset &&
            end_of(std::prev(early)) == early->first)
         --early;
