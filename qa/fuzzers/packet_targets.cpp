@@ -191,7 +191,7 @@ std::shared_ptr<const Ruleset> compile_rules(Bytes text, const Blueprint& bluepr
             continue;
         }
     return std::make_shared<const Ruleset>(std::move(loaded), blueprint.config,
-                                           Ruleset::Options{.vector_scanner = false});
+                                           Ruleset::Options{.vectorised = false});
 }
 
 // The first piece has the rules. There is no log writer and no rejecter, so nothing leaves memory.

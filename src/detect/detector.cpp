@@ -24,9 +24,7 @@ Detector::Detector(const Ruleset& ruleset, const DetectSettings& settings, Lasti
       views_{ruleset.context(), matcher_.regex},
       queue_{settings.most_alerts, settings.ips, settings.has_referee, hosts_, counters_,
              ruleset.witness()},
-      candidates_{ruleset.size()} {
-    ruleset.prepare(scratch_);
-}
+      candidates_{ruleset.size()} {}
 
 const Findings& Detector::inspect(Subject& subject, FlowNotes* notes) {
     findings_.alerts.clear();
@@ -69,11 +67,11 @@ void Detector::find_packet_candidates(const Subject& subject) {
     if (subject.payload_hidden) return;
 
     const Prefilter& for_stream = ruleset_.stream_prefilter(subject.direction);
-    for (const Bytes chunk : subject.stream.fresh) for_stream.scan(chunk, scratch_, candidates_);
+    for (const Bytes chunk : subject.stream.fresh) for_stream.scan(chunk, candidates_);
     if (packet.payload.empty()) return;
-    ruleset_.packet_prefilter(subject).scan(packet.payload, scratch_, candidates_);
+    ruleset_.packet_prefilter(subject).scan(packet.payload, candidates_);
     if (packet.ends.protocol == ip_protocol::tcp && subject.established && !subject.stream_offset)
-        for_stream.scan(packet.payload, scratch_, candidates_);
+        for_stream.scan(packet.payload, candidates_);
 }
 
 bool Detector::passes_packet_tests(const Ruleset::Entry& entry, const Subject& subject) {

@@ -86,7 +86,7 @@ private:
     StepMatcher matcher_;
     ViewCache views_;
     AlertQueue queue_;
-    Prefilter::Scratch scratch_;
+
     Candidates candidates_;
     std::vector<RuleId>
         led_by_payload_;  // transaction rules whose literal is in this packet or stream

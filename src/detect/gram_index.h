@@ -39,14 +39,11 @@ public:
         std::array<std::size_t, 64> hits;
     };
 
-    // Grams of 8 bytes are looked up at every fourth place only.
-    static constexpr std::size_t stride_for(std::size_t width) { return width == 8 ? 4 : 1; }
-
     GramIndex() = default;
     explicit GramIndex(std::vector<Entry> entries, bool vectorised = false);
 
     // Replaces the sieve's hits with the next ones.
-    template <typename Word>
+    template <typename Word, std::size_t stride>
     void sift(Bytes bytes, Sieve& sieve) const;
 
     bool may_have(std::uint64_t gram) const {
@@ -73,7 +70,7 @@ private:
     }
     static bool can_use_vectors();
     // It may stop short of the end.
-    template <typename Word>
+    template <typename Word, std::size_t stride>
     void sift_by_vectors(Bytes bytes, Sieve& sieve) const;
 
     std::vector<std::uint32_t> filter_;  // a word for each bucket

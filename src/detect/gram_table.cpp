@@ -46,22 +46,41 @@ private:
     std::size_t width_;
 };
 
+// At an odd place, a literal of four bytes shows only its last three, and whatever follows them.
+void file_with_any_next_byte(Bytes text, std::uint32_t literal,
+                             std::vector<GramIndex::Entry>& entries) {
+    for (unsigned next = 0; next <= UINT8_MAX; ++next) {
+        const std::array gram{text[1], text[2], text[3], static_cast<char>(next)};
+        if ((next & case_bits<std::uint8_t>) != 0)
+            entries.push_back({gram_at({gram.data(), gram.size()}, 0, gram.size()), 1, literal});
+    }
+}
+
 }  // namespace
 
-std::size_t GramTable::width_for(const Literal& literal, bool long_buffers) {
-    if (long_buffers && literal.text.size() >= 8 + GramIndex::stride_for(8) - 1) return 8;
-    return std::bit_floor(std::min<std::size_t>(literal.text.size(), 4));
+GramTable::Mesh GramTable::mesh_for(const Literal& literal, bool long_buffers) {
+    const std::size_t size = literal.text.size();
+    if (!long_buffers || size < 4) return {std::bit_floor(std::min<std::size_t>(size, 4)), 1};
+    return size >= 8 + 3 ? Mesh{8, 4} : Mesh{4, 2};
 }
 
 GramTable::GramTable(std::span<const Literal> literals, std::span<const std::uint32_t> members,
-                     std::size_t width, bool vectorised)
-    : width_{width} {
+                     Mesh mesh, bool vectorised)
+    : mesh_{mesh} {
+    const auto [width, stride] = mesh;
     const GramCensus census{literals, members, width};
     std::vector<GramIndex::Entry> entries;
     for (const std::uint32_t index : members) {
         const Literal& literal = literals[index];
-        for (std::size_t phase = 0; phase < GramIndex::stride_for(width); ++phase) {
-            const std::size_t at = census.rarest(literal.text, phase, GramIndex::stride_for(width));
+        for (std::size_t phase = 0; phase < stride; ++phase) {
+            if (phase + width > literal.text.size()) {
+                file_with_any_next_byte(literal.text, index, entries);
+                latest_end_ =
+                    std::max(latest_end_, literal.latest_end +
+                                              (literal.latest_end != Literal::anywhere ? 1 : 0));
+                continue;
+            }
+            const std::size_t at = census.rarest(literal.text, phase, stride);
             entries.push_back(
                 {gram_at(literal.text, at, width), static_cast<std::uint32_t>(at), index});
             const std::size_t tail = literal.text.size() - at - width;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <compare>
 #include <cstdint>
 #include <span>
 
@@ -8,52 +9,63 @@
 
 namespace hornbill {
 
-// The portable matcher. Each literal is filed under one of its grams, of 1, 2 or 4 bytes. It builds
-// in microseconds, and is as quick as a vector scanner on short buffers. With grams of 8 bytes it
-// is so on long ones too: it then looks at every fourth place only, and files a gram for each way
-// that a literal can lie.
+// Finds literals anywhere in a buffer. Each is filed under one of its grams. If the table looks at
+// only every second or fourth place, it files a gram for each way that the literal can lie.
 class GramTable {
 public:
-    // The width that suits a literal.
-    static std::size_t width_for(const Literal& literal, bool long_buffers);
+    struct Mesh {
+        std::size_t width, stride;
+
+        auto operator<=>(const Mesh&) const = default;
+    };
+
+    static Mesh mesh_for(const Literal& literal, bool long_buffers);
 
     // `members` index `literals`.
-    GramTable(std::span<const Literal> literals, std::span<const std::uint32_t> members,
-              std::size_t width, bool vectorised);
+    GramTable(std::span<const Literal> literals, std::span<const std::uint32_t> members, Mesh mesh,
+              bool vectorised);
 
-    // Calls `found(index)` for each occurrence.
+    // Calls `found(index)` for each occurrence, at least once.
     template <typename Found>
     void scan(Bytes bytes, std::span<const Literal> literals, Found found) const {
-        if (width_ == 8) {
-            scan_by<std::uint64_t>(bytes, literals, found);
-        } else if (width_ == 4) {
-            scan_by<std::uint32_t>(bytes, literals, found);
-        } else if (width_ == 2) {
-            scan_by<std::uint16_t>(bytes, literals, found);
+        if (mesh_.stride == 4) {
+            scan_by<std::uint64_t, 4>(bytes, literals, found);
+        } else if (mesh_.stride == 2) {
+            scan_by<std::uint32_t, 2>(bytes, literals, found);
+        } else if (mesh_.width == 4) {
+            scan_by<std::uint32_t, 1>(bytes, literals, found);
+        } else if (mesh_.width == 2) {
+            scan_by<std::uint16_t, 1>(bytes, literals, found);
         } else {
-            scan_by<std::uint8_t>(bytes, literals, found);
+            scan_by<std::uint8_t, 1>(bytes, literals, found);
         }
     }
 
 private:
-    template <typename Word, typename Found>
+    template <typename Word, std::size_t stride, typename Found>
     void scan_by(Bytes bytes, std::span<const Literal> literals, Found found) const {
         const Bytes searched = first(bytes, latest_end_);
+        if (searched.size() < sizeof(Word)) return;
+        const auto look_at = [&](std::size_t at) {
+            const std::uint64_t gram = gram_at<Word>(bytes, at);
+            for (const GramIndex::Entry& entry : index_.bucket_of(gram))
+                if (entry.gram == gram && entry.offset <= at &&
+                    literals[entry.literal].is_at(bytes, at - entry.offset))
+                    found(entry.literal);
+        };
         GramIndex::Sieve sieve{bytes.size() - std::min(bytes.size(), reach_from_end_)};
         while (sieve.at + sizeof(Word) <= searched.size()) {
-            index_.sift<Word>(searched, sieve);
-            for (const std::size_t at : std::span{sieve.hits}.first(sieve.count)) {
-                const std::uint64_t gram = gram_at<Word>(bytes, at);
-                for (const GramIndex::Entry& entry : index_.bucket_of(gram))
-                    if (entry.gram == gram && entry.offset <= at &&
-                        literals[entry.literal].is_at(bytes, at - entry.offset))
-                        found(entry.literal);
-            }
+            index_.sift<Word, stride>(searched, sieve);
+            for (const std::size_t at : std::span{sieve.hits}.first(sieve.count)) look_at(at);
         }
+        // A gram that reaches past its literal cannot find it at the very end.
+        if (const std::size_t last = searched.size() - sizeof(Word);
+            stride == 2 && index_.may_have(gram_at<Word>(bytes, last)))
+            look_at(last);
     }
 
     GramIndex index_;
-    std::size_t width_;
+    Mesh mesh_;
     std::size_t latest_end_ = 0;
     std::size_t reach_from_end_ = 0;
 };

@@ -1,6 +1,5 @@
 #include "detect/prefilter.h"
 
-#include <functional>
 #include <map>
 
 namespace hornbill {
@@ -17,38 +16,34 @@ void Prefilter::compile(bool long_buffers, bool vectorised) {
         rules_.push_back(rule);
     }
     rule_starts_.push_back(static_cast<std::uint32_t>(rules_.size()));
+    literals_.shrink_to_fit();
 
     // A short literal near the start gets a table of its own, which reads only as far as it must.
     constexpr std::size_t near_start = 96;
-    // So few need no second pass for the long ones.
-    const bool has_few = std::ranges::count_if(literals_, std::not_fn(AnchorTable::suits)) <= 96;
-    std::map<std::pair<bool, std::size_t>, std::vector<std::uint32_t>> for_tables;
+    std::map<std::pair<bool, GramTable::Mesh>, std::vector<std::uint32_t>> for_tables;
     std::vector<std::uint32_t> for_anchors;
-    std::vector<std::uint32_t> for_scanner;
     for (std::uint32_t index = 0; index < literals_.size(); ++index) {
         const Literal& literal = literals_[index];
         const bool is_near = literal.is_short() && literal.latest_end <= near_start;
-        const std::size_t width = GramTable::width_for(literal, long_buffers);
         if (AnchorTable::suits(literal) && (long_buffers || literal.is_short())) {
             for_anchors.push_back(index);
-        } else if (long_buffers && vectorised && VectorScanner::is_available() && !is_near &&
-                   (width < 8 || has_few)) {
-            for_scanner.push_back(index);
         } else {
-            for_tables[{is_near, width}].push_back(index);
+            for_tables[{is_near, GramTable::mesh_for(literal, long_buffers)}].push_back(index);
         }
     }
     anchors_ = {literals_, for_anchors};
-    for (const auto& [kind, members] : for_tables)
-        tables_.emplace_back(literals_, members, kind.second, vectorised);
-    if (!for_scanner.empty()) scanner_.emplace(literals_, for_scanner);
+    for (const auto& [kind, members] : for_tables) {
+        // A pass that looks at every place takes as long as a search for this many literals.
+        constexpr std::size_t few = 6;
+        if (long_buffers && members.size() <= few / kind.second.stride) {
+            searched_.insert(searched_.end(), members.begin(), members.end());
+        } else {
+            tables_.emplace_back(literals_, members, kind.second, vectorised);
+        }
+    }
 }
 
-void Prefilter::prepare(Scratch& scratch) const {
-    if (scanner_) scanner_->prepare(scratch.vector);
-}
-
-bool Prefilter::scan(Bytes bytes, Scratch& scratch, Candidates& candidates) const {
+bool Prefilter::scan(Bytes bytes, Candidates& candidates) const {
     if (bytes.size() < shortest_) return false;
     bool has_hint = false;
     std::uint32_t previous = UINT32_MAX;
@@ -65,10 +60,12 @@ bool Prefilter::scan(Bytes bytes, Scratch& scratch, Candidates& candidates) cons
     };
     anchors_.scan(bytes, literals_, add_rules);
     for (const GramTable& table : tables_) table.scan(bytes, literals_, add_rules);
-    if (!scanner_) return has_hint;
-    scratch.found.clear();
-    scanner_->scan(bytes, scratch.vector, scratch.found);
-    for (const std::uint32_t literal : scratch.found) add_rules(literal);
+    for (const std::uint32_t index : searched_) {
+        const Literal& literal = literals_[index];
+        if (find_pattern(first(bytes, literal.latest_end), literal.text, literal.nocase) !=
+            Bytes::npos)
+            add_rules(index);
+    }
     return has_hint;
 }
 

@@ -6,31 +6,21 @@
 #include "detect/anchor_table.h"
 #include "detect/candidates.h"
 #include "detect/gram_table.h"
-#include "detect/vector_scanner.h"
 
 namespace hornbill {
 
 // The literals of the rules that read one kind of buffer. One scan names every rule that can match.
 class Prefilter {
 public:
-    struct Scratch {
-        VectorScanner::Scratch vector;
-        std::vector<std::uint32_t> found;
-    };
-
     // In place of a rule: the literal only shows that another scan is worth making.
     static constexpr RuleId hint = UINT32_MAX;
 
     void add(const Literal& literal, RuleId rule) { added_.emplace_back(literal, rule); }
-    // The vector scanner is slow to compile, so it gets only what it is quicker at: short literals
-    // in
-    // long buffers.
     void compile(bool long_buffers, bool vectorised);
-    void prepare(Scratch& scratch) const;
 
     std::size_t rule_count() const { return added_.size() + rules_.size(); }
     // Returns whether it has found a hint.
-    bool scan(Bytes bytes, Scratch& scratch, Candidates& candidates) const;
+    bool scan(Bytes bytes, Candidates& candidates) const;
 
 private:
     std::vector<std::pair<Literal, RuleId>> added_;
@@ -39,7 +29,7 @@ private:
     std::vector<RuleId> rules_;
     AnchorTable anchors_;
     std::vector<GramTable> tables_;
-    std::optional<VectorScanner> scanner_;
+    std::vector<std::uint32_t> searched_;  // literals too few to be worth a table
     std::size_t shortest_ = SIZE_MAX;
 };
 
@@ -57,9 +47,8 @@ struct PacketPrefilter {
             first_look.add(literal, rule);
         }
     }
-    void scan(Bytes bytes, Prefilter::Scratch& scratch, Candidates& candidates) const {
-        if (bytes.size() < large || first_look.scan(bytes, scratch, candidates))
-            all.scan(bytes, scratch, candidates);
+    void scan(Bytes bytes, Candidates& candidates) const {
+        if (bytes.size() < large || first_look.scan(bytes, candidates)) all.scan(bytes, candidates);
     }
 
     Prefilter all, first_look;

@@ -181,11 +181,11 @@ void Ruleset::compile(const Options& options) {
     std::ranges::sort(for_long_buffers_, std::greater{}, &Prefilter::rule_count);
     std::vector<std::function<void()>> jobs;
     for (Prefilter* prefilter : for_long_buffers_)
-        jobs.emplace_back([&, prefilter] { prefilter->compile(true, options.vector_scanner); });
+        jobs.emplace_back([&, prefilter] { prefilter->compile(true, options.vectorised); });
     for (auto& [key, prefilter] : view_prefilters_)
         if (std::ranges::find(for_long_buffers_, &prefilter) == for_long_buffers_.end())
             jobs.emplace_back([&, short_buffers = &prefilter] {
-                short_buffers->compile(false, options.vector_scanner);
+                short_buffers->compile(false, options.vectorised);
             });
     for (RuleIndex* index : {&first_packet_rules_, &every_packet_rules_})
         jobs.emplace_back([index] { index->compile(); });
@@ -193,12 +193,8 @@ void Ruleset::compile(const Options& options) {
         jobs.emplace_back([regex] { regex->accelerate(); });
     run_in_parallel(jobs.size(), options.threads, [&](std::size_t job) { jobs[job](); });
 #ifdef __GLIBC__
-    malloc_trim(0);  // the compilers have used far more than they leave
+    malloc_trim(0);  // loading has used far more than it leaves
 #endif
-}
-
-void Ruleset::prepare(Prefilter::Scratch& scratch) const {
-    for (const Prefilter* prefilter : for_long_buffers_) prefilter->prepare(scratch);
 }
 
 }  // namespace hornbill

@@ -25,7 +25,7 @@ public:
     struct Options {
         std::size_t threads = 1;  // to compile with
         // The slow ways, against which the quick ones are tested.
-        bool vector_scanner = true;  // and other vector code, where they are to be had
+        bool vectorised = true;  // if the processor can
         bool prefilter = true;
         Witness* witness = nullptr;
     };
@@ -96,7 +96,6 @@ public:
 
     const LookBack& look_back(Direction direction) const { return look_backs_[direction]; }
 
-    void prepare(Prefilter::Scratch& scratch) const;
     bool tags_hosts() const { return tags_hosts_; }
     Witness* witness() const { return witness_; }
 

@@ -67,7 +67,7 @@ void Detector::find_transaction_candidates(const Pass& pass) {
         for (const Window& window :
              views_.of_transaction(*scan.view, *scan.place, transaction, direction,
                                    pass.flow_ends || progress == pass.complete, false))
-            scan.prefilter->scan(window.bytes, scratch_, candidates_);
+            scan.prefilter->scan(window.bytes, candidates_);
     }
     for (const auto& [rule, from, until] : plan.unfiltered)
         if (from <= progress && until >= scanned) candidates_.add(rule);

@@ -128,7 +128,7 @@ TEST(Invariance, RecordsAndAlertsDoNotDependOnSegments) {
 class Wordsmith {
 public:
     explicit Wordsmith(unsigned seed) : dice{seed} {
-        for (const std::size_t size : {1U, 2U, 3U, 4U, 4U, 5U, 7U, 9U, 17U, 60U})
+        for (const std::size_t size : {1U, 2U, 3U, 4U, 4U, 5U, 7U, 10U, 11U, 17U, 60U})
             words_.push_back(dice.text("abcABC[{", size, size));
     }
 
@@ -241,7 +241,7 @@ TEST(Invariance, ThePrefilterNeverChangesTheAlerts) {
         ASSERT_GT(slow.stats["detect.alert"], 500);
         for (const bool vectorised : {false, true}) {
             const Inspection quick =
-                inspect(rules, traffic, {.yaml = yaml, .vector_scanner = vectorised});
+                inspect(rules, traffic, {.yaml = yaml, .vectorised = vectorised});
             ASSERT_EQ(first_difference(quick.files.at("fast.log"), slow.files.at("fast.log")), "")
                 << "seed " << seed << (vectorised ? ", vectorised" : "");
         }

@@ -14,7 +14,7 @@ struct RigSettings {
     std::size_t workers = 0;                     // 0 for the run mode `single`
     std::size_t batch_size = 64;
     bool prefilter = true;
-    bool vector_scanner = true;
+    bool vectorised = true;
 };
 
 struct Inspection {
