@@ -49,7 +49,7 @@ bool CaptureFile::fill(Block& block) {
         const Framing::Progress progress = framing_->frame(bytes.view(), block.packets);
         packet_count_ += block.packets.size();
         if (!progress.damage.empty()) {
-            finish(progress.damage, true);
+            stop_reading(progress.damage, true);
         } else if (!block.packets.empty() || !input_->is_ready()) {
             carried_.assign(after(bytes.view(), progress.used));
             if (!block.packets.empty())
@@ -58,7 +58,7 @@ bool CaptureFile::fill(Block& block) {
         } else {
             bytes.drop_front(progress.used);
             if (!read_into(bytes, std::max(progress.needed, block_size_)))
-                finish(input_->damage(), !bytes.empty());
+                stop_reading(input_->damage(), !bytes.empty());
         }
     }
     return !block.packets.empty();
@@ -70,7 +70,7 @@ bool CaptureFile::read_into(ByteBuffer& bytes, std::size_t size) {
     return count > 0;
 }
 
-void CaptureFile::finish(const std::string& damage, bool within_record) {
+void CaptureFile::stop_reading(const std::string& damage, bool within_record) {
     finished_ = true;
     was_read_whole_ = damage.empty() && !within_record;
     if (!damage.empty()) {

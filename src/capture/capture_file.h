@@ -27,7 +27,7 @@ public:
 private:
     // Reads once, to make `bytes` at most `size` long. Returns false at the end of the input.
     bool read_into(ByteBuffer& bytes, std::size_t size);
-    void finish(const std::string& damage, bool within_record);
+    void stop_reading(const std::string& damage, bool within_record);
 
     std::string path_, name_;
     Log& log_;
