@@ -33,7 +33,6 @@ AC_DEFUN([HB_OPTIONAL],
              OPTIONAL_LIBS="$OPTIONAL_LIBS $$2_LIBS"],
             [AS_IF([test "$with_$1" = yes], [AC_MSG_ERROR([$$2_PKG_ERRORS])])
              with_$1=no])])])
-HB_OPTIONAL([vectorscan], [VECTORSCAN], [libhs], [use the portable prefilter])
 HB_OPTIONAL([nfqueue], [NFQUEUE], [libnetfilter_queue libmnl], [leave out -q])
 HB_OPTIONAL([systemd], [SYSTEMD], [libsystemd], [do not tell systemd when the sensor is ready])
 HB_OPTIONAL([capng], [CAP_NG], [libcap-ng], [keep no capability after --user])
@@ -75,7 +74,6 @@ AC_MSG_NOTICE([
   prefix:                $prefix
   configuration:         $sysconfdir/suricata
   link named suricata:   $enable_suricata_link
-  Vectorscan prefilter:  $with_vectorscan
   NFQUEUE:               $with_nfqueue
   systemd readiness:     $with_systemd
   libcap-ng:             $with_capng

@@ -36,9 +36,6 @@ constexpr std::string_view build_features =
 #ifdef HAVE_SYSTEMD
     "SYSTEMD "
 #endif
-#ifdef HAVE_VECTORSCAN
-    "VECTORSCAN "
-#endif
     "PCRE_JIT HAVE_NSS HAVE_JA3 HAVE_JA4 MAGIC GEOIP";
 
 }  // namespace
