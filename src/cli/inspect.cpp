@@ -5,6 +5,7 @@
 #include "app/protocols.h"
 #include "cli/account.h"
 #include "cli/messages.h"
+#include "cli/profile_view.h"
 #include "cli/progress.h"
 #include "cli/rule_advice.h"
 #include "cli/service.h"
@@ -30,6 +31,7 @@ void report_usage(Log& log, const Layout& layout, const Pipeline& pipeline) {
 struct Inspection {
     Stats stats;
     AlertTally alerts;
+    RuleProfile profile;
     std::chrono::duration<double> duration;
 };
 
@@ -45,7 +47,8 @@ Inspection run_engine(const Blueprint& blueprint, Crew& crew, Source& source, Se
     logs.close();
     save_datasets(blueprint);
     report_usage(log, crew.layout(), pipeline);
-    return {std::move(stats), pipeline.alerts(), std::chrono::steady_clock::now() - start};
+    return {std::move(stats), pipeline.alerts(), pipeline.rule_profile(),
+            std::chrono::steady_clock::now() - start};
 }
 
 // The warnings come last, where they are seen.
@@ -60,8 +63,11 @@ void report_inspection(const Inspection& inspection, const Blueprint& blueprint,
         fmt::print("{}\n",
                    summarise({stats, inspection.alerts, blueprint.outputs, inspection.duration},
                              terminal));
-        std::fflush(stdout);
     }
+    if (!inspection.profile.empty())
+        fmt::print("{}", describe_profile(inspection.profile, *blueprint.ruleset(),
+                                          blueprint.config["profile-rules"].integer(0)));
+    std::fflush(stdout);
     advise_on_networks(blueprint, stats, log);
     LimitWatch{log}.warn_of_all(stats);
 }

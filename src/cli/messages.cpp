@@ -13,6 +13,7 @@
 #include "base/text.h"
 #include "base/wall_clock.h"
 #include "cli/terminal.h"
+#include "detect/counters.h"
 
 namespace hornbill {
 namespace {
@@ -151,6 +152,22 @@ constexpr auto blindnesses = std::to_array<Blindness>({
     {"detect.rules_failed", "rules were refused, and could not alert", "-T says why"},
 });
 
+// For a limit that is counted by rule: those that hit it most often.
+std::string name_the_rules(const Stats& stats, std::string_view counter) {
+    constexpr std::size_t most_named = 5;
+    const std::string prefix = DetectCounters::prefix_by_rule(counter);
+    std::vector<std::string_view> names;
+    for (const auto& entry : stats.values())
+        if (entry.first.starts_with(prefix)) names.emplace_back(entry.first);
+    if (names.empty()) return {};
+    std::ranges::stable_sort(names, std::greater{},
+                             [&](std::string_view name) { return stats[name]; });
+    const bool has_more = names.size() > most_named;
+    names.resize(std::min(names.size(), most_named));
+    for (std::string_view& name : names) name.remove_prefix(prefix.size());
+    return fmt::format(" (sid {}{})", fmt::join(names, ", "), has_more ? " and more" : "");
+}
+
 }  // namespace
 
 void log_to_console(Log& log, Severity level) { log.listen(level, print_to_console); }
@@ -223,7 +240,8 @@ void LimitWatch::warn_of_new(const Stats& stats) {
     const std::scoped_lock lock{mutex_};
     for (const auto& [counter, what, cure] : blindnesses)
         if (stats[counter] > 0 && known_.insert(counter).second)
-            log_.warning("{} {}; {}", stats[counter], what, cure.empty() ? cure_for_drops_ : cure);
+            log_.warning("{} {}{}; {}", stats[counter], what, name_the_rules(stats, counter),
+                         cure.empty() ? cure_for_drops_ : cure);
 }
 
 void LimitWatch::warn_of_all(const Stats& stats) {

@@ -159,6 +159,11 @@ constexpr auto flags = std::to_array<Flag>({
      [](Options& o, Value) { o.detection = false; }},
     {'\0', "simulate-ips", "", "give the capture's packets verdicts, as an inline sensor would",
      [](Options& o, Value) { o.assignments.emplace_back("simulate-ips=yes"); }},
+    {'\0', "profile-rules", "[=N]", "with -r, list the N rules that cost most (default: 20)",
+     [](Options& o, Value v) {
+         o.profiles_rules = true;
+         assign(o, "profile-rules", std::to_string(v.empty() ? 20 : parse_signed(v, 1, INT32_MAX)));
+     }},
     {'\0', "no-random", "", "accepted; nothing random ever shows in the output",
      [](Options&, Value) {}},
     {'\0', "list-keywords", "[=all|csv|markdown|NAME]", "list the rule keywords",
@@ -266,6 +271,8 @@ Options parse_options(std::span<char*> arguments) {
     take_further_captures(options);
     if (options.live && !options.capture.path.empty())
         throw Error{"-r reads a file, and cannot be combined with live capture"};
+    if (options.profiles_rules && (options.command != Command::run || options.capture.path.empty()))
+        throw Error{"--profile-rules measures the inspection of a capture, and so needs -r"};
     return options;
 }
 

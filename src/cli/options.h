@@ -54,6 +54,7 @@ struct Options {
     bool errors_are_fatal = false;
     bool detection = true;
     bool daemon = false;
+    bool profiles_rules = false;
     bool names_socket = false;       // --unix-socket
     bool chooses_checksums = false;  // -k
 };

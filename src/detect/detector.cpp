@@ -13,7 +13,8 @@ DetectSettings::DetectSettings(const Setting& config, bool alerts_may_wait)
       guess_transactions{config["detect.guess-applayer-tx"].boolean(false)},
       ips{is_ips_mode(config)},
       inline_inspection{config["stream.inline"].boolean_or_auto(ips)},
-      has_referee{alerts_may_wait} {}
+      has_referee{alerts_may_wait},
+      profiles_rules{config["profile-rules"].integer(0) > 0} {}
 
 Detector::Detector(const Ruleset& ruleset, const DetectSettings& settings, Lasting& lasting)
     : ruleset_{ruleset},
@@ -21,10 +22,11 @@ Detector::Detector(const Ruleset& ruleset, const DetectSettings& settings, Lasti
       counters_{lasting.counters},
       hosts_{lasting.hosts},
       matcher_{settings.most_tries, hosts_, counters_, ruleset.witness()},
-      views_{ruleset.context(), matcher_.regex},
+      views_{ruleset.context(), matcher_.regex, counters_},
       queue_{settings.most_alerts, settings.ips, settings.has_referee, hosts_, counters_,
              ruleset.witness()},
-      candidates_{ruleset.size()} {}
+      candidates_{ruleset.size()},
+      profile_(settings.profiles_rules ? ruleset.size() : 0) {}
 
 const Findings& Detector::inspect(Subject& subject, FlowNotes* notes) {
     findings_.alerts.clear();
@@ -38,7 +40,7 @@ const Findings& Detector::inspect(Subject& subject, FlowNotes* notes) {
         find_packet_candidates(subject);
         if (!candidates_.empty()) {
             views_.forget();
-            for (const RuleId id : candidates_.in_order()) try_packet_rule(id, subject);
+            try_each(candidates_.in_order(), [&](RuleId id) { try_packet_rule(id, subject); });
             candidates_.clear();
         }
     }
@@ -106,7 +108,7 @@ void Detector::try_packet_rule(RuleId id, const Subject& subject) {
         return;
 
     const Rule& rule = *entry.rule;
-    matcher_.begin_rule(subject.variables);
+    matcher_.begin_rule(rule, subject.variables);
     bool in_stream = false;
     if (!rule.payload.empty()) {
         in_stream =
@@ -144,6 +146,7 @@ bool Detector::conclude(RuleId id, const Subject& subject, const Site& site) {
     if (!std::ranges::all_of(rule.host_bits,
                              [&](const HostBit& bit) { return hosts_.holds(bit, subject.packet); }))
         return false;
+    if (!profile_.empty()) ++profile_[id].matches;
     for (const HostBit& bit : rule.host_bits) hosts_.apply(bit, subject.packet);
     Consequences consequences{subject, transaction};
     for (const Rule::Effect& effect : rule.effects) effect(consequences);

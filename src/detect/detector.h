@@ -1,6 +1,7 @@
 #pragma once
 
 #include "detect/alert_queue.h"
+#include "detect/rule_profile.h"
 #include "detect/ruleset.h"
 #include "detect/step_matcher.h"
 #include "detect/view_cache.h"
@@ -17,6 +18,7 @@ struct DetectSettings {
     bool ips;
     bool inline_inspection;
     bool has_referee;
+    bool profiles_rules;
 };
 
 // One worker's means of matching a ruleset.
@@ -37,7 +39,8 @@ public:
 
     const Ruleset& ruleset() const { return ruleset_; }
     void advance(const Tick& tick) { hosts_.advance(tick); }
-    void report(Stats& stats) const { counters_.report(stats); }
+    void report(Stats& stats) const { counters_.report_with_rules(stats); }
+    const RuleProfile& profile() const { return profile_; }
 
 private:
     enum class Outcome : std::uint8_t { match, not_yet, never_will };
@@ -56,6 +59,18 @@ private:
         const Frame* frame = nullptr;
         bool in_stream = false;
     };
+
+    template <typename Try>
+    void try_each(std::span<const RuleId> rules, Try try_rule) {
+        if (profile_.empty()) [[likely]] {
+            for (const RuleId id : rules) try_rule(id);
+            return;
+        }
+        for (const RuleId id : rules) {
+            const TimedTry timed{profile_[id]};
+            try_rule(id);
+        }
+    }
 
     // detector.cpp
     void find_packet_candidates(const Subject& subject);
@@ -88,6 +103,7 @@ private:
     AlertQueue queue_;
 
     Candidates candidates_;
+    RuleProfile profile_;
     std::vector<RuleId>
         led_by_payload_;  // transaction rules whose literal is in this packet or stream
     std::vector<Window> frame_windows_;

@@ -25,7 +25,7 @@ void Detector::inspect_frames(const Subject& subject) {
         find_windows(frame, subject);
         if (frame_windows_.empty()) continue;
         views_.forget();
-        for (const RuleId id : rules[frame.type]) try_frame_rule(id, frame, subject);
+        try_each(rules[frame.type], [&](RuleId id) { try_frame_rule(id, frame, subject); });
     }
 }
 
@@ -52,7 +52,7 @@ void Detector::find_windows(Frame& frame, const Subject& subject) {
 void Detector::try_frame_rule(RuleId id, const Frame& frame, const Subject& subject) {
     const Ruleset::Entry& entry = ruleset_[id];
     if (!passes_packet_tests(entry, subject)) return;
-    matcher_.begin_rule(subject.variables);
+    matcher_.begin_rule(*entry.rule, subject.variables);
     for (const Check& check : entry.rule->checks)
         if (check.view->buffer->frame == frame.type &&
             !matches_any(check.steps, views_.of_frame(*check.view, frame_windows_)))

@@ -41,8 +41,12 @@ bool StepMatcher::pause(const Step& next, const Window& window, std::size_t curs
         witness_->arrives(arrival);
     }
     if (tries_ != most_tries_) return true;
-    ++counters_["unseen.recursion_limit"];
+    give_up("unseen.recursion_limit");
     return false;
+}
+
+void StepMatcher::give_up(Named<detect_counter_names> limit) {
+    counters_.count_for_rule(limit, rule_->label.sid);
 }
 
 StepMatcher::Range StepMatcher::range_of(const Content& content, const Window& window,
@@ -89,7 +93,7 @@ StepMatcher::Outcome StepMatcher::step(const Pcre& pcre, Rest rest, const Window
     const Bytes subject = after(window.bytes, base);
     for (std::size_t start = 0; start <= subject.size();) {
         const RegexMatcher::Outcome result = regex.match(*pcre.regex, subject, start);
-        if (result == RegexMatcher::Outcome::gave_up) ++counters_["unseen.pcre_limit"];
+        if (result == RegexMatcher::Outcome::gave_up) give_up("unseen.pcre_limit");
         if (pcre.negated && result == RegexMatcher::Outcome::no_match)
             return run(rest, window, cursor);
         if (pcre.negated || result != RegexMatcher::Outcome::match) break;

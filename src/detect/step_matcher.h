@@ -26,7 +26,8 @@ public:
           counters_{counters} {}
 
     // Forgets what the last rule captured.
-    void begin_rule(FlowVariables* flow_variables, bool little_endian = false) {
+    void begin_rule(const Rule& rule, FlowVariables* flow_variables, bool little_endian = false) {
+        rule_ = &rule;
         flow_variables_ = flow_variables;
         little_endian_ = little_endian;
         captures.clear();
@@ -47,6 +48,7 @@ private:
 
     // Recursion goes as deep as the rule is long, whatever the input.
     Outcome run(Rest steps, const Window& window, std::size_t cursor);
+    [[gnu::cold]] void give_up(Named<detect_counter_names> limit);
     // Tells a witness of the step. Returns whether another try is allowed.
     [[gnu::cold]] bool pause(const Step& next, const Window& window, std::size_t cursor);
 
@@ -95,6 +97,7 @@ private:
     Witness* witness_;
     HostState& hosts_;
     DetectCounters& counters_;
+    const Rule* rule_ = nullptr;
     bool little_endian_ = false;  // for the option `dce`
     FlowVariables* flow_variables_ = nullptr;
     std::array<std::uint64_t, most_byte_variables> variables_{};

@@ -120,9 +120,16 @@ TEST_F(StepMatching, EqualsTryingEveryOccurrence) {
 TEST_F(StepMatching, GivesUpAtItsLimitAndCountsThat) {
     const Steps steps = parse(R"(content:"a"; content:"a"; within:99; content:"b"; within:1; )");
     const std::string bytes = std::string(1000, 'a') + 'b';
-    EXPECT_FALSE(StepMatcher(3000, hosts, counters).matches(steps, {bytes}));
+    Rule rule;
+    rule.label.sid = 7;
+    StepMatcher limited{3000, hosts, counters};
+    limited.begin_rule(rule, nullptr);
+    EXPECT_FALSE(limited.matches(steps, {bytes}));
     EXPECT_TRUE(StepMatcher(0, hosts, counters).matches(steps, {bytes}));
-    EXPECT_EQ(counters["unseen.recursion_limit"], 1);
+    Stats stats;
+    counters.report_with_rules(stats);
+    EXPECT_EQ(stats["unseen.recursion_limit"], 1);
+    EXPECT_EQ(stats["unseen.recursion_limit_by_sid.7"], 1);
 }
 
 }  // namespace

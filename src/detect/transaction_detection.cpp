@@ -46,7 +46,7 @@ void Detector::inspect_transactions(const Subject& subject) {
             const Pass pass{subject, *transaction, complete, flow_ends};
             views_.forget();
             find_transaction_candidates(pass);
-            for (const RuleId id : candidates_.in_order()) try_transaction_rule(id, pass);
+            try_each(candidates_.in_order(), [&](RuleId id) { try_transaction_rule(id, pass); });
             candidates_.clear();
         }
         mark_bodies_inspected(*transaction, direction, flow_ends || progress == complete);
@@ -92,7 +92,7 @@ void Detector::try_transaction_rule(RuleId id, const Pass& pass) {
     const bool is_bare_hook = rule.hook && rule.checks.size() == 1;
     const bool in_hooked_stage = is_bare_hook && rule.hook == pass.transaction.progress[direction];
     if (is_bare_hook && resumed && !in_hooked_stage) return;
-    matcher_.begin_rule(pass.subject.variables, pass.transaction.little_endian);
+    matcher_.begin_rule(rule, pass.subject.variables, pass.transaction.little_endian);
     std::uint32_t passed = resumed ? place->checks_passed : 0;
     Outcome outcome = Outcome::match;
     while (passed < rule.checks.size() &&

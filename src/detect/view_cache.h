@@ -3,6 +3,7 @@
 #include <span>
 #include <vector>
 
+#include "detect/counters.h"
 #include "inspect/file_typer.h"
 #include "rules/rule_context.h"
 
@@ -11,7 +12,7 @@ namespace hornbill {
 // Builds a buffer, with its transforms, when the first rule asks for it, and keeps it for the rest.
 class ViewCache {
 public:
-    ViewCache(const RuleContext& context, RegexMatcher& regex);
+    ViewCache(const RuleContext& context, RegexMatcher& regex, DetectCounters& counters);
 
     // Before each packet and each transaction.
     void forget() { ++generation_; }
@@ -40,6 +41,7 @@ private:
 
     std::vector<PerDirection<Entry>> entries_;
     RegexMatcher& regex_;
+    DetectCounters& counters_;
     std::optional<FileTyper> typer_;
     std::uint64_t generation_ = 1;
 };

@@ -71,6 +71,12 @@ Stats Pipeline::run() {
     return scoreboard_.current_report(own_counters()).totals;
 }
 
+RuleProfile Pipeline::rule_profile() const {
+    RuleProfile profile;
+    for (const auto& worker : workers_) worker->add_costs_to(profile);
+    return profile;
+}
+
 void Pipeline::stop() {
     for (Circuit& circuit : circuits_) circuit.reader.stop();
 }

@@ -40,6 +40,7 @@ public:
     Stats run();
     // After it. Empty unless the setting `summary` is on.
     const AlertTally& alerts() const { return census_.alerts(); }
+    RuleProfile rule_profile() const;
 
     // The rest is for any thread.
 

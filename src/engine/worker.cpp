@@ -375,6 +375,13 @@ void Worker::flush(TrackedFlow& flow, const Subject& cause, bool final) {
         inspect_pseudo_packet(flow, direction, Origin::protocol_change, cause.packet.time(), final);
 }
 
+void Worker::add_costs_to(RuleProfile& profile) const {
+    if (!detector_) return;
+    const RuleProfile& own = detector_->profile();
+    profile.resize(own.size());
+    for (std::size_t id = 0; id < own.size(); ++id) profile[id] += own[id];
+}
+
 Stats Worker::stats() {
     Stats stats;
     counters_.report(stats);

@@ -39,6 +39,8 @@ public:
     void work(Batch& batch);
     // Between two batches. After it, the worker holds nothing of its earlier ruleset.
     void adopt(const Succession& succession);
+    // Once its work is done.
+    void add_costs_to(RuleProfile& profile) const;
 
 private:
     // An item with what can be known of it before those ahead of it have been handled.

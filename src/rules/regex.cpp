@@ -82,7 +82,11 @@ RegexMatcher::Outcome RegexMatcher::match(const Regex& regex, Bytes subject, std
     const auto run = regex.accelerated_ ? pcre2_jit_match : pcre2_match;
     const int groups = run(regex.code_.get(), as_octets(subject.empty() ? "" : subject.data()),
                            subject.size(), start, 0, data_.get(), context_.get());
-    if (groups < 0) return groups == PCRE2_ERROR_NOMATCH ? Outcome::no_match : Outcome::gave_up;
+    if (groups == PCRE2_ERROR_NOMATCH) return Outcome::no_match;
+    if (groups < 0) {
+        ++give_ups_;
+        return Outcome::gave_up;
+    }
     groups_ = groups == 0 ? most_groups : static_cast<std::uint32_t>(groups);
     return Outcome::match;
 }

@@ -50,12 +50,14 @@ public:
     Outcome match(const Regex& regex, Bytes subject, std::size_t start = 0);
     // Of the last match. Group 0 is all of it.
     std::optional<Span> group(std::uint32_t number) const;
+    std::uint64_t give_ups() const { return give_ups_; }
 
 private:
     std::unique_ptr<pcre2_real_match_data_8, void (*)(pcre2_real_match_data_8*)> data_;
     std::unique_ptr<pcre2_real_match_context_8, void (*)(pcre2_real_match_context_8*)> context_;
     std::unique_ptr<pcre2_real_jit_stack_8, void (*)(pcre2_real_jit_stack_8*)> stack_;
     std::uint32_t groups_ = 0;
+    std::uint64_t give_ups_ = 0;
 };
 
 }  // namespace hornbill
