@@ -190,8 +190,7 @@ std::shared_ptr<const Ruleset> compile_rules(Bytes text, const Blueprint& bluepr
         } catch (const RuleSkipped&) {
             continue;
         }
-    return std::make_shared<const Ruleset>(std::move(loaded), blueprint.config,
-                                           Ruleset::Options{.vectorised = false});
+    return std::make_shared<const Ruleset>(std::move(loaded), blueprint.config, Ruleset::Options{});
 }
 
 // The first piece has the rules. There is no log writer and no rejecter, so nothing leaves memory.

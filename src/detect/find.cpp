@@ -1,13 +1,15 @@
+// Both searches test many places at once for the pattern's first and last byte.
 #include "detect/find.h"
 
 #include <array>
 #include <bit>
 
+#include "detect/vectors.h"
+
 namespace hornbill {
 
-// Tests sixteen places at once for the pattern's first and last byte. The compiler's generic
-// vectors become SSE2 or NEON, or plain words elsewhere.
-std::size_t find_pattern(Bytes bytes, Bytes pattern, bool nocase) {
+// The compiler's generic vectors become SSE2 or NEON, or plain words elsewhere.
+std::size_t find_pattern_portably(Bytes bytes, Bytes pattern, bool nocase) {
     if (pattern.size() > bytes.size()) return Bytes::npos;
     using Lanes = char __attribute__((vector_size(16)));
     const std::size_t places = bytes.size() - pattern.size() + 1;
@@ -32,6 +34,44 @@ std::size_t find_pattern(Bytes bytes, Bytes pattern, bool nocase) {
     for (; at < places; ++at)
         if (is_at(at)) return at;
     return Bytes::npos;
+}
+
+#ifdef __x86_64__
+
+namespace {
+
+// It has the time to test the middle byte too.
+[[gnu::target("avx512bw,bmi2")]] std::size_t find_by_avx512(Bytes bytes, Bytes pattern,
+                                                            bool nocase) {
+    if (pattern.size() > bytes.size()) return Bytes::npos;
+    const std::size_t places = bytes.size() - pattern.size() + 1;
+    const __m512i fold = _mm512_set1_epi8(nocase ? ' ' : '\0');
+    const std::array<std::size_t, 3> tested{0, pattern.size() / 2, pattern.size() - 1};
+    for (std::size_t at = 0; at < places; at += sizeof fold) {
+        const std::uint64_t lanes = first_lanes(places - at);
+        __m512i differences{};
+#pragma GCC unroll 3
+        for (const std::size_t offset : tested)
+            differences |= _mm512_maskz_loadu_epi8(lanes, bytes.data() + at + offset) ^
+                           _mm512_set1_epi8(pattern[offset]);
+        for (std::uint64_t hits = _mm512_mask_testn_epi8_mask(lanes, differences, ~fold); hits != 0;
+             hits &= hits - 1) {
+            const std::size_t place = at + static_cast<std::size_t>(std::countr_zero(hits));
+            if (equals_pattern(bytes.substr(place, pattern.size()), pattern, nocase)) return place;
+        }
+    }
+    return Bytes::npos;
+}
+
+}  // namespace
+
+#endif
+
+std::size_t find_pattern(Bytes bytes, Bytes pattern, bool nocase) {
+#ifdef __x86_64__
+    if (best_vectors() == Vectors::avx512) return find_by_avx512(bytes, pattern, nocase);
+#endif
+    return find_pattern_portably(bytes, pattern, nocase);
 }
 
 }  // namespace hornbill

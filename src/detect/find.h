@@ -13,5 +13,7 @@ inline bool equals_pattern(Bytes bytes, Bytes pattern, bool nocase) {
 
 // The first place of a pattern that is not empty, or `npos`.
 std::size_t find_pattern(Bytes bytes, Bytes pattern, bool nocase);
+// The same, as it is done without AVX-512.
+std::size_t find_pattern_portably(Bytes bytes, Bytes pattern, bool nocase);
 
 }  // namespace hornbill

@@ -12,8 +12,10 @@ std::uint64_t gram_at(Bytes bytes, std::size_t at, std::size_t width) {
     return width == 2 ? gram_at<std::uint16_t>(bytes, at) : gram_at<std::uint8_t>(bytes, at);
 }
 
-GramIndex::GramIndex(std::vector<Entry> entries, bool vectorised)
-    : entries_{std::move(entries)}, uses_vectors_{vectorised && can_use_vectors()} {
+GramIndex::GramIndex(std::vector<Entry> entries, Vectors vectors)
+    : entries_{std::move(entries)}, uses_gathers_{vectors >= Vectors::avx2} {
+    if (vectors == Vectors::avx512 && entries_.size() <= RegisterFilter::capacity)
+        in_registers_ = std::make_unique<RegisterFilter>();
     // With a word or two for each gram, about one other gram in 200 passes.
     const auto words_log2 =
         std::clamp(static_cast<unsigned>(std::bit_width(entries_.size())), 9U, 22U);
@@ -24,6 +26,7 @@ GramIndex::GramIndex(std::vector<Entry> entries, bool vectorised)
         const std::uint32_t hash = hash_of(entry.gram);
         filter_[hash >> shift_] |= bits_of(hash);
         ++starts_[(hash >> shift_) + 1];
+        if (in_registers_) in_registers_->add(hash);
     }
     std::ranges::sort(entries_, {}, [](const Entry& entry) { return hash_of(entry.gram); });
     std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());

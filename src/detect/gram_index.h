@@ -2,10 +2,13 @@
 
 #include <array>
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <vector>
 
 #include "base/bytes.h"
+#include "detect/register_filter.h"
+#include "detect/vectors.h"
 
 namespace hornbill {
 
@@ -36,11 +39,11 @@ public:
 
         std::size_t at;  // where to go on
         std::size_t count = 0;
-        std::array<std::size_t, 64> hits;
+        std::array<std::size_t, 512> hits;
     };
 
     GramIndex() = default;
-    explicit GramIndex(std::vector<Entry> entries, bool vectorised = false);
+    explicit GramIndex(std::vector<Entry> entries, Vectors vectors = Vectors::none);
 
     // Replaces the sieve's hits with the next ones.
     template <typename Word, std::size_t stride>
@@ -68,16 +71,18 @@ private:
     static std::uint32_t bits_of(std::uint32_t hash) {
         return 1U << (hash >> first_bit & 31U) | 1U << (hash >> second_bit & 31U);
     }
-    static bool can_use_vectors();
-    // It may stop short of the end.
+    // These may stop short of the end.
     template <typename Word, std::size_t stride>
-    void sift_by_vectors(Bytes bytes, Sieve& sieve) const;
+    void sift_by_gathers(Bytes bytes, Sieve& sieve) const;
+    template <typename Word, std::size_t stride>
+    void sift_by_registers(Bytes bytes, Sieve& sieve) const;
 
     std::vector<std::uint32_t> filter_;  // a word for each bucket
     std::vector<std::uint32_t> starts_;
     std::vector<Entry> entries_;
     unsigned shift_ = 0;
-    bool uses_vectors_ = false;
+    bool uses_gathers_ = false;
+    std::unique_ptr<RegisterFilter> in_registers_;  // null unless it is quicker
 };
 
 }  // namespace hornbill

@@ -65,7 +65,7 @@ GramTable::Mesh GramTable::mesh_for(const Literal& literal, bool long_buffers) {
 }
 
 GramTable::GramTable(std::span<const Literal> literals, std::span<const std::uint32_t> members,
-                     Mesh mesh, bool vectorised)
+                     Mesh mesh, Vectors vectors)
     : mesh_{mesh} {
     const auto [width, stride] = mesh;
     const GramCensus census{literals, members, width};
@@ -90,7 +90,7 @@ GramTable::GramTable(std::span<const Literal> literals, std::span<const std::uin
                 std::max(reach_from_end_, literal.at_end ? tail + width : Literal::anywhere);
         }
     }
-    index_ = GramIndex{std::move(entries), vectorised};
+    index_ = GramIndex{std::move(entries), vectors};
 }
 
 }  // namespace hornbill

@@ -19,13 +19,14 @@ public:
         auto operator<=>(const Mesh&) const = default;
     };
 
+    // The quickest mesh that can find it, in buffers that are long or short.
     static Mesh mesh_for(const Literal& literal, bool long_buffers);
 
     // `members` index `literals`.
     GramTable(std::span<const Literal> literals, std::span<const std::uint32_t> members, Mesh mesh,
-              bool vectorised);
+              Vectors vectors);
 
-    // Calls `found(index)` for each occurrence, at least once.
+    // Calls `found(index)` for each literal that occurs, at least once.
     template <typename Found>
     void scan(Bytes bytes, std::span<const Literal> literals, Found found) const {
         if (mesh_.stride == 4) {
@@ -46,12 +47,13 @@ private:
     void scan_by(Bytes bytes, std::span<const Literal> literals, Found found) const {
         const Bytes searched = first(bytes, latest_end_);
         if (searched.size() < sizeof(Word)) return;
+        std::uint32_t latest_found = UINT32_MAX;
         const auto look_at = [&](std::size_t at) {
             const std::uint64_t gram = gram_at<Word>(bytes, at);
             for (const GramIndex::Entry& entry : index_.bucket_of(gram))
-                if (entry.gram == gram && entry.offset <= at &&
+                if (entry.gram == gram && entry.offset <= at && entry.literal != latest_found &&
                     literals[entry.literal].is_at(bytes, at - entry.offset))
-                    found(entry.literal);
+                    found(latest_found = entry.literal);
         };
         GramIndex::Sieve sieve{bytes.size() - std::min(bytes.size(), reach_from_end_)};
         while (sieve.at + sizeof(Word) <= searched.size()) {

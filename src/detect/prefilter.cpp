@@ -4,7 +4,7 @@
 
 namespace hornbill {
 
-void Prefilter::compile(bool long_buffers, bool vectorised) {
+void Prefilter::compile(bool long_buffers, Vectors vectors) {
     std::ranges::sort(added_);
     added_.erase(std::ranges::unique(added_).begin(), added_.end());
     for (const auto& [literal, rule] : std::exchange(added_, {})) {
@@ -33,12 +33,17 @@ void Prefilter::compile(bool long_buffers, bool vectorised) {
     }
     anchors_ = {literals_, for_anchors};
     for (const auto& [kind, members] : for_tables) {
+        GramTable::Mesh mesh = kind.second;
+        // Registers can afford every place, which leaves a free choice of rare grams.
+        if (mesh.stride == 2 && vectors == Vectors::avx512 &&
+            members.size() <= RegisterFilter::capacity)
+            mesh.stride = 1;
         // A pass that looks at every place takes as long as a search for this many literals.
         constexpr std::size_t few = 6;
-        if (long_buffers && members.size() <= few / kind.second.stride) {
+        if (long_buffers && members.size() <= few / mesh.stride) {
             searched_.insert(searched_.end(), members.begin(), members.end());
         } else {
-            tables_.emplace_back(literals_, members, kind.second, vectorised);
+            tables_.emplace_back(literals_, members, mesh, vectors);
         }
     }
 }

@@ -16,7 +16,7 @@ public:
     static constexpr RuleId hint = UINT32_MAX;
 
     void add(const Literal& literal, RuleId rule) { added_.emplace_back(literal, rule); }
-    void compile(bool long_buffers, bool vectorised);
+    void compile(bool long_buffers, Vectors vectors);
 
     std::size_t rule_count() const { return added_.size() + rules_.size(); }
     // Returns whether it has found a hint.

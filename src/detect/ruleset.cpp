@@ -181,11 +181,11 @@ void Ruleset::compile(const Options& options) {
     std::ranges::sort(for_long_buffers_, std::greater{}, &Prefilter::rule_count);
     std::vector<std::function<void()>> jobs;
     for (Prefilter* prefilter : for_long_buffers_)
-        jobs.emplace_back([&, prefilter] { prefilter->compile(true, options.vectorised); });
+        jobs.emplace_back([&, prefilter] { prefilter->compile(true, options.vectors); });
     for (auto& [key, prefilter] : view_prefilters_)
         if (std::ranges::find(for_long_buffers_, &prefilter) == for_long_buffers_.end())
             jobs.emplace_back([&, short_buffers = &prefilter] {
-                short_buffers->compile(false, options.vectorised);
+                short_buffers->compile(false, options.vectors);
             });
     for (RuleIndex* index : {&first_packet_rules_, &every_packet_rules_})
         jobs.emplace_back([index] { index->compile(); });

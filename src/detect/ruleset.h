@@ -25,7 +25,7 @@ public:
     struct Options {
         std::size_t threads = 1;  // to compile with
         // The slow ways, against which the quick ones are tested.
-        bool vectorised = true;  // if the processor can
+        Vectors vectors = best_vectors();
         bool prefilter = true;
         Witness* witness = nullptr;
     };

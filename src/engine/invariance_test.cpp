@@ -239,11 +239,11 @@ TEST(Invariance, ThePrefilterNeverChangesTheAlerts) {
         const Inspection slow = inspect(rules, traffic, {.yaml = yaml, .prefilter = false});
         ASSERT_GT(slow.stats["detect.rules_loaded"], 200) << slow.messages;
         ASSERT_GT(slow.stats["detect.alert"], 500);
-        for (const bool vectorised : {false, true}) {
-            const Inspection quick =
-                inspect(rules, traffic, {.yaml = yaml, .vectorised = vectorised});
+        for (const Vectors vectors : {Vectors::none, Vectors::avx2, Vectors::avx512}) {
+            if (vectors > best_vectors()) break;
+            const Inspection quick = inspect(rules, traffic, {.yaml = yaml, .vectors = vectors});
             ASSERT_EQ(first_difference(quick.files.at("fast.log"), slow.files.at("fast.log")), "")
-                << "seed " << seed << (vectorised ? ", vectorised" : "");
+                << "seed " << seed << ", vectors " << static_cast<int>(vectors);
         }
     }
 }

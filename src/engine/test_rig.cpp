@@ -141,7 +141,7 @@ Inspection inspect(std::string_view rules, const Traffic& traffic, const RigSett
     Blueprint blueprint{config.root(), all_protocols(), directory.path()};
     Ruleset::Options options;
     options.prefilter = settings.prefilter;
-    options.vectorised = settings.vectorised;
+    options.vectors = settings.vectors;
     blueprint.load_rules(RuleSources{.only = directory.write("test.rules", with_sids(rules)),
                                      .data_directory = directory.path()},
                          options, log);

@@ -4,6 +4,7 @@
 #include <map>
 
 #include "base/stats.h"
+#include "detect/vectors.h"
 #include "engine/test_traffic.h"
 
 namespace hornbill {
@@ -14,7 +15,7 @@ struct RigSettings {
     std::size_t workers = 0;                     // 0 for the run mode `single`
     std::size_t batch_size = 64;
     bool prefilter = true;
-    bool vectorised = true;
+    Vectors vectors = best_vectors();
 };
 
 struct Inspection {
