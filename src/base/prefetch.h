@@ -2,6 +2,8 @@
 
 #include <cstddef>
 
+#include "base/bytes.h"
+
 namespace hornbill {
 
 // Asks for these bytes to be brought into the cache, and does not wait for them.
@@ -10,5 +12,7 @@ inline void prefetch(const void* start, std::size_t size) {
     for (std::size_t offset = 0; offset < size; offset += line)
         __builtin_prefetch(static_cast<const char*>(start) + offset);
 }
+
+inline void prefetch(Bytes bytes) { prefetch(bytes.data(), bytes.size()); }
 
 }  // namespace hornbill

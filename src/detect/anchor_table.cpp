@@ -47,12 +47,11 @@ AnchorTable::AnchorTable(std::span<const Literal> literals,
             const auto place = static_cast<std::uint32_t>(start + best);
             if (!std::ranges::binary_search(places, place))
                 places.insert(std::ranges::lower_bound(places, place), place);
-            entries.push_back(
-                {key_of(text, best, width, place), static_cast<std::uint32_t>(best), index});
+            entries.emplace_back(key_of(text, best, width, place), text, best, index);
             ++uses[entries.back().gram];
             if (const char upper = to_upper(text[0]);
                 width == 1 && literal.nocase && upper != text[0])
-                entries.push_back({key_of({&upper, 1}, 0, 1, place), 0, index});
+                entries.emplace_back(key_of({&upper, 1}, 0, 1, place), text, 0, index);
         }
     }
     index_ = GramIndex{std::move(entries)};

@@ -46,7 +46,8 @@ private:
             if (!index_.may_have(key)) [[likely]]
                 continue;
             for (const GramIndex::Entry& entry : index_.bucket_of(key))
-                if (entry.gram == key && literals[entry.literal].is_at(bytes, place - entry.offset))
+                if (entry.gram == key && entry.fits(bytes, place) &&
+                    literals[entry.literal].is_at(bytes, place - entry.offset))
                     found(entry.literal);
         }
     }

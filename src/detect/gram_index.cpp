@@ -12,6 +12,13 @@ std::uint64_t gram_at(Bytes bytes, std::size_t at, std::size_t width) {
     return width == 2 ? gram_at<std::uint16_t>(bytes, at) : gram_at<std::uint8_t>(bytes, at);
 }
 
+GramIndex::Entry::Entry(std::uint64_t filed_under, Bytes text, std::size_t at, std::uint32_t index)
+    : gram{filed_under},
+      offset{static_cast<std::uint32_t>(at)},
+      literal{index},
+      size{static_cast<std::uint32_t>(text.size())},
+      ends{ends_of(text)} {}
+
 GramIndex::GramIndex(std::vector<Entry> entries, Vectors vectors)
     : entries_{std::move(entries)}, uses_gathers_{vectors >= Vectors::avx2} {
     if (vectors == Vectors::avx512 && entries_.size() <= RegisterFilter::capacity)

@@ -28,9 +28,18 @@ std::uint64_t gram_at(Bytes bytes, std::size_t at, std::size_t width);
 class GramIndex {
 public:
     struct Entry {
+        Entry(std::uint64_t filed_under, Bytes text, std::size_t at, std::uint32_t index);
+
+        // Whether the literal may have its gram at this place. Most that do not are ruled out by
+        // their two ends, without a look at the literal, which is seldom in the cache.
+        bool fits(Bytes bytes, std::size_t place) const {
+            return offset <= place && place - offset + size <= bytes.size() &&
+                   ends == ends_of(bytes.substr(place - offset, size));
+        }
+
         std::uint64_t gram;
         std::uint32_t offset;  // of the gram in the literal
-        std::uint32_t literal;
+        std::uint32_t literal, size, ends;
     };
 
     // The places in a buffer whose grams may be filed, some at a time.
@@ -67,6 +76,11 @@ private:
     static std::uint32_t hash_of(std::uint64_t gram) {
         return (static_cast<std::uint32_t>(gram) * low_factor) +
                (static_cast<std::uint32_t>(gram >> 32U) * high_factor);
+    }
+    static std::uint32_t ends_of(Bytes text) {
+        if (text.size() < 2) return 0;
+        return static_cast<std::uint32_t>(gram_at<std::uint16_t>(text, 0) << 16U |
+                                          gram_at<std::uint16_t>(text, text.size() - 2));
     }
     static std::uint32_t bits_of(std::uint32_t hash) {
         return 1U << (hash >> first_bit & 31U) | 1U << (hash >> second_bit & 31U);

@@ -46,13 +46,25 @@ private:
     std::size_t width_;
 };
 
+// Whether, however it lies, the mesh meets more of it than a run of one byte, such as padding is.
+bool has_telling_grams(Bytes text, GramTable::Mesh mesh) {
+    for (std::size_t phase = 0; phase < mesh.stride; ++phase) {
+        if (phase + mesh.width > text.size()) return false;
+        const std::size_t beyond = (text.size() - phase - mesh.width) % mesh.stride;
+        const Bytes met = text.substr(phase, text.size() - phase - beyond);
+        if (met.find_first_not_of(met.front()) == Bytes::npos) return false;
+    }
+    return true;
+}
+
 // At an odd place, a literal of four bytes shows only its last three, and whatever follows them.
 void file_with_any_next_byte(Bytes text, std::uint32_t literal,
                              std::vector<GramIndex::Entry>& entries) {
     for (unsigned next = 0; next <= UINT8_MAX; ++next) {
         const std::array gram{text[1], text[2], text[3], static_cast<char>(next)};
         if ((next & case_bits<std::uint8_t>) != 0)
-            entries.push_back({gram_at({gram.data(), gram.size()}, 0, gram.size()), 1, literal});
+            entries.emplace_back(gram_at({gram.data(), gram.size()}, 0, gram.size()), text, 1,
+                                 literal);
     }
 }
 
@@ -61,7 +73,10 @@ void file_with_any_next_byte(Bytes text, std::uint32_t literal,
 GramTable::Mesh GramTable::mesh_for(const Literal& literal, bool long_buffers) {
     const std::size_t size = literal.text.size();
     if (!long_buffers || size < 4) return {std::bit_floor(std::min<std::size_t>(size, 4)), 1};
-    return size >= 8 + 3 ? Mesh{8, 4} : Mesh{4, 2};
+    if (size == 4) return {4, 2};
+    for (const Mesh mesh : {Mesh{8, 4}, Mesh{4, 2}})
+        if (has_telling_grams(literal.text, mesh)) return mesh;
+    return {4, 1};
 }
 
 GramTable::GramTable(std::span<const Literal> literals, std::span<const std::uint32_t> members,
@@ -81,8 +96,7 @@ GramTable::GramTable(std::span<const Literal> literals, std::span<const std::uin
                 continue;
             }
             const std::size_t at = census.rarest(literal.text, phase, stride);
-            entries.push_back(
-                {gram_at(literal.text, at, width), static_cast<std::uint32_t>(at), index});
+            entries.emplace_back(gram_at(literal.text, at, width), literal.text, at, index);
             const std::size_t tail = literal.text.size() - at - width;
             latest_end_ =
                 std::max(latest_end_, literal.latest_end - std::min(literal.latest_end, tail));

@@ -51,7 +51,7 @@ private:
         const auto look_at = [&](std::size_t at) {
             const std::uint64_t gram = gram_at<Word>(bytes, at);
             for (const GramIndex::Entry& entry : index_.bucket_of(gram))
-                if (entry.gram == gram && entry.offset <= at && entry.literal != latest_found &&
+                if (entry.gram == gram && entry.literal != latest_found && entry.fits(bytes, at) &&
                     literals[entry.literal].is_at(bytes, at - entry.offset))
                     found(latest_found = entry.literal);
         };

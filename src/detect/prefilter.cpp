@@ -2,9 +2,11 @@
 
 #include <map>
 
+#include "base/cursor.h"
+
 namespace hornbill {
 
-void Prefilter::compile(bool long_buffers, Vectors vectors) {
+void Prefilter::gather_literals() {
     std::ranges::sort(added_);
     added_.erase(std::ranges::unique(added_).begin(), added_.end());
     for (const auto& [literal, rule] : std::exchange(added_, {})) {
@@ -17,6 +19,16 @@ void Prefilter::compile(bool long_buffers, Vectors vectors) {
     }
     rule_starts_.push_back(static_cast<std::uint32_t>(rules_.size()));
     literals_.shrink_to_fit();
+
+    for (const Literal& literal : literals_)
+        texts_.insert(texts_.end(), literal.text.begin(), literal.text.end());
+    texts_.shrink_to_fit();
+    Cursor texts{{texts_.data(), texts_.size()}};
+    for (Literal& literal : literals_) literal.text = texts.take(literal.text.size());
+}
+
+void Prefilter::compile(bool long_buffers, Vectors vectors) {
+    gather_literals();
 
     // A short literal near the start gets a table of its own, which reads only as far as it must.
     constexpr std::size_t near_start = 96;
@@ -32,15 +44,19 @@ void Prefilter::compile(bool long_buffers, Vectors vectors) {
         }
     }
     anchors_ = {literals_, for_anchors};
+    // Registers can afford to look at every place, which leaves a free choice of rare grams.
+    auto& at_every_place = for_tables[{false, {4, 1}}];
+    if (auto& at_every_other = for_tables[{false, {4, 2}}];
+        vectors == Vectors::avx512 &&
+        at_every_place.size() + at_every_other.size() <= RegisterFilter::capacity) {
+        at_every_place.insert(at_every_place.end(), at_every_other.begin(), at_every_other.end());
+        at_every_other.clear();
+    }
     for (const auto& [kind, members] : for_tables) {
-        GramTable::Mesh mesh = kind.second;
-        // Registers can afford every place, which leaves a free choice of rare grams.
-        if (mesh.stride == 2 && vectors == Vectors::avx512 &&
-            members.size() <= RegisterFilter::capacity)
-            mesh.stride = 1;
+        const GramTable::Mesh mesh = kind.second;
         // A pass that looks at every place takes as long as a search for this many literals.
         constexpr std::size_t few = 6;
-        if (long_buffers && members.size() <= few / mesh.stride) {
+        if (members.size() <= (long_buffers ? few / mesh.stride : 0)) {
             searched_.insert(searched_.end(), members.begin(), members.end());
         } else {
             tables_.emplace_back(literals_, members, mesh, vectors);

@@ -23,8 +23,11 @@ public:
     bool scan(Bytes bytes, Candidates& candidates) const;
 
 private:
+    void gather_literals();
+
     std::vector<std::pair<Literal, RuleId>> added_;
     std::vector<Literal> literals_;
+    std::vector<char> texts_;  // theirs, side by side, since each rule lies in a page of its own
     std::vector<std::uint32_t> rule_starts_;  // for each literal, into `rules_`
     std::vector<RuleId> rules_;
     AnchorTable anchors_;

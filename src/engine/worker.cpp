@@ -68,7 +68,8 @@ void Worker::work(Batch& batch) {
     auto tick = batch.ticks.begin();
     for (std::span<const Batch::Item> rest{batch.items[index_]}; !rest.empty();) {
         rest = prepare_some(rest);
-        for (const Prepared& prepared : prepared_) {
+        for (std::size_t next = 1; const Prepared& prepared : prepared_) {
+            if (next < prepared_.size()) prefetch(prepared_[next++].bytes_to_scan);
             const std::uint64_t step = prepared.item.step;
             for (; tick != batch.ticks.end() && tick->step < step; ++tick) handle(*tick);
             gate_.move(index_, {step});
@@ -95,9 +96,11 @@ std::span<const Batch::Item> Worker::prepare_some(std::span<const Batch::Item> i
     for (Prepared& prepared : prepared_)
         if (prepared.key) prepared.likely_flow = flows_.prefetch_flow(prepared.hash);
     for (const Batch::Item& item : rest.first(std::min(at_once, rest.size())))
-        prefetch(item.layer.bytes.data(), std::min<std::size_t>(item.layer.bytes.size(), 192));
-    for (const Prepared& prepared : prepared_) {
+        prefetch(first(item.layer.bytes, 192));
+    for (Prepared& prepared : prepared_) {
         const TrackedFlow* flow = prepared.likely_flow;
+        if (flow == nullptr || !flow->payload_hidden)
+            prepared.bytes_to_scan = first(prepared.packet.payload, 1536);
         if (flow != nullptr && flow->tcp) prefetch(flow->tcp.get(), sizeof(TcpSession));
     }
     return rest;
