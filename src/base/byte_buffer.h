@@ -24,6 +24,7 @@ public:
     Bytes view() const { return {data_, size_}; }
     std::span<char> writable() { return {data_, size_}; }
     std::size_t size() const { return size_; }
+    std::size_t capacity() const { return capacity_; }
     Memory& memory() const { return *memory_; }
     bool empty() const { return size_ == 0; }
 

@@ -5,12 +5,10 @@
 
 namespace hornbill {
 
-AppLayer::AppLayer(const Recogniser& recogniser, const StreamSettings& stream, Pool& memory,
-                   std::uint64_t memcap)
+AppLayer::AppLayer(const Recogniser& recogniser, const StreamSettings& stream, Pool& memory)
     : recogniser_{recogniser},
       stream_{stream},
       memory_{memory},
-      memcap_{memcap},
       counts_(recogniser.protocols.size()) {}
 
 AppLayer::Counts& AppLayer::counts_of(const TrackedFlow& flow) {
@@ -40,9 +38,9 @@ void AppLayer::call_parser(TrackedFlow& flow, Direction direction, const Subject
 
 // When all flows together are over the cap, it is the large ones that give way.
 bool AppLayer::is_overfull(const Dialogue& dialogue) const {
-    constexpr std::int64_t large = 1 << 20, largest = 256 << 20;
+    constexpr std::int64_t largest = 256 << 20;
     return (dialogue.conversation.transactions.size() > Conversation::most_transactions ||
-            dialogue.held > (memory_.bytes_in_use() > memcap_ ? large : largest)) &&
+            dialogue.held > largest) &&
            !dialogue.has_ended();
 }
 
@@ -205,7 +203,7 @@ void AppLayer::report(Stats& stats) const {
     stats.add("app_layer.flow.failed_udp",
               unrecognised_flows_[static_cast<std::size_t>(Transport::udp)]);
     stats.add("unseen.transaction_limit", overfull_flows_);
-    stats.add("unseen.parser_memcap", oversize_flows_);
+    stats.add("unseen.parser_limit", oversize_flows_);
     for (const ProtocolList::Entry& entry : recogniser_.protocols) {
         const Protocol& protocol = *entry.protocol;
         for (const Transport transport : {Transport::tcp, Transport::udp}) {

@@ -13,9 +13,7 @@ namespace hornbill {
 // parser, and carries out what that requests.
 class AppLayer {
 public:
-    // `memcap` is this worker's share.
-    AppLayer(const Recogniser& recogniser, const StreamSettings& stream, Pool& memory,
-             std::uint64_t memcap);
+    AppLayer(const Recogniser& recogniser, const StreamSettings& stream, Pool& memory);
 
     // These may find that the flow's roles are the wrong way round, and swap them, in `subject`
     // too.
@@ -69,7 +67,6 @@ private:
     const Recogniser& recogniser_;
     const StreamSettings& stream_;
     Pool& memory_;
-    std::uint64_t memcap_;
     Expectations expectations_{memory_};
     std::vector<std::array<Counts, 2>> counts_;  // by protocol and transport
     std::array<std::uint64_t, 2> unrecognised_flows_{};

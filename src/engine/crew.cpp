@@ -15,7 +15,7 @@
 namespace hornbill {
 namespace {
 
-#ifdef __linux__
+#ifdef HAVE_LINUX
 void name_this_thread(const std::string& name) { pthread_setname_np(pthread_self(), name.c_str()); }
 
 // Suricata's steps, from the nice value that the process was started with. On Linux, "this

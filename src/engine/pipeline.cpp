@@ -132,7 +132,11 @@ void Pipeline::wait_for_batch(Role role, std::uint64_t number, std::size_t ring_
         if (finished_.value() + ring_size <= number)
             finished_.wait_for(number - (ring_size * 3 / 4));
     } else if (role > Role::worker) {
-        for (Milestone& worked : worked_) worked.wait_for(number + 1);
+        // Likewise the writer sleeps through a few batches, if they are there and no verdict waits.
+        const std::uint64_t worth_waking_for =
+            layout_.is_live ? number + 1 : std::min(filled_.value(), number + (ring_size / 4));
+        for (Milestone& worked : worked_)
+            if (worked.value() <= number) worked.wait_for(std::max(worth_waking_for, number + 1));
     } else {
         const bool after_decode = role == Role::worker && layout_.mode == RunMode::auto_decode;
         (after_decode ? decoded_ : filled_).wait_for(number + 1);

@@ -36,12 +36,10 @@ Worker::Worker(const Blueprint& blueprint, SharedState& shared, std::size_t inde
     : blueprint_{blueprint},
       gate_{shared.gate},
       index_{index},
-      most_flows_{std::max<std::size_t>(
-          blueprint.flows.memcap / FlowSettings::bytes_per_flow / workers, 1)},
+      budget_{blueprint, workers},
       tcp_{blueprint.streams, workers},
       flows_{blueprint.flows, pool_},
-      app_{blueprint.recogniser(), blueprint.streams, pool_,
-           blueprint.config["app-layer.memcap"].size(std::uint64_t{1} << 30U) / workers},
+      app_{blueprint.recogniser(), blueprint.streams, parser_memory_},
       enforcer_{blueprint.flows},
       detection_{shared, index},
       reporter_{blueprint.outputs, blueprint.decoder, Serials{shared, index}} {
@@ -117,6 +115,8 @@ void Worker::handle(const Prepared& prepared) {
     const Packet& packet = prepared.packet;
     headers_.count_each(packet.headers);
     decode_events_.count_each(packet.events);
+    if (is_short_of_room(packet)) [[unlikely]]
+        make_room(packet);
     TrackedFlow* flow = prepared.key ? flow_of(prepared) : nullptr;
     const bool may_rewrite = blueprint_.flows.ips && blueprint_.streams.inline_inspection &&
                              flow != nullptr && flow->tcp && packet.is_tcp();
@@ -335,7 +335,7 @@ void Worker::log_transactions(TrackedFlow& flow, const Subject& subject, bool fi
         return detector_ && !transaction.notes.inspected[direction] &&
                transaction.only_direction != opposite(direction) && !silent;
     };
-    const MemoryMeter meter{pool_, flow.dialogue->held};
+    const MemoryMeter meter{parser_memory_, flow.dialogue->held};
     std::erase_if(
         flow.dialogue->conversation.transactions, [&](const Owned<Transaction>& transaction) {
             if (transaction->notes.logging_disabled)
@@ -399,9 +399,10 @@ Stats Worker::stats() {
                   final_tcp_states_[state]);
     tcp_.counters.report(stats, "tcp.");
     stats.add("tcp.reassembly_memuse", tcp_.stream_memory.bytes_in_use());
+    stats.add("tcp.active_sessions", sessions_);
     stats.add("flow.active", flows_.size());
     const std::uint64_t pressure =
-        std::max(100 * flows_.size() / most_flows_,
+        std::max(100 * flows_.size() / budget_.flows,
                  100 * tcp_.stream_memory.bytes_in_use() / std::max<std::uint64_t>(tcp_.memcap, 1));
     stats.raise_to("memcap.pressure", pressure);
     highest_pressure_ = std::max(highest_pressure_, pressure);

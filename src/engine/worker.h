@@ -28,6 +28,8 @@ inline constexpr auto worker_counter_names = std::to_array<std::string_view>({
     "flow_bypassed.local_pkts",
     "flow_bypassed.local_bytes",
     "unseen.no_handshake",
+    "unseen.reassembly_memcap",
+    "unseen.app_layer_memcap",
 });
 
 // Takes its share of each batch through decode, flow, stream, protocol, detect and output. It owns
@@ -53,6 +55,14 @@ private:
         std::uint64_t hash = 0;
         const TrackedFlow* likely_flow = nullptr;  // it may be gone by its turn
         Bytes bytes_to_scan;
+    };
+
+    // Its share of the caps.
+    struct Budget {
+        Budget(const Blueprint& blueprint, std::size_t workers);
+
+        std::size_t flows, sessions;
+        std::uint64_t parser_bytes;
     };
 
     // worker.cpp
@@ -85,11 +95,22 @@ private:
     void end_listed_flow(std::size_t index, FlowEnd reason, const Batch::TickItem& item);
     void end_flow(TrackedFlow& flow, FlowEnd reason, Time now);
 
+    // worker_budgets.cpp
+    bool is_short_of_room(const Packet& packet) const {
+        return sessions_ > budget_.sessions || tcp_.is_short_of_memory(packet.payload.size()) ||
+               parser_memory_.bytes_in_use() > budget_.parser_bytes;
+    }
+    [[gnu::cold]] void make_room(const Packet& packet);
+    // Returns how many.
+    std::size_t end_largest_flows(const Pool& memory, std::uint64_t cap, Time now,
+                                  std::size_t (*size_of)(const TrackedFlow&));
+
     const Blueprint& blueprint_;
     Gate& gate_;
     std::size_t index_;
-    std::size_t most_flows_;
-    Pool pool_;
+    Budget budget_;
+    std::size_t sessions_ = 0;
+    Pool pool_, parser_memory_;
     TcpContext tcp_;
     FlowTable<TrackedFlow> flows_;
     AppLayer app_;

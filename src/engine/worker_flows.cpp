@@ -50,7 +50,7 @@ TrackedFlow* Worker::flow_of(const Prepared& prepared) {
 }
 
 TrackedFlow& Worker::start_flow(const FlowKey& key, const Packet& packet, std::uint64_t step) {
-    if (flows_.size() >= most_flows_) {
+    if (flows_.size() >= budget_.flows) {
         ++counters_["flow.memcap"];
         end_flow(flows_.least_worth_keeping(), FlowEnd::forced, packet.time());
     }
@@ -88,6 +88,7 @@ bool Worker::start_session(TrackedFlow& flow, Subject& subject) {
         subject.direction = opposite(subject.direction);
     }
     ++tcp_.counters["sessions"];
+    ++sessions_;
     if (is_syn_ack || !header.has(tcp_flag::syn)) ++tcp_.counters["midstream_pickups"];
     flow.tcp = make_owned<TcpSession>(pool_, tcp_, pool_);
     subject.tcp = flow.tcp.get();
@@ -121,7 +122,7 @@ void Worker::trim(TrackedFlow& flow) const {
         stream.bytes.shrink();
     }
     if (!flow.dialogue) return;
-    const MemoryMeter meter{pool_, flow.dialogue->held};
+    const MemoryMeter meter{parser_memory_, flow.dialogue->held};
     for (const Owned<Transaction>& transaction : flow.dialogue->conversation.transactions) {
         for (const Owned<File>& file : transaction->files) file->content.shrink();
         for (const Direction direction : both_directions)
@@ -174,7 +175,10 @@ void Worker::end_flow(TrackedFlow& flow, FlowEnd reason, Time now) {
         "flow.end.state.new", "flow.end.state.established", "flow.end.state.closed",
         "flow.end.state.local_bypassed"};
     ++counters_[by_state[static_cast<std::size_t>(flow.state)]];
-    if (flow.tcp) ++final_tcp_states_[static_cast<std::size_t>(flow.tcp->tracker.state())];
+    if (flow.tcp) {
+        ++final_tcp_states_[static_cast<std::size_t>(flow.tcp->tracker.state())];
+        --sessions_;
+    }
     reporter_.name_file(*file_name_);
     flows_.erase(flow);
 }

@@ -124,12 +124,9 @@ public:
     }
 
     // The flow to give up when memory is short: the nearest to its timeout. There must be one.
-    Held& least_worth_keeping() const {
-        const auto deadline = [&](const Queue& queue) {
-            if (queue.oldest == nullptr) return Seconds::max();
-            return queue.oldest->touched + settings_.timeouts[queue.oldest->queue];
-        };
-        return *std::ranges::min(queues_, {}, deadline).oldest;
+    Held& least_worth_keeping() const { return nearest_to_timeout(queues_); }
+    Held& tcp_least_worth_keeping() const {
+        return nearest_to_timeout(std::span{queues_}.first(4));
     }
 
 private:
@@ -148,6 +145,7 @@ private:
         Entry* oldest = nullptr;
         Entry* newest = nullptr;
         Entry* busy = nullptr;  // the oldest that has not been found idle
+        std::size_t size = 0;
     };
 
     static std::size_t timeout_class(const Flow& flow) {
@@ -158,6 +156,18 @@ private:
             case ip_protocol::icmp: return 8 + state;
             default: return 12 + state;
         }
+    }
+
+    // New flows have the shortest timeout, and in a table full of others none would live to finish
+    // its handshake. So a queue with only a small share of the flows is spared.
+    Held& nearest_to_timeout(std::span<const Queue> queues) const {
+        const std::size_t small_share =
+            std::min((size_ / 16) + 4, std::ranges::max(queues, {}, &Queue::size).size);
+        const auto deadline = [&](const Queue& queue) {
+            if (queue.size < small_share) return Seconds::max();
+            return queue.oldest->touched + settings_.timeouts[queue.oldest->queue];
+        };
+        return *std::ranges::min(queues, {}, deadline).oldest;
     }
 
     std::size_t home(std::uint64_t hash) const { return hash & (slots_.size() - 1); }
@@ -180,6 +190,7 @@ private:
         entry.touched = elapsed_;
         entry.queue = timeout_class(entry);
         Queue& queue = queues_[entry.queue];
+        ++queue.size;
         entry.older = queue.newest;
         entry.newer = nullptr;
         (queue.newest != nullptr ? queue.newest->newer : queue.oldest) = &entry;
@@ -189,6 +200,7 @@ private:
 
     void dequeue(Entry& entry) {
         Queue& queue = queues_[entry.queue];
+        --queue.size;
         if (queue.busy == &entry) queue.busy = entry.newer;
         (entry.older != nullptr ? entry.older->newer : queue.oldest) = entry.newer;
         (entry.newer != nullptr ? entry.newer->older : queue.newest) = entry.older;

@@ -99,6 +99,7 @@ inline constexpr auto tcp_counter_names = std::to_array<std::string_view>({
     "reassembly_gap",
     "stream_depth_reached",
     "segment_memcap_drop",
+    "ssn_memcap_drop",
     "urgent_oob_data",
     "pseudo",
 });

@@ -162,6 +162,13 @@ void Reassembler::release_before(std::uint64_t offset) {
                     }));
 }
 
+std::size_t Reassembler::memory_held() const {
+    std::size_t size = (runs_.capacity() * sizeof(Run)) + (segments_.capacity() * sizeof(Filling));
+    for (const Run& run : runs_) size += run.bytes.capacity();
+    for (const auto& entry : waiting_) size += sizeof entry + entry.second.bytes.capacity();
+    return size;
+}
+
 void Reassembler::clear() {
     waiting_.clear();
     release_before(end_);

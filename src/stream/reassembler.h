@@ -55,6 +55,8 @@ public:
     std::uint64_t end() const { return end_; }
     bool has_waiting_bytes() const { return !waiting_.empty(); }
 
+    std::size_t memory_held() const;
+
 private:
     struct Span {
         std::uint64_t start, end;

@@ -16,6 +16,7 @@ ChecksumPolicy checksum_policy(const Setting& config) {
 
 StreamSettings::StreamSettings(const Setting& config)
     : host_policies{config["host-os-policy"]},
+      session_memcap{config["stream.memcap"].size(64U << 20U, INT64_MAX)},
       reassembly_memcap{config["stream.reassembly.memcap"].size(256U << 20U, INT64_MAX)},
       depth{config["stream.reassembly.depth"].size(0)},
       chunk_size{config["stream.reassembly.toserver-chunk-size"].size(2560, UINT16_MAX),

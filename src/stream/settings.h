@@ -18,10 +18,14 @@ enum class ChecksumPolicy : std::uint8_t {
 enum class UrgentPolicy : std::uint8_t { keep, remove, leave_gap, drop };
 
 struct StreamSettings {
+    // What a session is charged against `stream.memcap`, so that a setting admits as many as in
+    // Suricata.
+    static constexpr std::size_t bytes_per_session = 304;
+
     explicit StreamSettings(const Setting& config);
 
     HostPolicies host_policies;
-    std::uint64_t reassembly_memcap;
+    std::uint64_t session_memcap, reassembly_memcap;
     std::uint64_t depth;  // of each stream; 0 is unlimited
     PerDirection<std::uint64_t> chunk_size;
     ChecksumPolicy checksums;

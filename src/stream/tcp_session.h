@@ -10,6 +10,13 @@ struct TcpContext {
     TcpContext(const StreamSettings& stream_settings, std::size_t workers)
         : settings{stream_settings}, memcap{settings.reassembly_memcap / workers} {}
 
+    // Whether a segment of this size does not fit, and giving up what others hold would be worth
+    // it.
+    bool is_short_of_memory(std::size_t size) const {
+        const std::size_t used = stream_memory.bytes_in_use();
+        return used + size > memcap && used > memcap / 8 * 7;
+    }
+
     const StreamSettings& settings;
     std::uint64_t memcap;
     Pool stream_memory;
@@ -33,6 +40,11 @@ public:
     static bool trusts_checksum(const Packet& packet, ChecksumPolicy policy, TcpSender* sender);
 
     Delivery receive(const Packet& packet, Direction direction, StreamEvents& events);
+
+    // Of `stream_memory`, roughly.
+    std::size_t memory_held() const {
+        return streams_.to_server.bytes.memory_held() + streams_.to_client.bytes.memory_held();
+    }
 
     // Where the payload belongs in its stream.
     std::int64_t offset_of(const Packet& packet, Direction direction) const;

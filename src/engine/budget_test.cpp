@@ -1,0 +1,84 @@
+// At a memory cap the engine gives up old flows, counts that, and still sees a new attack.
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+
+#include "engine/test_rig.h"
+
+namespace hornbill {
+namespace {
+
+struct Flood {
+    std::string name, yaml, counter;
+    Traffic (*from)(const build::Ip& ends);
+};
+
+Traffic bare_handshake(const build::Ip& ends) { return TcpConversation{ends}; }
+
+Traffic never_acknowledged(const build::Ip& ends) {
+    return TcpConversation{ends}.client(std::string(8000, 'a'));
+}
+
+Traffic unfinished_request(const build::Ip& ends) {
+    return TcpConversation{ends}
+        .client("GET / HTTP/1.1\r\nCookie: " + std::string(8000, 'a') + "\r\nA: b\r\n")
+        .server();
+}
+
+const Flood floods[] = {
+    {"OfFlows", "flow.memcap: 16kb", "flow.memcap", bare_handshake},
+    {"OfSessions", "stream.memcap: 16kb", "tcp.ssn_memcap_drop", bare_handshake},
+    {"OfSegments", "stream.reassembly.memcap: 256kb", "unseen.reassembly_memcap",
+     never_acknowledged},
+    {"OfRequests", "app-layer.memcap: 256kb", "unseen.app_layer_memcap", unfinished_request},
+};
+
+using AFlood = testing::TestWithParam<Flood>;
+
+TEST_P(AFlood, EndsOldFlowsAndLeavesRoomForANewAttack) {
+    constexpr std::size_t flows = 400;
+    const auto flooder = [](std::size_t host) {
+        return GetParam().from({fmt::format("10.1.{}.{}", host / 200, host % 200), "192.0.2.1"});
+    };
+    // The flood goes on between the packets of the attack.
+    const Traffic attack =
+        TcpConversation{}.client("GET /nee").client("dle HTTP/1.1\r\n\r\n").close();
+    Traffic traffic;
+    for (std::size_t host = 0; host < flows; ++host) {
+        traffic.then(flooder(host));
+        if (const std::size_t left = flows - host; left <= attack.frames.size())
+            traffic.frames.push_back(attack.frames[attack.frames.size() - left]);
+    }
+
+    for (const std::size_t workers : {0U, 1U, 4U}) {
+        const Inspection result =
+            inspect(R"(alert http any any -> any any (http.uri; content:"needle";))", traffic,
+                    {.yaml = GetParam().yaml, .workers = workers});
+        EXPECT_EQ(result.column("alert", "alert.signature_id"), "1");
+        const auto reasons = result.values("flow", "flow.reason");
+        const auto forced = static_cast<std::size_t>(std::ranges::count(reasons, "forced"));
+        EXPECT_EQ(reasons.size(), flows + 1);
+        EXPECT_EQ(result.stats[GetParam().counter], forced);
+        // Each cap has room for 56 flows at most, however many workers share it.
+        EXPECT_THAT(flows - forced, testing::AllOf(testing::Gt(8), testing::Le(56)));
+        EXPECT_EQ(result.stats["tcp.segment_memcap_drop"], 0);
+    }
+}
+
+INSTANTIATE_TEST_SUITE_P(Budgets, AFlood, testing::ValuesIn(floods),
+                         [](const auto& row) { return row.param.name; });
+
+TEST(Budgets, TheLargestStreamGoesFirstAndIsInspectedAsItEnds) {
+    TcpConversation small{{"10.0.0.2", "192.0.2.1"}}, large;
+    large.client("needle");
+    for (int segment = 0; segment < 40; ++segment) large.client(std::string(1400, 'a'));
+    const Inspection result =
+        inspect(R"(alert tcp any any -> any any (content:"needle";))",
+                Traffic{small.client("hello")}.then(large), {"stream.reassembly.memcap: 32kb"});
+    EXPECT_EQ(result.column("alert", "alert.signature_id"), "1");
+    EXPECT_EQ(result.stats["unseen.reassembly_memcap"], 1);
+    EXPECT_EQ(result.values("flow", "flow.reason").front(), "forced");
+    EXPECT_NE(result.values("flow", "src_ip").front(), "10.0.0.2");
+}
+
+}  // namespace
+}  // namespace hornbill
