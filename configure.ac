@@ -5,6 +5,7 @@ AM_INIT_AUTOMAKE([foreign subdir-objects -Wall -Wno-portability -Werror])
 AM_SILENT_RULES([yes])
 
 : "${CXXFLAGS=-O2}"
+AC_CANONICAL_HOST
 AC_PROG_CXX
 AM_PROG_AR
 AC_PROG_RANLIB
@@ -14,13 +15,21 @@ AC_LANG([C++])
 AC_COMPILE_IFELSE([AC_LANG_SOURCE([[#if !defined __GNUC__ || defined __clang__
 #error
 #endif]])],
-    [AC_SUBST([UNIT_CXXFLAGS], ["--param=inline-unit-growth=200 -Wno-subobject-linkage"])])
+    [AC_SUBST([UNIT_CXXFLAGS], ["--param=inline-unit-growth=200 -Wno-subobject-linkage"])],
+    dnl libstdc++ 12's stable_sort calls a function that it has deprecated, which only Clang reports.
+    [AC_SUBST([UNIT_CXXFLAGS], [-Wno-deprecated-declarations])])
 
 PKG_CHECK_MODULES([REQUIRED],
     [fmt hwloc jansson libarchive libbrotlidec libisal liblzma libmagic libmaxminddb libnghttp2 dnl
      libpcap libpcre2-8 libpsl nettle yaml-0.1])
 dnl libnet has no pkg-config file before version 1.2.
 AC_SEARCH_LIBS([libnet_init], [net], [], [AC_MSG_ERROR([libnet is required])])
+
+AC_ARG_WITH([linux],
+    [AS_HELP_STRING([--without-linux], [leave out AF_PACKET, NFQUEUE and all else that only Linux has])],
+    [], [AS_CASE([$host_os], [linux*], [with_linux=yes], [with_linux=no])])
+AS_IF([test "$with_linux" = yes],
+    [AC_DEFINE([HAVE_LINUX])], [with_nfqueue=no with_systemd=no with_capng=no])
 
 dnl HB_OPTIONAL(name, MACRO, modules, help): used if it is there, unless --without-name is given.
 AC_DEFUN([HB_OPTIONAL],
@@ -74,6 +83,7 @@ AC_MSG_NOTICE([
   prefix:                $prefix
   configuration:         $sysconfdir/suricata
   link named suricata:   $enable_suricata_link
+  AF_PACKET:             $with_linux
   NFQUEUE:               $with_nfqueue
   systemd readiness:     $with_systemd
   libcap-ng:             $with_capng

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <cstdio>
 #include <utility>
@@ -18,11 +19,6 @@ namespace {
 int open_flags(OpenFile::Mode mode) {
     if (mode == OpenFile::Mode::read) return O_RDONLY | O_CLOEXEC;
     return O_WRONLY | O_CREAT | O_CLOEXEC | (mode == OpenFile::Mode::append ? O_APPEND : O_TRUNC);
-}
-
-bool is_regular(int descriptor) {
-    struct stat status{};
-    return ::fstat(descriptor, &status) == 0 && S_ISREG(status.st_mode);
 }
 
 }  // namespace
@@ -59,17 +55,23 @@ std::size_t OpenFile::write_some(Bytes bytes) {
 }
 
 void OpenFile::take_back(std::size_t written) {
-    if (written == 0 || !is_regular(descriptor_)) return;
-    const off_t size = ::lseek(descriptor_, -static_cast<off_t>(written), SEEK_END);
-    if (size < 0 || ::ftruncate(descriptor_, size) != 0) fail("write");
+    if (written == 0 || !size()) return;
+    const off_t end = ::lseek(descriptor_, -static_cast<off_t>(written), SEEK_END);
+    if (end < 0 || ::ftruncate(descriptor_, end) != 0) fail("write");
 }
 
 void OpenFile::set_permissions(unsigned bits) {
-    if (is_regular(descriptor_) && ::fchmod(descriptor_, bits) != 0) fail("set the mode of");
+    if (size() && ::fchmod(descriptor_, bits) != 0) fail("set the mode of");
 }
 
 void OpenFile::close() {
     if (::close(std::exchange(descriptor_, -1)) != 0) fail("write");
+}
+
+std::optional<std::uint64_t> OpenFile::size() const {
+    struct stat status{};
+    if (::fstat(descriptor_, &status) != 0 || !S_ISREG(status.st_mode)) return std::nullopt;
+    return static_cast<std::uint64_t>(status.st_size);
 }
 
 void OpenFile::fail(std::string_view action) const {
@@ -79,6 +81,7 @@ void OpenFile::fail(std::string_view action) const {
 std::string read_text_file(const std::string& path, std::size_t size_limit) {
     OpenFile file{path, OpenFile::Mode::read};
     std::string text;
+    text.reserve(std::min<std::uint64_t>(file.size().value_or(0), size_limit));
     std::vector<char> block(std::size_t{1} << 16U);
     while (const std::size_t count = file.read(block)) {
         text.append(block.data(), count);

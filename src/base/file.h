@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <string>
 #include <vector>
@@ -30,6 +31,8 @@ public:
     // Some file systems report a failed write only here.
     void close();
 
+    // Of a regular file.
+    std::optional<std::uint64_t> size() const;
     const std::string& path() const { return path_; }
     int descriptor() const { return descriptor_; }
 

@@ -20,7 +20,7 @@ private:
 
     void* do_allocate(std::size_t size, std::size_t /*alignment*/) override {
         void* block = ::operator new(size, alignment_for(size));
-#ifdef MADV_HUGEPAGE
+#ifdef HAVE_LINUX
         if (size >= page_size) madvise(block, size, MADV_HUGEPAGE);
 #endif
         return block;

@@ -2,7 +2,7 @@
 // timeout, and the slots of TPACKET_V2 are too small for offloaded frames.
 #include "capture/packet_socket.h"
 
-#ifdef __linux__
+#ifdef HAVE_LINUX
 
 #include <cerrno>
 

@@ -83,7 +83,7 @@ public:
 
     bool fill(Block& block) override {
         block.packets.clear();
-        while (file_ && !file_->fill(block)) {
+        while (file_ && !fill_from_file(block)) {
             if (options_.delete_when_done) delete_file();
             open_next_file();
         }
@@ -98,6 +98,15 @@ public:
     }
 
 private:
+    // Whatever becomes of one file, a watch goes on.
+    bool fill_from_file(Block& block) try {
+        return file_->fill(block);
+    } catch (const Error& error) {
+        if (!options_.continuous) throw;
+        log_.warning("{}", error.what());
+        return false;
+    }
+
     // What the user has named must be there, and is checked before anything is inspected.
     void enqueue(const std::string& path) {
         if (names_directory(path)) {

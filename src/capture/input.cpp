@@ -38,7 +38,7 @@ constexpr auto compressions = std::to_array<Compression>({
 class PlainInput final : public Input {
 public:
     explicit PlainInput(const std::string& path) {
-        if (path != "-") file_.emplace(path, OpenFile::Mode::read);
+        if (path != "-") first_size_ = file_.emplace(path, OpenFile::Mode::read).size().value_or(0);
         std::array<char, 4> start{};
         while (const std::size_t count =
                    read_from_system(std::span{start}.subspan(unread_.size()))) {
@@ -69,7 +69,13 @@ public:
 
 private:
     std::size_t read_from_system(std::span<char> into) {
-        if (file_) return file_->read(into);
+        if (file_) {
+            const std::size_t count = file_->read(into);
+            if (count == 0 && file_->size().value_or(UINT64_MAX) < std::max(position_, first_size_))
+                throw Error{"{} shrank while it was read, so its end was not inspected",
+                            file_->path()};
+            return count;
+        }
         while (true) {
             const ssize_t count = ::read(STDIN_FILENO, into.data(), into.size());
             if (count >= 0) return static_cast<std::size_t>(count);
@@ -81,7 +87,7 @@ private:
 
     std::optional<OpenFile> file_;
     std::string unread_;
-    std::uint64_t position_ = 0;
+    std::uint64_t position_ = 0, first_size_ = 0;
 };
 
 // libarchive drops the last 64 KiB of a cut file, and waits for as much from a pipe. The commonest

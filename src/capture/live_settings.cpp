@@ -34,7 +34,7 @@ private:
 
 CaptureMethod choose_method(const LiveRequest& request) {
     if (request.method != CaptureMethod::best) return request.method;
-#ifdef __linux__
+#ifdef HAVE_LINUX
     if (std::ranges::count(request.names, "any") == 0) return CaptureMethod::af_packet;
 #endif
     return CaptureMethod::pcap;

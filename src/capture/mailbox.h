@@ -1,6 +1,6 @@
 #pragma once
 
-#ifdef __linux__
+#ifdef HAVE_LINUX
 
 #include <linux/if_packet.h>
 #include <sys/socket.h>

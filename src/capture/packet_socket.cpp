@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "capture/tap.h"
 
-#ifdef __linux__
+#ifdef HAVE_LINUX
 
 #include <arpa/inet.h>
 #include <linux/filter.h>
@@ -208,7 +208,7 @@ std::vector<std::unique_ptr<hornbill::Tap>> hornbill::open_packet_taps(Interface
                                                                        std::size_t /*count*/,
                                                                        bool /*lends*/,
                                                                        Log& /*log*/) {
-    throw Error{"only Linux has AF_PACKET; use -i or --pcap"};
+    throw Error{"this build has no AF_PACKET; use -i or --pcap"};
 }
 
 #endif

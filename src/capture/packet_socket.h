@@ -1,7 +1,7 @@
 // Linux's AF_PACKET sockets: see packet(7).
 #pragma once
 
-#ifdef __linux__
+#ifdef HAVE_LINUX
 
 #include <array>
 

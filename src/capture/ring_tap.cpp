@@ -2,7 +2,7 @@
 // when it is full or has waited for `block-timeout`.
 #include "capture/packet_socket.h"
 
-#ifdef __linux__
+#ifdef HAVE_LINUX
 
 #include <linux/if_packet.h>
 #include <sys/mman.h>

@@ -79,6 +79,9 @@ void ControlServer::serve(int listener) const {
             // A client that does not read its replies must not keep the others waiting for long.
             set_option(socket.get(), SOL_SOCKET, SO_SNDTIMEO, timeval{.tv_sec = 2, .tv_usec = 0});
             clients.push_back({std::move(socket), ControlSession{commands_}});
+        } else {
+            // Out of descriptors, say. The caller is still there, so `poll` would not wait.
+            await(dismissal_.descriptor(), POLLIN, std::chrono::milliseconds{100});
         }
     }
 }

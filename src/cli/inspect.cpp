@@ -41,8 +41,11 @@ Inspection run_engine(const Blueprint& blueprint, Crew& crew, Source& source, Se
     LogWriter logs{blueprint.outputs};
     Pipeline pipeline{
         blueprint, crew, {&source}, logs, {.on_start = [&] { service.announce_readiness(); }}};
-    const Signals signals{[&] { crew.take_place(crew.layout().signal_thread()); },
-                          {[&] { pipeline.stop(); }}};
+    const Signals signals{
+        [&] { crew.take_place(crew.layout().signal_thread()); }, {[&] {
+            log.warning("stopping on a signal; input that is not yet read will not be inspected");
+            pipeline.stop();
+        }}};
     Stats stats = pipeline.run();
     logs.close();
     save_datasets(blueprint);

@@ -24,7 +24,7 @@ constexpr Directories configured_directories{
 // suricata-update disables the rules that use JA3 unless it sees HAVE_NSS, which once meant that
 // Suricata could compute digests.
 constexpr std::string_view build_features =
-#ifdef __linux__
+#ifdef HAVE_LINUX
     "AF_PACKET "
 #endif
 #ifdef HAVE_NFQUEUE

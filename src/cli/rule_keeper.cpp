@@ -1,10 +1,7 @@
 #include "cli/rule_keeper.h"
 
-#ifdef __GLIBC__
-#include <malloc.h>
-#endif
-
 #include "base/error.h"
+#include "base/heap.h"
 #include "base/wall_clock.h"
 #include "cli/setup.h"
 
@@ -19,16 +16,6 @@ struct Reloaded {
     std::optional<Ruleset> ruleset;
 };
 
-void return_free_memory() {
-#ifdef __GLIBC__
-    // `malloc_trim` leaves the ends of other threads' heaps to these, which would otherwise rise
-    // with each large block that is freed.
-    mallopt(M_TRIM_THRESHOLD, 1 << 20);
-    mallopt(M_MMAP_THRESHOLD, 4 << 20);
-    malloc_trim(0);
-#endif
-}
-
 }  // namespace
 
 RuleKeeper::RuleKeeper(Blueprint& blueprint, const Options& options, const Topology& topology,
@@ -39,7 +26,7 @@ RuleKeeper::RuleKeeper(Blueprint& blueprint, const Options& options, const Topol
       log_{log},
       handover_{std::move(handover)},
       edition_{blueprint.shared_ruleset(), wall_clock()} {
-    return_free_memory();
+    keep_giving_back_free_memory();
 }
 
 RuleKeeper::Edition RuleKeeper::current() const {
@@ -52,11 +39,11 @@ void RuleKeeper::reload() {
     try {
         replace_rules();
     } catch (const std::exception& failure) {
-        return_free_memory();
+        keep_giving_back_free_memory();
         log_.error("the reload has failed, and the old rules stay: {}", failure.what());
         throw Error{"the old rules stay: {}", failure.what()};
     }
-    return_free_memory();
+    keep_giving_back_free_memory();
     const LoadedRules& rules = blueprint_.ruleset()->loaded();
     log_.notice("rule reload complete: {} rules loaded, {} refused, {} skipped", rules.loaded,
                 rules.failed, rules.skipped);

@@ -74,7 +74,7 @@ TEST(Yaml, FaultsAreNamedWithTheirPlace) {
              {"include: main.yaml", "includes itself"},
              {"a: " + repeated("[", 99), "nested more than 64 deep"},
              {repeated("a.", 99) + "a: 1", "nested more than 64 deep"},
-             {laughs, "more than 1000000 settings"},
+             {laughs, "more than 250000 settings"},
              {"a: &a " + std::string(1U << 20U, 'x') + "\nb: [" + repeated("*a,", 99) + "]",
               "aliases repeat more than 64 MiB"},
          })

@@ -16,9 +16,10 @@ namespace {
 
 constexpr std::size_t largest_file = std::size_t{16} << 20U;
 constexpr std::size_t deepest_nesting = 64;
-constexpr std::size_t most_nodes = 1'000'000;  // after aliases and includes are expanded
+constexpr std::size_t most_nodes = 250'000;  // after aliases and includes are expanded
 constexpr std::size_t most_copied_bytes = std::size_t{64} << 20U;  // by aliases
 constexpr std::size_t most_keys_in_a_map = 10'000;
+constexpr std::size_t most_files = 1000;
 
 std::string text_of(const yaml_char_t* text) {
     return text == nullptr
@@ -194,6 +195,9 @@ private:
 };
 
 void YamlLoader::load_file(const std::string& path, ConfigNode& into) {
+    if (++files_ > most_files) throw Error{"more than {} files are included", most_files};
+    if (open_files_.size() > deepest_nesting)
+        throw Error{"includes are nested more than {} deep", deepest_nesting};
     const std::string yaml = read_text_file(path, largest_file);
     std::error_code ignored;  // a pipe has no path, and cannot be included twice either
     const std::string identity = std::filesystem::canonical(path, ignored);

@@ -1,10 +1,8 @@
 #include "detect/ruleset.h"
 
 #include <algorithm>
-#ifdef __GLIBC__
-#include <malloc.h>
-#endif
 
+#include "base/heap.h"
 #include "base/parallel.h"
 #include "detect/rule_order.h"
 #include "detect/witness.h"
@@ -192,9 +190,7 @@ void Ruleset::compile(const Options& options) {
     for (Regex* regex : loaded_.context->regexes())
         jobs.emplace_back([regex] { regex->accelerate(); });
     run_in_parallel(jobs.size(), options.threads, [&](std::size_t job) { jobs[job](); });
-#ifdef __GLIBC__
-    malloc_trim(0);  // loading has used far more than it leaves
-#endif
+    give_back_free_memory();  // loading has used far more than it leaves
 }
 
 }  // namespace hornbill

@@ -1,7 +1,7 @@
 #include "output/artefact_settings.h"
 
 #include <fmt/core.h>
-#include <unistd.h>
+#include <random>
 
 #include <filesystem>
 
@@ -37,7 +37,9 @@ void add_forced_needs(FileNeeds& needs, const Setting& options) {
 FileStoreOptions::FileStoreOptions(const Setting& section, const std::string& log_directory,
                                    std::uint64_t usual_depth)
     : directory{std::filesystem::path{log_directory} / section["dir"].text("filestore")},
-      spool_prefix{fmt::format("{}/tmp/file.{}.", directory, getpid())},
+      // A process ID would not do: in a container, a killed run has left its files under the same
+      // one.
+      spool_prefix{fmt::format("{}/tmp/file.{:08x}.", directory, std::random_device{}())},
       stream_depth{usual_depth},
       stores_all{section["force-filestore"].boolean(false)},
       writes_records{section["write-fileinfo"].boolean(false)} {

@@ -17,6 +17,13 @@ std::string_view part_quoted_in(std::string_view cause, std::string_view part) {
     return part;
 }
 
+// A cause may quote a list of any length.
+std::string shortened(std::string_view cause) {
+    constexpr std::size_t kept = 300;
+    if (cause.size() <= 2 * kept) return std::string{cause};
+    return fmt::format("{} ... {}", first(cause, kept), last(cause, kept));
+}
+
 // Only in ASCII is each character sure to take one column.
 std::string in_columns(std::string_view text) {
     std::string shown;
@@ -62,7 +69,7 @@ std::size_t for_each_statement(const std::string& path, Log& log,
         try {
             handle({statement, number});
         } catch (const Error& error) {
-            log.error("{}:{}: {}", path, number, error.what());
+            log.error("{}:{}: {}", path, number, shortened(error.what()));
             const auto* located = dynamic_cast<const LocatedError*>(&error);
             for (const std::string& shown : point_at(
                      statement,

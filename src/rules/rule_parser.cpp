@@ -191,10 +191,15 @@ struct OneWay {
 
 OneWay parse_one_way(std::string_view written, bool reversed, RuleContext& context,
                      std::string_view directory, const OptionListener& listener) {
+    constexpr std::size_t longest_rule = std::size_t{4} << 20U, most_keywords = 1024;
+    if (written.size() > longest_rule)
+        throw Error{"the rule is longer than the limit of {} MiB", longest_rule >> 20U};
     auto rule = std::make_unique<Rule>();
     const std::string_view text = rule->label.text = trim(written);
     rule->label.text_hash = TextHash{}(text);
     RuleParts parts = split_rule(text);
+    if (parts.options.size() > most_keywords)
+        throw Error{"the rule has more than {} keywords", most_keywords};
     HeaderWords& words = parts.header;
     if (reversed) {
         std::swap(words.source, words.destination);
