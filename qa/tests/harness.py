@@ -11,6 +11,7 @@ import tempfile
 import unittest
 from dataclasses import dataclass
 from pathlib import Path
+from unittest import mock
 
 ROOT = Path(__file__).resolve().parents[2]
 SHARED = ROOT.parent / "shared"
@@ -53,6 +54,18 @@ def succeed(*command, **options):
         raise AssertionError(f"{command[0]} exits with {done.returncode}:\n"
                              f"{done.stdout}{done.stderr}")
     return done.stdout
+
+
+class SanitizedTest(unittest.TestCase):
+    """Fails on any report of a sanitizer, also from a run that was expected to fail."""
+
+    def setUp(self):
+        reports = new_directory()
+        self.enterContext(mock.patch.dict(os.environ, {
+            f"{name}_OPTIONS": f"log_path={reports}/report" for name in ("ASAN", "UBSAN", "TSAN")}))
+        self.addCleanup(lambda: self.assertFalse(
+            "".join(path.read_text(errors="replace") for path in reports.iterdir())[:8000]))
+        super().setUp()
 
 
 @dataclass
