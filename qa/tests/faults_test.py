@@ -157,7 +157,9 @@ class Stops(Fault):
             self.assert_whole_lines()
             self.assert_state_is_kept()
             self.assert_stored_files_are_whole()
-            if engine.returncode == 0 and len(Run("", "", self.logs).events("flow")) < CONVERSATIONS:
+            if engine.returncode != 0:
+                continue
+            if len(Run("", "", self.logs).events("flow")) < CONVERSATIONS:
                 self.assertIn("stopping on a signal", engine.stderr.read())
 
     def test_sigkill_destroys_no_state(self):

@@ -28,7 +28,8 @@ class Refusals(unittest.TestCase):
         directory = new_directory()
         (directory / "a.yaml").write_text("include: b.yaml\n")
         (directory / "b.yaml").write_text("include: a.yaml\n")
-        self.assertIn("includes itself", hornbill("-T", "-c", directory / "a.yaml", status=1).stderr)
+        self.assertIn("includes itself",
+                      hornbill("-T", "-c", directory / "a.yaml", status=1).stderr)
 
     def test_include_bomb(self):
         directory = new_directory()
@@ -42,8 +43,8 @@ class Refusals(unittest.TestCase):
         self.assert_refused("-c", "a: " + "[" * 100_000, "nested more than 64 deep")
 
     def test_deep_list_in_a_rule(self):
-        self.assert_refused("-S", f"alert ip {'[' * 9999}1.1.1.1{']' * 9999} any -> any any (sid:1;)",
-                            "64 deep")
+        nested = "[" * 9999 + "192.0.2.1" + "]" * 9999
+        self.assert_refused("-S", f"alert ip {nested} any -> any any (sid:1;)", "64 deep")
 
     def test_long_rule(self):
         self.assert_refused("-S", RULE.format(f'content:"{"a" * (5 << 20)}"', 1), "limit of 4 MiB")

@@ -16,12 +16,12 @@ PORTABLE = set("""
     _Exit accept4 bind chdir clock_gettime close closelog connect dprintf dup2 fchmod fclose fflush
     fileno flock fmemopen fork fputs fstat fsync ftruncate fwrite getegid getenv geteuid getgrgid
     getgrnam getopt_long getpid getpwnam getpwuid glob globfree if_freenameindex if_nameindex
-    if_nametoindex inet_pton initgroups ioctl isatty kill lchown listen localtime_r log10 log2 lround
-    lseek memchr memcmp memcpy memmove memset mktime nanosleep open openlog optarg optind optopt pipe
-    pipe2 poll pow pthread_kill pthread_mutex_lock pthread_mutex_unlock pthread_once pthread_sigmask
-    read rename sched_yield send setgid setgroups setsid setsockopt setuid sigaddset sigemptyset signal
-    sigwait snprintf socket sqrt sscanf stderr stdout strcmp strftime strlen syslog umask unlink
-    waitpid write
+    if_nametoindex inet_pton initgroups ioctl isatty kill lchown listen localtime_r log10 log2
+    lround lseek memchr memcmp memcpy memmove memset mktime nanosleep open openlog optarg optind
+    optopt pipe pipe2 poll pow pthread_kill pthread_mutex_lock pthread_mutex_unlock pthread_once
+    pthread_sigmask read rename sched_yield send setgid setgroups setsid setsockopt setuid sigaddset
+    sigemptyset signal sigwait snprintf socket sqrt sscanf stderr stdout strcmp strftime strlen
+    syslog umask unlink waitpid write
 """.split())
 # What the compiler and libstdc++'s headers bring in on Linux.
 BY_THE_TOOLCHAIN = {"bcmp", "syscall"}

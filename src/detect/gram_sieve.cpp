@@ -22,7 +22,8 @@ template <typename Word, std::size_t stride>
                             : char{-1};
         return all;
     }();
-    const __m256i spread = _mm256_loadu_si256(reinterpret_cast<const __m256i*>(sources.data()));
+    __m256i spread{};
+    std::memcpy(&spread, sources.data(), sizeof spread);
     const auto* const words = reinterpret_cast<const int*>(filter_.data());
     std::size_t at = sieve.at, count = sieve.count;
     for (; at + reach <= bytes.size() && count + 8 <= sieve.hits.size(); at += 8 * stride) {

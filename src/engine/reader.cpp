@@ -57,7 +57,7 @@ void Reader::deal(Batch& batch, const CapturedPacket& packet) {
 
 void Reader::close_some_flows(Batch& batch) {
     // After months of live traffic the steps are far too many to go through a few at a time.
-    constexpr std::uint64_t least_steps_in_a_batch = 1024, most_batches = 16384;
+    constexpr std::uint64_t least_steps_in_a_batch = 512, most_batches = 16384;
     closed_before_ += std::max(least_steps_in_a_batch, last_packet_step_ / most_batches);
 
     batch.closing = {{latest_, step_++}, closed_before_};

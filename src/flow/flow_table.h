@@ -114,6 +114,7 @@ public:
                 visit(static_cast<Held&>(*queue.busy));
     }
     void list_all(std::vector<Held*>& all) const {
+        all.reserve(size_);
         list(all, [](const Entry&) { return true; });
     }
 

@@ -87,7 +87,8 @@ void set_bound(Content& content, std::optional<Operand> Content::* bound, Operan
             "distance and within cannot go with offset, depth or startswith on one content"};
     const bool is_length = bound == &Content::depth || bound == &Content::within;
     if (is_length && !value.is_variable && value.value < std::ssize(content.pattern))
-        throw Error{"{} is less than the content's {} bytes", value.value, content.pattern.size()};
+        throw Error{"{} is less than the content's {} bytes", std::int64_t{value.value},
+                    content.pattern.size()};
 }
 
 template <std::optional<Operand> Content::* bound, std::int64_t lowest, std::int64_t highest>

@@ -20,7 +20,8 @@ using Steps = std::vector<Step>;
 inline constexpr std::size_t most_byte_variables = 32;
 
 // A number in the rule, or the slot of one that `byte_extract` or `byte_math` reads from traffic.
-struct Operand {
+// Packed, it takes a third off every step.
+struct [[gnu::packed]] Operand {
     std::int64_t value = 0;
     bool is_variable = false;
 };
