@@ -4,6 +4,7 @@ AC_CONFIG_AUX_DIR([build-aux])
 AM_INIT_AUTOMAKE([foreign subdir-objects -Wall -Wno-portability -Werror])
 AM_SILENT_RULES([yes])
 
+own_flags=${CXXFLAGS+yes}
 : "${CXXFLAGS=-O2}"
 AC_CANONICAL_HOST
 AC_PROG_CXX
@@ -15,7 +16,8 @@ AC_LANG([C++])
 AC_COMPILE_IFELSE([AC_LANG_SOURCE([[#if !defined __GNUC__ || defined __clang__
 #error
 #endif]])],
-    [AC_SUBST([UNIT_CXXFLAGS], ["--param=inline-unit-growth=200 -Wno-subobject-linkage"])],
+    [AC_SUBST([UNIT_CXXFLAGS], ["--param=inline-unit-growth=200 -Wno-subobject-linkage"])
+     AS_IF([test "$own_flags" != yes], [CXXFLAGS="$CXXFLAGS -flto=auto"])],
     dnl libstdc++ 12's stable_sort calls a function that it has deprecated, which only Clang reports.
     [AC_SUBST([UNIT_CXXFLAGS], [-Wno-deprecated-declarations])])
 

@@ -5,7 +5,7 @@
 namespace hornbill {
 namespace {
 
-Step decode_header(Header header, Bytes bytes, Packet& packet) {
+DecodeStep decode_header(Header header, Bytes bytes, Packet& packet) {
     switch (header) {
         case Header::none: break;
         case Header::ethernet: return decode_ethernet(bytes, packet);
@@ -59,7 +59,7 @@ bool count_header(Packet& packet, const DecoderSettings& settings) {
 void decode_headers(Header header, Bytes bytes, Packet& packet, const DecoderSettings& settings) {
     while (header != Header::none) {
         if (header < Header::tcp && !count_header(packet, settings)) return;
-        const Step step = decode_header(header, bytes, packet);
+        const DecodeStep step = decode_header(header, bytes, packet);
         header = step.next;
         bytes = step.rest;
     }
@@ -79,7 +79,7 @@ void recognize_udp_tunnel(Packet& packet, const DecoderSettings& settings) {
 bool holds_a_packet(const Packet& outer, const DecoderSettings& settings) {
     const Layer layer = inner_layer(outer);
     Packet inner{layer};
-    const Step step = decode_header(layer.start, layer.bytes, inner);
+    const DecodeStep step = decode_header(layer.start, layer.bytes, inner);
     if (layer.origin == Origin::teredo) {
         decode_headers(step.next, step.rest, inner, settings);
     } else if (step.next != Header::none || inner.ip_version() != 0) {

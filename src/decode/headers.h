@@ -24,13 +24,13 @@ inline constexpr std::size_t ethernet_header_size = 14, ipv4_header_size = 20,
                              ipv6_header_size = 40, ipv6_fragment_header_size = 8,
                              tcp_header_size = 20, udp_header_size = 8;
 
-struct Step {
+struct DecodeStep {
     Header next = Header::none;
     Bytes rest;
 };
 
 // Decoding ends at something unusual.
-inline Step stop(Packet& packet, DecodeEvent event) {
+inline DecodeStep stop(Packet& packet, DecodeEvent event) {
     packet.events.raise(event);
     return {};
 }
@@ -41,7 +41,7 @@ inline void mark_invalid(Packet& packet, DecodeEvent event) {
 }
 
 // Decoding ends at something malformed.
-inline Step reject(Packet& packet, DecodeEvent event) {
+inline DecodeStep reject(Packet& packet, DecodeEvent event) {
     mark_invalid(packet, event);
     return {};
 }
@@ -49,56 +49,56 @@ inline Step reject(Packet& packet, DecodeEvent event) {
 constexpr unsigned ip_version_of(Bytes datagram) { return Cursor{datagram}.u8() >> 4U; }
 
 // link.cpp
-Step follow_ether_type(std::uint16_t type, Bytes rest, Packet& packet);
-Step decode_ethernet(Bytes bytes, Packet& packet);
-Step decode_sll(Bytes bytes, Packet& packet);
-Step decode_sll2(Bytes bytes, Packet& packet);
-Step decode_loopback(Bytes bytes, Packet& packet);
-Step decode_raw(Bytes bytes, Packet& packet);
-Step decode_cisco_hdlc(Bytes bytes, Packet& packet);
-Step decode_nflog(Bytes bytes, Packet& packet);
-Step decode_arp(Bytes bytes, Packet& packet);
+DecodeStep follow_ether_type(std::uint16_t type, Bytes rest, Packet& packet);
+DecodeStep decode_ethernet(Bytes bytes, Packet& packet);
+DecodeStep decode_sll(Bytes bytes, Packet& packet);
+DecodeStep decode_sll2(Bytes bytes, Packet& packet);
+DecodeStep decode_loopback(Bytes bytes, Packet& packet);
+DecodeStep decode_raw(Bytes bytes, Packet& packet);
+DecodeStep decode_cisco_hdlc(Bytes bytes, Packet& packet);
+DecodeStep decode_nflog(Bytes bytes, Packet& packet);
+DecodeStep decode_arp(Bytes bytes, Packet& packet);
 
 // wireless.cpp
-Step decode_ppi(Bytes bytes, Packet& packet);
-Step decode_prism(Bytes bytes, Packet& packet);
-Step decode_radiotap(Bytes bytes, Packet& packet);
-Step decode_ieee802_11(Bytes bytes, Packet& packet);
+DecodeStep decode_ppi(Bytes bytes, Packet& packet);
+DecodeStep decode_prism(Bytes bytes, Packet& packet);
+DecodeStep decode_radiotap(Bytes bytes, Packet& packet);
+DecodeStep decode_ieee802_11(Bytes bytes, Packet& packet);
 
 // tags.cpp
-Step decode_vlan(Bytes bytes, Packet& packet);
-Step decode_ieee802_1ah(Bytes bytes, Packet& packet);
-Step decode_vn_tag(Bytes bytes, Packet& packet);
-Step decode_e_tag(Bytes bytes, Packet& packet);
-Step decode_fabric_path(Bytes bytes, Packet& packet);
-Step decode_mpls(Bytes bytes, Packet& packet);
-Step decode_nsh(Bytes bytes, Packet& packet);
-Step decode_erspan_1(Bytes bytes, Packet& packet);
-Step decode_erspan_2(Bytes bytes, Packet& packet);
+DecodeStep decode_vlan(Bytes bytes, Packet& packet);
+DecodeStep decode_ieee802_1ah(Bytes bytes, Packet& packet);
+DecodeStep decode_vn_tag(Bytes bytes, Packet& packet);
+DecodeStep decode_e_tag(Bytes bytes, Packet& packet);
+DecodeStep decode_fabric_path(Bytes bytes, Packet& packet);
+DecodeStep decode_mpls(Bytes bytes, Packet& packet);
+DecodeStep decode_nsh(Bytes bytes, Packet& packet);
+DecodeStep decode_erspan_1(Bytes bytes, Packet& packet);
+DecodeStep decode_erspan_2(Bytes bytes, Packet& packet);
 
 // ppp.cpp
-Step decode_ppp(Bytes bytes, Packet& packet);
-Step decode_van_jacobson(Bytes bytes, Packet& packet);
-Step decode_pppoe_discovery(Bytes bytes, Packet& packet);
-Step decode_pppoe_session(Bytes bytes, Packet& packet);
+DecodeStep decode_ppp(Bytes bytes, Packet& packet);
+DecodeStep decode_van_jacobson(Bytes bytes, Packet& packet);
+DecodeStep decode_pppoe_discovery(Bytes bytes, Packet& packet);
+DecodeStep decode_pppoe_session(Bytes bytes, Packet& packet);
 
 // ipv4.cpp, ipv6.cpp
-Step decode_ipv4(Bytes bytes, Packet& packet);
-Step decode_ipv6(Bytes bytes, Packet& packet);
+DecodeStep decode_ipv4(Bytes bytes, Packet& packet);
+DecodeStep decode_ipv6(Bytes bytes, Packet& packet);
 // For the sound headers of an IPv6 packet: where the last of them names its successor.
 std::size_t last_next_header_offset(Bytes headers);
 
 // transport.cpp, icmp.cpp
-Step decode_tcp(Bytes bytes, Packet& packet);
-Step decode_udp(Bytes bytes, Packet& packet);
-Step decode_sctp(Bytes bytes, Packet& packet);
-Step decode_esp(Bytes bytes, Packet& packet);
-Step decode_icmpv4(Bytes bytes, Packet& packet);
-Step decode_icmpv6(Bytes bytes, Packet& packet);
+DecodeStep decode_tcp(Bytes bytes, Packet& packet);
+DecodeStep decode_udp(Bytes bytes, Packet& packet);
+DecodeStep decode_sctp(Bytes bytes, Packet& packet);
+DecodeStep decode_esp(Bytes bytes, Packet& packet);
+DecodeStep decode_icmpv4(Bytes bytes, Packet& packet);
+DecodeStep decode_icmpv6(Bytes bytes, Packet& packet);
 
 // tunnels.cpp. Only its port suggests that a UDP payload is a tunnel, so the last three return
 // whether it is one.
-Step decode_gre(Bytes bytes, Packet& packet);
+DecodeStep decode_gre(Bytes bytes, Packet& packet);
 bool recognize_vxlan(Packet& packet);
 bool recognize_geneve(Packet& packet);
 bool recognize_teredo(Packet& packet);

@@ -113,7 +113,7 @@ void check_icmpv6_quotation(Packet& packet) {
 
 }  // namespace
 
-Step decode_icmpv4(Bytes bytes, Packet& packet) {
+DecodeStep decode_icmpv4(Bytes bytes, Packet& packet) {
     if (bytes.size() < icmp_header_size) return reject(packet, "icmpv4.pkt_too_small");
     packet.headers.raise("icmpv4");
     read_icmp_header(bytes, packet);
@@ -134,7 +134,7 @@ Step decode_icmpv4(Bytes bytes, Packet& packet) {
     return {};
 }
 
-Step decode_icmpv6(Bytes bytes, Packet& packet) {
+DecodeStep decode_icmpv6(Bytes bytes, Packet& packet) {
     constexpr std::uint8_t packet_too_big = 2;
     if (bytes.size() < icmp_header_size) return reject(packet, "icmpv6.pkt_too_small");
     packet.headers.raise("icmpv6");

@@ -92,7 +92,7 @@ bool decode_ipv4_options(Bytes options, Packet& packet) {
     return true;
 }
 
-Step follow_ipv4_protocol(Packet& packet) {
+DecodeStep follow_ipv4_protocol(Packet& packet) {
     const Bytes content = packet.ip.content;
     switch (packet.ends.protocol) {
         case ip_protocol::tcp: return {Header::tcp, content};
@@ -111,7 +111,7 @@ Step follow_ipv4_protocol(Packet& packet) {
 
 }  // namespace
 
-Step decode_ipv4(Bytes bytes, Packet& packet) {
+DecodeStep decode_ipv4(Bytes bytes, Packet& packet) {
     packet.headers.raise("ipv4");
     if (bytes.size() < ipv4_header_size) return reject(packet, "ipv4.pkt_too_small");
     Cursor in{first(bytes, ipv4_header_size)};
@@ -149,7 +149,7 @@ Step decode_ipv4(Bytes bytes, Packet& packet) {
     ip.ttl = ttl;
     ip.tos = tos;
     ip.is_fragment = is_fragment;
-    return is_fragment ? Step{} : follow_ipv4_protocol(packet);
+    return is_fragment ? DecodeStep{} : follow_ipv4_protocol(packet);
 }
 
 }  // namespace hornbill

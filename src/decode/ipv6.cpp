@@ -145,21 +145,21 @@ bool decode_extensions(Bytes datagram, Packet& packet) {
     return true;
 }
 
-Step open_ipv4_in_ipv6(Bytes content, Packet& packet) {
+DecodeStep open_ipv4_in_ipv6(Bytes content, Packet& packet) {
     if (content.size() < ipv4_header_size) return reject(packet, "ipv6.ipv4_in_ipv6_too_small");
     if (ip_version_of(content) != 4) return reject(packet, "ipv6.ipv4_in_ipv6_wrong_version");
     packet.tunnel = {content, Header::ipv4, Origin::ipv6_tunnel};
     return {};
 }
 
-Step open_ipv6_in_ipv6(Bytes content, Packet& packet) {
+DecodeStep open_ipv6_in_ipv6(Bytes content, Packet& packet) {
     if (content.size() < ipv6_header_size) return reject(packet, "ipv6.ipv6_in_ipv6_too_small");
     if (ip_version_of(content) != 6) return reject(packet, "ipv6.ipv6_in_ipv6_wrong_version");
     packet.tunnel = {content, Header::ipv6, Origin::ipv6_tunnel};
     return {};
 }
 
-Step follow_ipv6_protocol(Packet& packet) {
+DecodeStep follow_ipv6_protocol(Packet& packet) {
     const Bytes content = packet.ip.content;
     switch (packet.ends.protocol) {
         case ip_protocol::tcp: return {Header::tcp, content};
@@ -172,7 +172,7 @@ Step follow_ipv6_protocol(Packet& packet) {
         case ip_protocol::ipv6: return open_ipv6_in_ipv6(content, packet);
         case ip_protocol::icmp: return stop(packet, "ipv6.icmpv4");
         case extension::nothing:
-            return content.empty() ? Step{} : stop(packet, "ipv6.data_after_none_header");
+            return content.empty() ? DecodeStep{} : stop(packet, "ipv6.data_after_none_header");
         default: return stop(packet, "ipv6.unknown_next_header");
     }
 }
@@ -184,7 +184,7 @@ bool fills_its_frame(std::uint8_t next_header, std::size_t available) {
 
 }  // namespace
 
-Step decode_ipv6(Bytes bytes, Packet& packet) {
+DecodeStep decode_ipv6(Bytes bytes, Packet& packet) {
     packet.headers.raise("ipv6");
     if (bytes.size() < ipv6_header_size) return reject(packet, "ipv6.pkt_too_small");
     Cursor in{first(bytes, ipv6_header_size)};
@@ -204,7 +204,7 @@ Step decode_ipv6(Bytes bytes, Packet& packet) {
     packet.ip.content = first(rest, length);
     packet.ip.ttl = hop_limit;
     packet.ip.tos = static_cast<std::uint8_t>(first_word >> 20U);
-    return decode_extensions(bytes, packet) ? follow_ipv6_protocol(packet) : Step{};
+    return decode_extensions(bytes, packet) ? follow_ipv6_protocol(packet) : DecodeStep{};
 }
 
 std::size_t last_next_header_offset(Bytes headers) {

@@ -46,7 +46,7 @@ std::uint16_t small_number(Cursor& in, bool big_endian) {
 
 }  // namespace
 
-Step follow_ether_type(std::uint16_t type, Bytes rest, Packet& packet) {
+DecodeStep follow_ether_type(std::uint16_t type, Bytes rest, Packet& packet) {
     if (type == ether_type::ipv4) [[likely]]
         return {Header::ipv4, rest};
     const Header next = header_of_ether_type(type);
@@ -55,7 +55,7 @@ Step follow_ether_type(std::uint16_t type, Bytes rest, Packet& packet) {
     return stop(packet, "ethernet.unknown_ethertype");
 }
 
-Step decode_ethernet(Bytes bytes, Packet& packet) {
+DecodeStep decode_ethernet(Bytes bytes, Packet& packet) {
     packet.headers.raise("ethernet");
     if (bytes.size() < ethernet_header_size) return reject(packet, "ethernet.pkt_too_small");
     packet.ethernet = first(bytes, ethernet_header_size);
@@ -65,7 +65,7 @@ Step decode_ethernet(Bytes bytes, Packet& packet) {
     return follow_ether_type(type, in.rest(), packet);
 }
 
-Step decode_sll(Bytes bytes, Packet& packet) {
+DecodeStep decode_sll(Bytes bytes, Packet& packet) {
     packet.headers.raise("sll");
     Cursor in{bytes};
     in.skip(14);
@@ -74,7 +74,7 @@ Step decode_sll(Bytes bytes, Packet& packet) {
     return follow_ether_type(type, in.rest(), packet);
 }
 
-Step decode_sll2(Bytes bytes, Packet& packet) {
+DecodeStep decode_sll2(Bytes bytes, Packet& packet) {
     packet.headers.raise("sll2");
     Cursor in{bytes};
     const std::uint16_t type = in.be16();
@@ -83,7 +83,7 @@ Step decode_sll2(Bytes bytes, Packet& packet) {
     return follow_ether_type(type, in.rest(), packet);
 }
 
-Step decode_loopback(Bytes bytes, Packet& packet) {
+DecodeStep decode_loopback(Bytes bytes, Packet& packet) {
     packet.headers.raise("null");
     Cursor in{bytes};
     // The family is a small number, in the byte order of the host that made the capture.
@@ -94,7 +94,7 @@ Step decode_loopback(Bytes bytes, Packet& packet) {
     return {next, in.rest()};
 }
 
-Step decode_raw(Bytes bytes, Packet& packet) {
+DecodeStep decode_raw(Bytes bytes, Packet& packet) {
     packet.headers.raise("raw");
     if (bytes.size() < ipv4_header_size) return reject(packet, "ipv4.pkt_too_small");
     switch (ip_version_of(bytes)) {
@@ -104,7 +104,7 @@ Step decode_raw(Bytes bytes, Packet& packet) {
     }
 }
 
-Step decode_cisco_hdlc(Bytes bytes, Packet& packet) {
+DecodeStep decode_cisco_hdlc(Bytes bytes, Packet& packet) {
     packet.headers.raise("chdlc");
     Cursor in{bytes};
     in.skip(2);
@@ -114,7 +114,7 @@ Step decode_cisco_hdlc(Bytes bytes, Packet& packet) {
 }
 
 // Netlink attributes, of which one is the IP packet. Without it, this is a raw packet of no bytes.
-Step decode_nflog(Bytes bytes, Packet& /*packet*/) {
+DecodeStep decode_nflog(Bytes bytes, Packet& /*packet*/) {
     constexpr std::uint16_t payload_attribute = 9;
     Cursor in{after(bytes, 4)};
     // The first attribute's type is below 256, which gives away the byte order of the host.
@@ -130,7 +130,7 @@ Step decode_nflog(Bytes bytes, Packet& /*packet*/) {
 }
 
 // RFC 826, and RFC 903 for operations 3 and 4.
-Step decode_arp(Bytes bytes, Packet& packet) {
+DecodeStep decode_arp(Bytes bytes, Packet& packet) {
     packet.headers.raise("arp");
     Cursor in{bytes};
     const std::uint16_t hardware = in.be16();

@@ -23,7 +23,7 @@ std::uint16_t read_ppp_protocol(Cursor& in) {
     return compressed ? in.u8() : in.be16();
 }
 
-Step follow_ppp_protocol(std::uint16_t protocol, Bytes rest, Packet& packet) {
+DecodeStep follow_ppp_protocol(std::uint16_t protocol, Bytes rest, Packet& packet) {
     switch (protocol) {
         case ppp_ipv4:
             if (rest.size() < ipv4_header_size) return reject(packet, "ppp.ip4_pkt_too_small");
@@ -45,7 +45,7 @@ Step follow_ppp_protocol(std::uint16_t protocol, Bytes rest, Packet& packet) {
 
 }  // namespace
 
-Step decode_ppp(Bytes bytes, Packet& packet) {
+DecodeStep decode_ppp(Bytes bytes, Packet& packet) {
     packet.headers.raise("ppp");
     Cursor in{bytes};
     if (bytes.starts_with('\xff')) in.skip(2);  // address and control (RFC 1662, section 3.1)
@@ -55,15 +55,15 @@ Step decode_ppp(Bytes bytes, Packet& packet) {
 }
 
 // "Uncompressed TCP" has a connection number in place of IP's protocol (RFC 1144, section 3.2.3).
-Step decode_van_jacobson(Bytes bytes, Packet& packet) {
-    const Step step = decode_ipv4(bytes, packet);
+DecodeStep decode_van_jacobson(Bytes bytes, Packet& packet) {
+    const DecodeStep step = decode_ipv4(bytes, packet);
     if (packet.ip_version() == 0 || packet.ip.is_fragment) return step;
     packet.ends.protocol = ip_protocol::tcp;
     packet.tunnel = {};
     return {Header::tcp, packet.ip.content};
 }
 
-Step decode_pppoe_discovery(Bytes bytes, Packet& packet) {
+DecodeStep decode_pppoe_discovery(Bytes bytes, Packet& packet) {
     constexpr Bytes codes = "\x09\x07\x19\x65\xa7";  // PADI, PADO, PADR, PADS, PADT
     packet.headers.raise("pppoe");
     Cursor in{after(bytes, 1)};
@@ -76,7 +76,7 @@ Step decode_pppoe_discovery(Bytes bytes, Packet& packet) {
     return {};
 }
 
-Step decode_pppoe_session(Bytes bytes, Packet& packet) {
+DecodeStep decode_pppoe_session(Bytes bytes, Packet& packet) {
     packet.headers.raise("pppoe");
     Cursor in{after(bytes, 4)};
     const std::uint16_t length = in.be16();

@@ -11,15 +11,15 @@ bool add_vlan(Vlans& vlans, std::uint16_t tag) {
     return true;
 }
 
-Step follow_tag(Cursor in, Packet& packet, DecodeEvent too_small, DecodeEvent unknown_type) {
+DecodeStep follow_tag(Cursor in, Packet& packet, DecodeEvent too_small, DecodeEvent unknown_type) {
     const std::uint16_t type = in.be16();
     if (in.overrun()) return reject(packet, too_small);
-    const Step step = follow_ether_type(type, in.rest(), packet);
+    const DecodeStep step = follow_ether_type(type, in.rest(), packet);
     return step.next == Header::none ? reject(packet, unknown_type) : step;
 }
 
 // A label stack does not say what it carries; the first four bits tell (RFC 4385, section 2).
-Step guess_mpls_payload(Bytes payload, Packet& packet) {
+DecodeStep guess_mpls_payload(Bytes payload, Packet& packet) {
     constexpr std::size_t control_word_size = 4;
     if (payload.size() < control_word_size) return reject(packet, "mpls.pkt_too_small");
     switch (ip_version_of(payload)) {
@@ -32,7 +32,7 @@ Step guess_mpls_payload(Bytes payload, Packet& packet) {
 
 }  // namespace
 
-Step decode_vlan(Bytes bytes, Packet& packet) {
+DecodeStep decode_vlan(Bytes bytes, Packet& packet) {
     constexpr std::array<Named<header_names>, 3> names{"vlan", "vlan_qinq", "vlan_qinqinq"};
     if (packet.vlans.count == names.size()) return stop(packet, "vlan.too_many_layers");
     packet.headers.raise(names[packet.vlans.count]);
@@ -42,7 +42,7 @@ Step decode_vlan(Bytes bytes, Packet& packet) {
     return follow_tag(in, packet, "vlan.header_too_small", "vlan.unknown_type");
 }
 
-Step decode_ieee802_1ah(Bytes bytes, Packet& packet) {
+DecodeStep decode_ieee802_1ah(Bytes bytes, Packet& packet) {
     packet.headers.raise("ieee8021ah");
     Cursor in{bytes};
     in.skip(16);  // the service tag and the customer's addresses
@@ -51,23 +51,25 @@ Step decode_ieee802_1ah(Bytes bytes, Packet& packet) {
     return follow_ether_type(type, in.rest(), packet);
 }
 
-Step decode_vn_tag(Bytes bytes, Packet& packet) {
+DecodeStep decode_vn_tag(Bytes bytes, Packet& packet) {
     packet.headers.raise("vntag");
     return follow_tag(Cursor{after(bytes, 4)}, packet, "vntag.header_too_small",
                       "vntag.unknown_type");
 }
 
 // IEEE 802.1BR is the standard form of the VN-Tag, and shares its counter and events.
-Step decode_e_tag(Bytes bytes, Packet& packet) { return decode_vn_tag(after(bytes, 2), packet); }
+DecodeStep decode_e_tag(Bytes bytes, Packet& packet) {
+    return decode_vn_tag(after(bytes, 2), packet);
+}
 
 // Cisco's Data Center Ethernet: a forwarding tag and a whole frame.
-Step decode_fabric_path(Bytes bytes, Packet& packet) {
+DecodeStep decode_fabric_path(Bytes bytes, Packet& packet) {
     if (bytes.size() < 2 + ethernet_header_size) return reject(packet, "dce.pkt_too_small");
     return {Header::ethernet, after(bytes, 2)};
 }
 
 // RFC 3032, section 2.1.
-Step decode_mpls(Bytes bytes, Packet& packet) {
+DecodeStep decode_mpls(Bytes bytes, Packet& packet) {
     constexpr std::uint32_t bottom_of_stack = 0x100;
     packet.headers.raise("mpls");
     Cursor in{bytes};
@@ -89,7 +91,7 @@ Step decode_mpls(Bytes bytes, Packet& packet) {
 }
 
 // RFC 8300, section 2.2.
-Step decode_nsh(Bytes bytes, Packet& packet) {
+DecodeStep decode_nsh(Bytes bytes, Packet& packet) {
     packet.headers.raise("nsh");
     if (bytes.size() < 8) return reject(packet, "nsh.header_too_small");
     Cursor in{bytes};
@@ -113,12 +115,12 @@ Step decode_nsh(Bytes bytes, Packet& packet) {
 }
 
 // draft-foschiano-erspan-03, section 4. Type I has no header at all.
-Step decode_erspan_1(Bytes bytes, Packet& packet) {
+DecodeStep decode_erspan_1(Bytes bytes, Packet& packet) {
     packet.headers.raise("erspan");
     return {Header::ethernet, bytes};
 }
 
-Step decode_erspan_2(Bytes bytes, Packet& packet) {
+DecodeStep decode_erspan_2(Bytes bytes, Packet& packet) {
     packet.headers.raise("erspan");
     Cursor in{bytes};
     const std::uint16_t version_and_vlan = in.be16();

@@ -111,8 +111,8 @@ void decode_tcp_options(Bytes options, Packet& packet) {
     }
 }
 
-Step end_with_payload(Bytes bytes, std::size_t header_size, Named<header_names> name,
-                      Packet& packet) {
+DecodeStep end_with_payload(Bytes bytes, std::size_t header_size, Named<header_names> name,
+                            Packet& packet) {
     packet.headers.raise(name);
     packet.transport_header = first(bytes, header_size);
     packet.payload = after(bytes, header_size);
@@ -128,7 +128,7 @@ void read_ports(Bytes header, Endpoints& ends) {
 }  // namespace
 
 // RFC 9293, section 3.1.
-Step decode_tcp(Bytes bytes, Packet& packet) {
+DecodeStep decode_tcp(Bytes bytes, Packet& packet) {
     if (bytes.size() < tcp_header_size) return reject(packet, "tcp.pkt_too_small");
     const std::size_t header_size = std::size_t{4} * (octet(bytes[12]) >> 4U);
     if (header_size > bytes.size()) return reject(packet, "tcp.hlen_too_small");
@@ -150,7 +150,7 @@ Step decode_tcp(Bytes bytes, Packet& packet) {
 }
 
 // RFC 768. The receiver discards bytes beyond the length, so rules must not see them either.
-Step decode_udp(Bytes bytes, Packet& packet) {
+DecodeStep decode_udp(Bytes bytes, Packet& packet) {
     if (bytes.size() < udp_header_size) return reject(packet, "udp.hlen_too_small");
     const std::uint16_t length = Cursor{after(bytes, 4)}.be16();
     if (length > bytes.size()) return reject(packet, "udp.pkt_too_small");
@@ -160,7 +160,7 @@ Step decode_udp(Bytes bytes, Packet& packet) {
 }
 
 // RFC 9260, section 3.1.
-Step decode_sctp(Bytes bytes, Packet& packet) {
+DecodeStep decode_sctp(Bytes bytes, Packet& packet) {
     constexpr std::size_t header_size = 12;
     if (bytes.size() < header_size) return reject(packet, "sctp.pkt_too_small");
     read_ports(bytes, packet.ends);
@@ -168,7 +168,7 @@ Step decode_sctp(Bytes bytes, Packet& packet) {
 }
 
 // RFC 4303, section 2.
-Step decode_esp(Bytes bytes, Packet& packet) {
+DecodeStep decode_esp(Bytes bytes, Packet& packet) {
     constexpr std::size_t header_size = 8;
     if (bytes.size() < header_size) return reject(packet, "esp.pkt_too_small");
     packet.esp_spi = Cursor{bytes}.be32();

@@ -84,7 +84,7 @@ void open_overlay(std::uint16_t type, Tunnel tunnel, DecodeEvent unknown_type, P
 
 }  // namespace
 
-Step decode_gre(Bytes bytes, Packet& packet) {
+DecodeStep decode_gre(Bytes bytes, Packet& packet) {
     packet.headers.raise("gre");
     Cursor in{bytes};
     const GreHeader header{.bits = in.be16(), .protocol = in.be16()};

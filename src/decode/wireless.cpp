@@ -5,7 +5,7 @@ namespace hornbill {
 namespace {
 
 // 802.11 has no events of its own, so it borrows Ethernet's.
-Step reject_short_frame(Packet& packet) { return reject(packet, "ethernet.pkt_too_small"); }
+DecodeStep reject_short_frame(Packet& packet) { return reject(packet, "ethernet.pkt_too_small"); }
 
 // The Flags field, which follows the presence bitmaps and an aligned TSFT (radiotap.org).
 std::uint8_t radiotap_flags(Bytes header) {
@@ -17,7 +17,7 @@ std::uint8_t radiotap_flags(Bytes header) {
 }
 
 // IEEE 802.11-2020, 9.3.2.1. Some drivers pad the header to a multiple of four bytes.
-Step decode_wireless_frame(Bytes bytes, bool padded, Packet& packet) {
+DecodeStep decode_wireless_frame(Bytes bytes, bool padded, Packet& packet) {
     constexpr Bytes snap{"\xaa\xaa\x03\x00\x00", 5};  // RFC 1042 and IEEE 802.1H
     Cursor in{bytes};
     const std::uint8_t kind = in.u8();
@@ -47,7 +47,7 @@ Step decode_wireless_frame(Bytes bytes, bool padded, Packet& packet) {
 
 }  // namespace
 
-Step decode_ppi(Bytes bytes, Packet& packet) {
+DecodeStep decode_ppi(Bytes bytes, Packet& packet) {
     Cursor in{after(bytes, 2)};
     const std::uint16_t size = in.le16();
     const auto link = static_cast<LinkType>(in.le16());
@@ -56,7 +56,7 @@ Step decode_ppi(Bytes bytes, Packet& packet) {
 }
 
 // Also the AVS header, which drivers write under either link type.
-Step decode_prism(Bytes bytes, Packet& packet) {
+DecodeStep decode_prism(Bytes bytes, Packet& packet) {
     Cursor in{after(bytes, 4)};
     const bool big_endian = in.rest().starts_with('\0');
     const std::uint32_t size = big_endian ? in.be32() : in.le32();
@@ -64,7 +64,7 @@ Step decode_prism(Bytes bytes, Packet& packet) {
     return {Header::ieee802_11, after(bytes, size)};
 }
 
-Step decode_radiotap(Bytes bytes, Packet& packet) {
+DecodeStep decode_radiotap(Bytes bytes, Packet& packet) {
     constexpr std::uint8_t padded = 0x20, failed_fcs = 0x40;
     const std::uint16_t size = Cursor{after(bytes, 2)}.le16();
     if (size < 8 || size > bytes.size()) return reject_short_frame(packet);
@@ -76,7 +76,7 @@ Step decode_radiotap(Bytes bytes, Packet& packet) {
     return decode_wireless_frame(after(bytes, size), (flags & padded) != 0, packet);
 }
 
-Step decode_ieee802_11(Bytes bytes, Packet& packet) {
+DecodeStep decode_ieee802_11(Bytes bytes, Packet& packet) {
     return decode_wireless_frame(bytes, false, packet);
 }
 
