@@ -66,7 +66,8 @@ void Detector::find_packet_candidates(const Subject& subject) {
     if (subject.first_in_direction || (subject.flow == nullptr && packet.ip_version() != 0))
         ruleset_.first_packet_rules().find(subject, candidates_);
     ruleset_.every_packet_rules().find(subject, candidates_);
-    if (subject.payload_hidden) return;
+    if (subject.payload_hidden || (packet.payload.empty() && subject.stream.fresh.empty())) return;
+    ruleset_.every_payload_rules().find(subject, candidates_);
 
     const Prefilter& for_stream = ruleset_.stream_prefilter(subject.direction);
     for (const Bytes chunk : subject.stream.fresh) for_stream.scan(chunk, candidates_);
@@ -95,9 +96,7 @@ bool Detector::matches_any(const Steps& steps, std::span<const Window> windows) 
 void Detector::try_packet_rule(RuleId id, const Subject& subject) {
     const Ruleset::Entry& entry = ruleset_[id];
     const Packet& packet = subject.packet;
-    if (entry.reads_payload &&
-        (subject.payload_hidden || (packet.payload.empty() && subject.stream.fresh.empty())))
-        return;
+
     if (entry.type == RuleType::transaction) {
         led_by_payload_.push_back(id);
         return;

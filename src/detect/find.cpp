@@ -46,14 +46,15 @@ namespace {
     if (pattern.size() > bytes.size()) return Bytes::npos;
     const std::size_t places = bytes.size() - pattern.size() + 1;
     const __m512i fold = _mm512_set1_epi8(nocase ? ' ' : '\0');
-    const std::array<std::size_t, 3> tested{0, pattern.size() / 2, pattern.size() - 1};
+    const std::size_t half = pattern.size() / 2, end = pattern.size() - 1;
+    const __m512i front = _mm512_set1_epi8(pattern.front()),
+                  middle = _mm512_set1_epi8(pattern[half]), back = _mm512_set1_epi8(pattern.back());
     for (std::size_t at = 0; at < places; at += sizeof fold) {
         const std::uint64_t lanes = first_lanes(places - at);
-        __m512i differences{};
-#pragma GCC unroll 3
-        for (const std::size_t offset : tested)
-            differences |= _mm512_maskz_loadu_epi8(lanes, bytes.data() + at + offset) ^
-                           _mm512_set1_epi8(pattern[offset]);
+        const char* const start = bytes.data() + at;
+        const __m512i differences = (_mm512_maskz_loadu_epi8(lanes, start) ^ front) |
+                                    (_mm512_maskz_loadu_epi8(lanes, start + half) ^ middle) |
+                                    (_mm512_maskz_loadu_epi8(lanes, start + end) ^ back);
         for (std::uint64_t hits = _mm512_mask_testn_epi8_mask(lanes, differences, ~fold); hits != 0;
              hits &= hits - 1) {
             const std::size_t place = at + static_cast<std::size_t>(std::countr_zero(hits));

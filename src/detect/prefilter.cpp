@@ -44,13 +44,15 @@ void Prefilter::compile(bool long_buffers, Vectors vectors) {
         }
     }
     anchors_ = {literals_, for_anchors};
-    // Registers can afford to look at every place, which leaves a free choice of rare grams.
+    // Registers can afford to look at every place, and one pass costs less than several.
     auto& at_every_place = for_tables[{false, {4, 1}}];
-    if (auto& at_every_other = for_tables[{false, {4, 2}}];
-        vectors == Vectors::avx512 &&
-        at_every_place.size() + at_every_other.size() <= RegisterFilter::capacity) {
-        at_every_place.insert(at_every_place.end(), at_every_other.begin(), at_every_other.end());
-        at_every_other.clear();
+    for (const GramTable::Mesh mesh : {GramTable::Mesh{4, 2}, GramTable::Mesh{8, 4}}) {
+        auto& members = for_tables[{false, mesh}];
+        if (vectors != Vectors::avx512 ||
+            at_every_place.size() + members.size() > RegisterFilter::capacity)
+            break;
+        at_every_place.insert(at_every_place.end(), members.begin(), members.end());
+        members.clear();
     }
     for (const auto& [kind, members] : for_tables) {
         const GramTable::Mesh mesh = kind.second;

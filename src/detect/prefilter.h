@@ -1,6 +1,5 @@
 #pragma once
 
-#include <optional>
 #include <vector>
 
 #include "detect/anchor_table.h"
@@ -34,27 +33,6 @@ private:
     std::vector<GramTable> tables_;
     std::vector<std::uint32_t> searched_;  // literals too few to be worth a table
     std::size_t shortest_ = SIZE_MAX;
-};
-
-// Most rules on packets say what a packet starts with, and few large packets start so. Those are
-// spared the search for such rules' literals further on.
-struct PacketPrefilter {
-    static constexpr std::size_t large = 256;
-
-    // `opening` is another literal of the rule, at a fixed place, if it has one.
-    void add(const Literal& literal, const std::optional<Literal>& opening, RuleId rule) {
-        all.add(literal, rule);
-        if (opening && !AnchorTable::suits(literal)) {
-            first_look.add(*opening, Prefilter::hint);
-        } else {
-            first_look.add(literal, rule);
-        }
-    }
-    void scan(Bytes bytes, Candidates& candidates) const {
-        if (bytes.size() < large || first_look.scan(bytes, candidates)) all.scan(bytes, candidates);
-    }
-
-    Prefilter all, first_look;
 };
 
 }  // namespace hornbill

@@ -31,7 +31,7 @@ Ruleset::Ruleset(LoadedRules loaded, const Setting& config, const Options& optio
         const auto id = static_cast<RuleId>(entries_.size());
         entries_.push_back({rule.get(), rule->protocols, rule->directions,
                             rule->established.value_or(true), !rule->established.value_or(false),
-                            rule->needs_flow, !rule->payload.empty(), rule->type, 1,
+                            rule->needs_flow, rule->type, 1,
                             port_filter(rule->header.source_ports.get()),
                             port_filter(rule->header.destination_ports.get())});
         const bool use_literal =
@@ -55,6 +55,8 @@ void Ruleset::file_packet_rule(const Rule& rule, RuleId id, bool use_literal) {
                          RuleIndex::can_single_out(rule);
     if (use_literal && literal && !is_weak) {
         file_payload_literal(rule, id, rule.payload);
+    } else if (!rule.payload.empty()) {
+        every_payload_rules_.add(rule, id);
     } else {
         (rule.type == RuleType::addresses_only ? first_packet_rules_ : every_packet_rules_)
             .add(rule, id);
@@ -67,9 +69,7 @@ void Ruleset::file_payload_literal(const Rule& rule, RuleId id, const Steps& ste
         [&](std::size_t protocol) { transports[transport_class(protocol)] = true; });
     constexpr std::size_t tcp = 0;
     const Literal in_stream = choose_literal(steps).value_or(Literal{});
-    const Literal in_packet =
-        choose_literal(steps, highest_of(rule.payload_sizes)).value_or(Literal{});
-    const auto opening = choose_literal(steps, highest_of(rule.payload_sizes), AnchorTable::suits);
+
     for (const Direction direction : both_directions) {
         if (!rule.directions[direction]) continue;
         if (transports[tcp] && rule.type != RuleType::packet)
@@ -82,8 +82,8 @@ void Ruleset::file_payload_literal(const Rule& rule, RuleId id, const Steps& ste
                                          (rule.type == RuleType::stream && established));
                 if (transports[transport] &&
                     rule.established.value_or(established) == established && !left_to_stream)
-                    packet_prefilters_[transport][established ? 1 : 0][direction].add(in_packet,
-                                                                                      opening, id);
+                    packet_prefilters_[transport][established ? 1 : 0][direction].add(
+                        steps, highest_of(rule.payload_sizes), id);
             }
         }
     }
@@ -185,7 +185,7 @@ void Ruleset::compile(const Options& options) {
             jobs.emplace_back([&, short_buffers = &prefilter] {
                 short_buffers->compile(false, options.vectors);
             });
-    for (RuleIndex* index : {&first_packet_rules_, &every_packet_rules_})
+    for (RuleIndex* index : {&first_packet_rules_, &every_packet_rules_, &every_payload_rules_})
         jobs.emplace_back([index] { index->compile(); });
     for (Regex* regex : loaded_.context->regexes())
         jobs.emplace_back([regex] { regex->accelerate(); });

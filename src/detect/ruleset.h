@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "detect/look_back.h"
-#include "detect/prefilter.h"
+#include "detect/packet_prefilter.h"
 #include "detect/rule_index.h"
 #include "rules/loader.h"
 
@@ -49,7 +49,7 @@ public:
         const Rule* rule;
         ProtocolSet protocols;
         PerDirection<bool> directions;
-        bool when_established, when_not_established, needs_flow, reads_payload;
+        bool when_established, when_not_established, needs_flow;
         RuleType type;
         // A partial match is worth keeping once this many checks have passed, the lead among them.
         std::uint16_t checks_to_keep;
@@ -83,6 +83,7 @@ public:
 
     const RuleIndex& first_packet_rules() const { return first_packet_rules_; }
     const RuleIndex& every_packet_rules() const { return every_packet_rules_; }
+    const RuleIndex& every_payload_rules() const { return every_payload_rules_; }
     const PacketPrefilter& packet_prefilter(const Subject& subject) const {
         return packet_prefilters_[transport_class(subject.packet.ends.protocol)]
                                  [subject.established ? 1 : 0][subject.direction];
@@ -116,7 +117,7 @@ private:
     LoadedRules loaded_;
     Witness* witness_;
     std::vector<Entry> entries_;
-    RuleIndex first_packet_rules_, every_packet_rules_;
+    RuleIndex first_packet_rules_, every_packet_rules_, every_payload_rules_;
     std::array<std::array<PerDirection<PacketPrefilter>, 2>, 3>
         packet_prefilters_;  // by transport, established
     PerDirection<Prefilter> stream_prefilters_;

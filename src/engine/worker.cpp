@@ -66,8 +66,7 @@ void Worker::work(Batch& batch) {
     auto tick = batch.ticks.begin();
     for (std::span<const Batch::Item> rest{batch.items[index_]}; !rest.empty();) {
         rest = prepare_some(rest);
-        for (std::size_t next = 1; const Prepared& prepared : prepared_) {
-            if (next < prepared_.size()) prefetch(prepared_[next++].bytes_to_scan);
+        for (const Prepared& prepared : prepared_) {
             const std::uint64_t step = prepared.item.step;
             for (; tick != batch.ticks.end() && tick->step < step; ++tick) handle(*tick);
             gate_.move(index_, {step});
@@ -95,10 +94,8 @@ std::span<const Batch::Item> Worker::prepare_some(std::span<const Batch::Item> i
         if (prepared.key) prepared.likely_flow = flows_.prefetch_flow(prepared.hash);
     for (const Batch::Item& item : rest.first(std::min(at_once, rest.size())))
         prefetch(first(item.layer.bytes, 192));
-    for (Prepared& prepared : prepared_) {
+    for (const Prepared& prepared : prepared_) {
         const TrackedFlow* flow = prepared.likely_flow;
-        if (flow == nullptr || !flow->payload_hidden)
-            prepared.bytes_to_scan = first(prepared.packet.payload, 1536);
         if (flow != nullptr && flow->tcp) prefetch(flow->tcp.get(), sizeof(TcpSession));
     }
     return rest;

@@ -54,7 +54,6 @@ private:
         std::optional<FlowKey> key;
         std::uint64_t hash = 0;
         const TrackedFlow* likely_flow = nullptr;  // it may be gone by its turn
-        Bytes bytes_to_scan;
     };
 
     // Its share of the caps.
