@@ -1,12 +1,19 @@
 #pragma once
 
 #include <cstdlib>
+#include <memory>
+#include <utility>
 
 #if defined(HAVE_LINUX) && defined(__GLIBC__)
 #include <malloc.h>
 #endif
 
 namespace hornbill {
+
+// For the one thing that a process needs to its end, and that would take long to free.
+inline void leave_to_the_exit(std::shared_ptr<const void> object) {
+    [[gnu::used]] static const auto* const kept = new auto(std::move(object));
+}
 
 // glibc keeps what has been freed until it is told otherwise. Other allocators need no telling.
 #if defined(HAVE_LINUX) && defined(__GLIBC__)

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include "app/protocols.h"
+#include "base/heap.h"
 #include "cli/account.h"
 #include "cli/messages.h"
 #include "cli/profile_view.h"
@@ -103,6 +104,7 @@ void inspect_capture(const Options& options, Log& log) {
     report_unsupported(log, config, blueprint.outputs);
     report_layout(log, crew.layout(), threading);
     load_rules(blueprint, options, machine.topology(), log);
+    leave_to_the_exit(blueprint.shared_ruleset());
 
     const Inspection inspection = run_engine(blueprint, crew, *source, service, log);
     progress.erase();
@@ -120,6 +122,7 @@ void check_config(Options options, Log& log) {
     report_unsupported(log, config, blueprint.outputs);
     report_layout(log, plan_layout(machine.topology(), threading), threading);
     load_rules(blueprint, options, machine.topology(), log);
+    leave_to_the_exit(blueprint.shared_ruleset());
     log.notice("the configuration and the rules are in order");
 }
 

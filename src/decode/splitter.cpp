@@ -7,16 +7,15 @@
 namespace hornbill {
 namespace {
 
-void steer(SteeredLayer& steered, const Endpoints& ends) {
+Steering steering_of(const Endpoints& ends) {
     const auto to_word = [](const Address& address) {
         return (address.high * 0x9e3779b97f4a7c15) ^ address.low;
     };
     const std::uint64_t source = to_word(ends.source);
     const std::uint64_t destination = to_word(ends.destination);
     const std::uint64_t pair = mix(std::min(source, destination), std::max(source, destination));
-    steered.pair_hash = static_cast<std::uint32_t>(pair);
-    steered.flow_hash = static_cast<std::uint32_t>(
-        mix(pair, std::uint64_t{ends.source_port} + ends.destination_port));
+    const std::uint64_t flow = mix(pair, std::uint64_t{ends.source_port} + ends.destination_port);
+    return {static_cast<std::uint32_t>(pair), static_cast<std::uint32_t>(flow)};
 }
 
 // Moves past the link headers of Ethernet and cooked captures, and returns the type of what
@@ -36,9 +35,9 @@ std::uint16_t skip_link_headers(LinkType link, Cursor& in) {
 
 // The endpoints, if the protocol turns out to be TCP or UDP. This checks no more than it must: a
 // malformed packet has no flow, so any worker will do for it.
-Endpoints peek_at_endpoints(const Layer& wire) {
-    Cursor in{wire.bytes};
-    const std::uint16_t type = skip_link_headers(wire.link, in);
+Endpoints peek_at_endpoints(Bytes frame, LinkType link) {
+    Cursor in{frame};
+    const std::uint16_t type = skip_link_headers(link, in);
     Endpoints ends;
     if (type == ether_type::ipv4 && in.remaining() >= ipv4_header_size + 4) {
         const bool has_options = in.u8() != 0x45;
@@ -74,25 +73,23 @@ Splitter::Splitter(const DecoderSettings& settings, const Setting& config)
     layers_.reserve(std::size_t{settings.max_layers} + 1);
 }
 
-std::span<const SteeredLayer> Splitter::split(const Layer& wire,
-                                              std::pmr::monotonic_buffer_resource& storage) {
-    const Endpoints ends = peek_at_endpoints(wire);
+std::optional<Steering> Splitter::steer_if_ordinary(Bytes frame, LinkType link) const {
+    const Endpoints ends = peek_at_endpoints(frame, link);
     const bool is_ordinary = ends.protocol == ip_protocol::tcp ||
                              (ends.protocol == ip_protocol::udp &&
                               !settings_.may_be_tunnel(ends.source_port, ends.destination_port));
-    if (!is_ordinary) return split_by_decoding(wire, storage);
-    ordinary_.layer = wire;
-    steer(ordinary_, ends);
-    return {&ordinary_, 1};
+    if (!is_ordinary) return std::nullopt;
+    return steering_of(ends);
 }
 
 // Each layer counts at least one header more than the last, so `decoder.max-layers` ends this.
-std::span<const SteeredLayer> Splitter::split_by_decoding(const Layer& wire, Memory& storage) {
+std::span<const SteeredLayer> Splitter::split(const Layer& wire,
+                                              std::pmr::monotonic_buffer_resource& storage) {
     layers_.clear();
     for (std::optional<Layer> next = wire; next;) {
         SteeredLayer& current = layers_.emplace_back(SteeredLayer{.layer = *next});
         const Packet packet = decode(current.layer, settings_);
-        steer(current, quoted_endpoints(packet).value_or(packet.ends));
+        current.steering = steering_of(quoted_endpoints(packet).value_or(packet.ends));
 
         next.reset();
         if (packet.ip.is_fragment) {

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <memory_resource>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -11,11 +12,15 @@
 
 namespace hornbill {
 
+// Symmetric hashes: of the address pair, and of the pair with its ports. For an ICMPv4
+// "destination unreachable" they are those of the packet that it quotes.
+struct Steering {
+    std::uint32_t pair_hash, flow_hash;
+};
+
 struct SteeredLayer {
     Layer layer;
-    // Symmetric hashes: of the address pair, and of the pair with its ports. For an ICMPv4
-    // "destination unreachable" they are those of the packet that it quotes.
-    std::uint32_t pair_hash, flow_hash;
+    Steering steering{};
 };
 
 // The reader's share of decoding. An ordinary packet costs it a look at the addresses; it decodes
@@ -24,6 +29,9 @@ class Splitter {
 public:
     // Reads `defrag`, `host-os-policy` and `vlan` from the whole configuration.
     Splitter(const DecoderSettings& settings, const Setting& config);
+
+    // The short way for TCP and UDP with nothing inside. Any other packet needs `split`.
+    std::optional<Steering> steer_if_ordinary(Bytes frame, LinkType link) const;
 
     // The wire packet and then each layer in it, valid until the next call. Whatever the layers
     // point to, if not the wire packet's bytes, is allocated from `storage`.
@@ -34,11 +42,8 @@ public:
     void report(Stats& stats) const { defragmenter_.report(stats); }
 
 private:
-    std::span<const SteeredLayer> split_by_decoding(const Layer& wire, Memory& storage);
-
     DecoderSettings settings_;
     Defragmenter defragmenter_;
-    SteeredLayer ordinary_{};
     std::vector<SteeredLayer> layers_;
 };
 

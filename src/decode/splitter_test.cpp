@@ -25,6 +25,11 @@ public:
         return splitter_.split({.bytes = frame_, .time = Time{Seconds{second}}, .link = link},
                                storage_);
     }
+    // Of the innermost layer, by the way that the reader takes.
+    Steering steering(const std::string& frame, LinkType link) {
+        return splitter_.steer_if_ordinary(frame, link)
+            .value_or(split(frame, 0, link).back().steering);
+    }
     // Whether the fragment completes a datagram.
     bool completes(const Ip& ip, const Fragment& part, int second = 0) {
         return split(ethernet(fragment(ip, part)), second).size() == 2;
@@ -53,8 +58,8 @@ const Fragment tail{.offset = 8, .more = false, .content = "9"};
 TEST(Splitter, SteersAFlowAlikeHoweverItComes) {
     SplitterRig rig;
     const auto hashes = [&](const std::string& frame, LinkType link = LinkType::ethernet) {
-        const SteeredLayer& innermost = rig.split(frame, 0, link).back();
-        return std::pair{innermost.pair_hash, innermost.flow_hash};
+        const Steering steering = rig.steering(frame, link);
+        return std::pair{steering.pair_hash, steering.flow_hash};
     };
     for (const Ip& ip : {ipv4_pair, ipv6_pair}) {
         const std::string request = tcp(ip, {});

@@ -5,14 +5,10 @@
 namespace hornbill {
 namespace {
 
-constexpr Field source_port_field{[](const Subject& subject) -> std::optional<std::uint64_t> {
-                                      return subject.packet.ends.source_port;
-                                  },
-                                  UINT16_MAX};
-constexpr Field destination_port_field{[](const Subject& subject) -> std::optional<std::uint64_t> {
-                                           return subject.packet.ends.destination_port;
-                                       },
-                                       UINT16_MAX};
+constexpr Field source_port_field{
+    [](const Subject& s) { return Field::Value{s.packet.ends.source_port}; }, UINT16_MAX};
+constexpr Field destination_port_field{
+    [](const Subject& s) { return Field::Value{s.packet.ends.destination_port}; }, UINT16_MAX};
 
 // The share of packets that might have one of the values.
 double share_of(const NumberSet& values, const Field& field) {
@@ -118,7 +114,8 @@ void RuleIndex::find(const Subject& subject, Candidates& candidates) const {
     candidates.add(by_source_.find(packet.ends.source));
     candidates.add(by_destination_.find(packet.ends.destination));
     for (const auto& [field, index] : by_field_)
-        if (const auto value = field->read(subject)) candidates.add(index.find(*value));
+        if (const Field::Value value = field->read(subject); value.is_present)
+            candidates.add(index.find(value.number));
 
     const auto add_events = [&](EventKey::Source source, const auto& raised) {
         const auto& by_index = by_event_[static_cast<std::size_t>(source)];

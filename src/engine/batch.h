@@ -19,7 +19,7 @@ class Succession;
 struct Batch {
     struct Item {
         Layer layer;
-        std::uint64_t step;
+        std::uint64_t step = 0;
         const Packet* decoded = nullptr;  // by the decode thread, if there is one
     };
     struct TickItem {

@@ -46,13 +46,31 @@ void Reader::deal(Batch& batch, const CapturedPacket& packet) {
     largest_packet_ = std::max<std::uint64_t>(largest_packet_, packet.bytes.size());
     if (packet.wire_size > packet.bytes.size()) ++cut_packets_;
 
-    const Layer wire{
-        .bytes = packet.bytes, .time = packet.time, .number = ++packets_, .link = packet.link};
-    for (const SteeredLayer& steered : splitter_.split(wire, batch.derived_bytes)) {
-        const std::uint64_t hash = table_.steer_by_pair ? steered.pair_hash : steered.flow_hash;
-        batch.items[table_.first_worker + (hash * table_.workers >> 32U)].push_back(
-            {steered.layer, step_++});
+    ++packets_;
+    if (const auto steering = splitter_.steer_if_ordinary(packet.bytes, packet.link)) [[likely]] {
+        describe(add_item(batch, *steering), packet);
+        return;
     }
+    Layer wire;
+    describe(wire, packet);
+    for (const SteeredLayer& steered : splitter_.split(wire, batch.derived_bytes))
+        add_item(batch, steered.steering) = steered.layer;
+}
+
+inline Layer& Reader::add_item(Batch& batch, Steering steering) {
+    const std::uint64_t hash = table_.steer_by_pair ? steering.pair_hash : steering.flow_hash;
+    Batch::Item& item =
+        batch.items[table_.first_worker + (hash * table_.workers >> 32U)].emplace_back();
+    item.step = step_++;
+    return item.layer;
+}
+
+// In place, since a copy of what has just been written would stall the processor.
+inline void Reader::describe(Layer& wire, const CapturedPacket& packet) const {
+    wire.bytes = packet.bytes;
+    wire.time = packet.time;
+    wire.number = packets_;
+    wire.link = packet.link;
 }
 
 void Reader::close_some_flows(Batch& batch) {

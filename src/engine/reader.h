@@ -31,6 +31,8 @@ public:
 private:
     void keep_time(Batch& batch, Time time);
     void deal(Batch& batch, const CapturedPacket& packet);
+    Layer& add_item(Batch& batch, Steering steering);
+    void describe(Layer& wire, const CapturedPacket& packet) const;
     void close_some_flows(Batch& batch);
 
     Source& source_;

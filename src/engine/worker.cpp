@@ -20,6 +20,15 @@ bool is_spent(const Transaction& transaction) {
            });
 }
 
+constexpr std::size_t at_once = 16;  // packets whose memory is asked for together
+
+void prefetch_headers(std::span<const Batch::Item> items) {
+    for (const Batch::Item& item : items.first(std::min(at_once, items.size())))
+        prefetch(first(item.layer.bytes, 192));
+    const auto later = items.subspan(std::min(at_once, items.size()));
+    prefetch(later.data(), std::min(at_once, later.size()) * sizeof(Batch::Item));
+}
+
 Subject& set_in_flow(Subject& subject, TrackedFlow& flow, Direction direction) {
     subject.flow = &flow;
     subject.variables = &flow.notes.variables;
@@ -64,6 +73,7 @@ void Worker::work(Batch& batch) {
         file_name_ = std::make_shared<const std::string>(batch.block.file_name);
     reporter_.name_file(*file_name_);
     auto tick = batch.ticks.begin();
+    prefetch_headers(batch.items[index_]);
     for (std::span<const Batch::Item> rest{batch.items[index_]}; !rest.empty();) {
         rest = prepare_some(rest);
         for (const Prepared& prepared : prepared_) {
@@ -83,7 +93,6 @@ void Worker::work(Batch& batch) {
 // the slot of its flow, the flow, and the flow's parts. So each is asked for for several packets at
 // once, and they all come in the time of one. Returns the items that are left.
 std::span<const Batch::Item> Worker::prepare_some(std::span<const Batch::Item> items) {
-    constexpr std::size_t at_once = 16;
     const std::span<const Batch::Item> rest = items.subspan(std::min(at_once, items.size()));
     prepared_.clear();
     for (const Batch::Item& item : items.first(items.size() - rest.size())) {
@@ -92,8 +101,7 @@ std::span<const Batch::Item> Worker::prepare_some(std::span<const Batch::Item> i
     }
     for (Prepared& prepared : prepared_)
         if (prepared.key) prepared.likely_flow = flows_.prefetch_flow(prepared.hash);
-    for (const Batch::Item& item : rest.first(std::min(at_once, rest.size())))
-        prefetch(first(item.layer.bytes, 192));
+    prefetch_headers(rest);
     for (const Prepared& prepared : prepared_) {
         const TrackedFlow* flow = prepared.likely_flow;
         if (flow != nullptr && flow->tcp) prefetch(flow->tcp.get(), sizeof(TcpSession));

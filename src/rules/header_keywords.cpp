@@ -10,9 +10,12 @@
 namespace hornbill {
 namespace {
 
-using Value = std::optional<std::uint64_t>;
+using Value = Field::Value;
 
-Value only_if(bool present, std::uint64_t value) { return present ? Value{value} : std::nullopt; }
+Value only_if(bool present, std::uint64_t value) { return {value, present}; }
+Value if_there(std::optional<std::uint64_t> value) {
+    return {value.value_or(0), value.has_value()};
+}
 
 // A keyword that compares one number is a row here.
 struct IntegerKeyword {
@@ -54,10 +57,10 @@ constexpr auto integer_keywords = std::to_array<IntegerKeyword>({
      "TCP's window, unscaled",
      "window"},
     {"tcp.mss",
-     {[](const Subject& s) -> Value { return s.packet.tcp.mss; }, UINT16_MAX},
+     {[](const Subject& s) { return if_there(s.packet.tcp.mss); }, UINT16_MAX},
      "TCP's maximum segment size option"},
     {"tcp.wscale",
-     {[](const Subject& s) -> Value { return s.packet.tcp.window_scale; }, UINT8_MAX},
+     {[](const Subject& s) { return if_there(s.packet.tcp.window_scale); }, UINT8_MAX},
      "TCP's window scale option"},
     {"itype",
      {[](const Subject& s) { return only_if(s.packet.is_icmp(), s.packet.icmp.type); }, UINT8_MAX},
@@ -66,21 +69,21 @@ constexpr auto integer_keywords = std::to_array<IntegerKeyword>({
      {[](const Subject& s) { return only_if(s.packet.is_icmp(), s.packet.icmp.code); }, UINT8_MAX},
      "ICMP's code"},
     {"icmp_id",
-     {[](const Subject& s) -> Value { return s.packet.icmp.id; }, UINT16_MAX},
+     {[](const Subject& s) { return if_there(s.packet.icmp.id); }, UINT16_MAX},
      "ICMP's identifier"},
     {"icmp_seq",
-     {[](const Subject& s) -> Value { return s.packet.icmp.sequence; }, UINT16_MAX},
+     {[](const Subject& s) { return if_there(s.packet.icmp.sequence); }, UINT16_MAX},
      "ICMP's sequence number"},
     {"icmpv6.mtu",
-     {[](const Subject& s) -> Value { return s.packet.icmp.mtu; }, UINT32_MAX},
+     {[](const Subject& s) { return if_there(s.packet.icmp.mtu); }, UINT32_MAX},
      "The MTU in ICMPv6's \"packet too big\""},
     {"vlan.layers",
-     {[](const Subject& s) -> Value { return s.packet.vlans.count; }, 3},
+     {[](const Subject& s) { return Value{s.packet.vlans.count}; }, 3},
      "The number of VLAN tags"},
 });
 
-constexpr Field payload_size_field{
-    [](const Subject& s) -> Value { return s.packet.payload.size(); }, UINT16_MAX};
+constexpr Field payload_size_field{[](const Subject& s) { return Value{s.packet.payload.size()}; },
+                                   UINT16_MAX};
 constexpr Field tcp_flags_field{
     [](const Subject& s) { return only_if(s.packet.is_tcp(), s.packet.tcp.flags); }, UINT8_MAX};
 constexpr Field ip_flags_field{
@@ -101,7 +104,7 @@ void add_field_test(RuleBuilder& builder, const Field& field, NumberSet possible
     builder.rule.field_keys.push_back({&field, std::move(possible)});
     add_packet_test(builder, [&field, holds](const Subject& subject) {
         const Value value = field.read(subject);
-        return value && holds(*value);
+        return value.is_present && holds(value.number);
     });
 }
 
@@ -226,17 +229,18 @@ void parse_vlan_id(RuleBuilder& builder, std::string_view text) {
 
 // RFC 5531, 9: a call, with its program, version and procedure.
 void parse_rpc(RuleBuilder& builder, std::string_view text) {
-    std::vector<Value> wanted;
+    std::vector<std::optional<std::uint64_t>> wanted;
     for (const std::string_view part : split(text, ','))
-        wanted.push_back(part == "*" && !wanted.empty() ? std::nullopt
-                                                        : Value{parse_number(part, UINT32_MAX)});
+        wanted.push_back(part == "*" && !wanted.empty()
+                             ? std::nullopt
+                             : std::optional<std::uint64_t>{parse_number(part, UINT32_MAX)});
     if (wanted.size() > 3) throw Error{"expected PROGRAM, VERSION, PROCEDURE"};
     add_packet_test(builder, [wanted](const Subject& subject) {
         Cursor in{subject.packet.payload};
         in.skip(subject.packet.is_tcp() ? 8 : 4);
         bool matches = (subject.packet.is_tcp() || subject.packet.is_udp()) && in.be32() == 0;
         in.skip(4);
-        for (const Value& value : wanted) matches = (in.be32() == value || !value) && matches;
+        for (const auto& value : wanted) matches = (in.be32() == value || !value) && matches;
         return matches && !in.overrun();
     });
 }

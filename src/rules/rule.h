@@ -58,7 +58,13 @@ struct Check {
 
 // A number that a packet may have. Rules without a literal are indexed by these.
 struct Field {
-    std::optional<std::uint64_t> (*read)(const Subject&);
+    // GCC would return a std::optional through memory, and stall on it for every packet.
+    struct Value {
+        std::uint64_t number;
+        bool is_present = true;
+    };
+
+    Value (*read)(const Subject&);
     std::uint64_t highest;
 };
 
