@@ -22,6 +22,9 @@ SENDERS_MAC = "02:00:00:00:00:01"
 RING_SIZE = 4096  # frames of the MTU for each socket, small against a trial's traffic
 BURST = 64  # packets
 BISECTIONS = 5
+# The flows of earlier trials have not timed out. An engine that they bring to a cap stops
+# inspecting, and then loses no packet at any rate.
+CAPS = ["flow.memcap=1GiB", "stream.memcap=1GiB", "stream.reassembly.memcap=3GiB"]
 
 
 class Part(ctypes.Structure):
@@ -114,11 +117,12 @@ class Sensor:
 
         logs = Path(cleanup.enter_context(tempfile.TemporaryDirectory()))
         said, control = logs / "console", logs / "control"
+        settings = [*CAPS, f"af-packet.0.ring-size={RING_SIZE}", "stats.interval=1",
+                    "unix-command.enabled=yes", f"unix-command.filename={control}"]
         with listener.entered(), said.open("wb") as console:
             self._process = subprocess.Popen(
                 [*command, "--af-packet=eth0", "-l", str(logs), "--runmode", "workers",
-                 "--set", f"af-packet.0.ring-size={RING_SIZE}", "--set", "unix-command.enabled=yes",
-                 "--set", f"unix-command.filename={control}"],
+                 *(word for setting in settings for word in ("--set", setting))],
                 cwd=logs, stdout=console, stderr=console)
         cleanup.callback(self._process.wait)
         cleanup.callback(self._process.kill)
@@ -151,6 +155,13 @@ class Sensor:
         counts = self._ask({"command": "iface-stat", "arguments": {"iface": "eth0"}})["message"]
         return counts if counts["pkts"] >= self._sent else None
 
+    def _check_caps(self) -> None:
+        time.sleep(2)  # for the counters to be gathered
+        counters = self._ask({"command": "dump-counters"})["message"]
+        if (counters["flow"]["memcap"] or counters["tcp"]["ssn_memcap_drop"]
+                or counters["tcp"]["segment_memcap_drop"]):
+            sys.exit(f"{self.name} has reached a memory cap, and no longer inspects everything")
+
     def trial(self, traffic: Traffic, rate: float | None) -> Trial:
         before = self._wait_until_idle()
         reached = traffic.send(self._wire, rate)
@@ -158,6 +169,7 @@ class Sensor:
         self._sent += traffic.packets
         lost = wait_for(self._counts, f"the counters of {self.name}")["drop"] - self._lost
         self._lost += lost
+        self._check_caps()
         print(f"  {self.name} at {reached:,.0f} packets/s: {lost:,} lost, {used:.2f} s of CPU",
               file=sys.stderr)
         return Trial(reached, lost, used)
