@@ -1,7 +1,8 @@
-"""The growth mode of qa/bench: ten times the rules, and what each stage costs."""
+"""The growth mode of qa/bench: ten times the rules and the traffic, and what each stage costs."""
 
 import re
 import string
+import struct
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -26,9 +27,28 @@ def variant(rule: str, number: int) -> str:
 
 
 def write_tenfold(sources: Iterable[Path], path: Path) -> None:
-    rules = [line for source in sources for line in source.read_text("utf-8").splitlines()]
-    path.write_text("".join(f"{variant(rule, number)}\n" for number in range(10) for rule in rules),
-                    "utf-8")
+    # Line by line, since a child's peak memory is never below that of its parent.
+    with path.open("w", encoding="utf-8") as tenfold:
+        for source in sources:
+            for rule in source.read_text("utf-8").splitlines():
+                tenfold.writelines(f"{variant(rule, number)}\n" for number in range(10))
+
+
+def ten_times_as_long(capture: Path) -> Path:
+    """Ten copies, each an hour after the last, when its flows have timed out."""
+    path = capture.with_stem(capture.stem + "-long")
+    if not path.exists():
+        unfinished = path.with_suffix(".part")
+        with capture.open("rb") as source, unfinished.open("wb") as out:
+            out.write(source.read(24))
+            for hour in range(10):
+                source.seek(24)
+                while header := source.read(16):
+                    seconds, size = struct.unpack("<I4xI4x", header)
+                    out.write(struct.pack("<I", seconds + 3600 * hour) + header[4:]
+                              + source.read(size))
+        unfinished.rename(path)
+    return path
 
 
 def busy_seconds(said: str) -> dict[str, float]:
