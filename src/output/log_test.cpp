@@ -6,6 +6,7 @@
 #include "base/test_support.h"
 #include "config/config.h"
 #include "output/backlog.h"
+#include "output/event_buffer.h"
 
 namespace hornbill {
 namespace {
@@ -14,6 +15,19 @@ using testing::HasSubstr;
 
 LogDestination destination_of(const std::string& yaml, const std::string& directory = "/logs") {
     return {Config{yaml}.root(), directory, "eve.json"};
+}
+
+TEST(EventBuffer, KeepsTheRoomOfABurstOnlyWhileItIsUsed) {
+    constexpr std::size_t burst = 8'000'000;
+    EventBuffer events{1};
+    const auto room_after = [&](std::size_t size) {
+        events.text_for(0).append(std::string(size, 'x'));
+        events.clear();
+        return events.lane(0).text.capacity();
+    };
+    EXPECT_GE(room_after(burst), burst);
+    EXPECT_LT(room_after(1000), burst / 8);
+    EXPECT_GE(room_after(1000), 1000);
 }
 
 TEST(LogDestination, FaultsNameTheKey) {
