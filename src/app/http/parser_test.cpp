@@ -318,6 +318,14 @@ TEST(HttpGaps, InBodyKeepTheFraming) {
     EXPECT_THAT(rig.events(), ElementsAre());
 }
 
+TEST(HttpGaps, InARequestLineKeepWhatCameBefore) {
+    ParserRig rig{protocol, reading_all()};
+    rig.client("GET /a").client("b").gap(to_server, 3).client("c").gap(to_server, 1).client("d");
+    rig.client(" HTTP/1.1\r\nHost: h\r\n\r\n" + request()).server(reply("1") + reply("2"));
+    EXPECT_EQ(summary(rig), "[200 /abcd=1][200 /f=2]");
+    EXPECT_THAT(rig.events(), ElementsAre("INVALID_GAP"));
+}
+
 TEST(HttpGaps, PastBodyAreReported) {
     ParserRig rig{protocol, reading_all()};
     rig.client(request() + request()).server("HTTP/1.1 200 OK\r\nContent-Length: 5\r\n\r\na");

@@ -34,6 +34,7 @@ void report_unknown_method(Exchange& exchange, const RequestLine& parts) {
 }  // namespace
 
 Exchange* RequestReader::begin_message(Conversation& conversation) {
+    line_ = BrokenLine{conversation.memory()};
     return open_exchange(conversation);
 }
 
@@ -42,14 +43,17 @@ Exchange* RequestReader::exchange_for_gap(Conversation& conversation) {
 }
 
 MessageReader::Outcome RequestReader::read_start_line(Pass& pass) {
-    const std::optional<Bytes> line = peek_line(pass);
-    if (!line) return await_line(pass);
-    if (line->size() > session_.settings.longest_line) return refuse_long_line(pass);
-    use(pass, line->size());
-    if (*line == "\r\n" || *line == "\n" || *line == "\r") return Outcome::go_on;  // RFC 9112, 2.2
+    const std::optional<Bytes> ending = peek_line(pass);
+    const Bytes line = line_.join(position(), ending.value_or(pass.input), ending.has_value());
+    if (line.size() > session_.settings.longest_line) return refuse_long_line(pass);
+    if (!ending) return Outcome::wait;
+    use(pass, ending->size());
+    // Freed on return, as `line` may point into it.
+    const BrokenLine pieces = std::exchange(line_, BrokenLine{pass.conversation.memory()});
+    if (line == "\r\n" || line == "\n" || line == "\r") return Outcome::go_on;  // RFC 9112, 2.2
 
     Exchange& exchange = *pass.exchange;
-    read_request_line(exchange, without_line_end(keep_start_line(pass, *line)));
+    read_request_line(exchange, without_line_end(keep_start_line(pass, line)));
     normalise_target(exchange);
     if (!exchange.request.head[exchange.request.version]) {
         if (pass.input.size() <= most_space_after_simple_request && trim(pass.input).empty()) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "app/http/broken_line.h"
 #include "app/http/message_reader.h"
 
 namespace hornbill::http {
@@ -22,6 +23,7 @@ private:
 
     // Suricata reports these faults of the header only when the request is complete.
     NamedSet<event_names> late_events_;
+    BrokenLine line_;
 };
 
 }  // namespace hornbill::http
