@@ -16,7 +16,7 @@ std::string describe_profile(const RuleProfile& profile, const Ruleset& rules, s
         if (profile[id].tries > 0) tried.push_back(id);
     }
     std::string text = fmt::format("{} of {} rules were tried, {} times in {:.1f} ms\n",
-                                   with_commas(tried.size()), with_commas(rules.size()),
+                                   with_commas(tried.size()), with_commas(rules.loaded().loaded),
                                    with_commas(total.tries), Milliseconds{total.time}.count());
     if (tried.empty()) return text;
 
