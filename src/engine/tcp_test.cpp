@@ -271,7 +271,7 @@ TEST(TcpTracking, OffloadedChecksumsAreTrustedAndCorruptOnesAreNot) {
     const Traffic offloaded = Tcp{}.client(get_needle).server().client().offloaded();
     const Traffic one_corrupt = Tcp{}
                                     .client("GET /nee")
-                                    .client("xxx")
+                                    .client("bad")
                                     .corrupt_last()
                                     .rewind(3)
                                     .client("dle HTTP/1.1\r\n\r\n")
