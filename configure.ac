@@ -50,7 +50,7 @@ HB_OPTIONAL([capng], [CAP_NG], [libcap-ng], [keep no capability after --user])
 AC_SUBST([OPTIONAL_CFLAGS])
 AC_SUBST([OPTIONAL_LIBS])
 
-PKG_CHECK_MODULES([TEST], [gmock gtest_main], [have_tests=yes], [have_tests=no])
+PKG_CHECK_MODULES([TEST], [gmock gtest_main libbrotlienc], [have_tests=yes], [have_tests=no])
 AM_CONDITIONAL([HAVE_TESTS], [test "$have_tests" = yes])
 
 AC_ARG_ENABLE([werror],

@@ -36,18 +36,6 @@ void touch(Bytes bytes) {
     fail("a view of bytes that are not there", std::string{bytes});
 }
 
-void* CountedMemory::do_allocate(std::size_t size, std::size_t /*alignment*/) {
-    in_use_ += size;
-    peak_ = std::max(peak_, in_use_);
-    return ::operator new(size);
-}
-
-void CountedMemory::do_deallocate(void* block, std::size_t size, std::size_t /*alignment*/) {
-    in_use_ -= size;
-    // With the size, a block that a Pool would put in the wrong list is reported.
-    ::operator delete(block, size);
-}
-
 void WorkMeter::require_proportion_to(std::size_t bytes) const {
     using namespace std::chrono_literals;
     // Instrumented code is some thirty times slower than the product.

@@ -5,7 +5,7 @@
 #include <memory>
 
 #include "base/bytes.h"
-#include "base/pool.h"
+#include "base/counted_memory.h"
 
 namespace hornbill::fuzz {
 
@@ -30,20 +30,6 @@ public:
 
 private:
     std::vector<char> block_;
-};
-
-// The system's allocator, which AddressSanitizer watches, with a count of what is in use.
-class CountedMemory final : public Memory {
-public:
-    std::size_t in_use() const { return in_use_; }
-    std::size_t peak() const { return peak_; }
-
-private:
-    void* do_allocate(std::size_t size, std::size_t alignment) override;
-    void do_deallocate(void* block, std::size_t size, std::size_t alignment) override;
-    bool do_is_equal(const Memory& other) const noexcept override { return this == &other; }
-
-    std::size_t in_use_ = 0, peak_ = 0;
 };
 
 // This thread's time on the CPU, which a busy machine does not stretch.

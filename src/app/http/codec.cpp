@@ -1,11 +1,11 @@
 #include "app/http/codec.h"
 
-#include <brotli/decode.h>
 #include <lzma.h>
 
 #include <algorithm>
 
 #include "app/common/lent_memory.h"
+#include "app/http/brotli_codec.h"
 #include "base/cursor.h"
 
 namespace hornbill::http {
@@ -29,30 +29,6 @@ private:
     }
 
     Inflater inflater_;
-};
-
-class BrotliCodec final : public Codec {  // RFC 7932
-public:
-    explicit BrotliCodec(Memory& memory)
-        : state_{BrotliDecoderCreateInstance(lent_memory::allocate, lent_memory::release, &memory),
-                 BrotliDecoderDestroyInstance} {}
-
-    Status decode(Bytes& input, ByteBuffer& output, std::size_t budget) override {
-        std::size_t unread = input.size();
-        std::size_t unwritten = budget;
-        const std::uint8_t* from = as_octets(input.data());
-        std::uint8_t* to = as_octets(output.room(budget).data());
-        const BrotliDecoderResult result =
-            BrotliDecoderDecompressStream(state_.get(), &unread, &from, &unwritten, &to, nullptr);
-        input = last(input, unread);
-        output.commit(budget - unwritten);
-        if (result == BROTLI_DECODER_RESULT_SUCCESS) return Status::finished;
-        if (result == BROTLI_DECODER_RESULT_ERROR) return Status::corrupt;
-        return unwritten == 0 ? Status::full : Status::needs_input;
-    }
-
-private:
-    std::unique_ptr<BrotliDecoderState, void (*)(BrotliDecoderState*)> state_;
 };
 
 class LzmaCodec final : public Codec {

@@ -23,6 +23,8 @@ public:
     virtual Status decode(Bytes& input, ByteBuffer& output, std::size_t budget) = 0;
     // Whether the stream counted as corrupt because it needs too much memory.
     virtual bool exceeded_memory() const { return false; }
+    // What it holds for sizes that the stream declares, whether or not the stream then uses them.
+    virtual std::size_t claimed_memory() const { return 0; }
 };
 
 // `start` is at least the stream's first two bytes. `coding` is not `identity`.

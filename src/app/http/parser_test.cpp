@@ -127,6 +127,7 @@ std::vector<Dialogue> dialogues() {  // NOLINT(readability-function-size): a tab
         {"Zlib", request(), coded("deflate", compressed(text, IGZIP_ZLIB)), got_text},
         {"RawDeflate", request(), coded("x-gzip", compressed(text, IGZIP_DEFLATE)), got_text},
         {"Brotli", request(), coded("br", "\x0b\x02\x80hello\x03"), "[200 /f=hello]"},
+        {"BrotliOfWidestWindow", request(), coded("br", "\x0f\x02\x80hello\x03"), "[200 /f=hello]"},
         {"Lzma", request(), coded("lzma", lzma_hello), "[200 /f=hello]"},
         {"TwoLayers", request(), coded("deflate, gzip", compressed(compressed(text, IGZIP_ZLIB))),
          got_text},

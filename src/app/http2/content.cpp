@@ -16,6 +16,8 @@ constexpr std::uint64_t bomb_ratio = 2048;
 // The frames of one call are all in memory at once, and may give this many times what one may.
 constexpr std::uint64_t bombs_in_call = 16;
 constexpr std::size_t most_codecs = 128;
+// Codecs may claim this much, and more for each byte that has gone into them or come out.
+constexpr std::uint64_t free_claims = 4U << 20U, claims_per_input = 512, claims_per_output = 4;
 
 http::Coding coding_of(Bytes name) {
     if (equals_nocase(name, "gzip") || equals_nocase(name, "x-gzip") ||
@@ -133,28 +135,49 @@ void ContentReader::decode(Stream& stream, Direction direction, Bytes data) {
     Bytes input = data;
     Status status = side.codec ? Status::full : Status::corrupt;
     for (std::size_t produced = 0; status == Status::full; output.clear()) {
-        if (produced > settings_.bomb_size ||
-            decompressed_in_call_ / bombs_in_call > settings_.bomb_size ||
-            (decompressed_ > settings_.bomb_size && decompressed_ / bomb_ratio > compressed_)) {
-            stream.raise("compression_bomb");
-            abandon(stream, direction);
+        if (is_bomb(produced)) {
+            defuse(stream, direction);
             return;
         }
+        claimed_ -= side.codec->claimed_memory();
         status = side.codec->decode(input, output, decoding_step);
+        claimed_ += side.codec->claimed_memory();
         produced += output.size();
         decompressed_ += output.size();
         decompressed_in_call_ += output.size();
         store(stream, direction, output.view());
     }
-    if (status != Status::corrupt) return;
+    if (status != Status::corrupt) {
+        if (claims_too_much()) defuse(stream, direction);
+        return;
+    }
     // From here on rules see the bytes as they are, in case they only claim to be compressed.
     stream.raise("failed_decompression");
     stop_decoding(side);
     if (side.file->size() == 0) store(stream, direction, data);
 }
 
+bool ContentReader::is_bomb(std::size_t produced_by_frame) const {
+    return produced_by_frame > settings_.bomb_size ||
+           decompressed_in_call_ / bombs_in_call > settings_.bomb_size ||
+           (decompressed_ > settings_.bomb_size && decompressed_ / bomb_ratio > compressed_);
+}
+
+bool ContentReader::claims_too_much() const {
+    return claimed_ >
+           free_claims + claims_per_input * compressed_ + claims_per_output * decompressed_;
+}
+
+void ContentReader::defuse(Stream& stream, Direction direction) {
+    stream.raise("compression_bomb");
+    abandon(stream, direction);
+}
+
 void ContentReader::stop_decoding(Side& side) {
-    if (side.codec) --codecs_;
+    if (side.codec) {
+        --codecs_;
+        claimed_ -= side.codec->claimed_memory();
+    }
     side.codec.reset();
     side.coding = http::Coding::identity;
 }

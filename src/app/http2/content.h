@@ -29,6 +29,9 @@ private:
     void open_file(Stream& stream, Direction direction);
     void begin_range(Stream& stream, Bytes field);
     void decode(Stream& stream, Direction direction, Bytes data);
+    bool is_bomb(std::size_t produced_by_frame) const;
+    bool claims_too_much() const;
+    void defuse(Stream& stream, Direction direction);
     void stop_decoding(Side& side);
     void store(Stream& stream, Direction direction, Bytes bytes);
     void read_dns(Stream& stream, Direction direction, Bytes wire);
@@ -40,6 +43,7 @@ private:
     std::uint64_t decompressed_ = 0;
     std::uint64_t decompressed_in_call_ = 0;
     std::size_t codecs_ = 0;
+    std::size_t claimed_ = 0;  // by the codecs
     bool has_seen_dns_ = false;
 };
 

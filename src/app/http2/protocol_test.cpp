@@ -243,6 +243,21 @@ TEST(Http2, DecodesBodiesWithinABudget) {
                 testing::Contains("compression_bomb"));
 }
 
+TEST(Http2, StreamsThatOnlyClaimMemoryAreBombs) {
+    const auto begin_bodies = [](ParserRig& rig, const std::string& start) {
+        // It declares a window and a stored block of 16 MiB.
+        const std::string body = "\xcf\xff\xff\xff" + start;
+        for (unsigned stream = 1; stream < 80; stream += 2)
+            rig.server(headers(field("content-encoding", "br"), 0, stream) + data(body, 0, stream));
+    };
+    ParserRig ordinary{protocol, reading()}, greedy{protocol, reading()};
+    begin_bodies(ordinary, std::string(1000, 'a'));
+    EXPECT_EQ(ordinary.events(), Names{});
+    begin_bodies(greedy, "a");
+    EXPECT_THAT(greedy.events(), testing::Contains("compression_bomb"));
+    EXPECT_THAT(files(greedy), testing::Each("=a..."));
+}
+
 TEST(Http2, JoinsRangesOfConcurrentStreams) {
     const std::string request = field(":authority", "a") + field(":path", "/d/f?q");
     ParserRig rig{protocol, reading()};
