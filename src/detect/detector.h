@@ -51,6 +51,7 @@ private:
         Transaction& transaction;
         Progress complete;
         bool flow_ends;
+        bool is_deferring;  // the buffers that are read whole wait for a later pass
     };
 
     // Where a rule has matched, besides the packet.

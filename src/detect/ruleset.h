@@ -16,7 +16,7 @@ class Witness;
 
 // A body may wait for the end of its message, which can be stages later: after a trailer, say.
 inline bool grows_to_the_end(const StickyBuffer& row) {
-    return row.shape >= StickyBuffer::Shape::body || row.grows;
+    return row.shape >= StickyBuffer::Shape::file_names;
 }
 
 // The rules in their order, with the prefilters and indexes that find them. Workers only read it.

@@ -18,6 +18,11 @@ bool is_absent(const StickyBuffer& row, Transaction& transaction, Direction dire
     return body == nullptr || body->size() == 0;
 }
 
+bool reads_whole_buffer(const Check& check) {
+    return check.view != nullptr && !check.is_of_packet() &&
+           !grows_to_the_end(check.view->buffer->row());
+}
+
 void mark_bodies_inspected(Transaction& transaction, Direction direction, bool flow_ends) {
     if (Body* body = transaction.body(direction)) body->mark_inspected(flow_ends);
     for (const Owned<File>& file : transaction.files)
@@ -42,15 +47,18 @@ void Detector::inspect_transactions(const Subject& subject) {
             for (PartialMatch& partial : notes.partial_matches[direction])
                 if (!partial.is_open() && !ruleset_[partial.rule].rule->file_tests.empty())
                     partial.checks_passed = 0;
+        ScanPace& pace = notes.pace[direction];
+        const bool defers = !flow_ends && pace.defers(progress);
         if (subject.flow->is_inspected()) {
-            const Pass pass{subject, *transaction, complete, flow_ends};
+            const Pass pass{subject, *transaction, complete, flow_ends, defers};
             views_.forget();
             find_transaction_candidates(pass);
             try_each(candidates_.in_order(), [&](RuleId id) { try_transaction_rule(id, pass); });
             candidates_.clear();
+            if (!defers) pace.note_scan(progress, views_.bytes_read_whole());
         }
         mark_bodies_inspected(*transaction, direction, flow_ends || progress == complete);
-        notes.scanned[direction] = progress;
+        if (!defers) notes.scanned[direction] = progress;
         notes.inspected[direction] = progress == complete;
     }
 }
@@ -60,7 +68,7 @@ void Detector::find_transaction_candidates(const Pass& pass) {
     const Direction direction = pass.subject.direction;
     const Ruleset::TransactionPlan& plan = ruleset_.plan(pass.subject.protocol(), direction);
     const Progress progress = transaction.progress[direction];
-    const Progress scanned = transaction.notes.scanned[direction];
+    const int scanned = pass.is_deferring ? progress + 1 : transaction.notes.scanned[direction];
     for (const Ruleset::BufferScan& scan : plan.scans) {
         const bool was_final = scan.ready < scanned && !grows_to_the_end(*scan.place->buffer);
         if (scan.ready > progress || was_final) continue;
@@ -88,6 +96,8 @@ void Detector::try_transaction_rule(RuleId id, const Pass& pass) {
     if (resumed ? !place->is_open() : !passes_packet_tests(entry, pass.subject)) return;
 
     const Rule& rule = *entry.rule;
+    if (pass.is_deferring && resumed && reads_whole_buffer(rule.checks[place->checks_passed]))
+        return;
     // A bare hook matches for as long as its stage lasts, or once if that is already over.
     const bool is_bare_hook = rule.hook && rule.checks.size() == 1;
     const bool in_hooked_stage = is_bare_hook && rule.hook == pass.transaction.progress[direction];

@@ -61,10 +61,18 @@ std::span<const Window> ViewCache::of_transaction(const View& view, const Place&
         if (window) entry.windows.push_back(*window);
     };
     const StickyBuffer& row = *place.buffer;
+    // A scan that is put off still shows the names of the files that are under way.
+    const bool is_deferring = !flow_ends && transaction.notes.pace[direction].is_behind();
     if (row.shape == StickyBuffer::Shape::body) {
         add_body(transaction.body(direction));
     } else if (row.shape == StickyBuffer::Shape::files) {
         for (const Owned<File>& file : transaction.files) add_body(&file->content);
+    } else if (row.shape == StickyBuffer::Shape::file_names) {
+        for (const Owned<File>& file : transaction.files) {
+            if (file->direction() != direction || (is_deferring && file->notes.logged)) continue;
+            entry.windows.push_back({file->name.view()});
+            bytes_read_whole_ += sizeof(Window) + file->name.size();
+        }
     } else if (row.shape == StickyBuffer::Shape::file_types) {
         for (const Owned<File>& file : transaction.files)
             if (file->direction() == direction && !file->notes.logged)
@@ -73,6 +81,7 @@ std::span<const Window> ViewCache::of_transaction(const View& view, const Place&
         while (const auto bytes =
                    row.read(*source, {direction, entry.windows.size(), entry.fresh_storage()})) {
             entry.windows.push_back({*bytes});
+            bytes_read_whole_ += sizeof(Window) + bytes->size();
             if (row.shape == StickyBuffer::Shape::single) break;
         }
     }

@@ -15,7 +15,12 @@ public:
     ViewCache(const RuleContext& context, RegexMatcher& regex, DetectCounters& counters);
 
     // Before each packet and each transaction.
-    void forget() { ++generation_; }
+    void forget() {
+        ++generation_;
+        bytes_read_whole_ = 0;
+    }
+    // The size of the transaction's buffers that have been built since, without its bodies.
+    std::size_t bytes_read_whole() const { return bytes_read_whole_; }
 
     // Each instance that can be inspected now.
     std::span<const Window> of_packet(const View& view, const Packet& packet);
@@ -44,6 +49,7 @@ private:
     DetectCounters& counters_;
     std::optional<FileTyper> typer_;
     std::uint64_t generation_ = 1;
+    std::size_t bytes_read_whole_ = 0;
 };
 
 }  // namespace hornbill

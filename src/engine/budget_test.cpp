@@ -1,4 +1,4 @@
-// At a memory cap the engine gives up old flows, counts that, and still sees a new attack.
+// Floods cannot buy memory or work out of proportion, and do not hide an attack.
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
@@ -78,6 +78,54 @@ TEST(Budgets, TheLargestStreamGoesFirstAndIsInspectedAsItEnds) {
     EXPECT_EQ(result.stats["unseen.reassembly_memcap"], 1);
     EXPECT_EQ(result.values("flow", "flow.reason").front(), "forced");
     EXPECT_NE(result.values("flow", "src_ip").front(), "10.0.0.2");
+}
+
+// A request with a large header, and then trailer fields, each in a packet of its own.
+TcpConversation dripping_trailer(std::size_t header_lines) {
+    TcpConversation flow;
+    flow.client("POST / HTTP/1.1\r\nTransfer-Encoding: chunked\r\n");
+    for (std::size_t line = 0; line < header_lines; ++line)
+        flow.client(fmt::format("H{}: {}\r\n", line, std::string(8000, 'a'))).server();
+    flow.client("\r\n0\r\n");
+    for (int line = 0; line < 200; ++line) flow.server().client(fmt::format("T{}: b\r\n", line));
+    return flow.server();
+}
+
+TEST(Budgets, SmallPacketsDoNotHaveALargeBufferScannedAgainAndAgain) {
+    // Each try of it is counted, as it runs into its limit.
+    const std::string rule =
+        R"(alert http any any -> any any (flow:to_server; http.header.raw; pcre:"/(a+)+[bc]/";))";
+    const auto tries = [&](std::size_t header_lines) {
+        return inspect(rule, dripping_trailer(header_lines)).stats["unseen.pcre_limit"];
+    };
+    EXPECT_GT(tries(1), 100);
+    EXPECT_THAT(tries(40), testing::AllOf(testing::Gt(1), testing::Lt(15)));
+}
+
+TEST(Budgets, AScanThatIsPutOffComesAtTheNextStageOrTheEnd) {
+    const std::string rule = R"(alert http any any -> any any (http.header.raw; content:"T198";))";
+    TcpConversation flow = dripping_trailer(40);
+    EXPECT_EQ(inspect(rule, flow).alerts(), "1@end");
+    const Traffic ended = flow.client("\r\n").server();
+    EXPECT_EQ(inspect(rule, ended).alerts(), fmt::format("1@{}", ended.frames.size() - 1));
+}
+
+TEST(Budgets, LongNamesOfEarlierFilesDoNotDelayANewOne) {
+    const auto alerts_after_names_of = [](std::size_t size) {
+        TcpConversation flow;
+        flow.client(
+            "POST / HTTP/1.1\r\nContent-Length: 99999\r\n"
+            "Content-Type: multipart/form-data; boundary=b\r\n\r\n");
+        for (int file = 0; file < 42; ++file)
+            flow.server().client(
+                fmt::format("--b\r\nContent-Disposition: form-data; filename={}\r\n\r\nx\r\n",
+                            file == 40 ? "needle" : std::string(size, 'n')));
+        return inspect(R"(alert http any any -> any any (file.name; content:"needle";))", flow,
+                       {"app-layer.protocols.http.libhtp.default-config.request-body-limit: 0"})
+            .alerts();
+    };
+    EXPECT_EQ(alerts_after_names_of(1), "1@88");
+    EXPECT_EQ(alerts_after_names_of(2000), "1@88");
 }
 
 }  // namespace

@@ -15,7 +15,7 @@ FlowState flow_state_of(TcpState state) {
 bool is_spent(const Transaction& transaction) {
     const Transaction::Notes& notes = transaction.notes;
     return transaction.files.empty() && std::ranges::none_of(both_directions, [&](Direction each) {
-               return notes.changed[each] ||
+               return notes.changed[each] || notes.pace[each].is_behind() ||
                       std::ranges::any_of(notes.partial_matches[each], &PartialMatch::is_open);
            });
 }

@@ -29,6 +29,7 @@ struct StickyBuffer {
     enum class Shape : std::uint8_t {
         single,
         multiple,    // each instance is matched by itself
+        file_names,  // the name of each of its `files`
         file_types,  // what libmagic says of each of its `files`
         body,        // the transaction's `body`, in windows
         files,       // the content of each of its `files`, in windows
@@ -55,8 +56,6 @@ struct StickyBuffer {
     char (*fold_content)(char) = nullptr;
     // A key of the protocol's section which, if it is `no`, takes the buffer away.
     std::string_view disabled_by{};
-    // New instances may come at any later stage.
-    bool grows = false;
 };
 
 using TransactionTest = std::function<bool(const Transaction&, Direction)>;

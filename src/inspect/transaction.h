@@ -8,6 +8,7 @@
 #include "base/named.h"
 #include "base/pool.h"
 #include "inspect/file.h"
+#include "inspect/scan_pace.h"
 
 namespace hornbill {
 
@@ -85,7 +86,8 @@ public:
 
         PerDirection<PoolVector<PartialMatch>> partial_matches;  // sorted by rule
         IndexSet<most_events> logged_events;
-        std::uint64_t bits = 0;           // those of `xbits` with `track tx`
+        std::uint64_t bits = 0;  // those of `xbits` with `track tx`
+        PerDirection<ScanPace> pace;
         std::uint32_t logged_by = 0;      // a bit for each output
         PerDirection<Progress> scanned;   // buffers of earlier stages need no more scans
         PerDirection<bool> changed;       // since it was last inspected

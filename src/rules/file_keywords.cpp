@@ -8,14 +8,6 @@
 namespace hornbill {
 namespace {
 
-std::optional<Bytes> read_file_name(const Transaction& transaction, const BufferRequest& request) {
-    std::size_t index = 0;
-    for (const Owned<File>& file : transaction.files)
-        if (file->direction() == request.direction && index++ == request.index)
-            return file->name.view();
-    return std::nullopt;
-}
-
 constexpr auto file_rows = std::to_array<StickyBuffer>({
     {.name = "file.data",
      .help = "The content of a transferred file",
@@ -25,14 +17,11 @@ constexpr auto file_rows = std::to_array<StickyBuffer>({
     {.name = "file.name",
      .help = "The name of a transferred file",
      .ready = {},
-     .read = read_file_name,
-     .shape = StickyBuffer::Shape::multiple,
-     .grows = true},
+     .shape = StickyBuffer::Shape::file_names},
     {.name = "file.magic",
      .help = "What libmagic says of a transferred file",
      .ready = {},
-     .shape = StickyBuffer::Shape::file_types,
-     .grows = true},
+     .shape = StickyBuffer::Shape::file_types},
 });
 
 // The old keywords are a `content` with `nocase` in one of those buffers.
