@@ -3,12 +3,17 @@
 #include <isa-l/igzip_lib.h>
 
 #include <algorithm>
+#include <array>
+#include <cstddef>
+#include <cstring>
 
 namespace hornbill {
 
 namespace {
 
-constexpr std::size_t inflate_step = 32768;
+// ISA-L decodes into its own window and copies from there, as long as it is offered less room than
+// a window holds. `decode` relies on that.
+constexpr std::size_t inflate_step = ISAL_DEF_HIST_SIZE - 1;
 constexpr Bytes gzip_magic = "\x1f\x8b\x08";
 constexpr std::size_t gzip_fixed_size = 10;
 
@@ -25,6 +30,48 @@ Owned<inflate_state> make_decoder(Memory& memory, Inflater::Format format) {
     if (format == Inflater::Format::gzip) decoder->crc_flag = ISAL_GZIP_NO_HDR_VER;
     if (format == Inflater::Format::zlib) decoder->crc_flag = ISAL_ZLIB_NO_HDR_VER;
     return decoder;
+}
+
+int call_isal(inflate_state& decoder, Bytes& input, std::span<char> room) {
+    const Bytes offered = first(input, UINT32_MAX);
+    // NOLINTNEXTLINE(cppcoreguidelines-pro-type-const-cast): ISA-L only reads it
+    decoder.next_in = const_cast<std::uint8_t*>(as_octets(offered.data()));
+    decoder.avail_in = static_cast<std::uint32_t>(offered.size());
+    decoder.next_out = as_octets(room.data());
+    decoder.avail_out = static_cast<std::uint32_t>(room.size());
+    const int result = isal_inflate(&decoder);
+    input = after(input, offered.size() - decoder.avail_in);
+    return result;
+}
+
+// Decodes into the window alone, up to a fault near the end of `input`. With less than eight bytes
+// at hand, ISA-L takes a slow path that checks a match before it counts it.
+void creep_up_to_fault(inflate_state& decoder, Bytes input, std::span<char> no_room) {
+    constexpr std::size_t most_read_ahead = 32;
+    std::size_t step = input.size() - std::min(input.size(), most_read_ahead);
+    for (;; step = 1) {
+        Bytes piece = first(input, step);
+        input.remove_prefix(piece.size());
+        if (call_isal(decoder, piece, no_room) != ISAL_DECOMP_OK) return;
+        if (input.empty() || !piece.empty()) return;
+    }
+}
+
+// Returns whether the stream is sound so far. ISA-L's fast path counts a match as output before it
+// checks the distance, so after such a fault its output ends in bytes that it never wrote. The
+// call is then undone and repeated with care, which leaves just the good bytes in the window.
+bool decode(inflate_state& decoder, Bytes& input, std::span<char> room) {
+    // NOLINTNEXTLINE(cppcoreguidelines-pro-type-member-init): filled at once
+    std::array<std::byte, offsetof(inflate_state, tmp_out_buffer)> all_but_the_window;
+    std::memcpy(all_but_the_window.data(), &decoder, all_but_the_window.size());
+    const Bytes offered = input;
+    const int result = call_isal(decoder, input, room);
+    if (result == ISAL_INVALID_LOOKBACK || result == ISAL_INVALID_SYMBOL) {
+        std::memcpy(&decoder, all_but_the_window.data(), all_but_the_window.size());
+        creep_up_to_fault(decoder, first(offered, offered.size() - input.size()), room.first(0));
+        decoder.avail_out = static_cast<std::uint32_t>(room.size());
+    }
+    return result == ISAL_DECOMP_OK;
 }
 
 }  // namespace
@@ -46,6 +93,7 @@ Inflater::Status Inflater::inflate(Bytes& input, ByteBuffer& output, std::size_t
     }
     if (part_ == Part::finished) return Status::finished;
     if (part_ == Part::corrupt) return Status::corrupt;
+    if (part_ == Part::salvage) return salvage(output, budget);
     return read_blocks(input, output, budget);
 }
 
@@ -90,27 +138,34 @@ void Inflater::enter(Part part) {
 Inflater::Status Inflater::read_blocks(Bytes& input, ByteBuffer& output, std::size_t budget) {
     if (!decoder_) decoder_ = make_decoder(*memory_, format_);
     while (budget > 0) {
-        const Bytes offered = first(input, UINT32_MAX);
         const std::span<char> room = output.room(std::min(budget, inflate_step));
-        // NOLINTNEXTLINE(cppcoreguidelines-pro-type-const-cast): ISA-L only reads it
-        decoder_->next_in = const_cast<std::uint8_t*>(as_octets(offered.data()));
-        decoder_->avail_in = static_cast<std::uint32_t>(offered.size());
-        decoder_->next_out = as_octets(room.data());
-        decoder_->avail_out = static_cast<std::uint32_t>(room.size());
-        const bool failed = isal_inflate(decoder_.get()) != ISAL_DECOMP_OK;
-
+        const bool sound = decode(*decoder_, input, room);
         const std::size_t written = room.size() - decoder_->avail_out;
         output.commit(written);
         budget -= written;
-        input = after(input, offered.size() - decoder_->avail_in);
-        if (failed || decoder_->block_state == ISAL_BLOCK_FINISH) {
-            decoder_.reset();
-            part_ = failed ? Part::corrupt : Part::finished;
-            return failed ? Status::corrupt : Status::finished;
-        }
+        if (!sound) return salvage(output, budget);
+        if (decoder_->block_state == ISAL_BLOCK_FINISH) return end(Status::finished);
         if (written < room.size() && input.empty()) return Status::needs_input;
     }
     return Status::full;
+}
+
+// ISA-L decodes ahead of what it is asked for, and cannot be called again after a fault.
+Inflater::Status Inflater::salvage(ByteBuffer& output, std::size_t budget) {
+    part_ = Part::salvage;
+    const Bytes window = as_bytes(std::data(decoder_->tmp_out_buffer),
+                                  static_cast<std::size_t>(decoder_->tmp_out_valid));
+    const Bytes left = after(window, static_cast<std::size_t>(decoder_->tmp_out_processed));
+    output.append(first(left, budget));
+    if (left.size() <= budget) return end(Status::corrupt);
+    decoder_->tmp_out_processed += static_cast<std::int32_t>(budget);
+    return Status::full;
+}
+
+Inflater::Status Inflater::end(Status status) {
+    decoder_.reset();
+    part_ = status == Status::finished ? Part::finished : Part::corrupt;
+    return status;
 }
 
 }  // namespace hornbill

@@ -21,7 +21,7 @@ public:
         needs_input,  // all of the input is used
         full,         // the budget is spent; another call goes on from here
         finished,     // what is left of the input follows the stream
-        corrupt,      // this includes a wrong checksum; the output before the fault stands
+        corrupt,      // by now, all that precedes the fault is out; a wrong checksum is one too
     };
 
     // The decoder's 85 kB are taken from `memory` once the wrapper's header has been accepted.
@@ -42,6 +42,7 @@ private:
         comment,
         header_crc,
         blocks,
+        salvage,  // what was decoded before a fault is being handed out
         finished,
         corrupt,
     };
@@ -50,6 +51,8 @@ private:
     void read_fixed_header(std::uint8_t byte);
     void enter(Part part);
     Status read_blocks(Bytes& input, ByteBuffer& output, std::size_t budget);
+    Status salvage(ByteBuffer& output, std::size_t budget);
+    Status end(Status status);
 
     Memory* memory_;
     Owned<inflate_state> decoder_;
