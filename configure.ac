@@ -23,7 +23,7 @@ AC_COMPILE_IFELSE([AC_LANG_SOURCE([[#if !defined __GNUC__ || defined __clang__
 
 PKG_CHECK_MODULES([REQUIRED],
     [fmt hwloc jansson libarchive libbrotlidec libisal liblzma libmagic libmaxminddb libnghttp2 dnl
-     libpcap libpcre2-8 libpsl nettle yaml-0.1])
+     libpcap libpcre2-8 libpsl libzstd nettle yaml-0.1])
 dnl libnet has no pkg-config file before version 1.2.
 AC_SEARCH_LIBS([libnet_init], [net], [], [AC_MSG_ERROR([libnet is required])])
 
@@ -50,7 +50,7 @@ HB_OPTIONAL([capng], [CAP_NG], [libcap-ng], [keep no capability after --user])
 AC_SUBST([OPTIONAL_CFLAGS])
 AC_SUBST([OPTIONAL_LIBS])
 
-PKG_CHECK_MODULES([TEST], [gmock gtest_main libbrotlienc], [have_tests=yes], [have_tests=no])
+PKG_CHECK_MODULES([TEST], [gmock gtest_main libbrotlienc zlib], [have_tests=yes], [have_tests=no])
 AM_CONDITIONAL([HAVE_TESTS], [test "$have_tests" = yes])
 
 AC_ARG_ENABLE([werror],
@@ -61,7 +61,8 @@ AC_ARG_ENABLE([fuzzers],
     [AS_HELP_STRING([--enable-fuzzers], [build with ASan and UBSan, and add the fuzzer (needs Clang)])],
     [], [enable_fuzzers=no])
 AS_IF([test "$enable_fuzzers" = yes],
-    [CXXFLAGS="$CXXFLAGS -U_FORTIFY_SOURCE -fno-omit-frame-pointer -fno-sanitize-recover=all"
+    [AC_DEFINE([HORNBILL_SCRIBBLE])
+     CXXFLAGS="$CXXFLAGS -U_FORTIFY_SOURCE -fno-omit-frame-pointer -fno-sanitize-recover=all"
      CXXFLAGS="$CXXFLAGS -fsanitize=address,undefined,fuzzer-no-link"])
 AM_CONDITIONAL([FUZZERS], [test "$enable_fuzzers" = yes])
 

@@ -5,6 +5,7 @@
 
 #include "base/bytes.h"
 #include "base/pool.h"
+#include "base/scribble.h"
 
 namespace hornbill {
 
@@ -47,6 +48,7 @@ public:
     std::span<char> room(std::size_t count) {
         if (count > capacity_ - size_) [[unlikely]]
             grow(count);
+        scribble(data_ + size_, count);
         return {data_ + size_, count};
     }
     void commit(std::size_t count) { size_ += count; }

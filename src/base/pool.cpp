@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "base/scribble.h"
+
 namespace hornbill {
 namespace {
 
@@ -53,6 +55,12 @@ void* Pool::carve(std::size_t size) {
 }
 
 void* Pool::do_allocate(std::size_t size, std::size_t /*alignment*/) {
+    void* const block = take(size);
+    scribble(block, size);
+    return block;
+}
+
+inline void* Pool::take(std::size_t size) {
     const std::size_t index = size_class(size);
     const std::size_t rounded = block_size(index);
     const bool large = rounded > largest_small_block;

@@ -35,6 +35,7 @@ private:
     void do_deallocate(void* block, std::size_t size, std::size_t alignment) override;
     bool do_is_equal(const Memory& other) const noexcept override { return this == &other; }
 
+    void* take(std::size_t size);
     void* carve(std::size_t size);
 
     std::array<FreeBlock*, 256> free_{};
