@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cerrno>
 #include <cstdio>
+#include <filesystem>
 #include <utility>
 
 #include "base/descriptor.h"
@@ -94,17 +95,34 @@ std::string read_text_file(const std::string& path, std::size_t size_limit) {
     return text;
 }
 
-void replace_file(const std::string& path, Bytes content) {
-    OpenFile draft{fmt::format("{}.{}.tmp", path, ::getpid()), OpenFile::Mode::overwrite};
+void replace_file(const std::string& path, const std::function<void(OpenFile&)>& write) {
+    namespace fs = std::filesystem;
+    std::error_code absent;
+    const bool is_new = !fs::exists(fs::symlink_status(path, absent));
+    const std::string target = is_new ? path : fs::canonical(path, absent).string();
+    const fs::file_status earlier = fs::status(target, absent);
+    if (!is_new && !fs::is_regular_file(earlier)) {
+        OpenFile file{path, OpenFile::Mode::overwrite};
+        write(file);
+        file.close();
+        return;
+    }
+    OpenFile draft{fmt::format("{}.{}.tmp", target, ::getpid()), OpenFile::Mode::overwrite};
     try {
-        draft.write(content);
+        // Not every file system has modes.
+        if (!is_new) fs::permissions(draft.path(), earlier.permissions() & fs::perms::all, absent);
+        write(draft);
         if (::fsync(draft.descriptor()) != 0 ||
-            std::rename(draft.path().c_str(), path.c_str()) != 0)
+            std::rename(draft.path().c_str(), target.c_str()) != 0)
             throw Error{"cannot write {}: {}", path, last_error()};
-    } catch (const Error&) {
+    } catch (...) {
         ::unlink(draft.path().c_str());
         throw;
     }
+}
+
+void replace_file(const std::string& path, Bytes content) {
+    replace_file(path, [&](OpenFile& file) { file.write(content); });
 }
 
 std::vector<Line> content_lines(std::string_view text) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -46,7 +47,9 @@ private:
 // A text file of at most `size_limit` bytes, less its byte order mark.
 std::string read_text_file(const std::string& path, std::size_t size_limit);
 
-// Readers see the old content or the new, whenever the program is stopped.
+// Readers see the old content or the new, whenever the program is stopped. The file keeps its mode
+// and the links that lead to it. A pipe or a device is simply written to.
+void replace_file(const std::string& path, const std::function<void(OpenFile&)>& write);
 void replace_file(const std::string& path, Bytes content);
 
 struct Line {

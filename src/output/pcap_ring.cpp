@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <filesystem>
 #include <initializer_list>
+#include <memory>
+#include <utility>
 
 #include "base/error.h"
 #include "base/text.h"
@@ -15,7 +17,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::size_t file_header_size = 24;
+constexpr std::size_t lz4_frame_size = std::size_t{4} << 20U;
 constexpr std::size_t record_header_size = 16;
 
 void append_words(ByteBuffer& out, std::initializer_list<std::uint64_t> words) {
@@ -28,10 +30,37 @@ std::uint64_t microseconds_of(Time time) {
     return static_cast<std::uint64_t>((time - std::chrono::floor<Seconds>(time)).count());
 }
 
+void append_file_header(ByteBuffer& out, LinkType link) {
+    constexpr std::uint32_t magic = 0xa1b2c3d4, version = 4U << 16U | 2U, snap_length = 262'144;
+    append_words(out, {magic, version, 0, 0, snap_length, static_cast<std::uint64_t>(link)});
+}
+
+// Readers join the frames of a file.
+std::string as_lz4_frame(Bytes content) {
+    std::string frame(content.size() + (content.size() / 128) + 1024, '\0');
+    std::size_t size = 0;
+    const std::unique_ptr<archive, decltype(&archive_write_free)> writer{archive_write_new(),
+                                                                         archive_write_free};
+    const std::unique_ptr<archive_entry, decltype(&archive_entry_free)> entry{archive_entry_new(),
+                                                                              archive_entry_free};
+    if (!writer || !entry) throw std::bad_alloc{};
+    archive_entry_set_filetype(entry.get(), AE_IFREG);
+    archive_write_add_filter_lz4(writer.get());
+    archive_write_set_format_raw(writer.get());
+    archive_write_set_bytes_per_block(writer.get(), 0);
+    if (archive_write_open_memory(writer.get(), frame.data(), frame.size(), &size) != ARCHIVE_OK ||
+        archive_write_header(writer.get(), entry.get()) != ARCHIVE_OK ||
+        archive_write_data(writer.get(), content.data(), content.size()) < 0 ||
+        archive_write_close(writer.get()) != ARCHIVE_OK)
+        throw Error{"cannot compress pcap-log: {}",
+                    std::generic_category().message(archive_errno(writer.get()))};
+    frame.resize(size);
+    return frame;
+}
+
 }  // namespace
 
-PcapRing::PcapRing(const PacketLogOptions& options)
-    : options_{options}, file_{nullptr, archive_write_free} {
+PcapRing::PcapRing(const PacketLogOptions& options) : options_{options} {
     if (options.most_files == 0) return;
     // The files of earlier runs count too.
     std::error_code absent;
@@ -48,11 +77,13 @@ PcapRing::PcapRing(const PacketLogOptions& options)
 
 void PcapRing::add(Time time, LinkType link, Bytes packet) {
     const std::size_t size = record_header_size + packet.size();
-    if (!file_ || link != link_ || size_ + size > options_.size_limit) open(time, link);
+    if (!file_ || link != link_ || size_ + unwritten_.size() + size > options_.size_limit)
+        open(time, link);
+    if (size_ == 0 && unwritten_.empty()) append_file_header(unwritten_, link);
     append_words(unwritten_, {static_cast<std::uint64_t>(epoch_seconds(time)),
                               microseconds_of(time), packet.size(), packet.size()});
     unwritten_.append(packet);
-    size_ += size;
+    packet_ends_.push_back(unwritten_.size());
 }
 
 std::string PcapRing::path_for(Time time) const {
@@ -66,48 +97,58 @@ std::string PcapRing::path_for(Time time) const {
 
 void PcapRing::open(Time time, LinkType link) {
     close();
-    paths_.push_back(path_for(time));
-    for (std::error_code gone; options_.most_files > 0 && paths_.size() > options_.most_files;
+    for (std::error_code gone; options_.most_files > 0 && paths_.size() >= options_.most_files;
          paths_.pop_front())
         fs::remove(paths_.front(), gone);
-
-    file_.reset(archive_write_new());
-    if (options_.lz4) archive_write_add_filter_lz4(file_.get());
-    archive_write_set_format_raw(file_.get());
-    archive_write_set_bytes_per_block(file_.get(), 0);
-    const std::unique_ptr<archive_entry, void (*)(archive_entry*)> entry{archive_entry_new(),
-                                                                         archive_entry_free};
-    archive_entry_set_filetype(entry.get(), AE_IFREG);
-    check(archive_write_open_filename(file_.get(), paths_.back().c_str()) == ARCHIVE_OK &&
-          archive_write_header(file_.get(), entry.get()) == ARCHIVE_OK);
-
-    constexpr std::uint32_t magic = 0xa1b2c3d4, version = 4U << 16U | 2U, snap_length = 262'144;
-    append_words(unwritten_, {magic, version, 0, 0, snap_length, static_cast<std::uint64_t>(link)});
-    size_ = file_header_size;
+    file_.emplace(path_for(time), OpenFile::Mode::overwrite);
+    paths_.push_back(file_->path());
+    size_ = 0;
     link_ = link;
 }
 
 void PcapRing::flush() {
-    if (unwritten_.empty()) return;
-    const auto written =
-        archive_write_data(file_.get(), unwritten_.view().data(), unwritten_.size());
-    unwritten_.clear();
-    check(written > 0);
+    if (!options_.lz4 || unwritten_.size() >= lz4_frame_size) write_out();
 }
 
+// What does not fit is lost, and later packets go to the same file.
+void PcapRing::write_out() {
+    if (unwritten_.empty()) return;
+    const std::string frame = options_.lz4 ? as_lz4_frame(unwritten_.view()) : "";
+    const Bytes bytes = options_.lz4 ? Bytes{frame} : unwritten_.view();
+    std::size_t written = 0;
+    try {
+        while (written < bytes.size()) written += file_->write_some(after(bytes, written));
+    } catch (const Error&) {
+        const auto torn = std::ranges::upper_bound(packet_ends_, options_.lz4 ? 0 : written);
+        const std::size_t whole = torn == packet_ends_.begin() ? 0 : *std::prev(torn);
+        note_written(whole);
+        file_->take_back(written - whole);
+        throw;
+    }
+    note_written(unwritten_.size());
+}
+
+void PcapRing::note_written(std::size_t size) {
+    size_ += size;
+    unwritten_.clear();
+    packet_ends_.clear();
+}
+
+// A file without even a header is no capture, and does not stay.
 void PcapRing::close() {
     if (!file_) return;
-    flush();
-    check(archive_write_close(file_.get()) == ARCHIVE_OK);
-    file_.reset();
-}
-
-// After a failure the next packet begins a new file.
-void PcapRing::check(bool succeeded) {
-    if (succeeded) return;
-    const auto failed = std::move(file_);
-    throw Error{"cannot write {}: {}", paths_.back(),
-                std::generic_category().message(archive_errno(failed.get()))};
+    const auto forget = [this] {
+        file_.reset();
+        if (std::error_code gone; size_ == 0 && fs::remove(paths_.back(), gone)) paths_.pop_back();
+    };
+    try {
+        write_out();
+        file_->close();
+    } catch (const Error&) {
+        forget();
+        throw;
+    }
+    forget();
 }
 
 }  // namespace hornbill

@@ -110,9 +110,7 @@ void make_report(const Request& request, Log& log) {
     const Findings findings{logs, summary, evidence, describe_faults(logs, summary),
                             describe_omissions(summary, evidence)};
 
-    OpenFile page{request.output, OpenFile::Mode::overwrite};
-    write_page(page, findings);
-    page.close();
+    replace_file(request.output, [&](OpenFile& page) { write_page(page, findings); });
 
     for (const std::string& fault : findings.faults) log.warning("{}", fault);
     for (const std::string& omission : findings.omissions) log.notice("{}", omission);
