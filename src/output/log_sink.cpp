@@ -5,6 +5,7 @@
 #include <syslog.h>
 #include <unistd.h>
 
+#include <atomic>
 #include <cerrno>
 #include <filesystem>
 #include <optional>
@@ -14,6 +15,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "base/wall_clock.h"
+#include "output/log_mending.h"
 
 namespace hornbill {
 namespace {
@@ -42,6 +44,7 @@ public:
 
     void reopen() override { open(OpenFile::Mode::append); }
     void close() override { file_->close(); }
+    void report(Stats& stats) const override { stats.add("unseen.torn_lines", torn_lines_); }
 
 private:
     void open(OpenFile::Mode mode) {
@@ -52,6 +55,7 @@ private:
             std::filesystem::create_directories(path.parent_path(), left_to_open);
         OpenFile file{path, mode};
         if (destination_.permissions) file.set_permissions(*destination_.permissions);
+        if (mend_torn_line(file)) ++torn_lines_;
         file_.emplace(std::move(file));
         if (destination_.rotation) rotates_at_ = destination_.rotation->due_after(now);
     }
@@ -59,6 +63,7 @@ private:
     const LogDestination& destination_;
     std::optional<OpenFile> file_;
     std::optional<Time> rotates_at_;
+    std::atomic<std::uint64_t> torn_lines_{0};
 };
 
 class SocketSink final : public LogSink {
