@@ -1,9 +1,29 @@
 #include "decode/decoder.h"
 
+#include <array>
+
 #include "decode/headers.h"
 
 namespace hornbill {
 namespace {
+
+// The tunnels that have one port. Each obeys `decoder.NAME.enabled`.
+struct FixedTunnel {
+    std::string_view name;
+    std::uint16_t port;
+    bool (*recognize)(Packet&);
+};
+
+constexpr auto known_fixed_tunnels = std::to_array<FixedTunnel>({
+    {"l2tp", udp_port::l2tp, recognize_l2tp},
+    {"gtp", udp_port::gtp, recognize_gtp},
+    {"gre-in-udp", udp_port::gre, recognize_gre_in_udp},
+    {"vxlan", udp_port::vxlan_gpe, recognize_vxlan_gpe},
+    {"capwap", udp_port::capwap, recognize_capwap},
+    {"mpls-in-udp", udp_port::mpls, recognize_mpls_in_udp},
+    {"vxlan", udp_port::linux_vxlan, recognize_unlisted_vxlan},
+    {"tzsp", udp_port::tzsp, recognize_tzsp},
+});
 
 DecodeStep decode_header(Header header, Bytes bytes, Packet& packet) {
     switch (header) {
@@ -28,6 +48,7 @@ DecodeStep decode_header(Header header, Bytes bytes, Packet& packet) {
         case Header::nsh: return decode_nsh(bytes, packet);
         case Header::erspan_1: return decode_erspan_1(bytes, packet);
         case Header::erspan_2: return decode_erspan_2(bytes, packet);
+        case Header::erspan_3: return decode_erspan_3(bytes, packet);
         case Header::ppp: return decode_ppp(bytes, packet);
         case Header::van_jacobson: return decode_van_jacobson(bytes, packet);
         case Header::pppoe_discovery: return decode_pppoe_discovery(bytes, packet);
@@ -50,6 +71,7 @@ DecodeStep decode_header(Header header, Bytes bytes, Packet& packet) {
 bool count_header(Packet& packet, const DecoderSettings& settings) {
     if (packet.header_count + 1 >= settings.max_layers) {
         mark_invalid(packet, "too_many_layers");
+        packet.undecoded = {Undecoded::Kind::too_many_layers};
         return false;
     }
     ++packet.header_count;
@@ -72,11 +94,14 @@ void recognize_udp_tunnel(Packet& packet, const DecoderSettings& settings) {
     };
     if (settings.vxlan_ports.contains(ends.destination_port) && recognize_vxlan(packet)) return;
     if (has_either_port(settings.geneve_ports) && recognize_geneve(packet)) return;
-    if (has_either_port(settings.teredo_ports)) recognize_teredo(packet);
+    if (has_either_port(settings.teredo_ports) && recognize_teredo(packet)) return;
+    for (const auto& [port, recognize] : settings.fixed_tunnels)
+        if ((port == ends.source_port || port == ends.destination_port) && recognize(packet))
+            return;
 }
 
 // The first header must be sound. So must all of a Teredo packet, since it may be none.
-bool holds_a_packet(const Packet& outer, const DecoderSettings& settings) {
+bool holds_a_packet(Packet& outer, const DecoderSettings& settings) {
     const Layer layer = inner_layer(outer);
     Packet inner{layer};
     const DecodeStep step = decode_header(layer.start, layer.bytes, inner);
@@ -85,15 +110,18 @@ bool holds_a_packet(const Packet& outer, const DecoderSettings& settings) {
     } else if (step.next != Header::none || inner.ip_version() != 0) {
         return true;
     }
-    return !inner.headers.has("invalid");
+    if (!inner.headers.has("invalid")) return true;
+    outer.undecoded = inner.undecoded;
+    return false;
 }
 
 // Leaves the packet a tunnel only if there is a layer to be had from it.
 void confirm_tunnel(Packet& packet, const DecoderSettings& settings) {
     if (!count_header(packet, settings) || !holds_a_packet(packet, settings)) {
-        packet.tunnel = {};
+        packet.tunnel.start = Header::none;
         return;
     }
+    if (packet.tunnel.start != Header::ipv4 && packet.tunnel.start != Header::ipv6) return;
     using Name = Named<header_names>;
     const bool holds_ipv4 = packet.tunnel.start == Header::ipv4;
     switch (packet.tunnel.origin) {
@@ -123,17 +151,23 @@ DecoderSettings::DecoderSettings(const Setting& section, Variables& variables)
     const NumberSet all = teredo_ports | vxlan_ports | geneve_ports;
     for (std::size_t port = 0; port < tunnel_ports_.size(); ++port)
         tunnel_ports_[port] = all.contains(port);
+    for (const FixedTunnel& tunnel : known_fixed_tunnels) {
+        if (!section[tunnel.name]["enabled"].boolean(true)) continue;
+        fixed_tunnels.emplace_back(tunnel.port, tunnel.recognize);
+        tunnel_ports_.set(tunnel.port);
+    }
 }
 
 Packet decode(const Layer& layer, const DecoderSettings& settings) {
     Packet packet{layer};
     if (layer.fragment_events != nullptr) packet.events = *layer.fragment_events;
-    const Header start = layer.start == Header::none ? first_header(layer.link) : layer.start;
+    const Header start =
+        layer.start == Header::none ? first_header_or_give_up(layer.link, packet) : layer.start;
     decode_headers(start, after(layer.bytes, layer.start_offset), packet, settings);
     if (packet.is_udp() &&
         settings.may_be_tunnel(packet.ends.source_port, packet.ends.destination_port))
         recognize_udp_tunnel(packet, settings);
-    if (packet.is_tunnel()) confirm_tunnel(packet, settings);
+    if (packet.has_inner_layer()) confirm_tunnel(packet, settings);
     return packet;
 }
 

@@ -2,6 +2,8 @@
 
 #include <bitset>
 #include <optional>
+#include <utility>
+#include <vector>
 
 #include "base/interval_set.h"
 #include "config/setting.h"
@@ -14,7 +16,8 @@ struct DecoderSettings {
     // Reads the `decoder` section.
     DecoderSettings(const Setting& section, Variables& variables);
 
-    NumberSet teredo_ports, vxlan_ports, geneve_ports;  // empty if disabled
+    NumberSet teredo_ports, vxlan_ports, geneve_ports;                       // empty if disabled
+    std::vector<std::pair<std::uint16_t, bool (*)(Packet&)>> fixed_tunnels;  // the others, by port
     std::uint8_t max_layers;
 
     // False for nearly every UDP datagram, at the cost of two loads.
@@ -29,7 +32,7 @@ private:
 // Decodes one layer. It stops at a tunnel or a fragment, whose content is a layer of its own.
 Packet decode(const Layer& layer, const DecoderSettings& settings);
 
-// What a packet that `is_tunnel` carries. Its `wire` is that of the packet's own layer.
+// What a packet that `has_inner_layer` carries. Its `wire` is that of the packet's own layer.
 Layer inner_layer(const Packet& packet);
 
 // For an ICMPv4 "destination unreachable": the TCP or UDP packet that it quotes.

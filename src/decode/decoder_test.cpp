@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "config/config.h"
 #include "decode/packet_builder.h"
+#include "decode/splitter.h"
 
 namespace hornbill {
 namespace {
@@ -82,6 +83,22 @@ std::string with_tcp_options(std::string_view digits) {
     return ethernet(tcp({}, {.options = hex(digits)}));
 }
 
+std::string macsec(std::string_view control, const std::string& content) {
+    return hex(control) + hex("00 00000001") + content + zeros(16);
+}
+
+// As the reader takes a frame apart.
+struct Split {
+    Split(std::string frame, LinkType link)
+        : bytes{std::move(frame)},
+          layers{splitter.split({.bytes = bytes, .link = link}, storage)} {}
+
+    std::string bytes;
+    Splitter splitter{default_settings(), {}};
+    std::pmr::monotonic_buffer_resource storage;
+    std::span<const SteeredLayer> layers;
+};
+
 struct Encapsulation {
     std::string name, frame;
     LinkType link = LinkType::ethernet;
@@ -92,9 +109,28 @@ std::vector<Encapsulation> encapsulations() {
     const std::string framed = build::ethernet(hello);
     const std::string snap = hex("aaaa03 000000 0800") + hello;
     const std::string wireless = hex("0801") + zeros(22) + snap;
+    const std::string label = hex("00011140");
+    const std::string secured = macsec("00", hex("0800") + hello);
+    const std::string erspan_3 = hex("1000 22eb 00000001 2005 0000 00000000 0000");
+    const std::string vxlan = hex("08000000 00000100");
     return {
         {"Ethernet with padding", framed + zeros(13)},
         {"three VLANs", build::ethernet(hello, {.vlans = {1, 2, 3}})},
+        {"four VLANs", build::ethernet(hello, {.vlans = {1, 2, 3, 4}})},
+        {"SNAP", typed(41, snap)},
+        {"SNAP in a VLAN", build::ethernet(snap, {.vlans = {1}, .type = 41})},
+        {"SNAP in a cooked capture", zeros(14) + hex("0004") + snap, linux_cooked},
+        {"a VLAN in SNAP", typed(45, hex("aaaa03 0000f8 8100 0001 0800") + hello)},
+        {"jumbo SNAP", typed(0x8870, snap)},
+        {"IP's own SAP", typed(36, hex("060603") + hello)},
+        {"MACsec", typed(0x88e5, secured)},
+        {"MACsec with a channel", typed(0x88e5, macsec("20", zeros(8) + hex("86dd") + hello_v6))},
+        {"MACsec in a VLAN", build::ethernet(secured, {.vlans = {1}, .type = 0x88e5})},
+        {"MACsec in SLL2", hex("88e5") + zeros(18) + secured, linux_cooked_v2},
+        {"Cisco metadata", typed(0x8909, hex("0101 0001 0005 0800") + hello)},
+        {"HSR", typed(0x892f, zeros(4) + hex("0800") + hello)},
+        {"MPLS pseudowire without a control word", typed(0x8847, label + framed)},
+        {"MPLS in PPP", hex("ff03 0281") + label + hello, ppp},
         {"802.1ah", typed(0x88e7, zeros(4) + framed)},
         {"VN-Tag", typed(0x8926, zeros(4) + hex("0800") + hello)},
         {"E-Tag", typed(0x893f, zeros(6) + hex("0800") + hello)},
@@ -133,6 +169,30 @@ std::vector<Encapsulation> encapsulations() {
         {"ERSPAN II", over_gre(hex("1000 88be 00000001 1005 0000 00000000") + framed)},
         {"VXLAN", to_port(4789, hex("08000000 00000100") + build::ethernet(hello, {.vlans = {7}}))},
         {"Geneve", to_port(6081, hex("0200 6558 00000100 0000 0001 00000000") + framed)},
+        {"ERSPAN III", over_gre(erspan_3 + hex("0000") + framed)},
+        {"ERSPAN III with a platform header", over_gre(erspan_3 + hex("0001") + zeros(8) + framed)},
+        {"ERSPAN III of IP", over_gre(erspan_3 + hex("0800") + hello_v6)},
+        {"ERSPAN III over IPv6", over_v6(47, erspan_3 + hex("0000") + typed(41, snap))},
+        {"MPLS in GRE", over_gre(hex("0000 8847") + label + hello)},
+        {"multicast MPLS in GRE", over_gre(hex("2000 8848 00000001") + label + hello_v6)},
+        {"MACsec in GRE", over_gre(hex("0000 6558") + typed(0x88e5, secured))},
+        {"WCCP", over_gre(hex("0000 883e 00000000") + hello)},
+        {"MPLS in IP", over_v6(137, label + hello)},
+        {"EtherIP", over_v4(97, hex("3000") + framed)},
+        {"AH in tunnel mode", over_v4(51, hex("0404") + zeros(22) + hello)},
+        {"SNAP in VXLAN", to_port(4789, vxlan + typed(41, snap))},
+        {"MPLS in VXLAN", to_port(4789, vxlan + typed(0x8847, label + hello))},
+        {"VXLAN with reserved bits", to_port(4789, patched(vxlan, 7, "01") + framed)},
+        {"VXLAN-GPE", to_port(4790, hex("0c000001 00000100") + hello)},
+        {"MPLS in Geneve", to_port(6081, hex("0000 8847 00000100") + label + hello)},
+        {"GTP-U", to_port(2152, hex("30ff 0021 00000001") + hello)},
+        {"GTP-U with an extension",
+         to_port(2152, hex("34ff 003d 00000001 00000085 01100900") + hello_v6)},
+        {"L2TP", to_port(1701, hex("4202 002f 0001 0002 0000 ff030021") + hello)},
+        {"CAPWAP", to_port(5247, hex("00100200 00000000") + framed)},
+        {"TZSP", to_port(37008, hex("0100 0001 00 0a01ff 01") + framed)},
+        {"GRE in UDP", to_port(4754, hex("0000 0800") + hello)},
+        {"MPLS in UDP", to_port(6635, label + hello)},
         {"Teredo", to_port(3544, zeros(8) + hello_v6)},
     };
 }
@@ -141,13 +201,77 @@ TEST(Decode, FindsThePayloadInEveryEncapsulation) {
     for (const Encapsulation& row : encapsulations()) {
         SCOPED_TRACE(row.name);
         const Decoded outer{row.frame, row.link};
-        const Layer layer = outer.packet.is_tunnel() ? inner_layer(outer.packet) : outer.layer;
-        const Packet packet = decode(layer, default_settings());
+        const Split split{row.frame, row.link};
+        const Packet packet = decode(split.layers.back().layer, default_settings());
         EXPECT_EQ(packet.payload, "hello");
         EXPECT_EQ(packet.ends.destination_port, 53);
         EXPECT_EQ(transport_checksum(packet), Checksum::right);
         EXPECT_FALSE(outer.packet.headers.has("invalid") || packet.headers.has("invalid"));
+        EXPECT_FALSE(outer.packet.undecoded.exists() || packet.undecoded.exists());
+        EXPECT_EQ(outer.packet.is_outer(), split.layers.size() > 1);
+
+        // It goes to the worker that the bare packet would.
+        const Split bare{packet.ip_version() == 4 ? hello : hello_v6, LinkType::raw};
+        const Steering steering = split.splitter.steer_if_ordinary(row.frame, row.link)
+                                      .value_or(split.layers.back().steering);
+        EXPECT_EQ(steering.flow_hash, bare.layers.back().steering.flow_hash);
     }
+}
+
+TEST(Decode, CountsTrafficThatItCannotReachAndNoControlFrame) {
+    const std::string vxlan = hex("08000000 00000100");
+    const std::string encrypted = macsec("0c", zeros(40));
+    const std::string wireless = zeros(22) + hex("0100 0020 00000000") + zeros(40);
+    const Encapsulation rows[] = {
+        {"encrypted_macsec", typed(0x88e5, encrypted)},
+        {"encrypted_macsec", ethernet(encrypted, {.vlans = {1}, .type = 0x88e5})},
+        {"encrypted_macsec", to_port(4789, vxlan + typed(0x88e5, encrypted))},
+        {"encrypted_wifi", hex("0841") + wireless, LinkType::ieee802_11},
+        {"ethertype_0x8906", typed(0x8906, zeros(40))},
+        {"ethertype_0x8137", typed(48, hex("aaaa03 000000 8137") + zeros(40))},
+        {"ethertype_0x8137", over_gre(hex("0000 8100 0001 8137") + zeros(40))},
+        {"llc_sap_0xe0", typed(43, hex("e0e003") + zeros(40))},
+        {"gre_protocol_0x8200", over_gre(hex("0000 8200") + zeros(40))},
+        {"gre_protocol_0x6400", over_gre(hex("2001 6400") + zeros(40))},
+        {"erspan_payload", over_gre(hex("1000 22eb 00000001 3000") + zeros(40))},
+        {"mpls_payload", typed(0x8847, hex("00011140 70") + zeros(40))},
+        {"nsh_payload", typed(0x894f, hex("0002 02 09") + zeros(40))},
+        {"ppp_protocol_0x00fd", hex("ff03 00fd") + zeros(40), LinkType::ppp},
+        {"ip_protocol_115", over_v4(115, zeros(40))},
+        {"ip_protocol_51", over_v4(51, hex("0604") + zeros(42))},
+        {"tunnel_on_udp_1701", to_port(1701, hex("0003 0000") + zeros(40))},
+        {"tunnel_on_udp_5247", to_port(5247, hex("00100300") + zeros(40))},
+        {"tunnel_on_udp_8472", to_port(8472, vxlan + ethernet(hello))},
+        {"address_family_7", hex("07000000") + zeros(40), LinkType::null},
+        {"link_type_189", zeros(40), LinkType{189}},
+        {"", typed(38, hex("424203") + zeros(35))},                                         // STP
+        {"", typed(48, hex("aaaa03 00000c 2000") + zeros(40))},                             // CDP
+        {"", ethernet(hex("aaaa03 00000c 010b") + zeros(42), {.vlans = {1}, .type = 50})},  // PVST
+        {"", typed(0x88cc, zeros(40))},                                                     // LLDP
+        {"", typed(0x8809, zeros(40))},                                                     // LACP
+        {"", typed(0x888e, zeros(40))},  // 802.1X
+        {"", to_port(4789, vxlan + typed(0x88cc, zeros(40)))},
+        {"", over_gre(hex("0000 0000"))},                         // a keepalive
+        {"", over_gre(hex("0000 2001") + zeros(40))},             // NHRP
+        {"", hex("ff03 c021") + zeros(8), LinkType::ppp},         // LCP
+        {"", hex("8000") + wireless, LinkType::ieee802_11},       // a beacon
+        {"", to_port(2152, hex("3201 0004 00000000 00010000"))},  // an echo of GTP
+        {"", to_port(1701, hex("c802 000c") + zeros(8))},         // L2TP's control
+        {"", to_port(5247, "an answer to a client that happens to have that port")},
+    };
+    for (const auto& [kind, frame, link] : rows) {
+        SCOPED_TRACE(testing::PrintToString(frame));
+        Stats stats;
+        Split{frame, link}.splitter.report(stats);
+        EXPECT_EQ(stats["unseen.undecoded"], kind.empty() ? 0U : 1U);
+        EXPECT_EQ(stats["unseen.undecoded_by_kind." + kind], stats["unseen.undecoded"]);
+    }
+}
+
+TEST(Decode, RulesStillSeeThePayloadOfTunnelsThatSuricataLeavesShut) {
+    const Decoded gtp{to_port(2152, hex("30ff 0021 00000001") + hello), LinkType::ethernet};
+    EXPECT_TRUE(gtp.packet.has_inner_layer());
+    EXPECT_FALSE(gtp.packet.is_tunnel());
 }
 
 struct Fault {
@@ -310,6 +434,8 @@ std::vector<Fault> tunnel_faults() {
         {"gre.version1_no_key", over_gre(hex("0001 880b"))},
         {"gre.version1_hdr_too_big", over_gre(hex("2001 880b"))},
         {"erspan.header_too_small", over_gre(hex("1000 88be 00000001"))},
+        {"erspan.header_too_small",
+         over_gre(hex("1000 22eb 00000001 2000") + zeros(8) + hex("0001"))},
         {"erspan.unsupported_version", over_gre(hex("1000 88be 00000001 2000") + zeros(6))},
         {"vxlan.unknown_payload_type", to_port(4789, hex("08000000 00000100") + zeros(14))},
         {"geneve.unknown_payload_type", to_port(6081, hex("0000 1234 00000100"))},
@@ -380,16 +506,18 @@ TEST(Decode, OffloadedSegmentsFillTheirFrames) {
 }
 
 TEST(Decode, SettingsMoveAndDisableTunnels) {
-    const Config config{"decoder: {vxlan: {ports: '[8472, 9]'}, teredo: {enabled: no}}"};
+    const Config config{
+        "decoder: {vxlan: {ports: '[8472, 9]'}, teredo: {enabled: no}, gtp: {enabled: no}}"};
     Variables variables;
     const DecoderSettings settings{config["decoder"], variables};
     const auto is_tunnel = [&](const std::string& frame) {
-        return decode({.bytes = frame}, settings).is_tunnel();
+        return decode({.bytes = frame}, settings).has_inner_layer();
     };
     const std::string vxlan = hex("08000000 00000100") + ethernet(hello);
     EXPECT_TRUE(is_tunnel(to_port(8472, vxlan)));
     EXPECT_FALSE(is_tunnel(to_port(4789, vxlan)));
     EXPECT_FALSE(is_tunnel(to_port(3544, hello_v6)));
+    EXPECT_FALSE(is_tunnel(to_port(2152, hex("30ff 0021 00000001") + hello)));
 }
 
 TEST(Checksums, SumEqualsTheOneOfTheRfcAtEverySize) {

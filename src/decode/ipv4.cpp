@@ -104,7 +104,7 @@ DecodeStep follow_ipv4_protocol(Packet& packet) {
         case ip_protocol::icmpv6: return reject(packet, "ipv4.icmpv6");
         case ip_protocol::ipv4: packet.tunnel = {content, Header::ipv4, Origin::ipv4_tunnel}; break;
         case ip_protocol::ipv6: packet.tunnel = {content, Header::ipv6, Origin::ipv4_tunnel}; break;
-        default: break;
+        default: open_ip_tunnel(packet); break;
     }
     return {};
 }

@@ -173,7 +173,8 @@ DecodeStep follow_ipv6_protocol(Packet& packet) {
         case ip_protocol::icmp: return stop(packet, "ipv6.icmpv4");
         case extension::nothing:
             return content.empty() ? DecodeStep{} : stop(packet, "ipv6.data_after_none_header");
-        default: return stop(packet, "ipv6.unknown_next_header");
+        default:
+            return open_ip_tunnel(packet) ? DecodeStep{} : stop(packet, "ipv6.unknown_next_header");
     }
 }
 

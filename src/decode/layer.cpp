@@ -54,6 +54,7 @@ std::string_view name_of(Origin origin) {
         case Origin::teredo: return "teredo tunnel";
         case Origin::vxlan: return "vxlan encapsulation";
         case Origin::geneve: return "geneve encapsulation";
+        case Origin::udp_tunnel: return "udp tunnel";
         case Origin::flow_end: return "stream (flow timeout)";
         case Origin::protocol_change: return "stream (detect/log)";
     }

@@ -57,6 +57,7 @@ enum class Header : std::uint8_t {
     nsh,
     erspan_1,
     erspan_2,
+    erspan_3,
     ppp,
     van_jacobson,
     pppoe_discovery,
@@ -92,6 +93,7 @@ enum class Origin : std::uint8_t {
     teredo,
     vxlan,
     geneve,
+    udp_tunnel,  // any other
     // Pseudo packets, which the engine makes up to have streams and transactions inspected.
     flow_end,
     protocol_change,

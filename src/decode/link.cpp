@@ -4,27 +4,6 @@
 namespace hornbill {
 namespace {
 
-constexpr Header header_of_ether_type(std::uint16_t type) {
-    switch (type) {
-        case ether_type::ipv4: return Header::ipv4;
-        case ether_type::ipv6: return Header::ipv6;
-        case ether_type::arp: return Header::arp;
-        case ether_type::vlan:
-        case ether_type::service_vlan:
-        case ether_type::old_service_vlan: return Header::vlan;
-        case ether_type::ieee802_1ah: return Header::ieee802_1ah;
-        case ether_type::vn_tag: return Header::vn_tag;
-        case ether_type::e_tag: return Header::e_tag;
-        case ether_type::fabric_path: return Header::fabric_path;
-        case ether_type::mpls:
-        case ether_type::mpls_multicast: return Header::mpls;
-        case ether_type::nsh: return Header::nsh;
-        case ether_type::pppoe_discovery: return Header::pppoe_discovery;
-        case ether_type::pppoe_session: return Header::pppoe_session;
-        default: return Header::none;
-    }
-}
-
 // Systems agree on AF_INET, and each has its own AF_INET6.
 constexpr Header header_of_address_family(std::uint32_t family) {
     switch (family) {
@@ -46,13 +25,11 @@ std::uint16_t small_number(Cursor& in, bool big_endian) {
 
 }  // namespace
 
-DecodeStep follow_ether_type(std::uint16_t type, Bytes rest, Packet& packet) {
-    if (type == ether_type::ipv4) [[likely]]
-        return {Header::ipv4, rest};
-    const Header next = header_of_ether_type(type);
-    if (next != Header::none) return {next, rest};
-    packet.headers.raise("unknown_ethertype");
-    return stop(packet, "ethernet.unknown_ethertype");
+Header first_header_or_give_up(LinkType link, Packet& packet) {
+    const Header header = first_header(link);
+    if (header == Header::none)
+        give_up(packet, {Undecoded::Kind::link_type, static_cast<std::uint16_t>(link)});
+    return header;
 }
 
 DecodeStep decode_ethernet(Bytes bytes, Packet& packet) {
@@ -90,7 +67,10 @@ DecodeStep decode_loopback(Bytes bytes, Packet& packet) {
     const std::uint32_t family = bytes.starts_with('\0') ? in.be32() : in.le32();
     if (in.overrun()) return reject(packet, "ltnull.pkt_too_small");
     const Header next = header_of_address_family(family);
-    if (next == Header::none) return stop(packet, "ltnull.unsupported_type");
+    if (next == Header::none)
+        return give_up(packet,
+                       {Undecoded::Kind::address_family, static_cast<std::uint16_t>(family)},
+                       "ltnull.unsupported_type");
     return {next, in.rest()};
 }
 

@@ -9,12 +9,14 @@
 #include "base/named.h"
 #include "decode/events.h"
 #include "decode/layer.h"
+#include "decode/undecoded.h"
 
 namespace hornbill {
 
 namespace ip_protocol {
 inline constexpr std::uint8_t icmp = 1, ipv4 = 4, tcp = 6, udp = 17, ipv6 = 41, gre = 47, esp = 50,
-                              icmpv6 = 58, sctp = 132;
+                              ah = 51, icmpv6 = 58, etherip = 97, ipcomp = 108, l2tp = 115,
+                              sctp = 132, mpls = 137, ethernet = 143;
 }  // namespace ip_protocol
 
 namespace tcp_flag {
@@ -116,7 +118,7 @@ struct IcmpFields {
 // The packet that another one carries.
 struct Tunnel {
     Bytes content;
-    Header start = Header::none;
+    Header start = Header::none;  // or there is no layer to be had
     Origin origin = Origin::wire;
 };
 
@@ -137,14 +139,19 @@ struct Packet {
     IcmpFields icmp;
     std::uint32_t esp_spi = 0;
     std::uint8_t header_count = layer->headers_before;  // towards `decoder.max-layers`
+    Undecoded undecoded;
     Tunnel tunnel;
 
     std::uint8_t ip_version() const { return ends.source.version; }
     bool is_tcp() const { return headers.has("tcp"); }
     bool is_udp() const { return headers.has("udp"); }
     bool is_icmp() const { return headers.has("icmpv4") || headers.has("icmpv6"); }
-    // Content rules leave such a packet's payload to the layer inside.
-    bool is_tunnel() const { return tunnel.start != Header::none; }
+    // Its addresses are those of a tunnel's ends, whatever it carries.
+    bool is_outer() const { return tunnel.origin != Origin::wire; }
+    bool has_inner_layer() const { return tunnel.start != Header::none; }
+    // Content rules leave such a packet's payload to the layer inside. Suricata does not open the
+    // other tunnels over UDP, so there are rules for their raw payload.
+    bool is_tunnel() const { return has_inner_layer() && tunnel.origin != Origin::udp_tunnel; }
     bool is_pseudo() const { return layer->origin >= Origin::flow_end; }
     Time time() const { return layer->time; }
 };

@@ -6,16 +6,22 @@
 namespace hornbill {
 namespace {
 
-// Link control, authentication and compression, which are expected and carry no packets.
+// Link control, authentication and compression, which are expected.
 constexpr auto ppp_control_protocols = std::to_array<std::uint16_t>(
     {0x00fd, 0x8021, 0x8057, 0x80fd, 0x8207, 0xc021, 0xc023, 0xc025, 0xc029, 0xc223});
 
-// IPX, OSI, DECnet, AppleTalk, MPLS and the like, and their control protocols.
+// IPX, OSI, DECnet, AppleTalk and the like, and their control protocols.
 constexpr auto ppp_foreign_protocols = std::to_array<std::uint16_t>(
-    {0x0023, 0x0025, 0x0027, 0x0029, 0x002b, 0x002d, 0x0031, 0x0033, 0x0035, 0x0201, 0x0231,
-     0x0233, 0x0281, 0x0283, 0x8023, 0x8025, 0x8027, 0x8029, 0x802b, 0x8033, 0x8035, 0x8281});
+    {0x0023, 0x0025, 0x0027, 0x0029, 0x002b, 0x002d, 0x0031, 0x0033, 0x0035, 0x0201,
+     0x0231, 0x0233, 0x8023, 0x8025, 0x8027, 0x8029, 0x802b, 0x8033, 0x8035, 0x8281});
 
-constexpr std::uint16_t ppp_ipv4 = 0x21, ppp_van_jacobson = 0x2f, ppp_ipv6 = 0x57;
+constexpr std::uint16_t ppp_ipv4 = 0x21, ppp_van_jacobson = 0x2f, ppp_ipv6 = 0x57, ppp_mpls = 0x281,
+                        ppp_mpls_multicast = 0x283;
+
+// From 0x4000 on there is only control (RFC 1661, section 2), as are IS-IS, STP and CDP.
+constexpr bool carries_traffic(std::uint16_t protocol) {
+    return protocol < 0x4000 && protocol != 0x23 && protocol != 0x201 && protocol != 0x207;
+}
 
 // An odd first byte is the whole of a compressed protocol field (RFC 1661, section 6.5).
 std::uint16_t read_ppp_protocol(Cursor& in) {
@@ -35,8 +41,11 @@ DecodeStep follow_ppp_protocol(std::uint16_t protocol, Bytes rest, Packet& packe
         case ppp_ipv6:
             if (rest.size() < ipv6_header_size) return reject(packet, "ppp.ip6_pkt_too_small");
             return {Header::ipv6, rest};
+        case ppp_mpls:
+        case ppp_mpls_multicast: return {Header::mpls, rest};
         default: break;
     }
+    if (carries_traffic(protocol)) packet.undecoded = {Undecoded::Kind::ppp_protocol, protocol};
     if (std::ranges::binary_search(ppp_control_protocols, protocol)) return {};
     if (std::ranges::binary_search(ppp_foreign_protocols, protocol))
         return stop(packet, "ppp.unsup_proto");

@@ -29,7 +29,9 @@ std::uint16_t skip_link_headers(LinkType link, Cursor& in) {
         type = in.be16();
         in.skip(18);
     }
-    while (ether_type::is_vlan(type)) type = static_cast<std::uint16_t>(in.be32());
+    // More tags than a packet keeps may be too many layers, which only `split` counts.
+    for (std::size_t tags = 0; tags < Vlans{}.ids.size() && ether_type::is_vlan(type); ++tags)
+        type = static_cast<std::uint16_t>(in.be32());
     return type;
 }
 
@@ -90,13 +92,14 @@ std::span<const SteeredLayer> Splitter::split(const Layer& wire,
         SteeredLayer& current = layers_.emplace_back(SteeredLayer{.layer = *next});
         const Packet packet = decode(current.layer, settings_);
         current.steering = steering_of(quoted_endpoints(packet).value_or(packet.ends));
+        if (packet.undecoded.exists()) undecoded_.count(packet.undecoded);
 
         next.reset();
         if (packet.ip.is_fragment) {
             DecodeEvents events;
             next = defragmenter_.add(packet, events, storage);
             if (!events.empty()) current.layer.fragment_events = copy_into(storage, events);
-        } else if (packet.is_tunnel()) {
+        } else if (packet.has_inner_layer()) {
             next = inner_layer(packet);
         }
         if (next && next->wire == nullptr) next->wire = copy_into(storage, current.layer);

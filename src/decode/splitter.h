@@ -9,6 +9,7 @@
 #include "base/stats.h"
 #include "decode/decoder.h"
 #include "decode/defragmenter.h"
+#include "decode/undecoded_tally.h"
 
 namespace hornbill {
 
@@ -38,12 +39,16 @@ public:
     std::span<const SteeredLayer> split(const Layer& wire,
                                         std::pmr::monotonic_buffer_resource& storage);
 
-    // The counters `defrag.*`.
-    void report(Stats& stats) const { defragmenter_.report(stats); }
+    // The counters `defrag.*` and `unseen.undecoded*`.
+    void report(Stats& stats) const {
+        defragmenter_.report(stats);
+        undecoded_.report(stats);
+    }
 
 private:
     DecoderSettings settings_;
     Defragmenter defragmenter_;
+    UndecodedTally undecoded_;
     std::vector<SteeredLayer> layers_;
 };
 

@@ -1,4 +1,4 @@
-// GRE, and the tunnels over UDP.
+// GRE, and the other tunnels straight over IP.
 #include "decode/headers.h"
 
 namespace hornbill {
@@ -54,32 +54,38 @@ std::optional<DecodeEvent> skip_pptp_fields(GreHeader header, Cursor& in) {
     return std::nullopt;
 }
 
-Header header_in_gre(GreHeader header) {
+EtherContent content_of_gre(GreHeader header, Bytes rest) {
+    constexpr std::uint16_t keepalive = 0, osi = 0xfe, nhrp = 0x2001;
     switch (header.protocol) {
-        case ether_type::ipv4: return Header::ipv4;
-        case ether_type::ipv6: return Header::ipv6;
-        case ether_type::ppp: return Header::ppp;
-        case ether_type::vlan: return Header::vlan;
-        case ether_type::ethernet: return Header::ethernet;
-        case ether_type::arp: return Header::arp;
+        case keepalive:
+        case osi:
+        case nhrp: return {Header::none, rest};
         case ether_type::erspan:
-            return header.has(gre_bits::sequence) ? Header::erspan_2 : Header::erspan_1;
-        default: return Header::none;
+            return {header.has(gre_bits::sequence) ? Header::erspan_2 : Header::erspan_1, rest};
+        case ether_type::wccp:  // version 2 adds a redirect header
+            return {Header::raw, after(rest, ip_version_of(rest) == 4 ? 0 : 4)};
+        default: break;
     }
+    const Undecoded unknown{Undecoded::Kind::gre_protocol, header.protocol};
+    if (header.protocol < ether_type::ipv4) return {Header::none, rest, unknown};
+    EtherContent content = look_up_ether_type({header.protocol, rest});
+    if (content.undecoded == Undecoded{Undecoded::Kind::ether_type, header.protocol})
+        content.undecoded = unknown;
+    return content;
 }
 
-bool are_whole_geneve_options(Bytes options) {
-    Cursor in{options};
-    while (!in.empty()) in.skip(std::size_t{4} * (in.be32() & 0x1fU));
-    return !in.overrun();
-}
-
-// Opens the tunnel for IP. ARP is expected too, but holds nothing for rules.
-void open_overlay(std::uint16_t type, Tunnel tunnel, DecodeEvent unknown_type, Packet& packet) {
-    if (type == ether_type::ipv4) tunnel.start = Header::ipv4;
-    if (type == ether_type::ipv6) tunnel.start = Header::ipv6;
-    if (tunnel.start == Header::none && type != ether_type::arp) mark_invalid(packet, unknown_type);
-    packet.tunnel = tunnel;
+// RFC 4302, section 2. In transport mode there is no inner header to make a layer of.
+void open_authentication_header(Packet& packet) {
+    Cursor in{packet.ip.content};
+    const std::uint8_t next = in.u8();
+    in.skip((std::size_t{4} * in.u8()) + 6);
+    if (next == ip_protocol::ipv4 || next == ip_protocol::ipv6) {
+        packet.tunnel = {in.rest(), next == ip_protocol::ipv4 ? Header::ipv4 : Header::ipv6,
+                         Origin::ipv4_tunnel};
+    } else if (next == ip_protocol::tcp || next == ip_protocol::udp || next == ip_protocol::gre ||
+               next == ip_protocol::icmp) {
+        packet.undecoded = {Undecoded::Kind::ip_protocol, ip_protocol::ah};
+    }
 }
 
 }  // namespace
@@ -91,58 +97,36 @@ DecodeStep decode_gre(Bytes bytes, Packet& packet) {
     if (in.overrun()) return reject(packet, "gre.pkt_too_small");
     const unsigned version = header.bits & gre_bits::version;
     if (version > 1) return reject(packet, "gre.wrong_version");
+    packet.tunnel.origin = Origin::gre;
+    if (version == 1 && header.protocol != ether_type::ppp)  // MikroTik's EoIP, for one
+        packet.undecoded = {Undecoded::Kind::gre_protocol, header.protocol};
     if (const auto fault =
             version == 0 ? skip_gre_fields(header, in) : skip_pptp_fields(header, in))
         return reject(packet, *fault);
-    packet.tunnel = {in.rest(), header_in_gre(header), Origin::gre};
+    const EtherContent content = content_of_gre(header, in.rest());
+    packet.tunnel = {content.rest, content.next, Origin::gre};
+    packet.undecoded = content.undecoded;
     return {};
 }
 
-// RFC 7348, section 5. As in Suricata, the inner layer starts after its Ethernet header.
-bool recognize_vxlan(Packet& packet) {
-    Cursor in{packet.payload};
-    const bool has_identifier = (in.u8() & 0x08U) != 0;
-    in.skip(6);
-    const std::uint8_t reserved = in.u8();
-    in.skip(12);
-    const std::uint16_t type = in.be16();
-    if (in.overrun() || !has_identifier || reserved != 0) return false;
-    packet.headers.raise("vxlan");
-    const Header start = ether_type::is_vlan(type) ? Header::vlan : Header::none;
-    open_overlay(type, {in.rest(), start, Origin::vxlan}, "vxlan.unknown_payload_type", packet);
-    return true;
-}
-
-// RFC 8926, section 3.4.
-bool recognize_geneve(Packet& packet) {
-    Cursor in{packet.payload};
-    const std::uint8_t version_and_length = in.u8();
-    const unsigned reserved_flags = in.u8() & 0x3fU;
-    const std::uint16_t type = in.be16();
-    const std::uint32_t reserved = in.be32() & 0xffU;
-    const Bytes options = in.take(std::size_t{4} * (version_and_length & 0x3fU));
-    if (in.overrun() || version_and_length >> 6U != 0 || reserved_flags != 0 || reserved != 0 ||
-        !are_whole_geneve_options(options))
-        return false;
-    packet.headers.raise("geneve");
-    const Header start = type == ether_type::ethernet ? Header::ethernet : Header::none;
-    open_overlay(type, {in.rest(), start, Origin::geneve}, "geneve.unknown_payload_type", packet);
-    return true;
-}
-
-// RFC 4380, section 5.1.1. Teredo has no header, so the payload must look just like IPv6.
-bool recognize_teredo(Packet& packet) {
-    const bool has_origin_indication = packet.payload.starts_with(Bytes{"\0\0", 2});
-    const Bytes datagram = after(packet.payload, has_origin_indication ? 8 : 0);
-    Cursor in{after(datagram, 4)};
-    const std::uint16_t length = in.be16();
-    in.skip(1);
-    const std::uint8_t hop_limit = in.u8();
-    if (ip_version_of(datagram) != 6 || hop_limit == 0 ||
-        datagram.size() != ipv6_header_size + length)
-        return false;
-    packet.tunnel = {datagram, Header::ipv6, Origin::teredo};
-    return true;
+bool open_ip_tunnel(Packet& packet) {
+    const Bytes content = packet.ip.content;
+    const Origin origin = packet.ip_version() == 4 ? Origin::ipv4_tunnel : Origin::ipv6_tunnel;
+    switch (packet.ends.protocol) {
+        case ip_protocol::ah: open_authentication_header(packet); break;
+        // RFC 3378, RFC 8986 and RFC 4023.
+        case ip_protocol::etherip:
+            packet.tunnel = {after(content, 2), Header::ethernet, origin};
+            break;
+        case ip_protocol::ethernet: packet.tunnel = {content, Header::ethernet, origin}; break;
+        case ip_protocol::mpls: packet.tunnel = {content, Header::mpls, origin}; break;
+        case ip_protocol::ipcomp:
+        case ip_protocol::l2tp:
+            packet.undecoded = {Undecoded::Kind::ip_protocol, packet.ends.protocol};
+            break;
+        default: break;
+    }
+    return packet.has_inner_layer();
 }
 
 }  // namespace hornbill

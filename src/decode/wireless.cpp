@@ -18,7 +18,7 @@ std::uint8_t radiotap_flags(Bytes header) {
 
 // IEEE 802.11-2020, 9.3.2.1. Some drivers pad the header to a multiple of four bytes.
 DecodeStep decode_wireless_frame(Bytes bytes, bool padded, Packet& packet) {
-    constexpr Bytes snap{"\xaa\xaa\x03\x00\x00", 5};  // RFC 1042 and IEEE 802.1H
+    constexpr std::uint8_t more_fragments = 0x04, is_protected = 0x40;
     Cursor in{bytes};
     const std::uint8_t kind = in.u8();
     const std::uint8_t flags = in.u8();
@@ -33,16 +33,21 @@ DecodeStep decode_wireless_frame(Bytes bytes, bool padded, Packet& packet) {
     const bool aggregated = has_qos && (in.le16() & 0x80U) != 0;
     if (has_qos && (flags & 0x80U) != 0) in.skip(4);  // HT Control
     if (padded) in.skip((bytes.size() - in.remaining()) % 4);
-    if (aggregated) in.skip(ethernet_header_size);  // that of the first subframe
+    if (aggregated) in.skip(12);  // the addresses of the first subframe
+    const std::size_t size = aggregated ? in.be16() : in.remaining();
     if (in.overrun()) return reject_short_frame(packet);
 
     // The Protected flag is no guide: drivers leave it set on frames that they have decrypted.
-    if (later_fragment || !in.take(6).starts_with(snap)) {
-        packet.headers.raise("unknown_ethertype");
-        return {};
+    const std::optional<Typed> content = later_fragment ? std::nullopt : inside_llc(in.rest());
+    if (!content && (flags & is_protected) != 0) {
+        packet.undecoded = {Undecoded::Kind::encrypted_wifi};
+    } else if (later_fragment || (flags & more_fragments) != 0 ||
+               in.remaining() > size + ethernet_header_size) {
+        packet.undecoded = {Undecoded::Kind::split_or_joined_wifi};
     }
-    const std::uint16_t type = in.be16();
-    return follow_ether_type(type, in.rest(), packet);
+    if (content) return follow_ether_type(content->type, content->rest, packet);
+    packet.headers.raise("unknown_ethertype");
+    return {};
 }
 
 }  // namespace
@@ -52,7 +57,7 @@ DecodeStep decode_ppi(Bytes bytes, Packet& packet) {
     const std::uint16_t size = in.le16();
     const auto link = static_cast<LinkType>(in.le16());
     if (size < 8 || size > bytes.size()) return reject_short_frame(packet);
-    return {first_header(link), after(bytes, size)};
+    return {first_header_or_give_up(link, packet), after(bytes, size)};
 }
 
 // Also the AVS header, which drivers write under either link type.
