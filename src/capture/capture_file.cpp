@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "capture/foreign_formats.h"
 
 namespace hornbill {
 namespace {
@@ -32,8 +33,27 @@ CaptureFile::CaptureFile(std::string path, Log& log)
     if (carried_.empty()) throw Error{"{} is empty, and so not a capture", name_};
     framing_ = recognize_pcap(carried_.view());
     if (!framing_) framing_ = recognize_pcapng(carried_.view());
-    if (!framing_) throw Error{"{} is not a pcap or pcapng capture", name_};
+    if (!framing_) refuse_format();
     if (!has_header) throw Error{"{} ends within its file header", name_};
+}
+
+void CaptureFile::refuse_format() {
+    while (carried_.size() < foreign_header_size && input_->is_ready() &&
+           read_into(carried_, foreign_header_size)) {
+    }
+    throw Error{"{} {}", name_, describe_foreign_format(carried_.view())};
+}
+
+// Whatever is wrong with the file is said when its turn comes.
+std::optional<Time> CaptureFile::first_time_in(const std::string& path) try {
+    Log unheard;
+    CaptureFile file{path, unheard};
+    file.block_size_ = 4096;
+    Block block;
+    if (!file.fill(block) || block.packets.empty()) return std::nullopt;
+    return block.packets.front().time;
+} catch (const Error&) {
+    return std::nullopt;
 }
 
 bool CaptureFile::fill(Block& block) {

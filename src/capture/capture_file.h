@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 
 #include "base/log.h"
@@ -15,6 +16,9 @@ public:
     // Throws an Error that names the file if it does not start like a capture.
     CaptureFile(std::string path, Log& log);
 
+    // None if it has no packet, or is no capture.
+    static std::optional<Time> first_time_in(const std::string& path);
+
     bool fill(Block& block) override;
 
     const std::string& path() const { return path_; }
@@ -27,6 +31,7 @@ public:
 private:
     // Reads once, to make `bytes` at most `size` long. Returns false at the end of the input.
     bool read_into(ByteBuffer& bytes, std::size_t size);
+    [[noreturn]] void refuse_format();
     void stop_reading(const std::string& damage, bool within_record);
 
     std::string path_, name_;

@@ -1,47 +1,23 @@
 #include "capture/file_source.h"
 
 #include <algorithm>
+#include <atomic>
 #include <deque>
 #include <filesystem>
 #include <optional>
 #include <set>
 #include <thread>
+#include <utility>
 
 #include "base/error.h"
 #include "capture/capture_file.h"
+#include "capture/directory.h"
 #include "capture/filter.h"
 
 namespace hornbill {
 namespace {
 
 namespace fs = std::filesystem;
-
-using Listed = std::pair<fs::file_time_type, std::string>;
-
-// The oldest first, as in Suricata, and by name among equals. Symbolic links are left out, so that
-// neither a loop nor a link to the latest capture has anything read twice.
-std::vector<Listed> files_in(const std::string& directory, bool recursive, Log& log) try {
-    std::vector<Listed> files;
-    for (fs::recursive_directory_iterator entry{directory}; entry != fs::end(entry); ++entry) {
-        const fs::file_type type = entry->symlink_status().type();
-        if (type == fs::file_type::regular) {
-            std::error_code has_vanished;
-            const fs::file_time_type time = entry->last_write_time(has_vanished);
-            if (!has_vanished) files.emplace_back(time, entry->path().string());
-        } else if (type != fs::file_type::directory) {
-            log.warning("skipping {}, which is not a regular file", entry->path().string());
-        } else if (!recursive) {
-            entry.disable_recursion_pending();
-            log.notice("skipping the directory {}; --pcap-file-recursive would read it",
-                       entry->path().string());
-        }
-    }
-    std::ranges::sort(files);
-    return files;
-} catch (const fs::filesystem_error& error) {
-    throw Error{"cannot list {}: {}", error.path1().empty() ? directory : error.path1().string(),
-                error.code().message()};
-}
 
 bool names_directory(const std::string& path) {
     std::error_code left_to_open;
@@ -59,16 +35,16 @@ public:
     FileSource(const FileSourceOptions& options, Log& log) : options_{options}, log_{log} {
         if (!options.filter.empty()) filter_.emplace(options.filter);
         const bool is_directory = names_directory(options.path);
-        options_.continuous = options.continuous && is_directory;
-        if (options_.continuous) {
+        if (options.continuous && is_directory) {
             if (!options.further_paths.empty()) throw Error{"only one directory can be watched"};
-            list_new_files(log_);
+            watched_.emplace(options.path, options.recursive, log_);
+            list_new_files();
             return;
         }
         if (is_directory) {
             enqueue(options.path);
         } else {
-            file_.emplace(options.path, log_);
+            open(options.path);
         }
         for (const std::string& path : options.further_paths) enqueue(path);
         progress_.all_bytes = file_ ? size_on_disk(options.path) : 0;
@@ -83,11 +59,12 @@ public:
 
     bool fill(Block& block) override {
         block.packets.clear();
+        delete_spent_files(packets_logged_);
         while (file_ && !fill_from_file(block)) {
-            if (options_.delete_when_done) delete_file();
+            if (options_.delete_when_done) note_spent_file();
             open_next_file();
         }
-        if (!file_) return options_.continuous && watch_directory();
+        if (!file_) return watched_ && watch_directory();
         for (const CapturedPacket& packet : block.packets)
             if (packet.link != latest_link_) check_link(packet.link, file_->name());
         if (filter_) apply_filter(*filter_, block, file_->name());
@@ -97,12 +74,22 @@ public:
         return true;
     }
 
+    void note_logged(std::uint64_t packets) override { packets_logged_ = packets; }
+    void note_success() override { delete_spent_files(UINT64_MAX); }
+
 private:
+    // It has been read whole, and is deleted once its packets have been inspected and logged.
+    struct SpentFile {
+        std::string path;
+        FileVersion version;
+        std::uint64_t last_packet;
+    };
+
     // Whatever becomes of one file, a watch goes on.
     bool fill_from_file(Block& block) try {
         return file_->fill(block);
     } catch (const Error& error) {
-        if (!options_.continuous) throw;
+        if (!watched_) throw;
         log_.warning("{}", error.what());
         return false;
     }
@@ -110,9 +97,10 @@ private:
     // What the user has named must be there, and is checked before anything is inspected.
     void enqueue(const std::string& path) {
         if (names_directory(path)) {
-            const std::vector<Listed> files = files_in(path, options_.recursive, log_);
+            const std::vector<std::string> files =
+                CaptureDirectory{path, options_.recursive, log_}.take_new_files(Seconds{0});
             if (files.empty()) throw Error{"there is no capture in the directory {}", path};
-            for (const Listed& file : files) waiting_.push_back(file.second);
+            waiting_.insert(waiting_.end(), files.begin(), files.end());
             return;
         }
         std::error_code left_to_open;
@@ -121,16 +109,10 @@ private:
         waiting_.push_back(path);
     }
 
-    void list_new_files(Log& log) {
-        const fs::file_time_type ripe = fs::file_time_type::clock::now() - options_.delay;
-        std::set<Listed> taken;
-        for (Listed& file : files_in(options_.path, options_.recursive, log)) {
-            if (file.first > ripe) break;
-            if (!taken_.contains(file)) waiting_.push_back(file.second);
-            taken.insert(std::move(file));
-        }
-        taken_ = std::move(taken);
+    void list_new_files() {
         next_listing_ = std::chrono::steady_clock::now() + options_.poll_interval;
+        for (std::string& path : watched_->take_new_files(options_.delay))
+            waiting_.push_back(std::move(path));
         open_next_file();
     }
 
@@ -139,15 +121,40 @@ private:
         std::this_thread::sleep_for(std::chrono::milliseconds{250});
         if (std::chrono::steady_clock::now() < next_listing_) return true;
         if (std::error_code ignored; !fs::is_directory(options_.path, ignored)) return false;
-        Log said_already;
-        list_new_files(said_already);
+        try {
+            list_new_files();
+        } catch (const Error& error) {
+            if (std::exchange(listing_failure_, error.what()) != error.what())
+                log_.warning("{}; the watch goes on", error.what());
+        }
         return true;
     }
 
-    void delete_file() {
-        if (!file_->was_read_whole() || file_->path() == "-") return;
-        if (std::error_code error; !fs::remove(file_->path(), error) && error)
-            log_.warning("cannot delete {}: {}", file_->path(), error.message());
+    void note_spent_file() {
+        if (version_ && file_->was_read_whole() && unknown_links_.empty())
+            spent_.push_back({file_->path(), *version_, progress_.packets});
+    }
+
+    void delete_spent_files(std::uint64_t packets_logged) {
+        for (; !spent_.empty() && spent_.front().last_packet <= packets_logged;
+             spent_.pop_front()) {
+            const std::string& path = spent_.front().path;
+            const std::optional<FileVersion> version = FileVersion::of(path);
+            if (!version) continue;
+            if (version != spent_.front().version) {
+                log_.warning("{} has changed since it was opened, and is not deleted", path);
+            } else if (std::error_code error; !fs::remove(path, error) && error) {
+                log_.warning("cannot delete {}: {}", path, error.message());
+            } else if (watched_) {
+                watched_->forget(path);
+            }
+        }
+    }
+
+    void open(const std::string& path) {
+        const bool is_stream = path == "-" || path == "/dev/stdin" || path.starts_with("/dev/fd/");
+        version_ = is_stream ? std::nullopt : FileVersion::of(path);
+        file_.emplace(path, log_);
     }
 
     // A stray file in a directory does not keep the others from being read.
@@ -158,7 +165,7 @@ private:
         unknown_links_.clear();
         for (; !file_ && !waiting_.empty(); waiting_.pop_front()) {
             try {
-                file_.emplace(waiting_.front(), log_);
+                open(waiting_.front());
             } catch (const Error& error) {
                 log_.warning("{}; skipping it", error.what());
             }
@@ -185,8 +192,12 @@ private:
     Log& log_;
     std::optional<PacketFilter> filter_;
     std::optional<CaptureFile> file_;
+    std::optional<FileVersion> version_;  // of that file, when it was opened
     std::deque<std::string> waiting_;
-    std::set<Listed> taken_;  // those of the latest listing that have been read, or wait
+    std::deque<SpentFile> spent_;
+    std::atomic<std::uint64_t> packets_logged_{0};
+    std::optional<CaptureDirectory> watched_;
+    std::string listing_failure_;  // the latest that has been reported
     std::chrono::steady_clock::time_point next_listing_;
     ReadProgress progress_;
     std::uint64_t earlier_bytes_ = 0;  // of the files that have been read

@@ -21,7 +21,7 @@ struct FileSourceOptions {
     std::string path;  // a capture, a directory of them, a FIFO, or "-" for standard input
     bool recursive = false;
     std::string filter{};           // BPF
-    bool delete_when_done = false;  // each file that has been read to its end
+    bool delete_when_done = false;  // each file that has been read whole, and logged
 
     // For a directory: it is listed again and again, and a file is read once it has been left alone
     // for the delay.

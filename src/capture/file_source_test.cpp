@@ -134,6 +134,10 @@ std::string compressed(const std::string& content, int (*add_filter)(archive*)) 
     return out.substr(0, size);
 }
 
+const std::array filters{archive_write_add_filter_gzip, archive_write_add_filter_zstd,
+                         archive_write_add_filter_xz, archive_write_add_filter_bzip2,
+                         archive_write_add_filter_lz4};
+
 class CaptureFiles : public testing::Test {
 protected:
     void SetUp() override {
@@ -161,7 +165,14 @@ protected:
                                    packet.time.time_since_epoch().count(), packet.wire_size,
                                    packet.link});
         }
+        source->note_success();
         return records;
+    }
+    // The first packets that a watch gives.
+    static std::string next_packets(Source& source) {
+        Block block;
+        for (int round = 0; round < 40 && block.packets.empty(); ++round) source.fill(block);
+        return block.packets.empty() ? "" : std::string{block.packets.front().bytes};
     }
     Records read_content(const std::string& content) { return read({write(content)}); }
 
@@ -246,11 +257,22 @@ TEST_F(CaptureFiles, DamageIsNamedAfterThePacketsBeforeIt) {
 }
 
 TEST_F(CaptureFiles, WhatIsNoCaptureIsRefusedByName) {
+    const std::string tar =
+        std::string(1024, '\0').replace(0, 6, "a.pcap").replace(257, 5, "ustar");
     const std::pair<std::string, std::string> rows[] = {
         {"", "input is empty"},
         {"notes", "input is not a pcap or pcapng capture"},
         {little.pcap({}).substr(0, 20), "input ends within its file header"},
         {compressed("notes", archive_write_add_filter_gzip), "input is not a pcap"},
+        {"snoop" + std::string(40, '\0'), "a snoop capture; convert it with: editcap"},
+        {"GMBU" + std::string(128, '\0'), "a NetMon capture; convert it with: editcap"},
+        {little.number(1'700'000'000ULL << 32U, 8) + build::be32(0x02040050) + build::be32(60) +
+             std::string(64, 'x'),
+         "looks like ERF; convert it with: editcap"},
+        {"PK\x03\x04" + std::string(40, '\0'), "a zip archive; unpack it with: unzip"},
+        {tar, "a tar archive; unpack it with: tar"},
+        {compressed(tar, archive_write_add_filter_gzip), "a tar archive"},
+        {compressed(tar, archive_write_add_filter_xz), "a tar archive"},
     };
     for (const auto& row : rows)
         EXPECT_THAT([&] { read_content(row.first); }, ThrowsMessage<Error>(HasSubstr(row.second)));
@@ -266,9 +288,7 @@ TEST_F(CaptureFiles, AnUnknownLinkTypeIsReportedOnce) {
 TEST_F(CaptureFiles, CompressionIsUndone) {
     const Records records = random_records(random, 600, 1000);
     const std::string content = little.pcap(records);
-    for (const auto filter :
-         {archive_write_add_filter_gzip, archive_write_add_filter_zstd, archive_write_add_filter_xz,
-          archive_write_add_filter_bzip2, archive_write_add_filter_lz4}) {
+    for (const auto filter : filters) {
         const std::string two_members = compressed(content.substr(0, 200000), filter) +
                                         compressed(content.substr(200000), filter);
         EXPECT_TRUE(read_content(two_members) == records);
@@ -276,6 +296,64 @@ TEST_F(CaptureFiles, CompressionIsUndone) {
         EXPECT_GT(read_content(two_members.substr(0, two_members.size() - 30)).size(), 200U);
         EXPECT_THAT(warnings, ElementsAre(HasSubstr("input is")));
     }
+}
+
+TEST_F(CaptureFiles, EmptyMembersEndNothing) {
+    const Records records = random_records(random, 600, 1000);
+    const std::string content = little.pcap(records);
+    for (const auto filter : filters) {
+        // libarchive writes nothing for an empty lz4 file.
+        const std::string empty =
+            filter == archive_write_add_filter_lz4
+                ? std::string{"\x04\x22\x4d\x18\x64\x40\xa7\0\0\0\0\x05\x5d\xcc\x02", 15}
+                : compressed("", filter);
+        std::string members = empty;
+        for (std::size_t at = 0; at < content.size(); at += 70000)
+            members.append(compressed(content.substr(at, 70000), filter))
+                .append(empty)
+                .append(empty);
+        EXPECT_TRUE(read_content(members) == records);
+        EXPECT_THAT(warnings, IsEmpty());
+    }
+}
+
+TEST_F(CaptureFiles, ADamagedLaterMemberIsNamedAndTheFileKept) {
+    const std::string content = little.pcap({{"a"}, {"b"}});
+    for (const auto filter : filters) {
+        const std::string start = compressed(content.substr(0, 41), filter);
+        const std::string rest = compressed(content.substr(41), filter);
+        for (const std::string& tail :
+             {"?" + rest.substr(1), rest.substr(0, 2), rest.substr(0, 5), "some junk" + rest}) {
+            const std::string path = write(start + tail);
+            try {
+                EXPECT_EQ(read({.path = path, .delete_when_done = true}), Records{{"a"}});
+                EXPECT_THAT(warnings, ElementsAre(HasSubstr("damaged after packet 1")));
+            } catch (const Error& error) {  // a decoder may hold back what came just before
+                EXPECT_THAT(error.what(), HasSubstr("decompression failed"));
+            }
+            EXPECT_TRUE(fs::exists(path));
+        }
+    }
+}
+
+TEST_F(CaptureFiles, OnlyWhatWasReadWholeAndLoggedIsDeleted) {
+    const std::string whole = write(little.pcap({{"a", 1}}), "whole");
+    const std::string grown = write(little.pcap({{"b", 2}}), "grown");
+    const std::string cut = write(little.pcap({{"c", 3}}) + "?", "cut");
+    const std::string unknown = write(little.pcap({{"d", 4}}, 0xa1b2c3d4, 189), "unknown");
+    const auto source = open_file_source({.path = directory, .delete_when_done = true}, log);
+    Block block;
+    for (int file = 0; file < 3; ++file) ASSERT_TRUE(source->fill(block));
+    EXPECT_TRUE(fs::exists(whole));
+    source->note_logged(1);
+    ASSERT_TRUE(source->fill(block));
+    EXPECT_FALSE(fs::exists(whole));
+
+    OpenFile{grown, OpenFile::Mode::append}.write("more");
+    EXPECT_FALSE(source->fill(block));
+    source->note_success();
+    EXPECT_TRUE(fs::exists(grown) && fs::exists(cut) && fs::exists(unknown));
+    EXPECT_THAT(warnings.back(), HasSubstr("grown has changed"));
 }
 
 TEST_F(CaptureFiles, ACutGzipFileGivesEveryWholePacket) {
@@ -308,18 +386,42 @@ TEST_F(CaptureFiles, APipeHandsOverWhatHasArrived) {
     EXPECT_FALSE(source->fill(block));
 }
 
-TEST_F(CaptureFiles, DirectoriesGoByAgeAndThenByName) {
+TEST_F(CaptureFiles, DirectoriesGoByFirstPacketAndThenByName) {
     EXPECT_THAT([&] { read({directory}); }, ThrowsMessage<Error>(HasSubstr("no capture in")));
-    const auto now = fs::file_time_type::clock::now();
-    for (const auto& [name, age] : {std::pair{"z", 9}, {"b", 5}, {"a", 5}, {"deeper/c", 7}})
-        fs::last_write_time(write(little.pcap({{name}}), name), now - Seconds{age});
-    write("not a capture", "notes");
-    fs::create_symlink("z", directory + "/latest");
+    const Record z{"z", 1}, c{"c", 2}, a{"a", 3}, b{"b", 3}, linked{"linked", 4};
+    write(little.section() + little.interface() + little.packet("b", 3), "in/b");
+    write(little.pcap({a}), "in/a");
+    write(little.pcap({c}), "in/deeper/c");
+    write(compressed(little.pcap({z}), archive_write_add_filter_zstd), "in/z");
+    write("not a capture", "in/notes");
+    const std::string in = directory + "/in";
+    fs::last_write_time(in + "/z", fs::file_time_type::clock::now() + std::chrono::hours{1});
+    fs::create_symlink("z", in + "/latest");
+    fs::create_symlink(write(little.pcap({linked}), "elsewhere"), in + "/linked");
+    fs::create_directory_symlink(".", in + "/loop");
 
-    EXPECT_EQ(read({directory}), (Records{{"z"}, {"a"}, {"b"}}));
-    EXPECT_THAT(warnings, ElementsAre(HasSubstr("latest"), HasSubstr("notes")));
-    EXPECT_EQ(read({.path = directory, .recursive = true}),
-              (Records{{"z"}, {"deeper/c"}, {"a"}, {"b"}}));
+    EXPECT_EQ(read({in}), (Records{z, a, b, linked}));
+    EXPECT_THAT(warnings, ElementsAre(HasSubstr("loop"), HasSubstr("notes")));
+    EXPECT_EQ(read({.path = in, .recursive = true}), (Records{z, c, a, b, linked}));
+}
+
+TEST_F(CaptureFiles, AWatchTakesFutureDatesAndLateLinksInOrder) {
+    const auto now = fs::file_time_type::clock::now();
+    const std::string in = directory + "/in";
+    fs::last_write_time(write(little.pcap({{"ripe", 2}}), "in/a"), now - std::chrono::hours{1});
+    fs::last_write_time(write(little.pcap({{"future", 1}}), "in/b"), now + std::chrono::hours{1});
+    const auto source = open_file_source(
+        {.path = in, .continuous = true, .delay = Seconds{1}, .poll_interval = Seconds{0}}, log);
+    EXPECT_EQ(next_packets(*source), "future");
+    EXPECT_EQ(next_packets(*source), "ripe");
+
+    fs::create_symlink("a", in + "/latest");
+    fs::create_symlink("nowhere", in + "/dangling");
+    fs::create_symlink(write(little.pcap({{"symbolic", 3}}), "one"), in + "/c");
+    EXPECT_EQ(next_packets(*source), "symbolic");
+    fs::create_hard_link(write(little.pcap({{"hard", 4}}), "two"), in + "/d");
+    EXPECT_EQ(next_packets(*source), "hard");
+    EXPECT_THAT(warnings, ElementsAre(HasSubstr("dangling")));
 }
 
 TEST_F(CaptureFiles, FiltersApplyToEachLinkType) {
@@ -331,6 +433,7 @@ TEST_F(CaptureFiles, FiltersApplyToEachLinkType) {
               little.packet(wanted, 0, 1) + little.packet(unwanted, 0, 1));
     EXPECT_EQ(read({.path = path, .filter = "udp port 53"}),
               (Records{{build::ethernet(wanted)}, {wanted, 0, wanted.size(), LinkType::raw}}));
+    EXPECT_EQ(read({.path = path, .filter = "not ip broadcast"}).size(), 4U);
     EXPECT_THAT([&] { open_file_source({.path = path, .filter = "udp prot"}, log); },
                 ThrowsMessage<Error>(HasSubstr("faulty BPF filter")));
     EXPECT_THAT([&] { read({.path = path, .filter = "ether host 2:0:0:0:0:1"}); },

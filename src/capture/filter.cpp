@@ -8,13 +8,22 @@
 #include "base/error.h"
 
 namespace hornbill {
+namespace {
+
+constexpr int filter_snap_length = 262144;
+
+}  // namespace
+
+void refuse_filter(std::string_view expression, std::string_view problem) {
+    throw Error{"faulty BPF filter \"{}\": {}", expression, problem};
+}
 
 PacketFilter::PacketFilter(std::string expression) : expression_{std::move(expression)} {
     // Between them, these link types have every word of the language that applies to files.
     std::string problem;
     for (const LinkType link : {LinkType::radiotap, LinkType::linux_cooked_v2, LinkType::ethernet})
         if (compile(link, problem)) return;
-    throw Error{"faulty BPF filter \"{}\": {}", expression_, problem};
+    refuse_filter(expression_, problem);
 }
 
 const bpf_program& PacketFilter::program_for(LinkType link) {
@@ -36,21 +45,13 @@ bool PacketFilter::accepts(const CapturedPacket& packet) {
                                as_octets(packet.bytes.data())) != 0;
 }
 
-std::vector<BpfInstruction> PacketFilter::instructions_for(LinkType link) {
-    const bpf_program& program = program_for(link);
-    std::vector<BpfInstruction> instructions;
-    for (const bpf_insn& each : std::span{program.bf_insns, program.bf_len})
-        instructions.push_back({each.code, each.jt, each.jf, each.k});
-    return instructions;
-}
-
 // Compiles for an empty capture in memory. With pcap_open_dead, libpcap would take the link type
 // for one of its own numbers, and know only this system's address families.
 PacketFilter::Program PacketFilter::compile(LinkType link, std::string& problem) const {
     pcap_file_header header{.magic = 0xa1b2c3d4,
                             .version_major = PCAP_VERSION_MAJOR,
                             .version_minor = PCAP_VERSION_MINOR,
-                            .snaplen = 262144,
+                            .snaplen = filter_snap_length,
                             .linktype = static_cast<std::uint32_t>(link)};
     std::FILE* file = fmemopen(&header, sizeof header, "r");
     if (file == nullptr) throw std::bad_alloc{};
@@ -62,12 +63,32 @@ PacketFilter::Program PacketFilter::compile(LinkType link, std::string& problem)
         problem = message.data();
         return nullptr;
     }
+    return compile(capture.get(), expression_, problem);
+}
+
+PacketFilter::Program PacketFilter::compile(pcap* handle, const std::string& expression,
+                                            std::string& problem) {
     Program program{new bpf_program{}};
-    if (pcap_compile(capture.get(), program.get(), expression_.c_str(), 1, PCAP_NETMASK_UNKNOWN) ==
-        0)
+    if (pcap_compile(handle, program.get(), expression.c_str(), 1, filter_netmask) == 0)
         return program;
-    problem = pcap_geterr(capture.get());
+    problem = pcap_geterr(handle);
     return nullptr;
+}
+
+// Unlike a file's, this handle lets `inbound` and `ifindex` ask the kernel.
+std::vector<BpfInstruction> PacketFilter::compile_for_socket(const std::string& expression,
+                                                             LinkType link) {
+    const std::unique_ptr<pcap_t, decltype(&pcap_close)> handle{
+        pcap_open_dead(link == LinkType::raw ? DLT_RAW : DLT_EN10MB, filter_snap_length),
+        pcap_close};
+    if (!handle) throw std::bad_alloc{};
+    std::string problem;
+    const Program program = compile(handle.get(), expression, problem);
+    if (!program) refuse_filter(expression, problem);
+    std::vector<BpfInstruction> instructions;
+    for (const bpf_insn& each : std::span{program->bf_insns, program->bf_len})
+        instructions.push_back({each.code, each.jt, each.jf, each.k});
+    return instructions;
 }
 
 void PacketFilter::ProgramDeleter::operator()(bpf_program* program) const {

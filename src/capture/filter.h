@@ -7,6 +7,7 @@
 #include "capture/source.h"
 
 struct bpf_program;
+struct pcap;
 
 namespace hornbill {
 
@@ -16,6 +17,11 @@ struct BpfInstruction {
     std::uint32_t operand;
 };
 
+// libpcap refuses `ip broadcast` without one. With this, it means 255.255.255.255 and 0.0.0.0.
+inline constexpr std::uint32_t filter_netmask = 0;
+
+[[noreturn]] void refuse_filter(std::string_view expression, std::string_view problem);
+
 // A BPF expression, compiled for each link type when its first packet comes.
 class PacketFilter {
 public:
@@ -24,7 +30,9 @@ public:
 
     // These throw an Error if the expression means nothing for the link type.
     bool accepts(const CapturedPacket& packet);
-    std::vector<BpfInstruction> instructions_for(LinkType link);
+    // For a packet socket, which gives Ethernet or raw IP.
+    static std::vector<BpfInstruction> compile_for_socket(const std::string& expression,
+                                                          LinkType link);
 
 private:
     struct ProgramDeleter {
@@ -33,8 +41,9 @@ private:
     using Program = std::unique_ptr<bpf_program, ProgramDeleter>;
 
     const bpf_program& program_for(LinkType link);
-    // Returns null, and libpcap's reason, on failure.
+    // These return null, and libpcap's reason, on failure.
     Program compile(LinkType link, std::string& problem) const;
+    static Program compile(pcap* handle, const std::string& expression, std::string& problem);
 
     std::string expression_;
     std::map<LinkType, Program> programs_;

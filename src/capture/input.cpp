@@ -10,6 +10,7 @@
 #include <exception>
 #include <optional>
 #include <system_error>
+#include <utility>
 #include <vector>
 
 #include "base/error.h"
@@ -139,37 +140,15 @@ private:
     std::string damage_;
 };
 
+// libarchive takes an empty lz4 frame for the end, and any later member that it does not recognize.
+// So the bytes that it has not used are kept, and a new reader must make sense of them.
 class ArchiveInput final : public Input {
 public:
     ArchiveInput(std::unique_ptr<Input> compressed, const Compression& compression)
-        : compressed_{std::move(compressed)} {
-        if (archive_ == nullptr) throw std::bad_alloc{};
-        // Anything but OK means that libarchive would run another program.
-        if (compression.enable(archive_.get()) != ARCHIVE_OK) {
-            damage_ = "this system's libarchive was built without its compression";
-            return;
-        }
-        archive_read_support_format_raw(archive_.get());
-        archive_entry* entry = nullptr;
-        if (archive_read_open(archive_.get(), this, nullptr, supply, nullptr) != ARCHIVE_OK ||
-            archive_read_next_header(archive_.get(), &entry) != ARCHIVE_OK)
-            note_failure();
-    }
+        : compressed_{std::move(compressed)}, compression_{compression} {}
 
     std::size_t read(std::span<char> into) override {
-        // One block at a time: archive_read_data would drop the blocks before a faulty one.
-        while (block_.empty() && damage_.empty()) {
-            const void* data = nullptr;
-            std::size_t size = 0;
-            la_int64_t offset = 0;
-            const int status = archive_read_data_block(archive_.get(), &data, &size, &offset);
-            if (status == ARCHIVE_EOF) break;
-            if (status == ARCHIVE_OK) {
-                block_ = {static_cast<const char*>(data), size};
-            } else {
-                note_failure();
-            }
-        }
+        while (block_.empty() && damage_.empty() && (archive_ || open_reader())) read_block();
         const std::size_t count = block_.copy(into.data(), into.size());
         block_.remove_prefix(count);
         return count;
@@ -179,12 +158,79 @@ public:
     std::string damage() const override { return damage_; }
 
 private:
+    // Returns false at the end of the input, or at damage.
+    bool open_reader() {
+        if (!skip_padding()) return false;
+        archive_.reset(archive_read_new());
+        if (!archive_) throw std::bad_alloc{};
+        used_ = supplied_ = 0;
+        // Anything but OK means that libarchive would run another program.
+        if (compression_.enable(archive_.get()) != ARCHIVE_OK) {
+            damage_ = "this system's libarchive was built without its compression";
+            return false;
+        }
+        archive_read_support_format_raw(archive_.get());
+        archive_read_support_format_empty(archive_.get());
+        if (archive_read_open(archive_.get(), this, nullptr, supply, nullptr) != ARCHIVE_OK) {
+            note_failure();
+        } else if (archive_filter_count(archive_.get()) < 2) {  // it would pass the bytes through
+            damage_ = "its compressed data is corrupt, or followed by something else";
+        }
+        has_header_ = false;
+        return damage_.empty();
+    }
+
+    // One block at a time: archive_read_data would drop the blocks before a faulty one.
+    void read_block() {
+        archive_entry* entry = nullptr;
+        const void* data = nullptr;
+        std::size_t size = 0;
+        la_int64_t offset = 0;
+        const int status = std::exchange(has_header_, true)
+                               ? archive_read_data_block(archive_.get(), &data, &size, &offset)
+                               : archive_read_next_header(archive_.get(), &entry);
+        if (status == ARCHIVE_OK) {
+            block_ = {static_cast<const char*>(data), size};
+        } else if (status == ARCHIVE_EOF && !read_failure_) {
+            drop_used();
+            archive_.reset();
+            if (used_ == 0) damage_ = "its compressed data is corrupt";
+        } else {
+            note_failure();
+        }
+    }
+
+    // Tapes and some writers add zeros. Returns whether anything else is left.
+    bool skip_padding() {
+        do {
+            unused_.drop_front(unused_.view().find_first_not_of('\0'));
+        } while (unused_.empty() && read_more());
+        return !unused_.empty();
+    }
+
+    bool read_more() {
+        const std::size_t count = compressed_->read(unused_.room(compressed_read_size));
+        unused_.commit(count);
+        return count > 0;
+    }
+
+    void drop_used() {
+        const auto used = static_cast<std::uint64_t>(archive_filter_bytes(archive_.get(), -1));
+        unused_.drop_front(used - std::exchange(used_, used));
+    }
+
     // An exception must not pass through C.
     static la_ssize_t supply(archive* /*reader*/, void* context, const void** data) {
         auto& self = *static_cast<ArchiveInput*>(context);
         try {
-            *data = self.buffer_.data();
-            return static_cast<la_ssize_t>(self.compressed_->read(self.buffer_));
+            if (self.supplied_ > 0) {
+                self.drop_used();
+                self.read_more();
+            }
+            const Bytes fresh = after(self.unused_.view(), self.supplied_ - self.used_);
+            self.supplied_ += fresh.size();
+            *data = fresh.data();
+            return static_cast<la_ssize_t>(fresh.size());
         } catch (...) {
             self.read_failure_ = std::current_exception();
             return ARCHIVE_FATAL;
@@ -193,15 +239,18 @@ private:
 
     void note_failure() {
         if (read_failure_) std::rethrow_exception(read_failure_);
+        if (archive_errno(archive_.get()) == ENOMEM) throw std::bad_alloc{};
         const char* reason = archive_error_string(archive_.get());
         damage_ =
             fmt::format("decompression failed: {}", reason == nullptr ? "truncated input" : reason);
     }
 
     std::unique_ptr<Input> compressed_;
-    std::vector<char> buffer_ = std::vector<char>(compressed_read_size);
-    std::unique_ptr<archive, decltype(&archive_read_free)> archive_{archive_read_new(),
-                                                                    archive_read_free};
+    const Compression& compression_;
+    ByteBuffer unused_;
+    std::unique_ptr<archive, decltype(&archive_read_free)> archive_{nullptr, archive_read_free};
+    std::uint64_t supplied_ = 0, used_ = 0;  // since this reader was opened
+    bool has_header_ = false;
     Bytes block_;  // decompressed, and not yet read
     std::string damage_;
     std::exception_ptr read_failure_;

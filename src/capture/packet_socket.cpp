@@ -97,7 +97,7 @@ PacketTap::PacketTap(Interface& read, Log& log) : Tap{read}, log_{log} {
         if (!socket_) fail("open a socket for");
     }
     filter_ = interface.filter.empty() ? std::vector(take_all.begin(), take_all.end())
-                                       : PacketFilter{interface.filter}.instructions_for(link_);
+                                       : PacketFilter::compile_for_socket(interface.filter, link_);
     set_filter(filter_);  // to learn early if the kernel refuses it
     set_filter(take_nothing);
 }

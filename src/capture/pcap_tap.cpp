@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/wall_clock.h"
+#include "capture/filter.h"
 #include "capture/tap.h"
 
 namespace hornbill {
@@ -77,12 +78,10 @@ private:
     void set_filter() {
         bpf_program program{};
         const bool is_set = pcap_compile(handle_.get(), &program, interface.filter.c_str(), 1,
-                                         PCAP_NETMASK_UNKNOWN) == 0 &&
+                                         filter_netmask) == 0 &&
                             pcap_setfilter(handle_.get(), &program) == 0;
         pcap_freecode(&program);
-        if (!is_set)
-            throw Error{"faulty BPF filter \"{}\": {}", interface.filter,
-                        pcap_geterr(handle_.get())};
+        if (!is_set) refuse_filter(interface.filter, pcap_geterr(handle_.get()));
     }
 
     static void take(u_char* self, const pcap_pkthdr* header, const u_char* bytes) {

@@ -46,6 +46,11 @@ public:
     // so that the caller can stop while a pipe is quiet or a filter drops everything.
     virtual bool fill(Block& block) = 0;
 
+    // From any one thread: what was found in this many packets is in the logs.
+    virtual void note_logged(std::uint64_t /*packets*/) {}
+    // After the last block, if nothing has failed.
+    virtual void note_success() {}
+
     // The rest is for live sources.
 
     // Before the first block.

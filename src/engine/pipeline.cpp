@@ -55,6 +55,7 @@ bool Pipeline::attempt(Step step) {
     } catch (...) {
         const std::scoped_lock lock{failure_mutex_};
         if (!failure_) failure_ = std::current_exception();
+        has_failed_ = true;
         stop();
         return false;
     }
@@ -67,8 +68,12 @@ Stats Pipeline::run() {
                   hooks_.on_start);
     });
     for (Circuit& circuit : circuits_) circuit.errands_done.reach(UINT64_MAX);
-    if (failure_) std::rethrow_exception(failure_);
-    return scoreboard_.current_report(own_counters()).totals;
+    if (failure_) {
+        workers_.clear();  // what remains to be done may need their memory
+        std::rethrow_exception(failure_);
+    }
+    for (Circuit& circuit : circuits_) circuit.source.note_success();
+    return totals();
 }
 
 RuleProfile Pipeline::rule_profile() const {
@@ -152,11 +157,14 @@ void Pipeline::do_share(const ThreadPlan& plan, std::size_t circuit, Batch& batc
     const bool finishes = plan.role > Role::worker || layout_.workers_read();
     if (finishes && layout_.is_live) attempt([&] { enforce(own, batch); });
     if (finishes)
-        own.can_write = own.can_write && attempt([&] {
-                            referee_.decide(batch.events);
-                            census_.take(batch.events);
-                            logs_.write(batch.events);
-                        });
+        own.can_write =
+            own.can_write && attempt([&] {
+                referee_.decide(batch.events);
+                census_.take(batch.events);
+                logs_.write(batch.events);
+                if (!has_failed_ && !batch.closing)
+                    own.source.note_logged(batch.first_packet - 1 + batch.block.packets.size());
+            });
     meter.record(plan.role == Role::worker ? batch.items[plan.index].size()
                                            : batch.block.packets.size());
     if (finishes && batch.reader_stats) report(circuit, batch);
@@ -181,7 +189,9 @@ void Pipeline::read(Circuit& circuit, Batch& batch) {
         batch.succession = succession_;
     }
     batch.reader_stats.reset();
-    if (batch.ends_interval || batch.errand != 0) batch.reader_stats = circuit.reader.stats();
+    if (!batch.ends_interval && batch.errand == 0) return;
+    batch.reader_stats.emplace();  // the later stages go by it, even if counting fails
+    attempt([&] { batch.reader_stats = circuit.reader.stats(); });
 }
 
 void Pipeline::decode_all(Batch& batch) const {
@@ -227,8 +237,11 @@ void Pipeline::enforce(Circuit& circuit, Batch& batch) {
 
 void Pipeline::report(std::size_t circuit, const Batch& batch) {
     Circuit& own = circuits_[circuit];
+    // The closing warnings need the counters even if the logs have failed.
+    bool is_due = false;
+    attempt([&] { is_due = scoreboard_.post(circuit, batch); });
     own.can_write = own.can_write && attempt([&] {
-                        if (!scoreboard_.post(circuit, batch)) return;
+                        if (!is_due) return;
                         const StatsReport stats = scoreboard_.next_report(own_counters());
                         logs_.write(stats);
                         if (hooks_.on_report && !batch.is_last) hooks_.on_report(stats.totals);

@@ -38,6 +38,8 @@ public:
     // Returns the final counters once all is written. If a stage has thrown, the others finish
     // what has been read, and then this throws it.
     Stats run();
+    // After it, even if it has thrown: the counters as they were last reported.
+    Stats totals() const { return scoreboard_.current_report(own_counters()).totals; }
     // After it. Empty unless the setting `summary` is on.
     const AlertTally& alerts() const { return census_.alerts(); }
     RuleProfile rule_profile() const;
@@ -111,6 +113,7 @@ private:
     std::atomic<std::uint64_t> unsent_rejections_{0};
     std::mutex failure_mutex_;
     std::exception_ptr failure_;
+    std::atomic<bool> has_failed_{false};
 };
 
 }  // namespace hornbill
