@@ -1,16 +1,19 @@
 """When the system fails a run, it says why, exits as it should, and leaves only whole lines."""
 
+import fcntl
 import functools
 import hashlib
 import json
 import os
 import resource
 import signal
+import stat
 import subprocess
 import time
 import unittest
 
 from harness import HORNBILL, Run, assert_same_logs, execute, hornbill, new_directory, write
+from hosts import wait_for
 from packets import Capture, http_request, http_response
 
 RULES = """\
@@ -19,6 +22,7 @@ alert http any any -> any any (flow:to_client; filestore; sid:2;)
 """
 EARLIER_STATE = b"L2VhcmxpZXI=\n"
 CONVERSATIONS = 1000
+REFUSED_RULE = "alert tcp any any -> any any (oops; sid:3;)\n"  # for a closing warning
 
 
 @functools.cache
@@ -34,7 +38,7 @@ class Fault(unittest.TestCase):
     def setUp(self):
         self.logs = new_directory()
         (self.logs / "paths.txt").write_bytes(EARLIER_STATE)
-        self.rules = write("a.rules", RULES)
+        self.rules = write("a.rules", RULES + REFUSED_RULE)
 
     def command(self, *more, read=None):
         return [HORNBILL, "-S", self.rules, "-r", read or capture(), "-l", self.logs,
@@ -58,9 +62,21 @@ class Fault(unittest.TestCase):
         state = (self.logs / "paths.txt").read_bytes()
         self.assertTrue(EARLIER_STATE in state and state.endswith(b"\n"))
 
+    def assert_ended_in_order(self, said):
+        self.assert_state_is_kept()
+        self.assertNotEqual((self.logs / "paths.txt").read_bytes(), EARLIER_STATE)
+        self.assertIn("1 rules were refused", said)
+
 
 def limited(kind, value):
     return functools.partial(resource.setrlimit, kind, (value, value))
+
+
+def whole_packets(pcap):
+    end = 24
+    while (after := end + 16 + int.from_bytes(pcap[end + 8:end + 12], "little")) <= len(pcap):
+        end = after
+    return pcap[:end]
 
 
 class Disk(Fault):
@@ -70,7 +86,45 @@ class Disk(Fault):
         self.assertRegex(done.stderr, r"cannot write \S+eve\.json: File too large")
         self.assertGreater((self.logs / "eve.json").stat().st_size, 90_000)
         self.assert_whole_lines()
-        self.assert_state_is_kept()
+        self.assert_ended_in_order(done.stderr)
+
+    def test_capture_whose_records_are_lost_is_not_deleted(self):
+        path = write("a.pcap", whole_packets(capture().read_bytes()[:200_000]))
+        command = self.command("--pcap-file-delete", read=path)
+        done = execute(*command, preexec_fn=limited(resource.RLIMIT_FSIZE, 5000))
+        self.assertEqual((done.returncode, path.exists()), (1, True))
+        self.assertEqual((execute(*command).returncode, path.exists()), (0, False))
+
+    def test_fills_up_in_the_middle_of_a_packet(self):
+        config = write("a.yaml", "outputs:\n  - pcap-log: {enabled: yes}\n")
+        done = execute(*self.command("-c", config),
+                       preexec_fn=limited(resource.RLIMIT_FSIZE, 400_001))
+        self.assertRegex(done.stderr, r"error: cannot write \S+pcaplog\S+: File too large")
+        path, = self.logs.glob("pcaplog*")
+        expected = whole_packets(capture().read_bytes()[:400_001])
+        self.assertEqual(path.read_bytes()[24:], expected[24:])
+
+    def test_fills_up_in_the_middle_of_a_compressed_frame(self):
+        config = write("a.yaml", "outputs:\n  - pcap-log: {enabled: yes, compression: lz4}\n")
+        whole, = hornbill("-S", self.rules, "-r", capture(), "-c", config).logs.glob("pcaplog*")
+        done = execute(*self.command("-c", config),
+                       preexec_fn=limited(resource.RLIMIT_FSIZE, whole.stat().st_size - 1))
+        self.assertEqual(done.returncode, 1)
+        cut, = self.logs.glob("pcaplog*")
+        runs = [hornbill("--disable-detection", "-r", path) for path in (cut, whole, capture())]
+        counts = [run.events("stats")[-1]["stats"]["decoder"]["pkts"] for run in runs]
+        self.assertTrue(0 < counts[0] < counts[1] == counts[2], counts)
+        self.assertNotIn(str(cut), runs[0].stderr)
+
+    def test_has_no_room_for_a_report(self):
+        execute(*self.command())
+        page = self.logs / "report.html"
+        command = [HORNBILL, "report", self.logs, "-o", page]
+        execute(*command)
+        earlier = page.read_bytes()
+        done = execute(*command, preexec_fn=limited(resource.RLIMIT_FSIZE, 1000))
+        self.assertEqual(done.returncode, 1)
+        self.assertEqual([path.read_bytes() for path in self.logs.glob("report*")], [earlier])
 
     def test_has_no_room_for_a_dataset(self):
         quiet = write("quiet.yaml", "outputs: []\n")
@@ -79,6 +133,7 @@ class Disk(Fault):
         self.assertRegex(done.stderr, r"cannot write \S+paths\.txt")
         self.assertEqual([path.name for path in self.logs.glob("paths*")], ["paths.txt"])
         self.assertEqual((self.logs / "paths.txt").read_bytes(), EARLIER_STATE)
+        self.assertIn("1 rules were refused", done.stderr)
 
     def test_log_folder_cannot_be_written(self):
         self.logs.chmod(0o555)
@@ -90,12 +145,95 @@ class Disk(Fault):
         self.assertRegex(done.stderr, f"error: .*{self.logs}.*Permission denied")
 
 
+class Modes(Fault):
+    def test_others_can_read_nothing_that_holds_traffic(self):
+        config = write("a.yaml", """outputs:
+          - eve-log: {enabled: yes, types: [alert, tls]}
+          - pcap-log: {enabled: yes}
+          - tcp-data: {enabled: yes, type: both}
+          - tls-store: {enabled: yes}
+          - file-store: {version: 2, enabled: yes, write-fileinfo: yes}
+        """)
+        traffic = Capture()
+        traffic.between("10.0.0.1", "192.0.2.1").http(http_request("/"), http_response(b"a file"))
+        traffic.between("10.0.0.1", "192.0.2.1").tls("example.com")
+        self.logs = new_directory()
+        self.rules = write("a.rules", RULES + "alert tls any any -> any any (tls.store; sid:3;)")
+        execute(*self.command("-c", config, read=write("a.pcap", traffic.pcap())), umask=0o022)
+        execute(HORNBILL, "report", self.logs, "-o", self.logs / "report.html", umask=0o022)
+        for kind in ("pcaplog*", "tcp/*", "*.pem", "filestore/??/*", "paths.txt", "report.html"):
+            self.assertTrue(list(self.logs.glob(kind)), kind)
+        for path in filter(os.path.isfile, self.logs.rglob("*")):
+            self.assertEqual(stat.S_IMODE(path.stat().st_mode), 0o640, path)
+
+    def test_a_report_keeps_its_mode_and_its_link(self):
+        execute(*self.command())
+        page, link = write("page.html", "earlier"), self.logs / "link.html"
+        page.chmod(0o604)
+        link.symlink_to(page)
+        execute(HORNBILL, "report", self.logs, "-o", link)
+        self.assertIn("<html", page.read_text())
+        self.assertEqual((stat.S_IMODE(page.stat().st_mode), link.is_symlink()), (0o604, True))
+
+
+class TornLines(Fault):
+    WHOLE = b'{"event_type":"earlier"}\n'
+
+    def run_after(self, content):
+        for name in ("eve.json", "fast.log"):
+            (self.logs / name).write_bytes(content)
+        said = execute(*self.command(read=write("a.pcap", capture().read_bytes()[:24]))).stderr
+        return said, (self.logs / "eve.json").read_bytes(), (self.logs / "fast.log").read_bytes()
+
+    def test_are_removed(self):
+        for kept in (b"", self.WHOLE):
+            for torn in (b"{", b'{"a":{"b":1}', b'{"payload":"' + b"x" * 100_000, bytes(5000)):
+                said, eve, fast = self.run_after(kept + torn)
+                self.assertIn("2 logs ended in half a line", said)
+                self.assertTrue(eve.startswith(kept + b'{"timestamp"'))
+                self.assertEqual(fast, kept)
+
+    def test_a_record_that_lacks_only_its_line_end_is_kept(self):
+        said, eve, _ = self.run_after(self.WHOLE.strip())
+        self.assertTrue(eve.startswith(self.WHOLE + b'{"timestamp"'))
+        self.assertNotIn("half a line", said)
+
+    def test_a_line_that_another_run_is_writing_is_left(self):
+        with (self.logs / "fast.log").open("ab") as other_run:
+            fcntl.flock(other_run, fcntl.LOCK_SH)
+            self.assertEqual(self.run_after(b"half")[2], b"half")
+
+
+class Memory(Fault):
+    def test_each_limit_gives_status_0_or_the_cause(self):
+        def run_with(mebibytes):
+            self.setUp()
+            return execute(*self.command("--threads", "3"),
+                           preexec_fn=limited(resource.RLIMIT_DATA, mebibytes << 20))
+
+        if run_with(1000).returncode != 0:
+            self.skipTest("a sanitizer needs more address space")
+        runs = [run_with(mebibytes) for mebibytes in range(8, 100, 3)]
+        for done in runs:
+            self.assertIn(done.returncode, (0, 1), done.stderr)
+            if done.returncode == 1:
+                self.assertRegex(done.stderr, "error: (out of memory|cannot start the thread)")
+        self.assertIn("out of memory", "".join(done.stderr for done in runs))
+
+
 class Pipes(Fault):
+    def test_reader_of_the_summary_goes_away(self):
+        engine = self.start("--set", "summary=yes")
+        engine.stdout.close()
+        self.assert_ended_in_order(engine.stderr.read())
+
     def test_reader_of_a_log_goes_away(self):
         engine = self.start("--quiet", "--set", "outputs.1.eve-log.filename=/dev/stdout")
         json.loads(engine.stdout.readline())
         engine.stdout.close()
-        self.assertIn("cannot write /dev/stdout: Broken pipe", engine.stderr.read())
+        said = engine.stderr.read()
+        self.assertIn("cannot write /dev/stdout: Broken pipe", said)
+        self.assert_ended_in_order(said)
         self.assertEqual(engine.wait(), 1)
         self.assert_whole_lines()
 
@@ -106,7 +244,9 @@ class Pipes(Fault):
         lines = [engine.stdout.readline()]
         os.truncate(path, 24)
         lines += engine.stdout
-        self.assertIn(f"{path} shrank while it was read", engine.stderr.read())
+        said = engine.stderr.read()
+        self.assertIn(f"{path} shrank while it was read", said)
+        self.assert_ended_in_order(said)
         self.assertEqual(engine.wait(), 1)
         kinds = [json.loads(line)["event_type"] for line in lines]
         self.assertIn(kinds.count("flow"), range(1, CONVERSATIONS))
@@ -161,6 +301,21 @@ class Stops(Fault):
                 continue
             if len(Run("", "", self.logs).events("flow")) < CONVERSATIONS:
                 self.assertIn("stopping on a signal", engine.stderr.read())
+
+    def test_sighup_reopens_the_logs_and_sigusr2_ends_nothing(self):
+        engine = self.start(read="-", stdin=subprocess.PIPE)
+        log = self.logs / "eve.json"
+        engine.stdin.buffer.write(capture().read_bytes()[:100_000])
+        engine.stdin.flush()
+        wait_for(lambda: log.exists() and log.stat().st_size > 0, "a record")
+        log.rename(self.logs / "rotated")
+        engine.send_signal(signal.SIGUSR2)
+        engine.send_signal(signal.SIGHUP)
+        wait_for(log.exists, "a new log")
+        engine.stdin.buffer.write(capture().read_bytes()[100_000:])
+        self.assert_ended_in_order(engine.communicate()[1])
+        self.assertEqual(engine.returncode, 0)
+        self.assertEqual(len(Run("", "", self.logs).events("flow")), CONVERSATIONS)
 
     def test_sigkill_destroys_no_state(self):
         for _ in self.stop_at_many_moments(signal.SIGKILL):

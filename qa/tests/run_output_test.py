@@ -235,6 +235,8 @@ class Hints(unittest.TestCase):
 class Unseen(unittest.TestCase):
     """The kernel's drops are in live_test.py."""
 
+    AS_SURICATA = ["--set", "stream.midstream=no", "--set", "stream.async-oneside=no"]
+
     def inspect(self, pcap, *arguments, rules=RULE):
         return hornbill("-S", write("a.rules", rules), "-r", write("a.pcap", pcap), *arguments)
 
@@ -244,7 +246,8 @@ class Unseen(unittest.TestCase):
             run = self.inspect(pcap, *besides, *workers)
             self.assertEqual(run.sids(), [])
             self.assertRegex(run.stderr, rf"\Ahornbill: warning: {cause}.*\n\Z")
-        cured = self.inspect(pcap, *(cure or re.search(r"(--set|-k) (\S+)", run.stderr).groups()))
+        cure = cure or re.search(r"(--set|-k) (\S+)", run.stderr).groups()
+        cured = self.inspect(pcap, *besides, *cure)
         self.assertEqual((cured.sids(), cured.stderr), ([1, 1, 1], ""))
 
     def test_clean_capture_gets_no_noise(self):
@@ -272,20 +275,23 @@ class Unseen(unittest.TestCase):
 
     def test_no_handshake(self):
         self.assert_cured(edited(requests(), lambda frame: None if frame[47] & 2 else frame),
-                          "3 TCP flows had data but no handshake")
+                          "3 TCP flows had data but no handshake", besides=self.AS_SURICATA)
 
     def test_one_direction(self):
         self.assert_cured(edited(requests(), lambda frame: is_from_client(frame) and frame),
-                          "3 TCP flows were captured in one direction only")
+                          "3 TCP flows were captured in one direction only",
+                          besides=self.AS_SURICATA)
         replies = edited(requests(), lambda frame: not is_from_client(frame) and frame)
-        self.assertRegex(self.inspect(replies).stderr, r"\A.* 3 TCP .* one direction only.*\n\Z")
+        self.assertRegex(self.inspect(replies, *self.AS_SURICATA).stderr,
+                         r"\A.* 3 TCP .* one direction only.*\n\Z")
 
     def test_vlan_tag_in_one_direction(self):
         for tagged in (True, False):
             def tag(frame, tagged=tagged):
                 return frame[:12] + b"\x81\0\0\7" * (is_from_client(frame) == tagged) + frame[12:]
 
-            self.assert_cured(edited(requests(), tag), "3 TCP connections had other VLAN tags")
+            self.assert_cured(edited(requests(), tag), "3 TCP connections had other VLAN tags",
+                              besides=self.AS_SURICATA)
 
     def test_checksums(self):
         self.assert_cured(edited(requests(), lambda frame: frame[:50] + b"\1\2" + frame[52:]),
@@ -294,6 +300,19 @@ class Unseen(unittest.TestCase):
     def test_snap_length(self):
         run = self.inspect(edited(requests(), lambda frame: (frame[:60], len(frame))))
         self.assertIn("6 packets were cut short in the capture; capture with a larger", run.stderr)
+
+    def test_undecoded_traffic_but_not_control_frames(self):
+        def followed_by(*types):
+            capture = Capture()
+            capture.between(CLIENT, SERVER).http(http_request("/secret"))
+            for kind in types:
+                capture.add(bytes(12) + bytes.fromhex(kind) + bytes(46))
+            return self.inspect(capture.pcap()).stderr
+
+        self.assertEqual(followed_by("88cc", "0026 424203", "0030 aaaa03 00000c 2000"), "")
+        self.assertIn("3 packets held traffic that could not be decoded "
+                      "(encrypted_macsec, ethertype_0x8906)",
+                      followed_by("8906", "88e5 0c", "88e5 0c", "88cc"))
 
     def test_missing_packets(self):
         capture = Capture()

@@ -177,6 +177,32 @@ class Logs(LiveTest):
         self.assertRegex(sensor.said(), r"warning: [56]\d\d\d records were not logged")
 
 
+class Capture(LiveTest):
+    def setUp(self):
+        self.make_network()
+
+    def test_filters_that_need_a_netmask_or_the_kernel(self):
+        sensors = {2: self.sensor(EVERY_DATAGRAM, "--pcap=eth0", "udp and not ip broadcast"),
+                   1: self.sensor(EVERY_DATAGRAM, "--af-packet=eth0", "inbound and udp and not "
+                                  "ip broadcast")}
+        sender, sink = self.datagrams()
+        sender.send(b"watched")
+        sink.sendto(*sink.recvfrom(100))
+        for count, sensor in sensors.items():
+            self.assertEqual(sensor.stop()["decoder"]["pkts"], count)
+
+    def test_removed_interface_loses_neither_datasets_nor_warnings(self):
+        sensor = self.sensor("alert http any any -> any any (http.uri; "
+                             "dataset:set,paths,type string,save paths.txt; sid:1;)\n"
+                             "alert tcp any any -> any any (oops; sid:2;)\n", "-i", "eth0")
+        self.curl("/abcde")
+        sensor.wait_for_events("alert")
+        self.server.run("ip link delete eth0")
+        self.assertEqual(sensor.process.wait(30), 1)
+        self.assertEqual((sensor.logs / "paths.txt").read_text(), "L2FiY2Rl\n")
+        self.assertRegex(sensor.said(), "1 rules were refused.*\n.*error: .*eth0")
+
+
 class Daemon(LiveTest):
     def test_detaches_drops_privileges_and_cleans_up(self):
         self.make_network()

@@ -15,7 +15,9 @@ void run_in_parallel(std::size_t count, std::size_t threads, Work work) {
         for (std::size_t index = next++; index < count; index = next++) work(index);
     };
     std::vector<std::future<void>> others;
-    while (others.size() + 1 < threads) others.push_back(std::async(std::launch::async, drain));
+    // If a thread cannot be started, the others do its share.
+    while (others.size() + 1 < threads)
+        others.push_back(std::async(std::launch::async | std::launch::deferred, drain));
     drain();
     for (auto& other : others) other.get();
 }

@@ -6,8 +6,8 @@
 #include "cli/capture_queue.h"
 #include "cli/control_commands.h"
 #include "cli/control_socket.h"
+#include "cli/ending.h"
 #include "cli/messages.h"
-#include "cli/rule_advice.h"
 #include "cli/service.h"
 #include "cli/setup.h"
 #include "engine/pipeline.h"
@@ -26,7 +26,7 @@ public:
         // The thread that runs a crew takes a place in its layout, which must not add up.
         std::async(std::launch::async, [&] { inspect(job, rules); }).get();
     } catch (const std::exception& failure) {
-        log_.error("{}: {}", job.capture.path, failure.what());
+        log_.error("{}: {}", job.capture.path, reason_of(failure));
     }
 
     StatsReport latest_report() {
@@ -42,22 +42,20 @@ private:
         const std::unique_ptr<Source> source = open_file_source(job.capture, log_);
         LogWriter logs{blueprint.outputs};
         Pipeline pipeline{blueprint, crew, *source, logs};
-        {
+        const auto work = [&] {
             queue_.on_interruption([&] { pipeline.stop(); });
             const auto forget = [](CaptureQueue* queue) { queue->on_interruption(nullptr); };
             const std::unique_ptr<CaptureQueue, decltype(forget)> forgetter{&queue_};
             pipeline.run();
-        }
-        logs.close();
-        save_datasets(blueprint);
-
-        const std::scoped_lock lock{mutex_};
-        latest_ = pipeline.survey();
-        const Stats& stats = latest_.totals;
-        advise_on_networks(blueprint, stats, log_);
-        LimitWatch{log_}.warn_of_all(stats);
-        log_.notice("{}: {} packets, {} flows, {} alerts", job.capture.path, stats["decoder.pkts"],
-                    stats["flow.total"], stats["detect.alert"]);
+        };
+        const auto sum_up = [&](const Stats& stats) {
+            const std::scoped_lock lock{mutex_};
+            latest_ = pipeline.survey();
+            log_.notice("{}: {} packets, {} flows, {} alerts", job.capture.path,
+                        stats["decoder.pkts"], stats["flow.total"], stats["detect.alert"]);
+        };
+        LimitWatch limits{log_};
+        see_through({blueprint, pipeline, logs, limits}, work, sum_up, log_);
     }
 
     const Setting& config_;
@@ -79,6 +77,8 @@ void run_batch_mode(const Options& options, const Setting& config, Log& log) {
     const Machine machine;
     const Layout layout = plan_layout(machine.topology(), threading);
     const std::string filter = read_filter(options);
+    const bool is_recursive =
+        options.capture.recursive || config["pcap-file.recursive"].boolean(false);
 
     Service service{options, config};
     Signals::hold();
@@ -113,6 +113,7 @@ void run_batch_mode(const Options& options, const Setting& config, Log& log) {
     service.announce_readiness();
     while (std::optional<CaptureQueue::Job> job = queue.next()) {
         job->capture.filter = filter.empty() ? config["bpf-filter"].text() : filter;
+        job->capture.recursive = is_recursive;
         runner.run(*job, rules.current().ruleset);
     }
 }

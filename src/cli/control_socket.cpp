@@ -15,7 +15,7 @@ namespace {
 
 struct Client {
     // Returns false once the connection is of no more use.
-    bool attend() {
+    bool attend() try {
         std::array<char, 4096> bytes{};
         const ssize_t count = read(socket.get(), bytes.data(), bytes.size());
         if (count <= 0) return false;
@@ -23,6 +23,8 @@ struct Client {
         return std::cmp_equal(send(socket.get(), replies.data(), replies.size(), MSG_NOSIGNAL),
                               replies.size()) &&
                !session.is_over();
+    } catch (const std::bad_alloc&) {
+        return false;
     }
 
     Descriptor socket;

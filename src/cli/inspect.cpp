@@ -5,10 +5,10 @@
 #include "app/protocols.h"
 #include "base/heap.h"
 #include "cli/account.h"
+#include "cli/ending.h"
 #include "cli/messages.h"
 #include "cli/profile_view.h"
 #include "cli/progress.h"
-#include "cli/rule_advice.h"
 #include "cli/service.h"
 #include "cli/setup.h"
 #include "cli/signals.h"
@@ -29,51 +29,55 @@ void report_usage(Log& log, const Layout& layout, const Pipeline& pipeline) {
     }
 }
 
-struct Inspection {
-    Stats stats;
-    AlertTally alerts;
-    RuleProfile profile;
-    std::chrono::duration<double> duration;
-};
-
-Inspection run_engine(const Blueprint& blueprint, Crew& crew, Source& source, Service& service,
-                      Log& log) {
-    const auto start = std::chrono::steady_clock::now();
-    LogWriter logs{blueprint.outputs};
-    Pipeline pipeline{
-        blueprint, crew, {&source}, logs, {.on_start = [&] { service.announce_readiness(); }}};
-    const Signals signals{
-        [&] { crew.take_place(crew.layout().signal_thread()); }, {[&] {
-            log.warning("stopping on a signal; input that is not yet read will not be inspected");
-            pipeline.stop();
-        }}};
-    Stats stats = pipeline.run();
-    logs.close();
-    save_datasets(blueprint);
-    report_usage(log, crew.layout(), pipeline);
-    return {std::move(stats), pipeline.alerts(), pipeline.rule_profile(),
-            std::chrono::steady_clock::now() - start};
-}
-
-// The warnings come last, where they are seen.
-void report_inspection(const Inspection& inspection, const Blueprint& blueprint, Log& log) {
-    const Stats& stats = inspection.stats;
+void print_totals(const Stats& stats, const Pipeline& pipeline, const Blueprint& blueprint,
+                  std::chrono::duration<double> duration, Log& log) {
     const Terminal terminal{stdout};
     const bool has_summary = blueprint.outputs.tallies_alerts;
     const std::string totals = fmt::format("{} packets, {} flows, {} alerts", stats["decoder.pkts"],
                                            stats["flow.total"], stats["detect.alert"]);
     has_summary&& terminal.is_there() ? log.info("{}", totals) : log.notice("{}", totals);
-    if (has_summary) {
+    if (has_summary)
         fmt::print("{}\n",
-                   summarise({stats, inspection.alerts, blueprint.outputs, inspection.duration},
-                             terminal));
-    }
-    if (!inspection.profile.empty())
-        fmt::print("{}", describe_profile(inspection.profile, *blueprint.ruleset(),
+                   summarise({stats, pipeline.alerts(), blueprint.outputs, duration}, terminal));
+    if (const RuleProfile profile = pipeline.rule_profile(); !profile.empty())
+        fmt::print("{}", describe_profile(profile, *blueprint.ruleset(),
                                           blueprint.config["profile-rules"].integer(0)));
     std::fflush(stdout);
-    advise_on_networks(blueprint, stats, log);
-    LimitWatch{log}.warn_of_all(stats);
+}
+
+// What the command's surroundings do at a run's moments.
+struct Occasions {
+    std::function<void()> on_start, on_reopening, on_end;
+};
+
+void run_engine(const Blueprint& blueprint, Crew& crew, Source& source, const Occasions& occasions,
+                Log& log) {
+    const auto start = std::chrono::steady_clock::now();
+    LogWriter logs{blueprint.outputs};
+    Pipeline pipeline{blueprint, crew, {&source}, logs, {.on_start = occasions.on_start}};
+    const Signals signals{
+        [&] { crew.take_place(crew.layout().signal_thread()); },
+        {.stop =
+             [&] {
+                 log.warning(
+                     "stopping on a signal; input that is not yet read will not be inspected");
+                 pipeline.stop();
+             },
+         .reopen =
+             [&] {
+                 logs.reopen();
+                 occasions.on_reopening();
+             },
+         .reload = [&] { log.warning("a capture keeps the rules that it began with"); }}};
+    LimitWatch limits{log};
+    see_through(
+        {blueprint, pipeline, logs, limits}, [&] { pipeline.run(); },
+        [&](const Stats& stats) {
+            occasions.on_end();
+            report_usage(log, crew.layout(), pipeline);
+            print_totals(stats, pipeline, blueprint, std::chrono::steady_clock::now() - start, log);
+        },
+        log);
 }
 
 }  // namespace
@@ -100,15 +104,18 @@ void inspect_capture(const Options& options, Log& log) {
     const std::unique_ptr<Source> source = open_file_source(capture, log);
     account.make_directory(directory, "log");
     account.assume({.priorities = threading.pin});
-    configure_logging(log, config["logging"], options, &directory);
+    const auto open_messages = [&] {
+        configure_logging(log, config["logging"], options, &directory);
+    };
+    open_messages();
     report_unsupported(log, config, blueprint.outputs);
     report_layout(log, crew.layout(), threading);
     load_rules(blueprint, options, machine.topology(), log);
     leave_to_the_exit(blueprint.shared_ruleset());
 
-    const Inspection inspection = run_engine(blueprint, crew, *source, service, log);
-    progress.erase();
-    report_inspection(inspection, blueprint, log);
+    run_engine(blueprint, crew, *source,
+               {[&] { service.announce_readiness(); }, open_messages, [&] { progress.erase(); }},
+               log);
 }
 
 void check_config(Options options, Log& log) {

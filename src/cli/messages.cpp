@@ -14,6 +14,7 @@
 #include "base/wall_clock.h"
 #include "cli/terminal.h"
 #include "detect/counters.h"
+#include "output/log_mending.h"
 
 namespace hornbill {
 namespace {
@@ -35,8 +36,9 @@ Severity severity_of(const Setting& level, Severity fallback, int verbosity) {
 }
 
 Log::Listener file_listener(const std::string& path, bool as_json) {
-    return [file = std::make_shared<OpenFile>(path, OpenFile::Mode::append), as_json](
-               Severity severity, std::string_view message) {
+    const auto file = std::make_shared<OpenFile>(path, OpenFile::Mode::append);
+    mend_torn_line(*file);
+    return [file, as_json](Severity severity, std::string_view message) {
         ByteBuffer time;
         TimeFormatter{}.append_iso(time, wall_clock());
         ByteBuffer line;
@@ -115,6 +117,8 @@ constexpr auto blindnesses = std::to_array<Blindness>({
      "they need CAP_NET_RAW at the start, and a route or --reject-dev"},
     {"unseen.lost_records", "records were not logged",
      "see to the disk or the reader that an earlier warning names"},
+    {"unseen.torn_lines", "logs ended in half a line, which has been removed",
+     "a kill or a crash leaves that"},
     {"flow.memcap", "flows were ended early", "raise flow.memcap"},
     {"tcp.ssn_memcap_drop", "TCP flows were ended early", "raise stream.memcap"},
     {"unseen.reassembly_memcap", "TCP flows with much data in waiting were ended early",
@@ -135,11 +139,17 @@ constexpr auto blindnesses = std::to_array<Blindness>({
     {"unseen.split_by_vlan",
      "TCP connections had other VLAN tags in each direction, and fell apart",
      "--set vlan.use-for-tracking=false joins them"},
+    {"unseen.refused_segments",
+     "TCP segments had payload that did not fit their connection, and were matched only by "
+     "themselves",
+     "rules with stream-event say why"},
     {"tcp.reassembly_gap",
      "gaps in TCP streams were not inspected, since their packets are missing",
      "see to drops, or a filter, where the traffic is captured"},
     {"unseen.cut_by_snap_length", "packets were cut short in the capture",
      "capture with a larger snap length"},
+    {"unseen.undecoded", "packets held traffic that could not be decoded",
+     "capture it where it is neither wrapped nor encrypted"},
     {"unseen.transaction_limit",
      "flows had too many open transactions, and got only raw inspection after that",
      "there is no setting"},
@@ -158,10 +168,10 @@ constexpr auto blindnesses = std::to_array<Blindness>({
     {"detect.rules_failed", "rules were refused, and could not alert", "-T says why"},
 });
 
-// For a limit that is counted by rule: those that hit it most often.
-std::string name_the_rules(const Stats& stats, std::string_view counter) {
+// The commonest of the counters with this prefix.
+std::string name_the_commonest(const Stats& stats, const std::string& prefix,
+                               std::string_view label) {
     constexpr std::size_t most_named = 5;
-    const std::string prefix = DetectCounters::prefix_by_rule(counter);
     std::vector<std::string_view> names;
     for (const auto& entry : stats.values())
         if (entry.first.starts_with(prefix)) names.emplace_back(entry.first);
@@ -171,12 +181,20 @@ std::string name_the_rules(const Stats& stats, std::string_view counter) {
     const bool has_more = names.size() > most_named;
     names.resize(std::min(names.size(), most_named));
     for (std::string_view& name : names) name.remove_prefix(prefix.size());
-    return fmt::format(" (sid {}{})", fmt::join(names, ", "), has_more ? " and more" : "");
+    return fmt::format(" ({}{}{})", label, fmt::join(names, ", "), has_more ? " and more" : "");
+}
+
+// For what is also counted by rule or by kind.
+std::string name_the_causes(const Stats& stats, std::string_view counter) {
+    return name_the_commonest(stats, DetectCounters::prefix_by_rule(counter), "sid ") +
+           name_the_commonest(stats, fmt::format("{}_by_kind.", counter), "");
 }
 
 }  // namespace
 
-void log_to_console(Log& log, Severity level) { log.listen(level, print_to_console); }
+void log_to_console(Log& log, Severity level) {
+    log.replace_listeners({{level, print_to_console}});
+}
 
 void configure_logging(Log& log, const Setting& logging, const Options& options,
                        const std::string* directory) {
@@ -246,7 +264,7 @@ void LimitWatch::warn_of_new(const Stats& stats) {
     const std::scoped_lock lock{mutex_};
     for (const auto& [counter, what, cure] : blindnesses)
         if (stats[counter] > 0 && known_.insert(counter).second)
-            log_.warning("{} {}{}; {}", stats[counter], what, name_the_rules(stats, counter),
+            log_.warning("{} {}{}; {}", stats[counter], what, name_the_causes(stats, counter),
                          cure.empty() ? cure_for_drops_ : cure);
 }
 

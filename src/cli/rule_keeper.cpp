@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/heap.h"
 #include "base/wall_clock.h"
+#include "cli/ending.h"
 #include "cli/setup.h"
 
 namespace hornbill {
@@ -40,8 +41,8 @@ void RuleKeeper::reload() {
         replace_rules();
     } catch (const std::exception& failure) {
         keep_giving_back_free_memory();
-        log_.error("the reload has failed, and the old rules stay: {}", failure.what());
-        throw Error{"the old rules stay: {}", failure.what()};
+        log_.error("the reload has failed, and the old rules stay: {}", reason_of(failure));
+        throw Error{"the old rules stay: {}", reason_of(failure)};
     }
     keep_giving_back_free_memory();
     const LoadedRules& rules = blueprint_.ruleset()->loaded();

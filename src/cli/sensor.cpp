@@ -5,8 +5,8 @@
 #include "capture/live_source.h"
 #include "cli/control_commands.h"
 #include "cli/control_socket.h"
+#include "cli/ending.h"
 #include "cli/messages.h"
-#include "cli/rule_advice.h"
 #include "cli/service.h"
 #include "cli/setup.h"
 #include "engine/pipeline.h"
@@ -56,8 +56,8 @@ void add_interface_commands(ControlCommands& commands, const LiveCapture& captur
 }
 
 // Runs the pipeline, with signals and the control socket acting on it.
-Stats serve(Pipeline& pipeline, Crew& crew, const Controls& controls, const LiveCapture& capture,
-            const ControlSocket* socket) {
+void serve(Pipeline& pipeline, Crew& crew, const Controls& controls, const LiveCapture& capture,
+           const ControlSocket* socket) {
     const Signals signals{[&] { crew.take_place(crew.layout().signal_thread()); },
                           signal_handlers(controls)};
     std::optional<ControlServer> server;
@@ -70,7 +70,7 @@ Stats serve(Pipeline& pipeline, Crew& crew, const Controls& controls, const Live
             crew.take_place(plan);
         });
     }
-    return pipeline.run();
+    pipeline.run();
 }
 
 }  // namespace
@@ -120,17 +120,19 @@ void run_sensor(Options options, Log& log) {
                             settings.method_name(),
                             [&] { pipeline.stop(); },
                             [&] {
-                                logs.backlog()->reopen();
+                                logs.reopen();
                                 configure_logging(log, config["logging"], options, &directory);
                             },
                             [&] { return pipeline.survey(); }};
-    const Stats stats = serve(pipeline, crew, controls, capture, socket.get());
-    save_datasets(blueprint);
-    advise_on_networks(blueprint, stats, log);
-    limits.warn_of_all(stats);
-    logs.close();
-    log.notice("{} packets, {} dropped by the kernel, {} flows, {} alerts", stats["decoder.pkts"],
-               stats["capture.kernel_drops"], stats["flow.total"], stats["detect.alert"]);
+    see_through(
+        {blueprint, pipeline, logs, limits},
+        [&] { serve(pipeline, crew, controls, capture, socket.get()); },
+        [&](const Stats& stats) {
+            log.notice("{} packets, {} dropped by the kernel, {} flows, {} alerts",
+                       stats["decoder.pkts"], stats["capture.kernel_drops"], stats["flow.total"],
+                       stats["detect.alert"]);
+        },
+        log);
 }
 
 }  // namespace hornbill

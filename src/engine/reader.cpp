@@ -16,12 +16,12 @@ void Reader::fill(Batch& batch) {
     batch.derived_bytes.release();
     batch.first_packet = packets_ + 1;
 
-    // A source that throws has ended too.
+    // After an exception, the input has ended too.
     if (!std::exchange(has_ended_, true) && !stopped_ && source_.fill(batch.block)) {
-        has_ended_ = false;
         if (batch.block.quiet_until) keep_time(batch, *batch.block.quiet_until);
         for (const CapturedPacket& packet : batch.block.packets) deal(batch, packet);
         last_packet_step_ = step_;
+        has_ended_ = false;
     } else {
         batch.block.packets.clear();
         close_some_flows(batch);

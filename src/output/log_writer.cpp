@@ -29,8 +29,10 @@ void LogWriter::open(bool must_connect) {
 }
 
 void LogWriter::write(std::span<const EventBuffer> workers) {
-    if (std::ranges::all_of(workers, &EventBuffer::empty)) return;
+    if (!must_reopen_ && std::ranges::all_of(workers, &EventBuffer::empty)) return;
     const std::scoped_lock lock{mutex_};
+    if (must_reopen_.exchange(false))
+        for (const std::unique_ptr<LogSink>& sink : sinks_) sink->reopen();
     for (std::size_t lane = 0; lane < settings_.lanes(); ++lane) {
         heads_.clear();
         for (const EventBuffer& worker : workers)
@@ -97,6 +99,14 @@ void LogWriter::write(const StatsReport& report) {
 void LogWriter::report(Stats& stats) const {
     if (backlog_) stats.add("unseen.lost_records", backlog_->lost());
     for (const std::unique_ptr<LogSink>& sink : sinks_) sink->report(stats);
+}
+
+void LogWriter::reopen() {
+    if (backlog_) {
+        backlog_->reopen();
+    } else {
+        must_reopen_ = true;
+    }
 }
 
 void LogWriter::close() {

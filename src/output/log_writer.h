@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <mutex>
 #include <optional>
 #include <span>
@@ -27,6 +28,8 @@ public:
     // Merges what the workers have written for one batch.
     void write(std::span<const EventBuffer> workers);
     void write(const StatsReport& report);
+    // After another program has rotated the files. It takes effect before the next write.
+    void reopen();
     void close();
     void report(Stats& stats) const;
 
@@ -48,6 +51,7 @@ private:
     const OutputSettings& settings_;
     std::vector<std::unique_ptr<LogSink>> sinks_;  // by lane; none for a rehearsal
     std::optional<Backlog> backlog_;
+    std::atomic<bool> must_reopen_{false};
     std::mutex mutex_;
     std::vector<Head> heads_;
     ByteBuffer merged_, prefixed_;
