@@ -1,5 +1,6 @@
 #include "app/smtp/mime_reader.h"
 
+#include "app/common/mime_parameter.h"
 #include "app/http/syntax.h"
 
 namespace hornbill::smtp {
@@ -27,13 +28,6 @@ Bytes line_end_of(Bytes piece) {
 Bytes without_leading_space(Bytes text) {
     http::take_while(text, is_space);
     return text;
-}
-
-// Backslashes are kept, as they may be those of a path.
-bool append_parameter(ByteBuffer& out, Bytes value, std::string_view name) {
-    const std::optional<Bytes> whole = http::find_parameter(value, name);
-    if (whole) out.append(*whole);
-    return whole || http::append_parameter(out, value, name);
 }
 
 }  // namespace
@@ -150,7 +144,7 @@ void MimeReader::end_field(Delivery& delivery) {
     if (equals_nocase(name, "content-type")) {
         read_content_type(delivery, value);
     } else if (equals_nocase(name, "content-disposition")) {
-        read_file_name(delivery, value, "filename");
+        read_disposition(value);
     } else if (equals_nocase(name, "content-transfer-encoding")) {
         if (starts_with_nocase(value, "base64")) part_.encoding = Encoding::base64;
         if (starts_with_nocase(value, "quoted-printable"))
@@ -164,14 +158,14 @@ void MimeReader::end_field(Delivery& delivery) {
 }
 
 void MimeReader::read_content_type(Delivery& delivery, Bytes value) {
-    read_file_name(delivery, value, "name");
+    if (file_name_.empty()) mime::append_file_name(file_name_, value, "name");
     const Bytes type = trim(cut(value, ';').before);
     const bool is_text = equals_nocase(type, "text/plain") || equals_nocase(type, "text/html");
     part_.content = is_text ? Content::text : Content::other;
     if (starts_with_nocase(type, "message/")) part_.content = Content::message;
 
     ByteBuffer boundary{field_.memory()};
-    if (!append_parameter(boundary, value, "boundary")) return;
+    if (!mime::append_parameter(boundary, value, "boundary")) return;
     if (boundary.size() > longest_boundary) delivery.raise("MIME_LONG_BOUNDARY");
     boundary.truncate(longest_mail_line);
     if (boundaries_.size() < most_boundaries) {
@@ -181,11 +175,12 @@ void MimeReader::read_content_type(Delivery& delivery, Bytes value) {
     }
 }
 
-void MimeReader::read_file_name(Delivery& delivery, Bytes value, std::string_view parameter) {
-    if (!file_name_.empty()) return;
-    append_parameter(file_name_, value, parameter);
-    if (file_name_.size() > longest_file_name) delivery.raise("MIME_LONG_FILENAME");
-    file_name_.truncate(longest_file_name);
+// Its name goes before that in Content-Type, as in mail programs (RFC 2183, 2.3).
+void MimeReader::read_disposition(Bytes value) {
+    part_.is_attachment = part_.is_attachment || starts_with_nocase(value, "attachment");
+    ByteBuffer name{file_name_.memory()};
+    mime::append_file_name(name, value, "filename");
+    if (!name.empty() && !std::exchange(part_.has_file_name, true)) file_name_ = std::move(name);
 }
 
 void MimeReader::publish_top_header(Delivery& delivery) {
@@ -196,13 +191,15 @@ void MimeReader::publish_top_header(Delivery& delivery) {
 void MimeReader::end_header(Delivery& delivery) {
     end_field(delivery);
     publish_top_header(delivery);
+    if (file_name_.size() > longest_file_name) delivery.raise("MIME_LONG_FILENAME");
+    file_name_.truncate(longest_file_name);
     if (!file_name_.empty()) delivery.add_to(delivery.mail->attachments, file_name_.view());
     if (part_.content == Content::message && part_.encoding != Encoding::base64) {
         end_part(delivery);  // the header of the enclosed mail follows
         return;
     }
     part_.in_header = false;
-    if (file_name_.empty()) return;
+    if (file_name_.empty() && !part_.is_attachment) return;
     part_.is_file = delivery.files.size() < most_files;
     if (part_.is_file) {
         delivery.open_file(Direction::to_server, file_name_.view(), settings_.files);
@@ -228,7 +225,7 @@ void MimeReader::read_content(Delivery& delivery, Bytes text, Bytes line_end) {
 
 // As in Suricata, whose hashes must be ours, only an empty line's end is held back.
 void MimeReader::read_quoted_printable(Delivery& delivery, Bytes text, Bytes line_end) {
-    QuotedPrintableDecoder& decoder = part_.quoted_printable;
+    mime::QuotedPrintableDecoder& decoder = part_.quoted_printable;
     decoded_.append(std::exchange(part_.held_line_end, {}));
     bool sound = decoder.decode(text, decoded_);
     if (line_size_ == 0) {

@@ -1,13 +1,13 @@
 #pragma once
 
-#include "app/smtp/transfer_encoding.h"
+#include "app/common/transfer_encoding.h"
 #include "app/smtp/url_finder.h"
 #include "base/digests.h"
 
 namespace hornbill::smtp {
 
 // Reads one mail (RFC 5322, 2045 and 2046) into its delivery: header fields, URLs, and a file for
-// each part that has a name. Nested parts need only a stack of boundaries.
+// each attachment or named part. Nested parts need only a stack of boundaries.
 class MimeReader {
 public:
     MimeReader(Memory& memory, const Settings& settings);
@@ -23,13 +23,15 @@ private:
     // The mail itself, or one of its parts.
     struct Part {
         bool in_header = true;
+        bool is_attachment = false;
+        bool has_file_name = false;  // in its disposition
         bool is_file = false;
         Encoding encoding = Encoding::none;
         Content content = Content::text;
         // The line end before a boundary belongs to it, so each waits for the line that follows.
         Bytes held_line_end{};
-        Base64Decoder base64{};
-        QuotedPrintableDecoder quoted_printable{};
+        mime::Base64Decoder base64{};
+        mime::QuotedPrintableDecoder quoted_printable{};
     };
 
     // A piece is a line with its end, or a stretch of a long one.
@@ -38,7 +40,7 @@ private:
     void read_header_text(Delivery& delivery, Bytes text, bool starts_line);
     void end_field(Delivery& delivery);
     void read_content_type(Delivery& delivery, Bytes value);
-    void read_file_name(Delivery& delivery, Bytes value, std::string_view parameter);
+    void read_disposition(Bytes value);
     void publish_top_header(Delivery& delivery);
     void end_header(Delivery& delivery);
     void read_content(Delivery& delivery, Bytes text, Bytes line_end);

@@ -161,6 +161,24 @@ TEST(SmtpMail, DecodesAttachments) {
     }
 }
 
+TEST(SmtpMail, NamesAttachmentsAsMailProgramsDo) {
+    for (const auto& [header, files] : std::vector<std::pair<std::string, Texts>>{
+             {"Content-Disposition: inline; filename*0*=utf-8''%C3%A9;\r\n filename*1*=.exe",
+              {"é.exe=x"}},
+             {"Content-Type: a/b; name*=utf-8''%C3%A9.exe", {"é.exe=x"}},
+             {"Content-Type: a/b; name=\"=?utf-8?Q?=C3=A9?=\r\n =?utf-8?B?LmV4ZQ==?=\"",
+              {"é.exe=x"}},
+             {"Content-Type: a/b; name=a.txt\r\nContent-Disposition: inline; filename=a.exe",
+              {"a.exe=x"}},
+             {"Content-Disposition: attachment", {"=x"}},
+             {"Content-Disposition: inline", {}},
+         }) {
+        ParserRig rig{protocol, with()};
+        play(rig, delivery_of(header + "\r\n\r\nx\r\n"));
+        EXPECT_EQ(files_of(rig), files) << header;
+    }
+}
+
 TEST(SmtpSettings, ChooseWhatIsExtracted) {
     const std::string mail = "Subject: abc\r\n\r\nftp://a https://b http://c\r\n";
     const auto record_with = [&](const std::string& section) {
@@ -204,7 +222,8 @@ TEST(SmtpEvents, NameWhatIsWrong) {
               "DATA_COMMAND_REJECTED"},
              {session({from_client("BDAT 2\r\nabcd\r\n")}), "BDAT_CHUNK_LEN_EXCEEDED"},
              {delivery_of(std::string(76, 'n') + ": v\r\n"), "MIME_LONG_HEADER_NAME"},
-             {delivery_of("Content-Type: a/b; name=" + line_of(256)), "MIME_LONG_FILENAME"},
+             {delivery_of("Content-Type: a/b; name=" + line_of(256) + "\r\n"),
+              "MIME_LONG_FILENAME"},
              {delivery_of("Content-Type: a/b; boundary=" + line_of(255)), "MIME_LONG_BOUNDARY"},
              {delivery_of(deep), "MIME_PARSE_FAILED"},
          }) {

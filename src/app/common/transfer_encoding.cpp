@@ -1,10 +1,10 @@
-#include "app/smtp/transfer_encoding.h"
+#include "app/common/transfer_encoding.h"
 
 #include <array>
 
 #include "base/text.h"
 
-namespace hornbill::smtp {
+namespace hornbill::mime {
 namespace {
 
 constexpr std::uint8_t not_a_digit = 64;
@@ -92,4 +92,4 @@ void QuotedPrintableDecoder::give_up_escape(ByteBuffer& out) {
     escape_size_ = 0;
 }
 
-}  // namespace hornbill::smtp
+}  // namespace hornbill::mime

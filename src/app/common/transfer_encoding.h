@@ -6,7 +6,7 @@
 
 #include "base/byte_buffer.h"
 
-namespace hornbill::smtp {
+namespace hornbill::mime {
 
 // RFC 2045, 6.8: bytes outside the alphabet are ignored.
 class Base64Decoder {
@@ -37,4 +37,4 @@ private:
     char first_digit_ = '\0';
 };
 
-}  // namespace hornbill::smtp
+}  // namespace hornbill::mime
