@@ -20,6 +20,25 @@ constexpr Recognition opens_with(Bytes bytes, std::initializer_list<std::string_
     return best;
 }
 
+// The same for a command's name, which a space or the end of the line must follow.
+constexpr Recognition opens_with_verb(Bytes bytes, std::initializer_list<std::string_view> verbs) {
+    Recognition best = Recognition::no;
+    for (const std::string_view verb : verbs) {
+        Recognition found = opens_with(bytes, {verb});
+        if (found == Recognition::yes)
+            found = opens_with(after(bytes, verb.size()), {" ", "\t", "\r", "\n"});
+        best = std::max(best, found);
+    }
+    return best;
+}
+
+// Whether to wait for the end of the line. An overlong one is judged by its start, as it is more
+// likely to be an exploit than another protocol.
+constexpr bool line_is_unfinished(Bytes bytes) {
+    constexpr std::size_t longest_line = 512;
+    return bytes.size() < longest_line && bytes.find('\n') == Bytes::npos;
+}
+
 // Joins what was found of the sender's own openings and of those of the other role.
 constexpr Recognition by_role(const Sample& sample, Recognition as_client, Recognition as_server) {
     const bool from_client = sample.direction == Direction::to_server;

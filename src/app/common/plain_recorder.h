@@ -1,6 +1,7 @@
 // For a protocol whose record has no options, and is the object that its alerts show too.
 #pragma once
 
+#include "app/common/secrets.h"
 #include "inspect/protocol.h"
 
 namespace hornbill {
@@ -22,6 +23,14 @@ std::unique_ptr<Recorder> make_plain_recorder(const Setting& /*options*/) {
         }
     };
     return std::make_unique<PlainRecorder>();
+}
+
+// The same for one whose only option is `passwords`.
+template <WriteObject with_passwords, WriteObject without,
+          RecordSource source = RecordSource::packet>
+std::unique_ptr<Recorder> make_discreet_recorder(const Setting& options) {
+    return wants_passwords(options) ? make_plain_recorder<with_passwords, source>(options)
+                                    : make_plain_recorder<without, source>(options);
 }
 
 template <WriteObject write_object>
