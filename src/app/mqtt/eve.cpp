@@ -4,6 +4,8 @@
 
 #include "app/common/limited_text.h"
 #include "app/common/names.h"
+#include "app/common/secrets.h"
+#include "app/common/words.h"
 #include "app/mqtt/exchange.h"
 #include "app/mqtt/properties.h"
 
@@ -16,6 +18,12 @@ void write_codes(JsonWriter& json, JsonWriter::Key key, Bytes codes) {
     json.open_array(key);
     for (const char code : codes) json.number(octet(code));
     json.close_array();
+}
+
+// Brokers name their methods of authentication as they please.
+bool sends_password(Bytes method) {
+    return mentions(method, {"PLAIN", "LOGIN", "BASIC", "PASS", "OAUTH", "BEARER", "TOKEN", "JWT",
+                             "K8S", "KEY"});
 }
 
 class ExchangeRecorder final : public Recorder {
@@ -132,11 +140,21 @@ private:
     void write_properties(JsonWriter& json, Bytes list, Memory& memory) const {
         if (list.empty()) return;
         std::pmr::map<Bytes, std::size_t> still_to_come{&memory};
-        for (Cursor in{list}; const std::optional<Property> property = Property::read(in);)
-            ++still_to_come[property->name];
-        json.open("properties");
+        bool has_users = false;
+        bool hides_data = false;
         for (Cursor in{list}; const std::optional<Property> property = Property::read(in);) {
-            if (property->name.empty() || --still_to_come[property->name] > 0) continue;
+            ++still_to_come[property->name];
+            has_users = has_users || property->is_users;
+            if (property->name == "authentication_method" && sends_password(property->text))
+                hides_data = !shows_passwords_;
+        }
+        json.open("properties");
+        if (has_users) write_user_properties(json, list);
+        for (Cursor in{list}; const std::optional<Property> property = Property::read(in);) {
+            if (property->name.empty() || --still_to_come[property->name] > 0 ||
+                property->name == "user_properties" ||
+                (hides_data && property->name == "authentication_data"))
+                continue;
             json.key(property->name);
             if (property->number) {
                 json.number(*property->number);
@@ -147,6 +165,19 @@ private:
         json.close();
     }
 
+    // Tools for Suricata 8.0.6 look for these under their own names, and later ones here.
+    void write_user_properties(JsonWriter& json, Bytes list) const {
+        json.open_array("user_properties");
+        for (Cursor in{list}; const std::optional<Property> property = Property::read(in);) {
+            if (!property->is_users) continue;
+            json.open();
+            write_limited(json, "key", property->name, text_limit_);
+            write_limited(json, "value", property->text, text_limit_);
+            json.close();
+        }
+        json.close_array();
+    }
+
     bool shows_passwords_;
     std::size_t text_limit_;
 };
@@ -155,7 +186,7 @@ private:
 
 std::unique_ptr<Recorder> make_recorder(const Setting& options) {
     const std::uint64_t limit = options["string-log-limit"].size(usual_text_limit);
-    return std::make_unique<ExchangeRecorder>(options["passwords"].boolean(false),
+    return std::make_unique<ExchangeRecorder>(wants_passwords(options),
                                               limit == 0 ? SIZE_MAX : limit);
 }
 

@@ -59,9 +59,9 @@ bool Message::read_body(Bytes body, std::uint8_t version) {
         case Type::suback:
         case Type::unsuback: id = in.be16(); return read_to_end(reason_codes);
         case Type::disconnect:
-            // Suricata takes a reason code with nothing after it for 0, which rules and logs
-            // follow.
-            if (in.remaining() == 1) in.skip(1);
+            // Suricata's logs and rules take a reason code with nothing after it for 0. Our rules
+            // match the true one too.
+            if (in.remaining() == 1 && version >= version_5) reason_codes = in.take(1);
             return version < version_5 || read_outcome(in);
         case Type::auth: return read_outcome(in);
         default: return true;

@@ -71,7 +71,10 @@ std::optional<Property> Property::read(Cursor& in) {
             property.number = read_variable_integer(in);
             if (!property.number) return std::nullopt;
             break;
-        case Form::string_pair: property.name = read_string(in); [[fallthrough]];
+        case Form::string_pair:
+            property.is_users = true;
+            property.name = read_string(in);
+            [[fallthrough]];
         case Form::string: property.text = read_string(in); break;
     }
     return in.overrun() ? std::nullopt : std::optional{property};

@@ -20,6 +20,7 @@ struct Property {
     Bytes name{};  // empty for an unknown one
     std::optional<std::uint32_t> number{};
     Bytes text{};  // if it is no number
+    bool is_users = false;
 };
 
 // The list that a length announces, if each property in it is well formed.

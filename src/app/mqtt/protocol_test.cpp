@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "app/common/cut_test_support.h"
+#include "app/common/secrets_test_support.h"
 #include "app/common/wire_test_support.h"
 #include "base/test_support.h"
 
@@ -62,7 +63,8 @@ TEST(MqttLog, HasAMessageWithItsAcknowledgements) {
             R"("flags":{"username":true,"password":true,"will_retain":false,"will":true,)"
             R"("clean_session":true},"username":"me","will":{"topic":"last","message":"bye",)"
             R"("properties":{"subscription_identifier":128}},)"
-            R"("properties":{"receive_maximum":20,"k":"v"}},"connack":)" +
+            R"("properties":{"user_properties":[{"key":"k","value":"v"}],)"
+            R"("receive_maximum":20,"k":"v"}},"connack":)" +
             plain +
             R"(,"session_present":false,"return_code":0}}})"
             "\n"
@@ -87,12 +89,17 @@ TEST(MqttLog, HasAMessageWithItsAcknowledgements) {
 TEST(MqttLog, HasThePasswordOnlyIfAsked) {
     ParserRig rig{protocol};
     rig.client(connect_5());
-    EXPECT_THAT(rig.records(), Not(HasSubstr("secret")));
-    EXPECT_THAT(rig.records("passwords: yes"), HasSubstr(R"("password":"secret")"));
-    ByteBuffer alert;
-    JsonWriter json{alert};
-    protocol.make_describer({})(json, rig.transaction());
-    EXPECT_THAT(std::string{alert.view()}, AllOf(HasSubstr("last"), Not(HasSubstr("secret"))));
+    expect_logged_only_if_asked(protocol, rig, "secret");
+    rig.client(packet(
+        0xf0,
+        "\x18" + counted(bytes({22}) + text("sesame") + bytes({21}) + text("OAUTH2-JWT"), 1)));
+    expect_logged_only_if_asked(protocol, rig, "sesame");
+}
+
+TEST(MqttKeywords, MatchALoneReasonForDisconnecting) {
+    ParserRig rig{protocol};
+    rig.client(connect_5()).client(packet(0xe0, "\x87"));
+    EXPECT_TRUE(rig.holds("mqtt.reason_code", "135", to_server, 1));
 }
 
 TEST(MqttLog, HasNoKeyTwice) {
@@ -100,7 +107,9 @@ TEST(MqttLog, HasNoKeyTwice) {
         bytes({38}) + text("k") + text("old") + bytes({35, 0, 1, 38}) + text("k") + text("new");
     ParserRig rig{protocol};
     rig.client(connect_5()).client(packet(0x30, text("t") + counted(properties, 1)));
-    EXPECT_THAT(rig.records(), HasSubstr(R"("properties":{"topic_alias":1,"k":"new"})"));
+    EXPECT_THAT(rig.records(),
+                HasSubstr(R"("properties":{"user_properties":[{"key":"k","value":"old"},)"
+                          R"({"key":"k","value":"new"}],"topic_alias":1,"k":"new"})"));
 }
 
 TEST(MqttLog, LimitsText) {

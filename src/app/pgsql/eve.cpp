@@ -1,5 +1,7 @@
 #include "app/pgsql/eve.h"
 
+#include "app/common/secrets.h"
+#include "app/common/words.h"
 #include "app/pgsql/exchange.h"
 
 namespace hornbill::pgsql {
@@ -63,6 +65,27 @@ void write_startup(JsonWriter& json, Cursor in) {
     json.close();
 }
 
+// Empties each string that follows the word PASSWORD, as in CREATE ROLE.
+void append_without_passwords(ByteBuffer& out, Bytes query) {
+    constexpr Bytes word = "password";
+    while (!query.empty()) {
+        const std::size_t value =
+            query.find_first_not_of(" \t\r\n=", find_nocase(query, word) + word.size());
+        out.append(first(query, value));
+        query = after(query, value);
+        if (!query.starts_with('\'')) continue;
+        // A quote within the string is written twice.
+        while (consume(query, "'")) query = cut(query, '\'').after;
+        out.append("''");
+    }
+}
+
+void write_query(JsonWriter& json, Bytes query, Memory& memory, bool shows_passwords) {
+    ByteBuffer cleared{memory};
+    if (!shows_passwords) append_without_passwords(cleared, query);
+    json.text("simple_query", shows_passwords ? query : cleared.view());
+}
+
 void write_request(JsonWriter& json, const Request& request, bool shows_passwords) {
     json.open("request");
     if (request.copied) {
@@ -99,7 +122,9 @@ void write_request(JsonWriter& json, const Request& request, bool shows_password
             break;
         }
         case sasl_reply: json.text("sasl_response", in.rest()); break;
-        case query: json.text("simple_query", read_string(in)); break;
+        case query:
+            write_query(json, read_string(in), request.body.memory(), shows_passwords);
+            break;
         case copy_done: json.text("message", "copy_done"); break;
         case copy_fail: json.text("copy_fail", read_string(in)); break;
         case terminate: json.text("message", "termination_message"); break;
@@ -168,7 +193,7 @@ private:
 }  // namespace
 
 std::unique_ptr<Recorder> make_recorder(const Setting& options) {
-    return std::make_unique<ExchangeRecorder>(options["passwords"].boolean(false));
+    return std::make_unique<ExchangeRecorder>(wants_passwords(options));
 }
 
 Describer make_describer(const Setting& /*alert_options*/) {

@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "app/common/cut_test_support.h"
+#include "app/common/secrets_test_support.h"
 #include "app/common/wire_test_support.h"
 
 namespace hornbill::pgsql {
@@ -86,6 +87,14 @@ TEST(PgsqlLog, HasThePasswordOnlyIfAsked) {
     EXPECT_THAT(std::string{alert.view()}, HasSubstr(R"("request":{"password_redacted":true})"));
     EXPECT_THAT(rig.buffer("pgsql.query", to_server, 2), IsEmpty());
     EXPECT_THAT(rig.buffer("pgsql.query", to_server, 3), ElementsAre("SELECT a, b"));
+}
+
+TEST(PgsqlLog, HasAPasswordInAQueryOnlyIfAsked) {
+    ParserRig rig{protocol};
+    rig.client(query("ALTER ROLE a Password 'it''s sesame'; SELECT password FROM t WHERE b='c'"));
+    expect_logged_only_if_asked(protocol, rig, "sesame");
+    EXPECT_THAT(rig.records(),
+                HasSubstr("ALTER ROLE a Password ''; SELECT password FROM t WHERE b='c'"));
 }
 
 TEST(PgsqlLog, CountsWhatIsCopied) {

@@ -14,6 +14,14 @@ using Event = Named<event_names>;
 
 inline constexpr auto frame_names = std::to_array<std::string_view>({"pdu"});
 
+// "RFB 003.008\n" (RFC 6143, section 7.1.1)
+inline constexpr std::size_t version_size = 12;
+constexpr std::optional<Bytes> read_version(Bytes message) {
+    if (!message.starts_with("RFB ") || message[7] != '.' || !message.ends_with('\n'))
+        return std::nullopt;
+    return message.substr(4, 7);
+}
+
 // RFC 6143, section 7.1.2
 enum class Security : std::uint32_t { refused = 0, none = 1, vnc = 2 };
 

@@ -34,8 +34,8 @@ struct Layout {
 constexpr Layout layout_of(Step step) {
     using enum Direction;
     switch (step) {
-        case Step::server_version: return {to_client, 12};
-        case Step::client_version: return {to_server, 12};
+        case Step::server_version: return {to_client, version_size};
+        case Step::client_version: return {to_server, version_size};
         case Step::imposed_security:
         case Step::security_result: return {to_client, 4};
         case Step::offered_security: return {to_client, 1, 1};
@@ -45,13 +45,6 @@ constexpr Layout layout_of(Step step) {
         case Step::server_init: return {to_client, 24, 4};
         default: return {to_server, 1};
     }
-}
-
-// "RFB 003.008\n"
-std::optional<Bytes> read_version(Bytes message) {
-    if (!message.starts_with("RFB ") || message[7] != '.' || !message.ends_with('\n'))
-        return std::nullopt;
-    return message.substr(4, 7);
 }
 
 class HandshakeParser final : public Parser {

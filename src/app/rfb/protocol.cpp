@@ -10,7 +10,12 @@
 namespace hornbill::rfb {
 namespace {
 
-Recognition recognise(const Sample& sample) { return opens_with(sample.bytes, {"RFB "}); }
+Recognition recognise(const Sample& sample) {
+    const Recognition opening = opens_with(sample.bytes, {"RFB "});
+    if (opening != Recognition::yes) return opening;
+    if (sample.bytes.size() < version_size) return Recognition::undecided;
+    return read_version(first(sample.bytes, version_size)) ? Recognition::yes : Recognition::no;
+}
 
 constexpr auto result_names =
     std::to_array<NamedValue>({{"OK", 0}, {"FAIL", 1}, {"TOOMANY", 2}, {"UNKNOWN", 3}});
@@ -35,14 +40,15 @@ void write_version(JsonWriter& json, JsonWriter::Key key, Bytes version) {
     json.close();
 }
 
-void write_authentication(JsonWriter& json, const Handshake& handshake) {
+void write_authentication(JsonWriter& json, const Handshake& handshake, bool with_response) {
     json.open("authentication");
     if (handshake.security)
         json.number("security_type", static_cast<std::uint32_t>(*handshake.security));
     if (handshake.security == Security::vnc) {
         json.open("vnc");
         if (!handshake.challenge.empty()) json.hex("challenge", handshake.challenge.view());
-        if (!handshake.response.empty()) json.hex("response", handshake.response.view());
+        if (with_response && !handshake.response.empty())
+            json.hex("response", handshake.response.view());
         json.close();
     }
     if (handshake.security_result)
@@ -72,12 +78,14 @@ void write_framebuffer(JsonWriter& json, const Framebuffer& framebuffer, Bytes n
     json.close();
 }
 
+// The response is made from the password, so alerts, which travel further, are without it.
+template <bool with_response>
 void write_handshake(JsonWriter& json, const Transaction& transaction) {
     const auto& handshake = static_cast<const Handshake&>(transaction);
     json.open("rfb");
     write_version(json, "server_protocol_version", handshake.versions.to_client.view());
     write_version(json, "client_protocol_version", handshake.versions.to_server.view());
-    write_authentication(json, handshake);
+    write_authentication(json, handshake, with_response);
     if (handshake.failure_reason)
         json.text("server_security_failure_reason", handshake.failure_reason->view());
     if (handshake.shared) json.flag("screen_shared", *handshake.shared);
@@ -99,8 +107,8 @@ constinit const Protocol protocol{
     .buffers = buffers,
     .keywords = keywords,
     .configure = configure,
-    .make_recorder = make_plain_recorder<write_handshake>,
-    .make_describer = make_plain_describer<write_handshake>,
+    .make_recorder = make_plain_recorder<write_handshake<true>>,
+    .make_describer = make_plain_describer<write_handshake<false>>,
 };
 
 }  // namespace hornbill::rfb

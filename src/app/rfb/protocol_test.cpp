@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "app/common/cut_test_support.h"
+#include "app/common/secrets_test_support.h"
 #include "app/common/wire_test_support.h"
 
 namespace hornbill::rfb {
@@ -30,8 +31,19 @@ std::vector<Turn> with_password() {
 }
 
 TEST(RfbRecognition, GoesByTheVersionOnAnyPort) {
-    EXPECT_EQ(protocol.recognise({"RFB 003", to_client, Transport::tcp, false}), Recognition::yes);
-    EXPECT_EQ(protocol.recognise({"RFC 003", to_client, Transport::tcp, true}), Recognition::no);
+    using enum Recognition;
+    for (const auto& [line, expected] :
+         std::vector<std::pair<Bytes, Recognition>>{{"RFB 003.008\n", yes},
+                                                    {"RFB 003", undecided},
+                                                    {"RFB is a protocol\n", no},
+                                                    {"RFC 003", no}})
+        EXPECT_EQ(protocol.recognise({line, to_client, Transport::tcp, false}), expected) << line;
+}
+
+TEST(RfbLog, LeavesTheResponseOutOfAlerts) {
+    ParserRig rig{protocol};
+    for (const Turn& turn : with_password()) rig.send(turn.direction, turn.bytes);
+    EXPECT_THAT(alert_objects(protocol, rig), HasSubstr(R"(4141"},"security_result")"));
 }
 
 TEST(RfbLog, HasTheWholeHandshake) {

@@ -26,21 +26,33 @@ void write_pdu(JsonWriter& json, const Pdu& pdu) {
     json.close_array();
 }
 
-}  // namespace
+// These two are no secret, and their use is worth knowing of.
+bool is_well_known(Bytes community) { return community == "public" || community == "private"; }
 
-void describe(JsonWriter& json, const Transaction& transaction) {
+void write_message(JsonWriter& json, const Transaction& transaction, bool shows_passwords) {
     const auto& message = static_cast<const Message&>(transaction);
     const Fields& fields = message.fields;
     json.open("snmp");
     json.number("version", message.flow_version);
     if (fields.pdu) {
         write_pdu(json, *fields.pdu);
-        if (fields.community) json.text("community", *fields.community);
+        if (fields.community && (shows_passwords || is_well_known(*fields.community)))
+            json.text("community", *fields.community);
         if (fields.user) json.text("usm", *fields.user);
     } else {
         json.text("pdu_type", "encrypted");
     }
     json.close();
+}
+
+}  // namespace
+
+void describe(JsonWriter& json, const Transaction& transaction) {
+    write_message(json, transaction, false);
+}
+
+void describe_with_passwords(JsonWriter& json, const Transaction& transaction) {
+    write_message(json, transaction, true);
 }
 
 }  // namespace hornbill::snmp

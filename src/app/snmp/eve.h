@@ -6,5 +6,6 @@
 namespace hornbill::snmp {
 
 void describe(JsonWriter& json, const Transaction& transaction);
+void describe_with_passwords(JsonWriter& json, const Transaction& transaction);
 
 }  // namespace hornbill::snmp

@@ -72,7 +72,7 @@ constinit const Protocol protocol{
     .buffers = buffers,
     .keywords = keywords,
     .configure = configure,
-    .make_recorder = make_plain_recorder<describe>,
+    .make_recorder = make_discreet_recorder<describe_with_passwords, describe>,
     .make_describer = make_plain_describer<describe>,
 };
 

@@ -4,6 +4,7 @@
 
 #include "app/common/ber_test_support.h"
 #include "app/common/cut_test_support.h"
+#include "app/common/secrets_test_support.h"
 
 namespace hornbill::snmp {
 namespace {
@@ -30,8 +31,8 @@ string trap() {
     return tagged(4, element(6, "\x2b\x07") + element(0x40, "\1\2\3\4") + number(2) + number(0) +
                          number(7, 0x43) + sequence_of(""));
 }
-string with_community(int version, const string& data) {
-    return sequence_of(number(version) + octets("public") + data);
+string with_community(int version, const string& data, const string& community = "public") {
+    return sequence_of(number(version) + octets(community) + data);
 }
 string version3(const string& data, char flags = 4, int model = 3) {
     const string user = sequence_of(octets("engine") + number(1) + number(2) + octets("ann") +
@@ -71,6 +72,14 @@ TEST(SnmpRecord, DescribesEachKindOfMessage) {
     for (const auto& [bytes, expected] : cases)
         EXPECT_EQ(ParserRig(protocol, over_udp).client(bytes).records(),
                   R"({"snmp":{"version":)" + expected + "}}\n");
+}
+
+TEST(SnmpRecord, ShowsASecretCommunityOnlyIfAsked) {
+    ParserRig rig{protocol, over_udp};
+    rig.client(with_community(1, pdu(0), "sesame")).client(with_community(1, pdu(0), "private"));
+    expect_logged_only_if_asked(protocol, rig, "sesame");
+    EXPECT_THAT(rig.records(), testing::HasSubstr(R"("community":"private")"));
+    EXPECT_THAT(rig.buffer("snmp.community", to_server), ElementsAre("sesame"));
 }
 
 TEST(SnmpKeywords, MatchOnlyWhatAMessageHas) {
