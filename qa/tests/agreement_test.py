@@ -54,6 +54,8 @@ class ReferenceOutput(unittest.TestCase):
         found = Counter(event["event_type"] for event in reference_run("mixed-1").events())
         # Suricata logs nothing more of two POP3 sessions once they have fetched a mail.
         expected["pop3"] += 4
+        # It also loses the later lines of an answer to FEAT.
+        expected["ftp"] += 1
         for kind in expected.keys() - {"anomaly"}:
             self.assertAlmostEqual(found[kind], expected[kind], None, kind, expected[kind] / 100)
 

@@ -1,6 +1,6 @@
 #include "app/ftp/commands.h"
 
-#include "base/text.h"
+#include "app/common/words.h"
 
 namespace hornbill::ftp {
 namespace {
@@ -18,13 +18,24 @@ Command parse_command(Bytes line) {
     // Telnet's interrupt signals may come first (RFC 959, 4.1.3), and some commands have an older
     // spelling with an X (RFC 775).
     while (!line.empty() && !is_letter(line.front())) line.remove_prefix(1);
+    const Halves sent = cut(line, ' ');
     if (starts_with_nocase(line, "X")) line.remove_prefix(1);
     for (std::size_t index = 0; index < command_names.size(); ++index) {
         const std::string_view name = command_names[index];
         if (starts_with_nocase(line, name))
-            return {Verb{index}, without_trailing_space(after(line, name.size() + 1))};
+            return {Verb{index}, name, without_trailing_space(after(line, name.size() + 1))};
     }
-    return {};
+    constexpr std::size_t longest_name = 8;
+    if (sent.before.size() > longest_name || !is_keyword(sent.before)) return {};
+    return {Verb{}, sent.before, without_trailing_space(sent.after)};
+}
+
+Bytes secret_of(Verb verb, Bytes argument) {
+    // There is no telling what an unlisted command carries.
+    if (verb.is("PASS") || verb.is("ACCT") || !verb.known()) return argument;
+    // Servers each have their own command to change a password.
+    const Halves site = cut(argument, ' ');
+    return verb.is("SITE") && mentions(site.before, {"PASS", "PSWD", "CPWD"}) ? site.after : "";
 }
 
 Reply parse_reply(Bytes line) {

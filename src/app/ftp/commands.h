@@ -10,7 +10,7 @@
 
 namespace hornbill::ftp {
 
-// As in Suricata, only these make a transaction.
+// Those that records name. Rules and alerts see any other too.
 inline constexpr auto command_names = std::to_array<std::string_view>({
     "ABOR", "ACCT", "ALLO", "APPE", "AUTH TLS", "CDUP", "CHMOD", "CWD",   "DELE", "EPRT",
     "EPSV", "HELP", "IDLE", "LIST", "MAIL",     "MDTM", "MKD",   "MLFL",  "MLSD", "MODE",
@@ -19,7 +19,7 @@ inline constexpr auto command_names = std::to_array<std::string_view>({
     "SMNT", "STAT", "STOR", "STOU", "STRU",     "SYST", "TYPE",  "UMASK", "USER",
 });
 
-// An index into `command_names`. The default is no command.
+// An index into `command_names`. The default is none of them.
 class Verb {
 public:
     Verb() = default;
@@ -42,10 +42,13 @@ private:
 
 struct Command {
     Verb verb;
+    Bytes name;  // empty if the line is no command
     Bytes argument;
 };
 
 Command parse_command(Bytes line);
+// The end of a command's argument that is a password or the like, if any.
+Bytes secret_of(Verb verb, Bytes argument);
 
 struct Reply {
     Bytes code;  // empty unless this is a reply's last line

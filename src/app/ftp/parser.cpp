@@ -62,11 +62,12 @@ private:
     }
 
     bool read_command(Conversation& conversation, const LineReader::Line& line) {
-        const auto [verb, argument] = parse_command(line.text);
-        if (!verb.known()) return true;
+        const auto [verb, name, argument] = parse_command(line.text);
+        if (name.empty()) return true;
         Exchange* exchange = open(conversation);
-        if (exchange == nullptr) return false;
+        if (exchange == nullptr) return !verb.known();
         exchange->verb = verb;
+        for (const char c : name) exchange->name.append(to_upper(c));
         exchange->argument.append(argument);
         exchange->command_truncated = line.cut;
         if (line.cut) exchange->raise("request_command_too_long");
@@ -77,7 +78,8 @@ private:
         }
         if (const std::uint16_t port = active_port(*exchange); port != 0) next_ = {port, true};
         if (verb.is_transfer()) announce_transfer(conversation, *exchange);
-        wants_tls_ = wants_tls_ || verb.is("AUTH TLS");
+        wants_tls_ = wants_tls_ || verb.is("AUTH TLS") ||
+                     (equals_nocase(name, "AUTH") && equals_nocase(argument, "SSL"));
         return true;
     }
 
@@ -115,14 +117,22 @@ private:
         next_ = {};
     }
 
+    // One whose record names no command, and is written, is no place for more.
+    Exchange* last_replied(Conversation& conversation) const {
+        auto* exchange = conversation.find<Exchange>(last_replied_);
+        const bool is_over =
+            exchange != nullptr && !exchange->verb.known() && exchange->notes.logged_by != 0;
+        return is_over ? nullptr : exchange;
+    }
+
     // The further lines of a reply, and a reply that nothing waits for, join the line before them
     // if its exchange is still there.
     Exchange* exchange_for_reply(Conversation& conversation) {
         Exchange* exchange = open_reply_code_ ? nullptr : oldest_unanswered(conversation);
-        if (exchange == nullptr) exchange = conversation.find<Exchange>(last_replied_);
+        if (exchange == nullptr) exchange = last_replied(conversation);
         if (exchange == nullptr) exchange = open(conversation);
         if (exchange == nullptr) return nullptr;
-        if (!exchange->verb.known()) exchange->only_direction = to_client;
+        if (exchange->name.empty()) exchange->only_direction = to_client;
         last_replied_ = exchange->id;
         return exchange;
     }

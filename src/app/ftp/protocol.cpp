@@ -3,7 +3,8 @@
 
 #include "app/common/fields.h"
 #include "app/common/openings.h"
-#include "app/common/plain_recorder.h"
+#include "app/common/words.h"
+#include "app/ftp/eve.h"
 #include "app/ftp/parser.h"
 #include "app/ftp/transaction.h"
 #include "base/error.h"
@@ -11,42 +12,31 @@
 namespace hornbill::ftp {
 namespace {
 
+// IRC opens with `USER name mode * :real name`, or with PASS and then that or a nickname
+// (RFC 2812, 3.1).
+bool is_irc(Bytes bytes) {
+    if (starts_with_nocase(bytes, "PASS ")) bytes = cut(bytes, '\n').after;
+    const Bytes line = cut(bytes, '\n').before;
+    if (is_one_of(cut(line, ' ').before, {"NICK", "CAP", "SERVER"})) return true;
+    const std::size_t real_name = line.find(" :");
+    return starts_with_nocase(line, "USER ") && real_name != Bytes::npos &&
+           std::ranges::count(first(line, real_name), ' ') == 3;
+}
+
+Recognition recognise_client(const Sample& sample) {
+    const Recognition login = opens_with(sample.bytes, {"USER ", "PASS "});
+    if (login == Recognition::yes && !sample.likely) {
+        if (is_irc(sample.bytes)) return Recognition::no;
+        if (starts_with_nocase(sample.bytes, "USER") && line_is_unfinished(sample.bytes))
+            return Recognition::undecided;
+    }
+    return std::max({login, opens_with_verb(sample.bytes, {"PORT", "FEAT"}),
+                     sample.likely ? opens_with_verb(sample.bytes, {"QUIT"}) : Recognition::no});
+}
+
 Recognition recognise(const Sample& sample) {
-    return by_role(sample, opens_with(sample.bytes, {"USER ", "PASS ", "PORT ", "FEAT"}),
+    return by_role(sample, recognise_client(sample),
                    std::max(opens_with(sample.bytes, {"220 ("}), greets_with_220(sample)));
-}
-
-// Leaves the array out if it would be empty.
-void write_replies(JsonWriter& json, JsonWriter::Key key, const ByteList& lines,
-                   Bytes Reply::* part) {
-    const std::size_t before = json.mark();
-    json.open_array(key);
-    const std::size_t empty = json.mark();
-    for (std::size_t at = 0; at < lines.size(); ++at)
-        if (const Bytes value = parse_reply(lines[at]).*part; !value.empty()) json.text(value);
-    if (json.mark() == empty) {
-        json.rewind(before);
-    } else {
-        json.close_array();
-    }
-}
-
-void write_exchange(JsonWriter& json, const Transaction& transaction) {
-    const Exchange& exchange = Exchange::of(transaction);
-    json.open("ftp");
-    if (exchange.verb.known()) json.text("command", exchange.verb.name());
-    if (!exchange.argument.empty()) {
-        json.text("command_data", exchange.argument.view());
-        json.flag("command_truncated", exchange.command_truncated);
-    }
-    write_replies(json, "completion_code", exchange.replies, &Reply::code);
-    write_replies(json, "reply", exchange.replies, &Reply::text);
-    if (exchange.data_port) json.number("dynamic_port", *exchange.data_port);
-    if (exchange.verb.is_active_mode()) json.text("mode", "active");
-    if (exchange.verb.is_passive_mode()) json.text("mode", "passive");
-    json.text("reply_received", exchange.answered() ? "yes" : "no");
-    json.flag("reply_truncated", exchange.reply_truncated);
-    json.close();
 }
 
 std::optional<Bytes> unless_empty(Bytes bytes) {
@@ -55,7 +45,7 @@ std::optional<Bytes> unless_empty(Bytes bytes) {
 
 std::optional<Bytes> read_command(const Transaction& transaction,
                                   const BufferRequest& /*request*/) {
-    return unless_empty(Exchange::of(transaction).verb.name());
+    return unless_empty(Exchange::of(transaction).name.view());
 }
 
 std::optional<Bytes> read_argument(const Transaction& transaction,
@@ -63,11 +53,10 @@ std::optional<Bytes> read_argument(const Transaction& transaction,
     return unless_empty(Exchange::of(transaction).argument.view());
 }
 
-// As in Suricata, keywords see only the replies to a command.
 template <Bytes Reply::* part>
 std::optional<Bytes> read_reply(const Transaction& transaction, const BufferRequest& request) {
     const Exchange& exchange = Exchange::of(transaction);
-    if (!exchange.verb.known() || request.index >= exchange.replies.size()) return std::nullopt;
+    if (request.index >= exchange.replies.size()) return std::nullopt;
     return parse_reply(exchange.replies[request.index]).*part;
 }
 
@@ -82,15 +71,12 @@ TransactionTest compile_mode(std::string_view argument) {
 }
 
 TransactionTest compile_reply_received(std::string_view argument) {
-    const auto is_among = [&](std::initializer_list<std::string_view> words) {
-        return std::ranges::any_of(words, [&](auto word) { return equals_nocase(argument, word); });
-    };
-    const bool received = is_among({"yes", "on", "true", "1"});
-    if (!received && !is_among({"no", "off", "false", "0"}))
+    const bool received = is_one_of(argument, {"yes", "on", "true", "1"});
+    if (!received && !is_one_of(argument, {"no", "off", "false", "0"}))
         throw Error{"expected yes or no, not '{}'", argument};
     return [received](const Transaction& transaction, Direction) {
         const Exchange& exchange = Exchange::of(transaction);
-        return exchange.verb.known() && exchange.answered() == received;
+        return !exchange.name.empty() && exchange.answered() == received;
     };
 }
 
@@ -136,8 +122,8 @@ constinit const Protocol protocol{
     .keywords = keywords,
     .files_ready = {0, 0},  // it has none, but Suricata loads rules that ask for them
     .configure = configure,
-    .make_recorder = make_plain_recorder<write_exchange, RecordSource::client>,
-    .make_describer = make_plain_describer<write_exchange>,
+    .make_recorder = make_recorder,
+    .make_describer = make_describer,
 };
 
 }  // namespace hornbill::ftp

@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "app/common/cut_test_support.h"
+#include "app/common/secrets_test_support.h"
 #include "base/test_support.h"
 
 namespace hornbill::ftp {
@@ -21,8 +22,21 @@ TEST(FtpRecognition, GoesByTheClientOrTheGreeting) {
         Recognition expected;
     };
     using enum Recognition;
+    const std::string overlong = "USER " + std::string(600, 'A');
     for (const Case& row : std::vector<Case>{
-             {"USER a", to_server, false, yes},
+             {"USER a b\r\n", to_server, false, yes},
+             {"USER a", to_server, false, undecided},
+             {"USER a", to_server, true, yes},
+             {overlong, to_server, false, yes},
+             {"USER a 0 * :A B\r\n", to_server, false, no},
+             {"PASS a\r\n", to_server, false, yes},
+             {"PASS a\r\nNICK b", to_server, false, no},
+             {"PASS a\r\nUSER a 0 * :b\r\n", to_server, false, no},
+             {"PASS a\r\nSYST\r\n", to_server, false, yes},
+             {"FEAT\r\n", to_server, false, yes},
+             {"FEATURES\r\n", to_server, false, no},
+             {"QUIT\r\n", to_server, true, yes},
+             {"QUIT\r\n", to_server, false, no},
              {"USE", to_server, false, undecided},
              {"EHLO a", to_server, true, no},
              {"220 (vsFTPd", to_client, false, yes},
@@ -76,6 +90,35 @@ TEST(FtpControl, PairsRepliesWithCommands) {
     EXPECT_THAT(error_of([&] { rig.holds("ftp.mode", "x", to_client); }),
                 HasSubstr("active or passive"));
     expect_any_cut_is_harmless(protocol, {}, download);
+}
+
+TEST(FtpRecord, ShowsPasswordsOnlyIfAsked) {
+    for (const auto& [command, reply] : std::vector<std::pair<Bytes, Bytes>>{
+             {"PASS sesame\r\n", "230 in\r\n"},
+             {"acct sesame\r\n", "230 in\r\n"},
+             {"SITE PSWD old sesame\r\n", "200 ok\r\n"},
+             {"PASS sesame\r\n", "500 'PASS sesame': not understood\r\n"},
+         }) {
+        ParserRig rig{protocol};
+        expect_logged_only_if_asked(protocol, rig.client(command).server(reply), "sesame");
+        EXPECT_THAT(rig.buffer("ftp.command_data", to_server), ElementsAre(HasSubstr("sesame")));
+    }
+    EXPECT_EQ(ParserRig{protocol}.client("PASS in\r\n").server("230 Login\r\n").records(),
+              R"({"ftp":{"command":"PASS","command_truncated":false,"completion_code":["230"],)"
+              R"("reply":["Login"],"reply_received":"yes","reply_truncated":false}})"
+              "\n");
+}
+
+TEST(FtpControl, ShowsRulesTheGreetingAndUnlistedCommands) {
+    ParserRig rig{protocol};
+    rig.server("220 hi\r\n").client("opts UTF8 ON\r\nPWD\r\n").server("200 on\r\n257 /\r\n");
+    EXPECT_THAT(rig.buffer("ftp.reply", to_client), ElementsAre("hi"));
+    EXPECT_THAT(rig.buffer("ftp.command", to_server, 1), ElementsAre("OPTS"));
+    EXPECT_THAT(rig.buffer("ftp.command_data", to_server, 1), ElementsAre("UTF8 ON"));
+    EXPECT_THAT(rig.buffer("ftp.reply", to_client, 1), ElementsAre("on"));
+    EXPECT_THAT(rig.buffer("ftp.reply", to_client, 2), ElementsAre("/"));
+    EXPECT_THAT(rig.records(), HasSubstr(R"({"ftp":{"completion_code":["200"],"reply":["on"],)"));
+    EXPECT_THAT(alert_objects(protocol, rig), HasSubstr(R"("command":"OPTS","command_truncated")"));
 }
 
 TEST(FtpControl, AnnouncesEachTransferToItsDataConnection) {
@@ -154,6 +197,10 @@ TEST(FtpControl, HandsOverToTlsOnlyIfTheServerAgrees) {
     rig.client("auth tls\r\n").server("234 go\r\n");
     ASSERT_TRUE(rig.conversation.requests.switch_protocol);
     EXPECT_EQ(rig.conversation.requests.switch_protocol->expected, "tls");
+    EXPECT_TRUE(ParserRig{protocol}
+                    .client("AUTH SSL\r\n")
+                    .server("234 go\r\n")
+                    .conversation.requests.switch_protocol);
 }
 
 }  // namespace

@@ -16,7 +16,8 @@ inline constexpr auto event_names = std::to_array<std::string_view>({
 
 // A command with its replies, or replies that have none, such as the greeting.
 struct Exchange final : Transaction {
-    explicit Exchange(Memory& memory) : Transaction{memory}, argument{memory}, replies{memory} {
+    explicit Exchange(Memory& memory)
+        : Transaction{memory}, name{memory}, argument{memory}, replies{memory} {
         progress.to_server = message_complete;
     }
 
@@ -27,6 +28,7 @@ struct Exchange final : Transaction {
     bool answered() const { return progress.to_client == message_complete; }
 
     Verb verb;
+    ByteBuffer name;  // the command's, in upper case
     ByteBuffer argument;
     ByteList replies;                        // whole lines
     std::optional<std::uint16_t> data_port;  // once there is a reply
