@@ -1,6 +1,7 @@
 #include "app/pop3/parser.h"
 
 #include "app/common/line_reader.h"
+#include "app/common/words.h"
 #include "app/pop3/transaction.h"
 #include "base/text.h"
 
@@ -18,6 +19,8 @@ constexpr std::size_t most_data_lines = 16384;
 constexpr std::size_t most_data_bytes = std::size_t{256} * 1024;
 
 constexpr std::uint16_t tls_port = 443;
+// Stands for a line of a SASL exchange, which is never kept.
+constexpr Bytes sasl_data = "<SASL DATA>";
 
 struct Command {
     std::string_view name;
@@ -45,10 +48,16 @@ constexpr auto commands = std::to_array<Command>({
     {"USER", 1, 1},
 });
 
-void check_command(Exchange& exchange) {
+// Null for one that is not known.
+const Command* find_command(Bytes name) {
     const auto* command = std::ranges::find_if(
-        commands, [&](const Command& each) { return equals_nocase(exchange.words[0], each.name); });
-    if (command == commands.end()) {
+        commands, [&](const Command& each) { return equals_nocase(name, each.name); });
+    return command == commands.end() ? nullptr : command;
+}
+
+void check_command(Exchange& exchange) {
+    const Command* command = find_command(exchange.words[0]);
+    if (command == nullptr) {
         exchange.raise("unknown_command");
         exchange.sequel = Sequel::unknown;
         return;
@@ -114,14 +123,18 @@ private:
     }
 
     bool read_command(Conversation& conversation, Bytes line) {
-        const bool is_secret = std::exchange(challenged_, false);  // RFC 5034, 4
-        if (!is_secret && !is_keyword(cut(line, ' ').before)) return lost_.to_server;
+        // RFC 5034, 4. The challenge itself may not have been captured.
+        const Bytes name = cut(line, ' ').before;
+        const bool is_secret =
+            std::exchange(challenged_, false) || (in_sasl_ && find_command(name) == nullptr);
+        if (!is_secret && !is_keyword(name)) return lost_.to_server || line.empty();
+        in_sasl_ = is_secret || equals_nocase(name, "AUTH");
         lost_.to_server = false;
         Exchange* exchange = open(conversation);
         if (exchange == nullptr) return false;
         conversation.requests.inspect_stream.to_server = true;
         if (is_secret) {
-            exchange->words.add("<SASL DATA>");
+            exchange->words.add(sasl_data);
             return true;
         }
         for (Halves word{{}, line, true}; word.found;) {
@@ -140,12 +153,14 @@ private:
             return true;
         }
         const Halves status = cut(line, ' ');
-        const bool answers_auth = exchange != nullptr && equals_nocase(exchange->words[0], "AUTH");
-        challenged_ = status.before == "+" && (answers_auth || !lost_.to_client);
+        const bool answers_sasl =
+            exchange != nullptr && is_one_of(exchange->words[0], {"AUTH", sasl_data});
+        challenged_ = status.before == "+" && (answers_sasl || !lost_.to_client);
         if (status.before != "+OK" && status.before != "-ERR" && !challenged_)
             return lost_.to_client;
         if (exchange == nullptr) exchange = open(conversation);
         if (exchange == nullptr) return false;
+        in_sasl_ = in_sasl_ && (challenged_ || !answers_sasl);
         exchange->success = status.before != "-ERR";
         exchange->header.append(status.after);
         if (line.size() > longest_status_line) exchange->raise("response_too_long");
@@ -185,14 +200,10 @@ private:
     std::uint64_t unanswered_ = 0;  // no exchange before this one is
     bool in_data_ = false;          // between a response's first line and its last
     bool challenged_ = false;
+    bool in_sasl_ = false;  // from AUTH to its outcome
 };
 
 }  // namespace
-
-bool is_keyword(Bytes word) {
-    return !word.empty() &&
-           std::ranges::all_of(word, [](char c) { return is_letter(c) || is_digit(c); });
-}
 
 ParserFactory configure(const Setting& section, const Demand& /*demand*/) {
     Settings settings{section["max-tx"].integer(256), std::nullopt};

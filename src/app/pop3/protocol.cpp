@@ -2,6 +2,7 @@
 
 #include "app/common/openings.h"
 #include "app/common/plain_recorder.h"
+#include "app/common/words.h"
 #include "app/pop3/parser.h"
 #include "app/pop3/transaction.h"
 #include "base/text.h"
@@ -9,10 +10,20 @@
 namespace hornbill::pop3 {
 namespace {
 
+// Redis and others say `+OK` too, so on another port a greeting has to say more.
+Recognition recognise_greeting(Bytes bytes) {
+    const Recognition opening = opens_with(bytes, {"+OK "});
+    if (opening != Recognition::yes) return opening;
+    if (line_is_unfinished(bytes)) return Recognition::undecided;
+    const Bytes line = cut(bytes, '\n').before;
+    return mentions(line, {"POP3", "Dovecot", "server ready"}) ? Recognition::yes : Recognition::no;
+}
+
 Recognition recognise(const Sample& sample) {
-    if (!sample.likely) return Recognition::no;
     if (sample.direction == Direction::to_client)
-        return opens_with(sample.bytes, {"+OK ", "+OK\r", "-ERR ", "-ERR\r"});
+        return sample.likely ? opens_with_verb(sample.bytes, {"+OK", "-ERR"})
+                             : recognise_greeting(sample.bytes);
+    if (!sample.likely) return Recognition::no;
     constexpr std::size_t longest_keyword = 16;
     const std::size_t end = first(sample.bytes, longest_keyword + 1).find_first_of(" \r\n");
     const Bytes word = first(sample.bytes, end);
@@ -30,7 +41,14 @@ void write_items(JsonWriter& json, JsonWriter::Key key, const ByteList& list, st
 // How many of a request's words come before its secret (RFC 1939, section 7; RFC 5034).
 std::size_t public_words(const ByteList& words) {
     if (equals_nocase(words[0], "PASS")) return 1;
-    return equals_nocase(words[0], "AUTH") || equals_nocase(words[0], "APOP") ? 2 : words.size();
+    return is_one_of(words[0], {"AUTH", "APOP", "SASL"}) ? 2 : words.size();
+}
+
+bool response_quotes_secret(const Exchange& exchange) {
+    const ByteList& words = exchange.words;
+    for (std::size_t at = words.empty() ? 0 : public_words(words); at < words.size(); ++at)
+        if (quotes(exchange.header.view(), words[at])) return true;
+    return false;
 }
 
 template <bool with_passwords>
@@ -48,17 +66,12 @@ void write_exchange(JsonWriter& json, const Transaction& transaction) {
         json.open("response");
         json.flag("success", *exchange.success);
         json.text("status", *exchange.success ? "OK" : "ERR");
-        json.text("header", exchange.header.view());
+        if (with_passwords || !response_quotes_secret(exchange))
+            json.text("header", exchange.header.view());
         write_items(json, "data", exchange.data, 0, SIZE_MAX);
         json.close();
     }
     json.close();
-}
-
-std::unique_ptr<Recorder> make_recorder(const Setting& options) {
-    return options["passwords"].boolean(false)
-               ? make_plain_recorder<write_exchange<true>, RecordSource::client>(options)
-               : make_plain_recorder<write_exchange<false>, RecordSource::client>(options);
 }
 
 }  // namespace
@@ -71,7 +84,8 @@ constinit const Protocol protocol{
     .stages = {request_stages, response_stages},
     .events = event_names,
     .configure = configure,
-    .make_recorder = make_recorder,
+    .make_recorder =
+        make_discreet_recorder<write_exchange<true>, write_exchange<false>, RecordSource::client>,
     .make_describer = make_plain_describer<write_exchange<false>>,
 };
 

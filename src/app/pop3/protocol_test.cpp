@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "app/common/cut_test_support.h"
+#include "app/common/secrets_test_support.h"
 
 namespace hornbill::pop3 {
 namespace {
@@ -12,7 +13,7 @@ using testing::ElementsAre;
 using testing::EndsWith;
 using testing::IsEmpty;
 
-TEST(Pop3Recognition, NeedsALikelyPort) {
+TEST(Pop3Recognition, NeedsALikelyPortOrAPlainGreeting) {
     struct Case {
         Bytes bytes;
         Direction direction;
@@ -22,7 +23,10 @@ TEST(Pop3Recognition, NeedsALikelyPort) {
     using enum Recognition;
     for (const Case& row : std::vector<Case>{
              {"+OK hi", to_client, true, yes},
-             {"+OK hi", to_client, false, no},
+             {"+OK hi\r\n", to_client, false, no},
+             {"+OK\r\n", to_client, false, no},
+             {"+OK POP3 here", to_client, false, undecided},
+             {"+OK Dovecot ready.\r\n", to_client, false, yes},
              {"-ER", to_client, true, undecided},
              {"220 hi", to_client, true, no},
              {"CAPA\r\n", to_server, true, yes},
@@ -67,6 +71,23 @@ TEST(Pop3Session, PairsResponsesWithCommands) {
                                  record(request("RETR", R"("1")"), "") +
                                  record(request("QUIT"), "bye"));
     expect_any_cut_is_harmless(protocol, {}, turns);
+}
+
+TEST(Pop3Record, ShowsPasswordsOnlyIfAsked) {
+    for (const Bytes line : {"PASS sesame\r\n", "APOP me sesame\r\n", "AUTH PLAIN sesame\r\n"}) {
+        ParserRig rig{protocol};
+        expect_logged_only_if_asked(protocol, rig.client(line).server("-ERR not sesame\r\n"),
+                                    "sesame");
+    }
+}
+
+TEST(Pop3Record, HasNoSaslDataEvenWithoutTheChallenges) {
+    ParserRig rig{protocol};
+    rig.client("AUTH LOGIN\r\nbWU=\r\nc2VzYW1l\r\nSTAT\r\n\r\nXTND\r\n");
+    EXPECT_FALSE(rig.failed);
+    EXPECT_THAT(
+        rig.records("passwords: yes"),
+        testing::AllOf(testing::Not(testing::HasSubstr("c2VzYW1l")), testing::HasSubstr("XTND")));
 }
 
 TEST(Pop3Session, RaisesEvents) {

@@ -15,11 +15,11 @@ constexpr std::size_t longest_line = 4096;
 constexpr std::size_t most_unanswered = 65535;
 constexpr std::uint16_t tls_port = 443;
 
-// Those that Suricata accepts. Any other is taken for a sign that this is not SMTP.
-constexpr auto reply_codes =
-    std::to_array<unsigned>({211, 214, 220, 221, 235, 250, 251, 252, 334, 354, 401, 402, 421,
-                             435, 450, 451, 452, 454, 455, 500, 501, 502, 503, 504, 511, 521,
-                             522, 525, 530, 534, 535, 541, 543, 550, 551, 552, 553, 554, 555});
+// Those of the RFCs and of common servers. Any other is taken for a sign that this is not SMTP.
+constexpr auto reply_codes = std::to_array<unsigned>(
+    {211, 214, 220, 221, 235, 250, 251, 252, 253, 334, 354, 401, 402, 421, 432, 435, 450,
+     451, 452, 453, 454, 455, 458, 459, 500, 501, 502, 503, 504, 511, 521, 522, 523, 525,
+     530, 533, 534, 535, 538, 541, 543, 550, 551, 552, 553, 554, 555, 556, 571});
 
 enum class Verb : std::uint8_t { hello, mail, rcpt, data, bdat, rset, quit, starttls, other };
 
@@ -149,7 +149,13 @@ private:
     }
 
     bool read_command(Conversation& conversation, const LineReader::Line& line, Bytes rest) {
-        const auto [verb, argument] = read_verb(line.text);
+        auto [verb, argument] = read_verb(line.text);
+        // After a mail has ended there is nothing to reset.
+        if (verb == Verb::rset && conversation.opened() > 0 && current(conversation) == nullptr) {
+            conversation.requests.inspect_stream.to_server = true;
+            unanswered_.push_back(Verb::other);
+            return unanswered_.size() <= most_unanswered;
+        }
         Delivery* delivery = delivery_for(conversation, verb);
         if (delivery == nullptr) return false;
         conversation.frames.assign(FrameName{"command_line"}, delivery->id);
@@ -160,8 +166,14 @@ private:
         if (std::exchange(chunk_ended_in_line_, false) && verb == Verb::other)
             delivery->raise("BDAT_CHUNK_LEN_EXCEEDED");
 
+        // A later hello does what RSET does (RFC 5321, 4.1.4).
+        if (verb == Verb::hello && helo_) {
+            delivery->raise("DUPLICATE_FIELDS");
+            verb = delivery->sender ? Verb::rset : Verb::other;
+        }
+
         Memory& memory = conversation.memory();
-        if ((verb == Verb::hello && helo_) || (verb == Verb::mail && delivery->sender)) {
+        if (verb == Verb::mail && delivery->sender) {
             delivery->raise("DUPLICATE_FIELDS");
         } else if (verb == Verb::hello) {
             helo_.emplace(memory, argument);
@@ -282,7 +294,10 @@ private:
     bool read_reply(Conversation& conversation, const LineReader::Line& line) {
         Delivery* delivery = current(conversation);
         const auto raise = [&](Named<event_names> event) {
-            if (delivery != nullptr) delivery->raise(event);
+            // How long a delivery stays after its record depends on its files, so from then on it
+            // takes events only for rules.
+            if (delivery != nullptr && (!is_complete(*delivery) || settings_.rules_test_events))
+                delivery->raise(event);
         };
         if (delivery != nullptr)
             conversation.frames.assign(FrameName{"response_line"}, delivery->id);

@@ -12,8 +12,11 @@ namespace {
 
 Recognition recognise(const Sample& sample) {
     const bool is_ftp = sample.bytes.starts_with("220 (");
-    return by_role(sample, opens_with(sample.bytes, {"EHLO", "HELO", "QUIT"}),
-                   is_ftp ? Recognition::no : greets_with_220(sample));
+    // Most text protocols have QUIT.
+    const Recognition as_client = sample.likely
+                                      ? opens_with_verb(sample.bytes, {"EHLO", "HELO", "QUIT"})
+                                      : opens_with_verb(sample.bytes, {"EHLO", "HELO"});
+    return by_role(sample, as_client, is_ftp ? Recognition::no : greets_with_220(sample));
 }
 
 std::optional<Bytes> read_recipient(const Transaction& transaction, const BufferRequest& request) {
@@ -63,7 +66,7 @@ constexpr auto buffers = std::to_array<StickyBuffer>({
 constinit const Protocol protocol{
     .name = "smtp",
     .over_tcp = true,
-    .ports = "[25,465]",
+    .ports = "[25,465,587]",
     .recognise = recognise,
     .stages = {request_stages, response_stages},
     .events = event_names,

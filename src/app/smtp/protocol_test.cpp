@@ -83,6 +83,9 @@ TEST(SmtpRecognition, GoesByTheClientOrALikelyGreeting) {
     using enum Recognition;
     for (const Case& row : std::vector<Case>{
              {"ehlo x", to_server, false, yes},
+             {"HELO\x01", to_server, false, no},
+             {"QUIT\r\n", to_server, false, no},
+             {"QUIT\r\n", to_server, true, yes},
              {"HE", to_server, false, undecided},
              {"HEAD /", to_server, true, no},
              {"HELO x", to_client, false, reversed},
@@ -170,6 +173,7 @@ TEST(SmtpMail, NamesAttachmentsAsMailProgramsDo) {
               {"é.exe=x"}},
              {"Content-Type: a/b; name=a.txt\r\nContent-Disposition: inline; filename=a.exe",
               {"a.exe=x"}},
+             {"Content-Type: a/b; name = \"a.exe\"", {"a.exe=x"}},
              {"Content-Disposition: attachment", {"=x"}},
              {"Content-Disposition: inline", {}},
          }) {
@@ -250,6 +254,30 @@ TEST(SmtpSession, PipelinesResetsAndMarksFrames) {
                                   "command_line 29+15", "command_line 44+6", "data 50+12",
                                   "command_line 62+6"}));
     EXPECT_EQ(rig.frames(to_client).front(), "response_line 0+7");
+}
+
+TEST(SmtpSession, StartsAnewAtASecondHello) {
+    ParserRig rig{protocol};
+    play(rig, session({from_client("RCPT TO:<c@y>\r\n"), from_server("556 no mail there\r\n"),
+                       from_client("EHLO again\r\nMAIL FROM:<d@x>\r\n")}));
+    EXPECT_THAT(rig.events(), ElementsAre("DUPLICATE_FIELDS"));
+    EXPECT_THAT(rig.buffer("smtp.mail_from", to_server, 1), ElementsAre("<d@x>"));
+}
+
+TEST(SmtpSession, OpensNoDeliveryForAResetBetweenMails) {
+    ParserRig rig{protocol};
+    play(rig, delivery_of("\r\n"));
+    rig.conversation.transactions.clear();
+    EXPECT_EQ(rig.client("RSET\r\n").server("250 ok\r\n").records(), "");
+    EXPECT_THAT(rig.client("MAIL FROM:<c>\r\n").records(), HasSubstr(R"({"tx_id":1,)"));
+}
+
+TEST(SmtpEvents, ReachAFinishedDeliveryOnlyForRules) {
+    for (const bool tested : {false, true}) {
+        ParserRig rig{protocol, {.demand = {.keywords = {tested ? "smtp.events" : ""}}}};
+        play(rig, delivery_of("\r\n"));
+        EXPECT_EQ(rig.server("nonsense\r\n").events().size(), tested ? 1U : 0U);
+    }
 }
 
 TEST(SmtpSession, HandsOverToTls) {

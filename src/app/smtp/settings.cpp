@@ -38,6 +38,7 @@ Settings::Settings(const Setting& section, const Demand& demand)
       url_prefixes{read_url_prefixes(section["mime"])},
       keep_url_prefix{section["mime.log-url-scheme"].boolean(false)},
       body_md5{section["mime.body-md5"].boolean(false)},
-      files{read_file_settings(section["inspected-tracker"], demand)} {}
+      files{read_file_settings(section["inspected-tracker"], demand)},
+      rules_test_events{demand.uses("smtp.events")} {}
 
 }  // namespace hornbill::smtp

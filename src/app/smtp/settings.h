@@ -21,6 +21,7 @@ struct Settings {
     bool keep_url_prefix;
     bool body_md5;
     File::Settings files;
+    bool rules_test_events;
 };
 
 }  // namespace hornbill::smtp
