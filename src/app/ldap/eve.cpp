@@ -1,6 +1,8 @@
 #include "app/ldap/eve.h"
 
 #include "app/common/names.h"
+#include "app/common/secrets.h"
+#include "app/common/words.h"
 #include "app/ldap/exchange.h"
 #include "base/text.h"
 
@@ -15,13 +17,20 @@ constexpr auto change_names =
 // RFC 3062.
 constexpr Bytes password_modify = "1.3.6.1.4.1.4203.1.11.1";
 
+// Passwords, and the hashes and keys that serve as well.
 bool is_password_attribute(Bytes description) {
     const Bytes type = cut(description, ';').before;
-    return equals_nocase(type, "userPassword") || equals_nocase(type, "unicodePwd");
+    return equals_nocase(last(type, 8), "password") || equals_nocase(last(type, 3), "pwd") ||
+           is_one_of(type, {"2.5.4.35", "krbPrincipalKey", "krb5Key", "ipaNTHash", "pwdHistory",
+                            "passwordHistory", "sambaPasswordHistory", "ntPwdHistory",
+                            "lmPwdHistory", "supplementalCredentials"});
 }
 
-bool sends_password(Bytes sasl_mechanism) {
-    return equals_nocase(sasl_mechanism, "PLAIN") || equals_nocase(sasl_mechanism, "LOGIN");
+// Only a Kerberos ticket or an identity is neither a password or token, nor made from one.
+bool may_hold_password(Bytes mechanism, Bytes credentials) {
+    constexpr Bytes ntlm_authenticate{"NTLMSSP\0\3", 9};  // MS-NLMP, 2.2.1.3
+    return !is_one_of(mechanism, {"GSSAPI", "GSS-SPNEGO", "EXTERNAL"}) ||
+           credentials.find(ntlm_authenticate) != Bytes::npos;
 }
 
 bool changes_password(const Exchange& exchange) {
@@ -99,7 +108,8 @@ private:
         if (!bind.sasl_mechanism) return;
         json_.open("sasl");
         json_.text("mechanism", *bind.sasl_mechanism);
-        if (bind.sasl_credentials && (shows_passwords_ || !sends_password(*bind.sasl_mechanism)))
+        if (bind.sasl_credentials &&
+            (shows_passwords_ || !may_hold_password(*bind.sasl_mechanism, *bind.sasl_credentials)))
             json_.hex("credentials", *bind.sasl_credentials);
         json_.close();
     }
@@ -220,7 +230,7 @@ private:
 }  // namespace
 
 std::unique_ptr<Recorder> make_recorder(const Setting& options) {
-    return std::make_unique<ExchangeRecorder>(options["passwords"].boolean(false));
+    return std::make_unique<ExchangeRecorder>(wants_passwords(options));
 }
 
 Describer make_describer(const Setting& /*alert_options*/) {

@@ -30,6 +30,7 @@ void read_result(Reader& in, Message& message) {
 void read_bind(Reader& in, Message& message) {
     Bind bind{.version = in.take_unsigned()};
     message.name = read_string(in);
+    bind.is_simple = in.next_is(context(0));
     in.within_if(context(3), [&](Reader& sasl) {
         bind.sasl_mechanism = read_string(sasl);
         bind.sasl_credentials = sasl.take_if(ber::octet_string);

@@ -16,6 +16,7 @@ struct Result {
 
 struct Bind {
     std::uint32_t version = 0;
+    bool is_simple = false;
     std::optional<Bytes> sasl_mechanism, sasl_credentials;
 };
 

@@ -5,6 +5,7 @@
 #include "app/common/blame.h"
 #include "app/common/framed_parser.h"
 #include "app/ldap/exchange.h"
+#include "app/ldap/wrapping.h"
 
 namespace hornbill::ldap {
 namespace {
@@ -24,6 +25,11 @@ bool asks_for_tls(const Message& request) {
            std::get<Extension>(request.details).name == start_tls;
 }
 
+bool starts_message(Bytes bytes) {
+    Cursor in{bytes};
+    return peek_operation(in).has_value();
+}
+
 Exchange* find_open(Conversation& conversation, std::uint32_t message_id) {
     for (const Owned<Transaction>& transaction : conversation.transactions) {
         const Exchange& exchange = as_exchange(*transaction);
@@ -35,10 +41,17 @@ Exchange* find_open(Conversation& conversation, std::uint32_t message_id) {
 
 class ExchangeParser final : public FramedParser {
 public:
-    ExchangeParser(const Options& options, Transport transport)
-        : FramedParser{transport}, options_{options} {}
+    ExchangeParser(Memory& memory, const Options& options, const Connection& connection)
+        : FramedParser{connection.transport},
+          options_{options},
+          unwrapped_{ByteBuffer{memory}, ByteBuffer{memory}},
+          may_be_wrapped_{connection.midstream} {}
 
 private:
+    bool is_wrapped(Bytes bytes) const {
+        return may_be_wrapped_ && transport() == Transport::tcp && starts_wrapped(bytes);
+    }
+
     // Only definite lengths are allowed (RFC 4511, section 5.1).
     Extent measure(Conversation& conversation, Direction /*direction*/, Bytes bytes) override {
         if (tls_granted_) {
@@ -46,9 +59,12 @@ private:
             return Extent::needs(0);
         }
         Cursor in{bytes};
+        if (is_wrapped(bytes)) {
+            const std::size_t size = wrapped_size_size + in.be32();
+            return in.overrun() ? Extent::needs(wrapped_size_size) : Extent::of(size);
+        }
         const std::optional<ber::Header> header = ber::read_header(in);
-        if (!in.overrun() && (!header || header->tag != ber::sequence || !header->length ||
-                              *header->length > longest_message)) {
+        if (!in.overrun() && (!header || header->tag != ber::sequence || !header->length)) {
             blame_newest(conversation, Event{"invalid_data"});
             return Extent::invalid();
         }
@@ -56,25 +72,71 @@ private:
             blame_newest(conversation, Event{"incomplete_data"});
         if (in.overrun()) return Extent::needs(bytes.size() + 1);
         const std::size_t size = bytes.size() - in.remaining() + *header->length;
+        if (*header->length > longest_message) {
+            blame_newest(conversation, Event{"invalid_data"});
+            return Extent::with_tail(0, size);
+        }
         conversation.frames.begin(FrameType{"pdu"}, bytes, size);
         return Extent::of(size);
     }
 
     std::size_t find_start(Conversation& /*conversation*/, Direction /*direction*/,
                            Bytes bytes) override {
-        Cursor in{bytes};
-        return tls_granted_ || peek_operation(in) ? 0 : bytes.size();
+        const bool fits = starts_message(
+            is_wrapped(bytes) ? content_of_token(after(bytes, wrapped_size_size)) : bytes);
+        return tls_granted_ || fits ? 0 : bytes.size();
+    }
+
+    // The bind may be in the gap.
+    void note_gap(Conversation& /*conversation*/, Direction direction, std::uint64_t /*from_tail*/,
+                  bool /*tail_ended*/) override {
+        unwrapped_[direction].release();
+        may_be_wrapped_ = true;
     }
 
     bool read_message(Conversation& conversation, Direction direction, Bytes head) override {
+        if (head.empty()) return true;  // it is too long
+        if (is_wrapped(head))
+            return read_wrapped(conversation, direction,
+                                content_of_token(after(head, wrapped_size_size)));
         std::optional<Message> message = Message::read(conversation.memory(), head);
-        if (!message) {
-            blame_newest(conversation, Event{"invalid_data"});
-            return false;
+        if (!message) blame_newest(conversation, Event{"invalid_data"});
+        return message && add(conversation, direction, std::move(*message));
+    }
+
+    // What is only signed can be read. Messages may start and end anywhere in it.
+    bool read_wrapped(Conversation& conversation, Direction direction, Bytes content) {
+        ByteBuffer& held = unwrapped_[direction];
+        if (held.empty() && !starts_message(content)) return true;
+        held.append(content);
+        Cursor in{held.view()};
+        for (;;) {
+            const Bytes start = in.rest();
+            const std::optional<ber::Header> header = ber::read_header(in);
+            const std::size_t length = header ? header->length.value_or(0) : 0;
+            in.skip(length);
+            if (in.overrun() && length <= longest_message) {
+                held.drop_front(held.size() - start.size());
+                return true;
+            }
+            std::optional<Message> message =
+                in.overrun() ? std::nullopt
+                             : Message::read(conversation.memory(),
+                                             first(start, start.size() - in.remaining()));
+            if (!message) {
+                held.release();
+                return true;
+            }
+            if (!add(conversation, direction, std::move(*message))) return false;
         }
+    }
+
+    bool add(Conversation& conversation, Direction direction, Message&& message) {
+        if (const auto* bind = std::get_if<Bind>(&message.details))
+            may_be_wrapped_ = may_be_wrapped_ || !bind->is_simple;
         const Exchange* exchange = direction == Direction::to_server
-                                       ? add_request(conversation, std::move(*message))
-                                       : add_response(conversation, std::move(*message));
+                                       ? add_request(conversation, std::move(message))
+                                       : add_response(conversation, std::move(message));
         if (exchange == nullptr) return false;
         // Suricata's frames count LDAP's transactions from 1, and a datagram's request has none.
         if (transport() == Transport::tcp || direction == Direction::to_client)
@@ -117,6 +179,7 @@ private:
         if (exchange == nullptr) {
             exchange = open_exchange(conversation);
             if (exchange == nullptr) return nullptr;
+            may_be_wrapped_ = may_be_wrapped_ || response.operation == Operation::bind_response;
             // An unsolicited notification is an extended response (RFC 4511, section 4.4).
             if (!is_extended) exchange->raise(Event{"request_not_found"});
         }
@@ -137,6 +200,8 @@ private:
     }
 
     Options options_;
+    PerDirection<ByteBuffer> unwrapped_;  // the start of a message
+    bool may_be_wrapped_;
     std::optional<std::uint32_t> tls_request_;  // the id of one that awaits its answer
     // The switch waits for the next bytes, so that rules see the response as LDAP.
     bool tls_granted_ = false;
@@ -163,7 +228,7 @@ ParserFactory configure(const Setting& section, const Demand& demand) {
                                  demand.uses("ldap.responses.attribute_type"),
     };
     return [options](Memory& memory, const Connection& connection) -> Owned<Parser> {
-        return make_owned<ExchangeParser>(memory, options, connection.transport);
+        return make_owned<ExchangeParser>(memory, memory, options, connection);
     };
 }
 

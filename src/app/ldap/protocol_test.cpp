@@ -4,6 +4,8 @@
 
 #include "app/common/ber_test_support.h"
 #include "app/common/cut_test_support.h"
+#include "app/common/secrets_test_support.h"
+#include "app/common/wire_test_support.h"
 #include "base/test_support.h"
 
 namespace hornbill::ldap {
@@ -18,7 +20,6 @@ using ber::tagged;
 using std::string;
 using testing::ElementsAre;
 using testing::HasSubstr;
-using testing::Not;
 
 string message(unsigned operation, const string& fields, int id = 1, const string& controls = "") {
     return sequence_of(number(id) + element(0x60 + operation, fields) + controls);
@@ -101,6 +102,10 @@ TEST(LdapRecord, ShowsPasswordsOnlyIfAsked) {
     const string password = attribute("userPassword;binary", "sesame");
     const std::vector<std::pair<string, string>> cases{
         {sasl_bind("PLAIN", "sesame"), "736573616d65"},
+        {sasl_bind("OAUTHBEARER", "sesame"), "736573616d65"},
+        {sasl_bind("GSS-SPNEGO", string{"NTLMSSP\0\3", 9} + "sesame"), "736573616d65"},
+        {message(8, octets("e") + sequence_of(attribute("ms-Mcs-AdmPwd", "sesame"))), "sesame"},
+        {message(8, octets("e") + sequence_of(attribute("sambaNTPassword", "sesame"))), "sesame"},
         {message(8, octets("e") + sequence_of(password)), "sesame"},
         {message(6, octets("e") + sequence_of(sequence_of(choice(2) + password))), "sesame"},
         {message(14, octets("e") + sequence_of(octets("unicodePwd") + octets("sesame"))), "sesame"},
@@ -108,9 +113,55 @@ TEST(LdapRecord, ShowsPasswordsOnlyIfAsked) {
     };
     for (const auto& [bytes, secret] : cases) {
         ParserRig rig{protocol};
-        EXPECT_THAT(rig.client(bytes).records(), Not(HasSubstr(secret)));
-        EXPECT_THAT(rig.records("passwords: yes"), HasSubstr(secret));
+        expect_logged_only_if_asked(protocol, rig.client(bytes), secret);
     }
+}
+
+string wrapped(const string& token) { return wire::counted(token, 4); }
+string kerberos_token(std::uint8_t flags, std::uint8_t rotation, const string& body) {
+    return wire::bytes({5, 4, flags, 0xff, 0, 12, 0, rotation}) + wire::zeros(8) + body;
+}
+string ntlm_token(const string& body) { return "\1" + wire::zeros(15) + body; }
+
+TEST(LdapParser, PassesOverWhatIsSealed) {
+    const string noise = "0123456789 is no message at all";
+    for (const string& token : {kerberos_token(6, 28, noise), ntlm_token(noise), noise, string{}}) {
+        const std::vector<Turn> turns{
+            from_client(sasl_bind("GSSAPI", "a")), from_server(result(1, 0) + wrapped(token)),
+            from_client(wrapped(token) + wrapped(token) + message(2, ""))};
+        ParserRig rig{protocol};
+        for (const Turn& turn : turns) EXPECT_FALSE(rig.send(turn.direction, turn.bytes).failed);
+        EXPECT_THAT(rig.events(), testing::IsEmpty());
+        EXPECT_EQ(rig.conversation.opened(), 2U);
+        expect_any_cut_is_harmless(protocol, {}, turns);
+    }
+    const string simple_bind = message(0, number(3) + octets("ann") + element(0x80, "x"));
+    EXPECT_TRUE(ParserRig{protocol}.client(simple_bind + wrapped(noise)).failed);
+}
+
+TEST(LdapParser, ReadsWhatIsOnlySigned) {
+    const string checksum(12, 'c');
+    const string responses = entry() + result(5, 0);
+    const string plain = ParserRig{protocol}.client(search()).server(responses).records();
+    for (const auto& sign : std::vector<std::function<string(const string&)>>{
+             [&](const string& part) { return kerberos_token(4, 12, checksum + part); },
+             [&](const string& part) { return kerberos_token(4, 0, part + checksum); },
+             ntlm_token,
+         }) {
+        ParserRig rig{protocol};
+        rig.client(sasl_bind("GSS-SPNEGO", "a"))
+            .server(result(1, 0))
+            .client(wrapped(sign(search())));
+        rig.server(wrapped(sign(responses.substr(0, 10))) + wrapped(sign(responses.substr(10))));
+        EXPECT_THAT(rig.records(), testing::EndsWith(plain));
+    }
+}
+
+TEST(LdapParser, GoesOnAfterAMessageThatIsTooLong) {
+    ParserRig rig{protocol};
+    rig.client(search() + message(8, string(17 << 20, 'x')) + search(2));
+    EXPECT_THAT(rig.events(), ElementsAre("invalid_data"));
+    EXPECT_EQ(rig.conversation.opened(), 2U);
 }
 
 TEST(LdapKeywords, MatchTheRequestAndItsResponses) {
