@@ -137,6 +137,14 @@ TEST(Krb5Parser, GoesOnAfterAGapAndStopsAtNonsense) {
     EXPECT_THAT(rig.events(), ElementsAre("malformed_data"));
 }
 
+TEST(Krb5Parser, GoesOnAfterAMessageThatIsTooLong) {
+    ParserRig rig{protocol};
+    rig.client(framed(request()) + framed(request() + std::string(1 << 20, 'x')) +
+               framed(request()));
+    EXPECT_THAT(rig.events(), ElementsAre("malformed_data"));
+    EXPECT_EQ(rig.conversation.opened(), 2U);
+}
+
 TEST(Krb5Ticket, IsFoundInABareOrFramedApRequest) {
     const string bare =
         application(14, opening(14) + tagged(2, element(3, "opts")) + tagged(3, ticket(18)));

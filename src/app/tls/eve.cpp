@@ -154,7 +154,7 @@ void write_fields(JsonWriter& json, const Session& session, Fields fields) {
     if (server.certificate) {
         write_server_identity(json, *server.certificate, fields);
     } else if (fields.has("session_resumed") && session.may_be_resumed && server.said_hello &&
-               !session.hides_certificates) {
+               !session.hides_certificates && !server.chain_is_cut) {
         json.flag("session_resumed", true);
     }
     if (fields.has("sni") && !client.hello.server_name.empty())
@@ -186,8 +186,8 @@ public:
 
     void write(const Transaction& transaction, RecordSink& sink) const override {
         const Session& session = as_session(transaction);
-        if (!session.server().certificate && !session.hides_certificates &&
-            !(session.may_be_resumed && logs_resumed_))
+        if (!session.server().certificate && !session.server().chain_is_cut &&
+            !session.hides_certificates && !(session.may_be_resumed && logs_resumed_))
             return;
         JsonWriter& json = sink.begin(Direction::to_server);
         json.open("tls");

@@ -44,13 +44,16 @@ bool HandshakeReader::read(Session& session, Direction direction, Bytes fragment
     while (!fragment.empty()) {
         if (message.header_size < message_header_size) {
             if (!read_header(message, fragment)) return is_known(message.type);
-            message.is_read = should_read(session, message);
+            message.is_read = should_read(message.type);
+            message.is_cut = message.is_read && message.missing > longest_message;
+            if (message.is_cut) session.report("HANDSHAKE_INVALID_LENGTH");
         }
         const Bytes part = first(fragment, message.missing);
         fragment.remove_prefix(part.size());
         message.missing -= static_cast<std::uint32_t>(part.size());
         const bool in_one_piece = message.missing == 0 && message.body.empty();
-        if (message.is_read && !in_one_piece) message.body.append(part);
+        if (message.is_read && !in_one_piece)
+            message.body.append(first(part, longest_message - message.body.size()));
 
         // The length of an unknown message cannot be trusted beyond its record.
         if (!is_known(message.type)) {
@@ -86,28 +89,23 @@ bool HandshakeReader::read_header(Message& message, Bytes& fragment) {
     return true;
 }
 
-bool HandshakeReader::should_read(Session& session, const Message& message) {
-    if (message.type != Type::client_hello && message.type != Type::server_hello &&
-        message.type != Type::certificate)
-        return false;
-    if (message.missing > longest_message) session.report("HANDSHAKE_INVALID_LENGTH");
-    return message.missing <= longest_message;
+bool HandshakeReader::should_read(Type type) {
+    return type == Type::client_hello || type == Type::server_hello || type == Type::certificate;
 }
 
 void HandshakeReader::finish_message(Session& session, Direction direction, Bytes body) {
-    const Message& message = messages_[direction];
     const bool from_server = direction == Direction::to_client;
-    switch (message.type) {
+    switch (messages_[direction].type) {
         case Type::client_hello:
             session.state = State::client_hello;
-            if (message.is_read) read_hello(session, direction, Role::client, body);
+            read_hello(session, direction, Role::client, body);
             break;
         case Type::server_hello:
             session.state = State::server_hello;
-            if (message.is_read) read_hello(session, direction, Role::server, body);
+            read_hello(session, direction, Role::server, body);
             break;
         case Type::certificate:
-            if (message.is_read) read_certificates(session, direction, body);
+            read_certificates(session, direction, body);
             session.reach(direction, certificates_seen);
             break;
         case Type::server_key_exchange: session.state = State::server_keyx; break;
@@ -144,15 +142,18 @@ void HandshakeReader::read_hello(Session& session, Direction direction, Role rol
 // RFC 5246, section 7.4.2. The first certificate that can be read stands for its sender.
 void HandshakeReader::read_certificates(Session& session, Direction direction, Bytes body) {
     Cursor in{body};
-    Cursor list{in.take(in.be24())};
+    const bool is_cut = messages_[direction].is_cut;
+    const std::size_t size = in.be24();
+    Cursor list{is_cut ? first(in.rest(), size) : in.take(size)};
     if (in.overrun() || std::exchange(sent_certificates_[direction], true)) return;
 
     Peer& peer = session.peers[direction];
+    peer.chain_is_cut = is_cut;
     peer.chain.reserve(list.remaining());
     while (!list.empty()) {
         const Bytes der = list.take(list.be24());
         if (list.overrun()) {
-            session.report("INVALID_CERTIFICATE");
+            if (!is_cut) session.report("INVALID_CERTIFICATE");
             return;
         }
         const Fault fault =

@@ -7,7 +7,7 @@ namespace hornbill::tls {
 
 class HandshakeReader {
 public:
-    // A longer hello or list of certificates is skipped, with an event.
+    // Of a longer hello or list of certificates only this much is read, with an event.
     static constexpr std::size_t longest_message = std::size_t{256} << 10U;
 
     HandshakeReader(Memory& memory, bool computes_ja3)
@@ -37,11 +37,12 @@ private:
         std::uint8_t header_size = 0;  // how much of it has been seen
         Type type{};
         bool is_read = false;
+        bool is_cut = false;
     };
 
     static bool is_known(Type type);
     static bool read_header(Message& message, Bytes& fragment);
-    static bool should_read(Session& session, const Message& message);
+    static bool should_read(Type type);
 
     void finish_message(Session& session, Direction direction, Bytes body);
     void read_hello(Session& session, Direction direction, Role role, Bytes body);

@@ -11,7 +11,7 @@ namespace hornbill::tls {
 namespace {
 
 constexpr std::size_t record_header_size = 5;
-constexpr std::size_t longest_record = (1U << 14U) + 1024;
+constexpr std::size_t longest_record = (1U << 14U) + 2048;  // RFC 5246, section 6.2.3
 constexpr std::size_t plain_alert_size = 2;
 constexpr char fatal_level = 2;
 

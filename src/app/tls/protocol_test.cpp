@@ -56,12 +56,33 @@ TEST(TlsRecognition, GoesByTheFirstRecord) {
         {"\x80\x2e\x01\0\x02"s, to_server, false, yes},
         {"\x80\x2e\x01\x03\x01", to_server, false, no},
         {"\x80\x2e\x01\x03\x01", to_server, true, yes},
+        {"\x01\x03\0\x10"s, to_server, false, no},
         {"G", to_server, true, no},
     };
     for (const Case& row : cases)
         EXPECT_EQ(protocol.recognise({row.bytes, row.direction, Transport::tcp, row.likely}),
                   row.expected)
             << printable(row.bytes);
+}
+
+TEST(TlsRecord, KeepsWhatFitsOfACertificateListOverTheLimit) {
+    const std::string huge(HandshakeReader::longest_message, 'x');
+    for (const bool leaf_fits : {true, false}) {
+        const std::string answer =
+            server_hello() + (leaf_fits ? certificates({leaf, root, huge}) : certificates({huge})) +
+            message(14, "");
+        ParserRig rig{protocol};
+        rig.client(handshake(offer));
+        for (std::size_t at = 0; at < answer.size(); at += 16000)
+            rig.server(handshake(answer.substr(at, 16000)));
+        EXPECT_THAT(rig.events(), ElementsAre("HANDSHAKE_INVALID_LENGTH"));
+        EXPECT_THAT(rig.records("extended: yes"), HasSubstr(R"("sni":"a.test")"));
+        EXPECT_EQ(rig.buffer("tls.certs", to_client).size(), leaf_fits ? 2U : 0U);
+    }
+}
+
+TEST(TlsRecord, MayBeAsLongAsCiphertextCanBe) {
+    EXPECT_FALSE(ParserRig{protocol}.client(record(23, std::string(16384 + 2048, 'x'))).failed);
 }
 
 TEST(TlsBuffers, HoldTheHellosAndTheChain) {

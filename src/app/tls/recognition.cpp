@@ -31,8 +31,9 @@ Recognition recognise(const Sample& sample) {
         return match_ranges(after(sample.bytes, 2), hello, hello);
     }
 
-    // A client may also start with a bare hello, and a server with an alert or with data.
-    const bool clients_start = Content{type} == Content::handshake || type == 1;
+    // A server may also start with an alert or with data, and a client with a bare hello. On other
+    // ports those bytes are as likely to be Modbus.
+    const bool clients_start = Content{type} == Content::handshake || (type == 1 && sample.likely);
     const bool servers_start =
         Content{type} >= Content::alert && Content{type} <= Content::application_data;
     if (!clients_start && !servers_start) return Recognition::no;

@@ -49,6 +49,7 @@ struct Peer {
     Ja3 ja3;
     std::optional<Certificate> certificate;  // the first of the chain
     ByteList chain;
+    bool chain_is_cut = false;  // at our limit, which may leave no certificate
 };
 
 struct Session final : Transaction {

@@ -40,6 +40,7 @@ constexpr auto attribute_labels = std::to_array<AttributeLabel>({
     {"2.5.4.44", "generationQualifier"},
     {"2.5.4.45", "uniqueIdentifier"},
     {"2.5.4.46", "dnQualifier"},
+    {"2.5.29.17", "subjectAltName"},
     {"0.9.2342.19200300.100.1.1", "uid"},
     {"0.9.2342.19200300.100.1.25", "DC"},
     {"1.2.840.113549.1.9.1", "Email"},
