@@ -57,7 +57,7 @@ public:
     void write(const Transaction& transaction, RecordSink& sink) const override {
         const Exchange& exchange = as_exchange(transaction);
         if (exchange.version < 4 && exchange.procedure == getattr_procedure) return;
-        describe(sink.begin(sink.packet_direction()), transaction);
+        describe(sink.begin(Direction::to_server), transaction);
         sink.end();
     }
 };

@@ -199,6 +199,8 @@ ParserFactory configure(const Setting& section, const Demand& demand) {
         .most_calls = read_capacity(section["max-requests"]),
         .most_names = read_capacity(section["max-names"]),
         .files = demand.file_settings(minimal_inspect_size),
+        .rules_read_files = std::ranges::any_of(
+            demand.keywords, [](std::string_view name) { return name.starts_with("file."); }),
     };
     return [options](Memory& memory, const Connection& connection) -> Owned<Parser> {
         return make_owned<MessageParser>(memory, memory, options, connection.transport);

@@ -152,7 +152,11 @@ TEST(NfsFiles, ArePutTogetherByOffset) {
         {{c(write(1, 2, "c")), c(write(2, 0, "ab")), c(write(2, 0, "ab")), c(commit(3))},
          " whole abc"},
         {{c(write(1, 0, "ab")), c(write(2, 9, "c")), c(commit(3))}, " truncated ab"},
-        {{c(write(1, 0, "ab")), c(write(2, 0, "xyz"))}, " truncated ab"},
+        {{c(write(1, 0, "ab")), c(write(2, 1, "xyz"))}, " truncated ab"},
+        {{c(call(1, 2, 9, zeros(32) + opaque("d.txt"))), s(reply(1, zeros(36))),
+          c(call(2, 2, 8, zeros(44) + opaque("ab"))),
+          c(call(3, 2, 8, zeros(36) + words({2, 0}) + opaque("c")))},
+         "d.txt open abc"},
         {{c(call(1, 3, 17, opaque("dir"))), s(reply(1, listing)), c(write(2, 0, "ab", 2))},
          "b.txt whole ab"},
         {{c(call(1, 2, 6, zeros(44))),
@@ -171,6 +175,12 @@ TEST(NfsFiles, ArePutTogetherByOffset) {
         EXPECT_THAT(files_of(rig), ElementsAre(expected));
         EXPECT_THAT(rig.events(), IsEmpty()) << expected;
     }
+}
+
+TEST(NfsFiles, StartAnewWhenTheyAreRewritten) {
+    ParserRig rig{protocol, over_udp};
+    rig.client(write(1, 0, "ab")).client(write(2, 0, "xyz")).client(commit(3));
+    EXPECT_THAT(files_of(rig), ElementsAre(" truncated ab", " whole xyz"));
 }
 
 TEST(NfsFiles, GrowBeforeTheirRecordEndsAndGoOnAfterAGap) {

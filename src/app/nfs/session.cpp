@@ -8,6 +8,7 @@ namespace hornbill::nfs {
 namespace {
 
 constexpr ChunkedFile::Limits waiting_chunks{.bytes = 16 << 20, .chunks = 256};
+constexpr std::size_t most_versions = 16;  // of a file, in one transfer
 constexpr Seconds patience_after_gap{60};
 
 void set_credentials(Exchange& exchange, const Credentials& credentials) {
@@ -153,6 +154,12 @@ void Session::add_chunk(const PendingCall& call, const Chunk& chunk) {
     Transfer& transfer = *exchange->transfer;
     if (!is_first) ++transfer.chunks;
     if (chunk.is_last) transfer.last_xid = call.xid;
+    // A file that is written anew from its start is another file.
+    if (transfer.file && chunk.offset == 0 && transfer.file->position() > 0 &&
+        chunk.size > transfer.file->position() && exchange->files.size() < most_versions) {
+        transfer.file->truncate();
+        transfer.file.reset();
+    }
     if (!transfer.file && chunk.size > 0)
         transfer.file.emplace(conversation_.memory(),
                               exchange->open_file(direction, call.name.view(), options_.files));

@@ -14,6 +14,7 @@ inline constexpr std::size_t longest_name = 4096;
 struct Options {
     std::size_t most_exchanges, most_calls, most_names;
     File::Settings files;
+    bool rules_read_files;
 };
 
 // What is known of a call that awaits its reply.
@@ -46,6 +47,8 @@ struct Chunk {
 class Session {
 public:
     Session(Conversation& conversation, const Options& options);
+
+    const Options& options() const { return options_; }
 
     void await(PendingCall&& call);
     const PendingCall* find_call(std::uint32_t xid) { return calls_.find(xid); }
