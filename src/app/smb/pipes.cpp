@@ -11,7 +11,11 @@ using dcerpc::Type;
 class PipeReader {
 public:
     PipeReader(const Session& session, const Header& header, const Handle& pipe)
-        : session_{session}, state_{session.state}, header_{header}, pipe_{pipe} {}
+        : session_{session},
+          state_{session.state},
+          bindings_{session.bindings_of(pipe)},
+          header_{header},
+          pipe_{pipe} {}
 
     bool feed(Bytes bytes, bool starts_message) const {
         const std::pair key{pipe_, header_.direction};
@@ -56,8 +60,8 @@ private:
         } else {
             Exchange& exchange = open(pdu);
             call_of(exchange).parts.to_server.type = pdu.type;
-            if (pdu.type == Type::bind) state_.bindings.clear();
-            if (pdu.type == Type::bind ? !state_.bindings.read_bind(pdu) : pdu.type > Type::highest)
+            if (pdu.type == Type::bind) bindings_.clear();
+            if (pdu.type == Type::bind ? !bindings_.read_bind(pdu) : pdu.type > Type::highest)
                 exchange.raise(Event{"malformed_data"});
             exchange.complete(Direction::to_server);
         }
@@ -83,7 +87,7 @@ private:
     void read_from_server(const Pdu& pdu) const {
         Exchange* exchange = find(pdu);
         if (pdu.type == Type::bind_ack) {
-            if (!state_.bindings.read_bind_ack(pdu)) {
+            if (!bindings_.read_bind_ack(pdu)) {
                 session_.blame_newest("malformed_data");
                 return;
             }
@@ -121,7 +125,7 @@ private:
             exchange.status = Status{header_.status.code};
         exchange.little_endian = pdu.little_endian;
         auto& details = exchange.details.emplace<PipeCall>(
-            PipeCall{{session_.memory(), state_.bindings, pdu.call_id}, pipe_, !is_transaction()});
+            PipeCall{{session_.memory(), bindings_, pdu.call_id}, pipe_, !is_transaction()});
         details.call.matches_any_context = true;
         return exchange;
     }
@@ -142,6 +146,7 @@ private:
 
     const Session& session_;
     State& state_;
+    dcerpc::Bindings& bindings_;
     const Header& header_;
     const Handle& pipe_;
 };

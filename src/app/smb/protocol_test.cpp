@@ -4,6 +4,7 @@
 
 #include "app/common/cut_test_support.h"
 #include "app/smb/message_builder.h"
+#include "app/smb/smb1_block.h"
 #include "app/smb/wire.h"
 #include "base/test_support.h"
 
@@ -129,7 +130,7 @@ TEST(SmbRecords, HaveTheFieldsOfEachKind) {
         {open2("a", true), R"("tree_id":5,"named_pipe":"\\\\host\\share","share_type":"PIPE")"},
         {open1("a"), R"("share":"\\host\\share","service":{"request":"?","response":"A:"})"},
         {open2("caf\xe9"),
-         "\"filename\":\"caf\xef\xbf\xbd\","
+         R"("filename":"café",)"
          R"("disposition":"FILE_OPEN","access":"normal","created":1000,"accessed":0,"modified":0,)"
          R"("changed":0,"size":77,"fuid":"33323130-)"},
         {talk({two::create(""), two::reply(Command2::create, 3, "", 0xc0000022)}),
@@ -222,6 +223,37 @@ TEST(SmbGaps, EndTheExchangesAndFilesThatTheyMayHaveHidden) {
     rig.conversation.now += Seconds{61};
     rig.client(two::create("i"));
     EXPECT_TRUE(rig.file().truncated());
+}
+
+TEST(SmbNames, AreUtf8) {
+    using namespace std::string_view_literals;
+    Pool memory;
+    EXPECT_EQ(decode_name(memory, "\x2f\x04.\0e\0\0\0"sv).view(), "Я.e");
+    EXPECT_EQ(decode_name(memory, "\0\xd8.\0e\0"sv).view(), "\xd8.e");
+    EXPECT_EQ(decode_name(memory, "ab\0"sv, false).view(), "ab");
+    const std::string message = zeros(11) + "\x80\x2f\x04\xe9" + zeros(3);
+    EXPECT_EQ(smb1::StringReader(memory, message, 12).text().view(), "Яé");
+}
+
+TEST(SmbPipes, OfAnyNameCarryCallsForRules) {
+    const std::string ask = rpc::request(2, 7, "question");
+    const auto transact = [](const std::string& pdu) {
+        return one::transact(Command1::transaction, 0x40010026, "", pdu);
+    };
+    for (const Turns& turns : {
+             open2("efsrpc", true) +
+                 talk({two::write(0, rpc::bind()) + two::read(10, 0),
+                       two::was_read(10, rpc::bind_ack()), two::transceive(ask)}),
+             open1("\\NETLOGON", "IPC") +
+                 talk({transact(rpc::bind()), one::transacted(rpc::bind_ack()), transact(ask)}),
+         }) {
+        ParserRig rig{protocol, {.demand = {.keywords = {"dcerpc.iface"}}}};
+        for (const Turn& turn : turns) rig.send(turn.direction, turn.bytes);
+        const std::size_t call = rig.conversation.transactions.size() - 1;
+        EXPECT_TRUE(rig.holds("dcerpc.iface", rpc::uuid_text, to_server, call));
+        EXPECT_THAT(rig.buffer("dcerpc.stub_data", to_server, call), ElementsAre("question"));
+        EXPECT_THAT(Rig{turns}.records(), Not(HasSubstr("dcerpc")));
+    }
 }
 
 TEST(SmbPipes, CarryCallsHoweverTheyAreCut) {

@@ -33,6 +33,7 @@ struct NtlmField {
 // An AUTHENTICATE_MESSAGE (MS-NLMP, section 2.2.1.3).
 std::optional<NtlmUser> read_ntlm_user(Memory& memory, Bytes message) {
     constexpr std::uint32_t authenticate = 3;
+    constexpr std::uint32_t negotiate_unicode = 1;
     constexpr std::uint32_t negotiate_version = 0x02000000;
     constexpr std::size_t end_of_version = 72;
 
@@ -46,7 +47,8 @@ std::optional<NtlmUser> read_ntlm_user(Memory& memory, Bytes message) {
         return std::nullopt;
 
     const auto text_of = [&](const NtlmField& field) {
-        return without_zeros(memory, message.substr(field.offset, field.size));
+        return decode_name(memory, message.substr(field.offset, field.size),
+                           (flags & negotiate_unicode) != 0);
     };
     NtlmUser found{text_of(domain), text_of(user), text_of(host), std::nullopt,
                    user.overtakes(domain) || host.overtakes(user)};

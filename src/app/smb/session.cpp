@@ -3,7 +3,7 @@
 namespace hornbill::smb {
 namespace {
 
-// Calls on other pipes are recorded as plain IOCTLs, as in Suricata.
+// Suricata's records have no calls on other pipes, so those are read only if a rule tests calls.
 constexpr auto pipes_with_calls = std::to_array<std::string_view>(
     {"atsvc", "lsarpc", "samr", "spoolss", "srvsvc", "svcctl", "winreg"});
 
@@ -92,9 +92,18 @@ ByteBuffer Session::name_of_file(const Handle& handle, Bytes if_unknown) const {
     return {memory(), file != nullptr ? file->name.view() : if_unknown};
 }
 
-bool Session::carries_calls(const Handle& handle) const {
-    const KnownFile* file = state.open_files.find(handle);
-    return file != nullptr && file->carries_calls;
+bool Session::carries_calls(const Handle& pipe, Bytes sent) const {
+    const KnownFile* file = state.open_files.find(pipe);
+    if (file != nullptr && file->carries_calls) return true;
+    const std::optional<dcerpc::Pdu> pdu = dcerpc::read_pdu(sent);
+    if (!state.settings.rules_read_calls || !pdu || !pdu->is_plausible()) return false;
+    state.open_files.put(pipe, {name_of_file(pipe), true, pdu->type == dcerpc::Type::bind});
+    return true;
+}
+
+dcerpc::Bindings& Session::bindings_of(const Handle& pipe) const {
+    const KnownFile* file = state.open_files.find(pipe);
+    return file != nullptr && file->binds_apart ? state.other_bindings : state.bindings;
 }
 
 }  // namespace hornbill::smb

@@ -16,6 +16,7 @@ struct Tree {
 struct KnownFile {
     ByteBuffer name;
     bool carries_calls;  // if it is a pipe
+    bool binds_apart = false;
 };
 
 struct PendingRead {
@@ -45,7 +46,8 @@ struct State {
           reads{memory, limits.most_reads},
           requested_handles{memory, limits.most_requests},
           partial_pdus{memory, limits.most_partial_pdus},
-          bindings{memory} {}
+          bindings{memory},
+          other_bindings{memory} {}
 
     const Settings& settings;
     Agreement agreement;
@@ -54,7 +56,8 @@ struct State {
     HandleTable<Key, PendingRead> reads;
     HandleTable<Key, Handle> requested_handles;  // for the responses of SMB 1, which name none
     HandleTable<std::pair<Handle, Direction>, ByteBuffer> partial_pdus;
-    dcerpc::Bindings bindings;  // of the latest bind on any pipe
+    dcerpc::Bindings bindings;        // of the latest bind on any pipe,
+    dcerpc::Bindings other_bindings;  // but for those that are not known by name
     PerDirection<Sink> sinks;
     std::uint64_t doubtful_before = 0;  // the responses to earlier exchanges may be in a gap
     std::optional<Time> last_gap;       // until the files that it may have ended are dealt with
@@ -106,7 +109,9 @@ public:
     void note_open_file(const Create& create) const;
 
     ByteBuffer name_of_file(const Handle& handle, Bytes if_unknown = "<unknown>") const;
-    bool carries_calls(const Handle& handle) const;
+    // `sent` is what the client is sending into the pipe, which may show that it does.
+    bool carries_calls(const Handle& pipe, Bytes sent = {}) const;
+    dcerpc::Bindings& bindings_of(const Handle& pipe) const;
 
     Conversation& conversation;
     State& state;

@@ -25,6 +25,8 @@ std::size_t read_capacity(const Setting& setting, std::size_t fallback) {
 Settings::Settings(const Setting& section, const Demand& demand)
     : transfers{read_transfers(section, "write"), read_transfers(section, "read")},
       files{demand.file_settings(minimal_inspect_size)},
+      rules_read_calls{demand.uses("dcerpc.iface") || demand.uses("dcerpc.opnum") ||
+                       demand.uses("dcerpc.stub_data")},
       stream_depth{section["stream-depth"].size(0)},
       largest_stub{dcerpc::read_largest_stub(section["dcerpc"])},
       most_transactions{read_capacity(section["max-tx"], 1024)},

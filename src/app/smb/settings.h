@@ -16,6 +16,7 @@ struct Settings {
 
     PerDirection<Transfers> transfers;
     File::Settings files;
+    bool rules_read_calls;
     std::uint64_t stream_depth;
     std::size_t largest_stub;
     std::size_t most_transactions;

@@ -324,7 +324,7 @@ private:
         if (overrun()) return false;
         setup.skip(2);  // Subcommand
         const Handle pipe = handle(setup);
-        if (setup.overrun() || data.empty() || !session_.carries_calls(pipe)) return true;
+        if (setup.overrun() || data.empty() || !session_.carries_calls(pipe, data)) return true;
         state_.requested_handles.put(message_key(header_), pipe);
         feed_pipe(session_, header_, pipe, data);
         return true;
@@ -361,7 +361,8 @@ private:
         const Handle file = by_path ? Handle{} : handle(in);
         const std::uint16_t level = in.le16();
         if (level != rename_level && level != disposition_level) return;
-        ByteBuffer name = by_path ? without_zeros(session_.memory(), after(parameters, 6))
+        ByteBuffer name = by_path ? decode_name(session_.memory(), after(parameters, 6),
+                                                is_unicode(message_.bytes))
                                   : session_.name_of_file(file);
 
         Cursor information{data};
@@ -371,7 +372,7 @@ private:
             if (!information.overrun())
                 session_.open_request(
                     header_,
-                    Rename{std::move(name), without_zeros(session_.memory(), new_name), file});
+                    Rename{std::move(name), decode_name(session_.memory(), new_name), file});
         } else if (!information.empty()) {
             session_.open_request(header_,
                                   Disposition{std::move(name), file, (information.u8() & 1U) != 0});

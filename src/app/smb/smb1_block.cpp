@@ -45,6 +45,8 @@ bool ends_in_data(Bytes start) {
            Command1{Cursor{block.words}.u8()} == Command1::none;
 }
 
+bool is_unicode(Bytes message) { return has_flag2(message, 0x8000); }
+
 Block::Block(Bytes message, Command1 its_command, std::size_t its_offset)
     : command{its_command}, offset{its_offset} {
     Cursor in{after(message, offset)};
@@ -69,21 +71,17 @@ StringReader::StringReader(Memory& memory, Bytes message, std::size_t offset)
     : memory_{memory},
       message_size_{message.size()},
       in_{after(message, offset)},
-      unicode_{has_flag2(message, 0x8000)} {}
+      unicode_{is_unicode(message)} {}
 
 ByteBuffer StringReader::text() {
     if (!unicode_) return ascii();
     in_.skip((message_size_ - in_.remaining()) % 2);
-    // Of each character only the low byte is kept, as in Suricata.
-    ByteBuffer text{memory_};
-    for (std::size_t count = 0; count < longest_name; ++count) {
-        // Some servers end the last string with a single zero.
-        const std::uint16_t character = in_.rest() == Bytes{"\0", 1} ? in_.u8() : in_.le16();
-        if (failed()) text.clear();
-        if (character == 0) break;
-        if (const auto low = static_cast<char>(character); low != '\0') text.append(low);
-    }
-    return text;
+    const Bytes start = in_.rest();
+    std::size_t count = 0;
+    // Some servers end the last string with a single zero.
+    while (count < longest_name && (in_.rest() == Bytes{"\0", 1} ? in_.u8() : in_.le16()) != 0)
+        ++count;
+    return decode_name(memory_, first(start, failed() ? 0 : 2 * count));
 }
 
 ByteBuffer StringReader::ascii() {

@@ -15,6 +15,8 @@ std::optional<Message> split_message(Bytes bytes);
 // Whether it is a read's response or a write's request, and nothing is chained to it.
 bool ends_in_data(Bytes start);
 
+bool is_unicode(Bytes message);
+
 // One command of a message: a count of parameter words, the words, a count of bytes, the bytes.
 struct Block {
     Block(Bytes message, Command1 its_command, std::size_t its_offset);

@@ -83,7 +83,7 @@ public:
 private:
     bool succeeded() const { return header_.status.code == nt::success; }
     Handle handle() { return Handle::of(in_.take(16)); }
-    ByteBuffer name(Bytes text) const { return without_zeros(session_.memory(), text); }
+    ByteBuffer name(Bytes text) const { return decode_name(session_.memory(), text); }
 
     // A part that lies outside the message counts as an overrun.
     Bytes part(std::size_t offset, std::size_t size) {
@@ -237,21 +237,14 @@ private:
         if (admit(session_, message_, chunk)) begin_chunk(session_, message_, chunk);
     }
 
-    // The pipe, if the IOCTL is a call on one.
-    std::optional<Handle> ioctl_pipe(std::uint32_t function) {
-        const Handle file = handle();
-        if (function == pipe_transceive && session_.carries_calls(file)) return file;
-        return std::nullopt;
-    }
-
     bool ioctl_request() {
         in_.skip(2);  // Reserved
         const std::uint32_t function = in_.le32();
-        const std::optional<Handle> pipe = ioctl_pipe(function);
+        const Handle pipe = handle();
         const Bytes input = part32();
         if (in_.overrun()) return false;
-        if (pipe) {
-            feed_pipe(session_, header_, *pipe, input);
+        if (function == pipe_transceive && session_.carries_calls(pipe, input)) {
+            feed_pipe(session_, header_, pipe, input);
         } else {
             session_.open_request(header_, Ioctl{function});
         }
@@ -260,11 +253,13 @@ private:
 
     void ioctl_response() {
         in_.skip(2);  // Reserved
-        const std::optional<Handle> pipe = ioctl_pipe(in_.le32());
+        const std::uint32_t function = in_.le32();
+        const Handle pipe = handle();
         in_.skip(8);  // the input
         const Bytes output = part32();
-        if (pipe && !in_.overrun() && header_.status.comes_with_data()) {
-            feed_pipe(session_, header_, *pipe, output);
+        if (function == pipe_transceive && session_.carries_calls(pipe) && !in_.overrun() &&
+            header_.status.comes_with_data()) {
+            feed_pipe(session_, header_, pipe, output);
         } else if (Exchange* exchange = session_.answer(header_);
                    exchange != nullptr && in_.overrun() && succeeded()) {
             exchange->raise(Event{"malformed_data"});

@@ -64,7 +64,9 @@ Destination destination_of(const Session& session, const Header& header, const H
     if (tree != nullptr && !tree->is_pipe) return Destination::file;
     if (header.version == 1) return tree != nullptr ? Destination::calls : Destination::file;
     if (tree != nullptr)
-        return session.carries_calls(handle) ? Destination::calls : Destination::other_pipe;
+        return session.carries_calls(handle, header.direction == to_server ? data : "")
+                   ? Destination::calls
+                   : Destination::other_pipe;
 
     // The capture lacks the tree's connection, so the data has to tell.
     const std::optional<dcerpc::Pdu> pdu = dcerpc::read_pdu(data);

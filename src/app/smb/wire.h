@@ -8,6 +8,7 @@
 #include "base/byte_buffer.h"
 #include "base/cursor.h"
 #include "base/direction.h"
+#include "base/utf16.h"
 
 namespace hornbill::smb {
 
@@ -94,11 +95,13 @@ struct Handle {
 
 inline constexpr std::size_t longest_name = 4096;
 
-// Rules and logs see UTF-16 without its zero bytes, which turns ASCII into itself.
-inline ByteBuffer without_zeros(Memory& memory, Bytes text) {
+// A name as UTF-8, without NULs. Of one that is not `unicode`, or is faulty, the bytes stay.
+inline ByteBuffer decode_name(Memory& memory, Bytes text, bool unicode = true) {
+    text = first(text, 2 * longest_name);
     ByteBuffer name{memory};
-    for (const char c : first(text, 2 * longest_name))
-        if (c != '\0') name.append(c);
+    if (!unicode || !append_utf16(name, text, std::endian::little)) name.assign(text);
+    const auto zeros = std::ranges::remove(name.writable(), '\0');
+    name.truncate(name.size() - zeros.size());
     return name;
 }
 
