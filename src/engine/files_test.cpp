@@ -231,6 +231,7 @@ TEST(Netflow, HasARecordForEachDirectionThatSent) {
                                       {"outputs.1.eve-log: {enabled: yes, types: [netflow]}"});
     EXPECT_EQ(result.column("netflow", "src_port"), "40000 7 40001");
     EXPECT_EQ(result.column("netflow", "netflow.bytes"), "43 44 43");
+    EXPECT_THAT(result.column("netflow", "ip_v"), testing::Not(testing::HasSubstr("4")));
 }
 
 }  // namespace

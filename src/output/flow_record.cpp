@@ -9,10 +9,11 @@ bool is_icmp(const Flow& flow) {
     return flow.ends.protocol == ip_protocol::icmp || flow.ends.protocol == ip_protocol::icmpv6;
 }
 
-void write_flow_identity(JsonWriter& json, const Flow& flow, Direction direction) {
+void write_flow_identity(JsonWriter& json, const Flow& flow, Direction direction,
+                         bool with_version) {
     eve::write_vlans(json, flow.vlans);
     eve::write_endpoints(json, flow.endpoints(direction));
-    json.number("ip_v", flow.ends.source.version);
+    if (with_version) json.number("ip_v", flow.ends.source.version);
     eve::write_ip_protocol(json, flow.ends.protocol);
     if (flow.ends.protocol == ip_protocol::esp) json.number("spi", flow.esp_spi);
     if (!is_icmp(flow)) return;
@@ -134,7 +135,7 @@ void Reporter::write_netflow(const EveOutput& output, const FlowSummary& summary
     if (traffic.packets == 0) return;
     const ProtocolId recognised = summary.protocols.recognised[direction];
     JsonWriter json = begin(output, summary, "netflow");
-    write_flow_identity(json, flow, direction);
+    write_flow_identity(json, flow, direction, false);
     json.text("app_proto", settings_.protocols.name_of(recognised != ProtocolId::unknown
                                                            ? recognised
                                                            : summary.protocols.current));
@@ -161,7 +162,7 @@ void Reporter::write_netflow(const EveOutput& output, const FlowSummary& summary
 void Reporter::write_flow(const EveOutput& output, const FlowSummary& summary, bool alerted) {
     const Flow& flow = summary.flow;
     JsonWriter json = begin(output, summary, "flow");
-    write_flow_identity(json, flow, Direction::to_server);
+    write_flow_identity(json, flow, Direction::to_server, true);
     write_icmp_response(json, flow);
     eve::write_app_protocols(json, summary.protocols, settings_.protocols);
     write_flow_course(json, summary, alerted, times_);
