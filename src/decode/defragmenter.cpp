@@ -103,24 +103,20 @@ void Defragmenter::report(Stats& stats) const {
     stats.add("defrag.memuse", memory_.bytes_in_use());
 }
 
+bool Defragmenter::expire(Datagrams::iterator datagram, Time now) {
+    if (now < datagram->deadline) return false;
+    ++counters_["wrk.tracker_timeout"];
+    forget(datagram);
+    return true;
+}
+
 // Finds or makes the fragment's datagram, and puts it last.
 Defragmenter::Datagrams::iterator Defragmenter::datagram_of(const Packet& fragment) {
     const Time now = fragment.time();
-    const auto expire = [&](Datagrams::iterator datagram) {
-        const bool expired = now >= datagram->deadline;
-        if (expired) {
-            ++counters_["wrk.tracker_timeout"];
-            forget(datagram);
-        }
-        return expired;
-    };
-    while (!datagrams_.empty() && expire(datagrams_.begin())) {
-    }
-
     const Endpoints& ends = fragment.ends;
     const Key key{fragment.ip.id, ends.source, ends.destination, ends.protocol,
                   tracks_vlans_ ? fragment.vlans.ids : Vlans{}.ids};
-    if (const auto found = index_.find(key); found != index_.end() && !expire(found->second)) {
+    if (const auto found = index_.find(key); found != index_.end() && !expire(found->second, now)) {
         datagrams_.splice(datagrams_.end(), datagrams_, found->second);
     } else {
         datagrams_.push_back({
@@ -136,6 +132,7 @@ Defragmenter::Datagrams::iterator Defragmenter::datagram_of(const Packet& fragme
 }
 
 // Gives up the longest idle datagrams, so that a flood cannot shut out those that come after it.
+// Only here does one datagram's time end another, which may be of a different clock.
 // Returns false if the fragment's own datagram is too much by itself.
 bool Defragmenter::make_room(const Packet& fragment) {
     while (true) {
@@ -143,6 +140,7 @@ bool Defragmenter::make_room(const Packet& fragment) {
         if (!too_many_pieces && datagrams_.size() <= max_datagrams_ &&
             memory_.bytes_in_use() + fragment.layer->bytes.size() <= max_memory_)
             return true;
+        if (expire(datagrams_.begin(), fragment.time())) continue;
         ++(too_many_pieces ? counters_["max_frags_reached"] : counters_["max_trackers_reached"]);
         if (datagrams_.size() == 1) return false;
         ++counters_["tracker_hard_reuse"];

@@ -58,6 +58,7 @@ private:
     using Datagrams = std::pmr::list<Datagram>;
 
     Datagrams::iterator datagram_of(const Packet& fragment);
+    bool expire(Datagrams::iterator datagram, Time now);
     bool make_room(const Packet& fragment);
     bool merge(const Packet& fragment, Datagram& datagram);
     void forget(Datagrams::iterator datagram);

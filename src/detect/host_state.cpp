@@ -31,7 +31,7 @@ Tally* TallyTable::keep(const Lease& lease) {
     const Key& key = lease.key;
     const Seconds now = lease.now;
     // It covers the disorder that packets' times may have against the clock.
-    constexpr Seconds margin{61};
+    constexpr Seconds margin = CaptureClock::longest_jitter + Seconds{1};
     if (now >= next_sweep_) {
         std::erase_if(entries_, [&](const auto& entry) { return entry.second.kept_until < now; });
         next_sweep_ = now + margin;
@@ -62,9 +62,7 @@ Tally* HostState::find(std::uint64_t owner, Tracked tracked, const Endpoints& en
 
 TallyTable::Lease HostState::lease(std::uint64_t owner, Tracked tracked, const Packet& packet,
                                    Seconds lifetime) const {
-    // The first packet after a pause is ahead of the clock, which is about to catch up.
-    lifetime += std::max(std::chrono::floor<Seconds>(packet.time() - now_.time), Seconds{});
-    return {tally_key(owner, tracked, packet.ends), now_.elapsed, lifetime};
+    return {tally_key(owner, tracked, packet.ends), now_.elapsed, lifetime + now_.doubtful};
 }
 
 Tally& HostState::keep(std::uint64_t owner, Tracked tracked, const Packet& packet,

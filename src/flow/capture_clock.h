@@ -1,43 +1,61 @@
 #pragma once
 
 #include <cstdint>
-#include <cstdlib>
 #include <optional>
+#include <vector>
 
 #include "base/time.h"
 
 namespace hornbill {
 
 struct Tick {
+    // What is kept gets this stamp, and expires by `elapsed`. So nothing goes early, whichever way
+    // a pause turns out.
+    Seconds stamp() const { return elapsed + doubtful; }
+
     Time time;
     // How much capture time has passed since the first packet. It never runs backwards.
     Seconds elapsed{};
+    // How much more may have: a jump ahead is a pause, or a packet from another clock.
+    Seconds doubtful{};
 };
 
-// Turns the packets' times, which may jitter or jump, into the ticks at which flows expire.
+// Turns the packets' times into the ticks at which flows and tallies expire. A capture may pause,
+// have wild dates, or mix the packets of several clocks, so each run of times is followed apart. A
+// jump ahead was a pause if the runs before it do not go on.
 class CaptureClock {
 public:
+    // How long, or for how many packets, they must be silent.
+    static constexpr Seconds longest_jitter{60};
+    static constexpr std::uint64_t witnesses = 10'000;
+    static constexpr std::size_t most_runs = 8;
+
     // A tick, if one comes before a packet of this time.
     std::optional<Tick> advance(Time time) {
-        const std::int64_t second = epoch_seconds(time);
-        if (second == second_ && !doubted_) [[likely]]
+        const Seconds second{epoch_seconds(time)};
+        if (second == second_ && tick_.doubtful == Seconds{}) [[likely]]
             return std::nullopt;
-        const std::int64_t step = second - second_.value_or(second);
-        // One packet with a wild date must not end every flow, so a jump needs a second witness.
-        const bool is_jump = std::abs(step) > longest_jitter;
-        const bool witnessed = doubted_ && std::abs(second - *doubted_) < std::abs(step);
-        doubted_ = is_jump && !witnessed ? std::optional{second} : std::nullopt;
-        if (doubted_ || (second_ && !is_jump && step <= 0)) return std::nullopt;
-        second_ = second;
-        if (step > 0) elapsed_ += Seconds{step};
-        return Tick{time, elapsed_};
+        return follow(time, second);
     }
 
 private:
-    static constexpr std::int64_t longest_jitter = 60;  // seconds
+    struct Run {
+        Seconds first, latest;
+        Seconds elapsed;  // at `latest`
+        Seconds pause;    // before `first`, while it is doubtful
+        std::uint64_t first_packet, latest_packet;
+    };
+    using Runs = std::vector<Run>;
 
-    std::optional<std::int64_t> second_, doubted_;
-    Seconds elapsed_{};
+    std::optional<Tick> follow(Time time, Seconds second);
+    Runs::iterator run_of(Seconds second);
+    Runs::iterator start_run(Seconds second);
+    void believe_pause(Run& run);
+
+    Runs runs_;  // in the order of their first packets
+    std::optional<Seconds> second_;
+    std::uint64_t packets_ = 0;  // that were followed
+    Tick tick_;
 };
 
 }  // namespace hornbill

@@ -82,34 +82,38 @@ public:
     // Restarts the flow's timeout, after a packet that may have changed its state.
     void touch(Held& flow) {
         auto& entry = static_cast<Entry&>(flow);
-        if (entry.touched == elapsed_ && entry.queue == timeout_class(entry)) return;
+        if (entry.touched == stamp_ && entry.queue == timeout_class(entry)) return;
         dequeue(entry);
         enqueue(entry);
     }
 
-    bool is_stale(const Flow& flow, Time now) const {
-        return now >= flow.last_seen + settings_.timeouts[timeout_class(flow)];
+    // For a packet of this time. The ticks must agree, since each direction may have its own clock.
+    bool is_stale(const Held& flow, Time now) const {
+        const Seconds timeout = settings_.timeouts[timeout_class(flow)];
+        return now >= flow.last_seen + timeout && idle_time(flow) + Seconds{1} >= timeout;
+    }
+    // Whether it has timed out, if the doubtful pauses were real.
+    bool is_overdue(const Held& flow) const {
+        return idle_time(flow) > settings_.timeouts[timeout_class(flow)];
     }
 
     // Lists the flows that have timed out by this tick, oldest first, for the caller to erase.
     void advance(const Tick& tick, std::vector<Held*>& expired) {
-        elapsed_ = tick.elapsed;
+        stamp_ = tick.stamp();
+        // The stamp falls back when a pause turns out to have been none.
+        for (const Queue& queue : queues_)
+            for (Entry* entry = queue.newest; entry != nullptr && entry->touched > stamp_;
+                 entry = entry->older)
+                entry->touched = stamp_;
         list(expired, [&](const Entry& entry) {
-            return elapsed_ - entry.touched > settings_.timeouts[entry.queue];
-        });
-        // The first packet after a pause touched its flow before the clock believed in the pause.
-        std::erase_if(expired, [&](Held* flow) {
-            const bool is_recent = std::chrono::abs(tick.time - flow->last_seen) <
-                                   settings_.timeouts[timeout_class(*flow)];
-            if (is_recent) touch(*flow);
-            return is_recent;
+            return tick.elapsed - entry.touched > settings_.timeouts[entry.queue];
         });
     }
     // Visits, once, each flow that has had no packet for so long.
     template <typename Visit>
     void for_each_newly_idle(Seconds pause, Visit visit) {
         for (Queue& queue : queues_)
-            for (; queue.busy != nullptr && elapsed_ - queue.busy->touched >= pause;
+            for (; queue.busy != nullptr && stamp_ - queue.busy->touched >= pause;
                  queue.busy = queue.busy->newer)
                 visit(static_cast<Held&>(*queue.busy));
     }
@@ -148,6 +152,10 @@ private:
         Entry* busy = nullptr;  // the oldest that has not been found idle
         std::size_t size = 0;
     };
+
+    Seconds idle_time(const Held& flow) const {
+        return stamp_ - static_cast<const Entry&>(flow).touched;
+    }
 
     static std::size_t timeout_class(const Flow& flow) {
         const auto state = static_cast<std::size_t>(flow.state);
@@ -188,7 +196,7 @@ private:
     }
 
     void enqueue(Entry& entry) {
-        entry.touched = elapsed_;
+        entry.touched = stamp_;
         entry.queue = timeout_class(entry);
         Queue& queue = queues_[entry.queue];
         ++queue.size;
@@ -229,7 +237,7 @@ private:
     std::vector<Slot> slots_ = std::vector<Slot>(1024);
     std::array<Queue, FlowSettings::timeout_classes> queues_{};
     std::size_t size_ = 0;
-    Seconds elapsed_{};
+    Seconds stamp_{};
 };
 
 }  // namespace hornbill

@@ -77,27 +77,48 @@ TEST(FlowTable, EqualsAMapOfDeadlines) {
     }
 }
 
-TEST(CaptureClock, NeverRunsBackAndBelievesAJumpOnlyFromTwoPackets) {
+TEST(CaptureClock, NeverRunsBackAndBelievesAPauseOnlyIfTheTimeBeforeItDoesNotGoOn) {
     struct Row {
+        std::string name;
         std::vector<int> seconds;
-        std::string elapsed;  // at each packet's tick, or "-" without one
+        std::string ticks;  // what has elapsed, and what may have besides; "-" for no tick
     };
-    for (const auto& [seconds, elapsed] : std::initializer_list<Row>{
-             {{1000, 1000, 1001, 1031}, "0 - 1 31 "},
-             {{1000, 1002, 1001, 1003}, "0 2 - 3 "},
-             {{1000, 9000, 1001}, "0 - 1 "},
-             {{1000, 9000, 9000, 9001}, "0 - 8000 8001 "},
-             {{1000, 5, 5, 6}, "0 - 0 1 "},
-             {{1000, 1100, 1200}, "0 - 200 "},
+    for (const auto& [name, seconds, expected] : std::initializer_list<Row>{
+             {"Steady", {1000, 1000, 1001, 1031}, "0 - 1 31 "},
+             {"Jitter", {1000, 1002, 1001, 1003}, "0 2 - 3 "},
+             {"WildDate", {1000, 9000, 1001}, "0 0+8000 1 "},
+             {"Pause", {1000, 9000, 9000, 9030, 9060}, "0 0+8000 - 30+8000 8060 "},
+             {"JumpBack", {1000, 5, 5, 6}, "0 - - 1 "},
+             {"TwoClocks", {1000, 1090, 1090, 1000, 1091, 1001, 1092}, "0 0+90 - 0 1 - 2 "},
+             {"TwoClocksPause",
+              {1000, 1090, 1000, 5000, 5090, 5001},
+              "0 0+90 0 0+3910 0+4000 1+3910 "},
+             {"Sparse",
+              {0, 100, 200, 300, 400, 500, 600, 700, 800, 900},
+              "0 0+100 0+200 0+300 0+400 0+500 0+600 0+700 0+800 100+800 "},
          }) {
         CaptureClock clock;
         std::string ticks;
         for (const int second : seconds) {
             const std::optional<Tick> tick = clock.advance(Time{Seconds{second}});
-            ticks += tick ? std::to_string(tick->elapsed.count()) + ' ' : "- ";
+            ticks += tick ? std::to_string(tick->elapsed.count()) : "-";
+            if (tick && tick->doubtful > Seconds{})
+                ticks += '+' + std::to_string(tick->doubtful.count());
+            ticks += ' ';
         }
-        EXPECT_EQ(ticks, elapsed);
+        EXPECT_EQ(ticks, expected) << name;
     }
+}
+
+TEST(CaptureClock, BelievesAPauseFromEnoughPackets) {
+    CaptureClock clock;
+    clock.advance(Time{Seconds{1000}});
+    Seconds elapsed{};
+    for (std::uint64_t count = 0; count < CaptureClock::witnesses; ++count) {
+        ASSERT_EQ(elapsed, Seconds{});
+        elapsed = clock.advance(Time{Seconds{9000}}).value_or(Tick{}).elapsed;
+    }
+    EXPECT_EQ(elapsed, Seconds{8000});
 }
 
 }  // namespace
