@@ -1,5 +1,6 @@
 #include "app/http/protocol.h"
 
+#include "app/common/openings.h"
 #include "app/http/keywords.h"
 #include "app/http/record.h"
 #include "app/http/request_reader.h"
@@ -43,24 +44,47 @@ private:
     ResponseReader responses_{session_};
 };
 
-Recognition recognise(const Sample& sample) {
-    const auto sent_by = [&](Direction direction) {
-        return sample.direction == direction ? Recognition::yes : Recognition::reversed;
-    };
-    const Bytes bytes = sample.bytes;
+// Other protocols have the same verbs: OPTIONS is also SIP's, GET Redis's and CONNECT that of NATS.
+// The line of one that has HTTP's syntax, such as RTSP, counts, since rules for HTTP rely on that.
+Recognition follows_known_method(Bytes rest) {
+    constexpr std::size_t longest_foreign_line = 1024;
+    if (rest.starts_with('/')) return Recognition::yes;
+    const Halves line = cut(first(rest, longest_foreign_line), '\n');
+    if (!line.found)
+        return rest.size() < longest_foreign_line ? Recognition::undecided : Recognition::yes;
+    const bool is_foreign =
+        line.before.find('/') == Bytes::npos || trim(line.before).ends_with(" SIP/2.0");
+    return is_foreign ? Recognition::no : Recognition::yes;
+}
+
+// Extensions bring their own methods, in capitals by convention (RFC 9110, section 9.1).
+bool is_request_line(Bytes bytes) {
+    const auto is_of_method = [](char c) { return is_upper(c) || c == '-' || c == '_'; };
+    if (take_while(bytes, is_of_method).empty() || !bytes.starts_with(' ')) return false;
+    const Halves line = cut(bytes, '\n');
+    const Bytes text = trim(line.before);
+    return line.found && (text.ends_with(" HTTP/1.1") || text.ends_with(" HTTP/1.0"));
+}
+
+Recognition opens_request(Bytes bytes) {
     bool undecided = false;
-    for (const std::string_view version : {"HTTP/1.1", "HTTP/1.0", "HTTP/0.9"}) {
-        if (starts_with_nocase(bytes, version)) return sent_by(Direction::to_client);
-        undecided = undecided || starts_with_nocase(version, bytes);
-    }
     for (const std::string_view method : known_methods) {
         if (bytes.size() <= method.size()) {
             undecided = undecided || starts_with_nocase(method, bytes);
         } else if (is_blank(bytes[method.size()]) && starts_with_nocase(bytes, method)) {
-            return sent_by(Direction::to_server);
+            return follows_known_method(after(bytes, method.size() + 1));
         }
     }
-    return undecided ? Recognition::undecided : Recognition::no;
+    if (undecided) return Recognition::undecided;
+    return is_request_line(bytes) ? Recognition::yes : Recognition::no;
+}
+
+Recognition recognise(const Sample& sample) {
+    const Recognition request = opens_request(sample.bytes);
+    const Recognition response = opens_with(sample.bytes, {"HTTP/1.1", "HTTP/1.0", "HTTP/0.9"});
+    if (request != Recognition::yes && response != Recognition::yes)
+        return std::max(request, response);
+    return by_role(sample, request, response);
 }
 
 ParserFactory configure(const Setting& section, const Demand& demand) {

@@ -21,15 +21,22 @@ constexpr MessageFrames response_frames{"response.line", "response.headers", "re
 // Over TCP a longer head is invalid, and the rest of a longer body is passed over.
 constexpr std::size_t longest_head = 65536;
 constexpr std::size_t longest_body = 65536;
+constexpr std::size_t longest_request_line = 4096;  // that is recognised by its end
 
-// OPTIONS, and over TCP also UPDATE, could be HTTP's. Such a flow is recognised by its response.
+// Its methods are also verbs of HTTP, UPnP and Redis, so the rest of the line decides.
 Recognition opens_request(const Sample& sample) {
-    // Methods are in capitals, unlike many commands of other protocols that start alike.
-    if (!std::ranges::all_of(first(sample.bytes, 3), is_upper)) return Recognition::no;
-    if (sample.transport == Transport::udp && sample.bytes.starts_with("UPDATE"))
+    const Bytes bytes = sample.bytes;
+    if (!is_upper(bytes.empty() ? '\0' : bytes.front())) return Recognition::no;
+    const Halves line = cut(first(bytes, longest_request_line), '\n');
+    if (line.found && trim(line.before).ends_with(" SIP/2.0")) return Recognition::yes;
+
+    const Recognition method = opens_with(
+        bytes, {"REGISTER ", "INVITE ", "ACK ", "BYE ", "CANCEL ", "REFER ", "PRACK ", "SUBSCRIBE ",
+                "NOTIFY ", "PUBLISH ", "MESSAGE ", "INFO ", "OPTIONS ", "UPDATE "});
+    if (method != Recognition::yes) return method;
+    if (opens_with(cut(bytes, ' ').after, {"sip:", "sips:", "tel:"}) == Recognition::yes)
         return Recognition::yes;
-    return opens_with(sample.bytes, {"REGISTER", "INVITE", "ACK", "BYE", "CANCEL", "REFER", "PRACK",
-                                     "SUBSCRIBE", "NOTIFY", "PUBLISH", "MESSAGE", "INFO"});
+    return line.found ? Recognition::no : Recognition::undecided;
 }
 
 // Empty lines between messages keep a connection alive (RFC 5626, section 3.5.1).

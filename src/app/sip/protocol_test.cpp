@@ -25,7 +25,7 @@ std::string invite() {
 
 constexpr const char* ringing = "SIP/2.0 180 Now ringing\r\nTo: bob\r\n\r\n";
 
-TEST(SipRecognition, LeavesWhatCouldBeHttp) {
+TEST(SipRecognition, GoesByTheWholeLine) {
     struct Case {
         Sample sample;
         Recognition expected;
@@ -34,9 +34,9 @@ TEST(SipRecognition, LeavesWhatCouldBeHttp) {
     for (const Case& each : {Case{{"INVITE sip:", to_server, tcp, false}, Recognition::yes},
                              {{"INV", to_server, tcp, false}, Recognition::undecided},
                              {{"info all", to_server, tcp, false}, Recognition::no},
-                             {{"OPTIONS sip:", to_server, udp, false}, Recognition::no},
-                             {{"UPDATE sip:", to_server, udp, false}, Recognition::yes},
-                             {{"UPDATE sip:", to_server, tcp, false}, Recognition::no},
+                             {{"OPTIONS sip:", to_server, udp, false}, Recognition::yes},
+                             {{"UPDATE /a", to_server, tcp, false}, Recognition::undecided},
+                             {{"UPDATE /a HTTP/1.1\r\n", to_server, tcp, false}, Recognition::no},
                              {{ringing, to_client, udp, false}, Recognition::yes},
                              {{ringing, to_server, udp, false}, Recognition::no},
                              {{ringing, to_server, udp, false, true}, Recognition::reversed}})

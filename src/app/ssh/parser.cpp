@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "app/common/openings.h"
 #include "app/ssh/session.h"
 #include "base/encoding.h"
 #include "base/text.h"
@@ -22,6 +23,7 @@ constexpr std::size_t header_size = 6;
 constexpr std::uint8_t key_exchange_init = 20;
 constexpr std::uint8_t new_keys = 21;
 constexpr std::size_t longest_key_exchange = 65534;
+constexpr std::size_t longest_notice = 8192;  // the line that OpenSSH takes
 
 // "SSH-protoversion-softwareversion comments"
 bool read_banner(Peer& peer, Bytes line) {
@@ -101,12 +103,23 @@ private:
         Direction direction;
     };
 
+    // A server may send other lines before its banner (RFC 4253, section 4.2).
+    static Parsed skip_notice(const Call& call, Bytes bytes) {
+        const Halves line = cut(first(bytes, longest_notice), '\n');
+        if (line.found) return {.used = line.before.size() + 1};
+        return bytes.size() < longest_notice ? Parsed{.needed = bytes.size() + 1}
+                                             : call.fail("invalid_banner");
+    }
+
     static Parsed parse_banner(const Call& call, Bytes bytes) {
         const Bytes line = first(bytes, bytes.find_first_of("\r\n"));
         const Bytes ending = after(bytes, line.size());
         // A CR alone ends the line too, but only the next byte tells that it is alone.
         const bool has_ended = !ending.empty() && ending != "\r";
         if (call.peer.phase == Peer::Phase::banner) {
+            if (call.direction == Direction::to_client &&
+                opens_with(bytes, {"SSH-"}) == Recognition::no)
+                return skip_notice(call, bytes);
             if (!has_ended && line.size() < banner_limit) return {.needed = bytes.size() + 1};
             if (!read_banner(call.peer, line)) return call.fail("invalid_banner");
             if (line.size() >= banner_limit) call.session.raise(Event{"long_banner"});

@@ -10,7 +10,13 @@
 namespace hornbill::ssh {
 namespace {
 
-Recognition recognise(const Sample& sample) { return opens_with(sample.bytes, {"SSH-"}); }
+// A server may send other lines before its banner (RFC 4253, section 4.2).
+Recognition recognise(const Sample& sample) {
+    if (sample.likely && sample.direction == Direction::to_client &&
+        sample.bytes.find("\nSSH-") != Bytes::npos)
+        return Recognition::yes;
+    return opens_with(sample.bytes, {"SSH-"});
+}
 
 template <ByteBuffer Peer::* field>
 std::optional<Bytes> read_sender(const Transaction& transaction, const BufferRequest& request) {
