@@ -4,6 +4,27 @@
 #include <fmt/core.h>
 
 namespace hornbill {
+namespace {
+
+// A reset may be forged, to cut a request in two. So one that is unanswered is left open.
+bool has_closed(const TcpSession& tcp, Direction direction) {
+    const bool may_be_cut = direction == Direction::to_server && tcp.spoke_last(direction);
+    return tcp.tracker.state() == TcpState::closed && !(tcp.tracker.is_reset() && may_be_cut);
+}
+
+// Whether no more of this direction will be parsed, so that transactions should not wait for it.
+bool is_silent(const TrackedFlow& flow, Direction direction, bool flow_ends) {
+    if (flow.tcp->stream(direction).reached_depth || flow.dialogue->unreadable[direction])
+        return true;
+    // A flow that has only just been picked up is one-sided too, until the first answer.
+    constexpr std::size_t most_unanswered = 32;
+    const TcpTracker& tracker = flow.tcp->tracker;
+    return tracker.is_one_sided() &&
+           (flow.tcp->acknowledged(direction) > 0 || flow_ends ||
+            flow.dialogue->conversation.transactions.size() > most_unanswered);
+}
+
+}  // namespace
 
 AppLayer::AppLayer(const Recogniser& recogniser, const StreamSettings& stream, Pool& memory)
     : recogniser_{recogniser},
@@ -132,7 +153,7 @@ void AppLayer::feed(TrackedFlow& flow, Direction direction, const Subject& subje
         const Bytes bytes = stream.unparsed(limit);
         if (!bytes.empty() && bytes.size() >= dialogue.needed[direction]) {
             parse(bytes);
-            if (parsed.failed) stop_parsing(flow);
+            if (parsed.failed) fail(flow, direction);
             stream.consume(std::min(parsed.used, bytes.size()));
             dialogue.needed[direction] = parsed.needed;
             if (is_overfull(dialogue)) return;
@@ -142,14 +163,25 @@ void AppLayer::feed(TrackedFlow& flow, Direction direction, const Subject& subje
             skip_gap(flow, direction, subject, bytes.size() + gap);
             continue;
         }
-        if (flow_ends || stream.reached_depth || flow.tcp->tracker.state() == TcpState::closed)
+        if (flow_ends || stream.reached_depth || has_closed(*flow.tcp, direction))
             finish(flow, direction, subject, bytes);
         break;
     }
-    // No answer will be seen, or no more of it.
-    const Direction other = opposite(direction);
-    if (flow.tcp->tracker.is_one_sided() || flow.tcp->stream(other).reached_depth)
+    if (const Direction other = opposite(direction); is_silent(flow, other, flow_ends)) {
         complete_transactions(flow, other);
+        dialogue.due[direction] = true;
+    }
+}
+
+// One side's odd bytes must not hide what the other says.
+void AppLayer::fail(TrackedFlow& flow, Direction direction) const {
+    if (flow.protocols.recognised[direction] == flow.protocols.current) {
+        stop_parsing(flow);
+        return;
+    }
+    flow.dialogue->unreadable[direction] = flow.dialogue->finished[direction] = true;
+    flow.tcp->stream(direction).wants_parsing = false;
+    complete_transactions(flow, direction);
 }
 
 void AppLayer::skip_gap(TrackedFlow& flow, Direction direction, const Subject& subject,
@@ -180,7 +212,10 @@ void AppLayer::finish(TrackedFlow& flow, Direction direction, const Subject& sub
         if (!std::exchange(flow.dialogue->finished[direction], true))
             parser.finish(conversation, direction, unused);
     });
-    stream.wants_parsing = false;
+    stream.consume(unused.size());
+    // The connection may go on after a reset.
+    stream.wants_parsing = stream.wants_parsing && flow.tcp->tracker.is_reset() &&
+                           !stream.reached_depth && !subject.packet.is_pseudo();
     if (stream.reached_depth) complete_transactions(flow, direction);
 }
 

@@ -60,6 +60,7 @@ private:
     void skip_gap(TrackedFlow& flow, Direction direction, const Subject& subject,
                   std::uint64_t size);
     void finish(TrackedFlow& flow, Direction direction, const Subject& subject, Bytes unused);
+    void fail(TrackedFlow& flow, Direction direction) const;
     static void stop_parsing(TrackedFlow& flow);
     void complete_transactions(TrackedFlow& flow, Direction direction) const;
     Counts& counts_of(const TrackedFlow& flow);

@@ -177,11 +177,8 @@ bool AppLayer::take_stream_protocol(TrackedFlow& flow, Direction direction, Prot
     const bool from_start =
         !flow.tcp->tracker.is_midstream() && !flow.tcp->tracker.is_one_sided() && !flow.switching;
     if (recogniser_.protocols[protocol].client_speaks_first &&
-        flow.first_speaker == Direction::to_client && from_start) {
+        flow.first_speaker == Direction::to_client && from_start)
         subject.recognition_events.raise("APPLAYER_WRONG_DIRECTION_FIRST_DATA");
-        give_up(flow);
-        return false;
-    }
     if (flow.switching && is_protocol(flow.protocols.expected) &&
         protocol != flow.protocols.expected) {
         subject.recognition_events.raise("APPLAYER_UNEXPECTED_PROTOCOL");

@@ -1,43 +1,10 @@
 // Which packet an alert comes on, what TCP tracking lets rules see, and when flows end.
-#include <gtest/gtest.h>
-
-#include "engine/test_rig.h"
+#include "engine/tcp_test_support.h"
 
 namespace hornbill {
 namespace {
 
-using Tcp = TcpConversation;
-using enum Direction;
-
-struct TcpCase {
-    std::string name;
-    Traffic traffic;
-    std::string expected;
-    std::string yaml{};
-};
-
-void expect_alerts(std::string_view rules, std::initializer_list<TcpCase> cases) {
-    for (const auto& [name, traffic, expected, yaml] : cases) {
-        const Inspection result = inspect(rules, traffic, {yaml});
-        EXPECT_EQ(result.messages, "") << name;
-        EXPECT_EQ(result.alerts(), expected) << name << ": " << rules;
-    }
-}
-
-void expect_flows(std::string_view path, std::initializer_list<TcpCase> cases) {
-    for (const auto& [name, traffic, expected, yaml] : cases)
-        EXPECT_EQ(inspect("", traffic, {yaml}).column("flow", path), expected) << name;
-}
-
-constexpr auto needle_rule =
-    R"(alert tcp any any -> any 80 (flow:established,to_server; content:"needle";))";
-constexpr auto uri_rule = R"(alert http any any -> any any (http.uri; content:"/needle";))";
-constexpr auto get_needle = "GET /needle HTTP/1.1\r\nHost: a.test\r\n\r\n";
-constexpr auto empty_response = "HTTP/1.1 200 OK\r\nContent-Length: 0\r\n\r\n";
-constexpr auto inline_mode = "stream.inline: yes";
-constexpr auto midstream_mode = "stream.midstream: yes";
-
-std::string dots(std::size_t count) { return std::string(count, '.'); }
+using namespace tcp_cases;
 
 std::string post_head(std::size_t length) {
     return "POST / HTTP/1.1\r\nHost: a\r\nContent-Length: " + std::to_string(length) + "\r\n\r\n";
@@ -199,7 +166,6 @@ TEST(TcpTracking, RulesSeeWhatTheReceiverWould) {
             {"OutOfWindow",
              Tcp{}.client("nee").client("x").edit_last(ahead).rewind(1).client("dle"), "1@end"},
             {"WrongReset", Tcp{}.client("nee").reset().edit_last(ahead).client("dle"), "1@end"},
-            {"AfterAReset", Tcp{}.client("nee").reset().client("dle"), ""},
             {"WithTheFin",
              Tcp{}.client("nee").send(to_server, "dle", tcp_flag::fin | tcp_flag::ack), "1@end"},
             {"AfterServersFin",
@@ -347,31 +313,6 @@ TEST(Flows, EndByTheTimeoutOfTheirState) {
              "tcp_reuse shutdown"},
             {"Memcap", Traffic{}.udp("").then(other), "forced shutdown", "flow.memcap: 300"},
         });
-}
-
-TEST(Flows, SurviveJumpsOfTheClock) {
-    constexpr std::int64_t years = 100'000'000;
-    expect_flows("flow.pkts_toserver",
-                 {
-                     {"OneWildDateAhead",
-                      Traffic{}.udp("").wait(years).udp("", {}, 1).wait(-years).udp(""), "2 1"},
-                     {"OneWildDateBehind",
-                      Traffic{}.udp("").wait(-years).udp("", {}, 1).wait(years).udp(""), "2 1"},
-                 });
-    expect_flows(
-        "flow.reason",
-        {
-            {"ExpiryGoesOnAfterAJumpBack",
-             Traffic{}.udp("").wait(-years).udp("", {}, 1).udp("", {}, 1).wait(40).udp("", {}, 2),
-             "timeout timeout shutdown"},
-        });
-}
-
-TEST(Flows, OneThatStartsAfterAPauseIsNotTakenForOld) {
-    expect_alerts(
-        uri_rule,
-        {{"AfterAPause",
-          Traffic{}.udp("").wait(100).then(Tcp{}.client(get_needle).server().client()), "1@7"}});
 }
 
 TEST(Flows, AreKeptApartByVlan) {

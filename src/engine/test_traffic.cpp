@@ -29,10 +29,11 @@ Traffic& Traffic::then(const Traffic& later) {
     return *this;
 }
 
-TcpConversation::TcpConversation(build::Ip ip, const build::Tcp& syn)
+TcpConversation::TcpConversation(build::Ip ip, const build::Tcp& syn,
+                                 std::uint32_t servers_sequence)
     : ip_{std::move(ip)},
       ports_{syn.source_port, syn.destination_port},
-      next_{syn.sequence, 500'000} {
+      next_{syn.sequence, servers_sequence} {
     const auto with_options = [&](build::Tcp& tcp) { tcp.options = syn.options; };
     send(Direction::to_server, syn.payload, tcp_flag::syn).edit_last(with_options);
     send(Direction::to_client, "", tcp_flag::syn | tcp_flag::ack).edit_last(with_options);

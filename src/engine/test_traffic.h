@@ -39,7 +39,8 @@ class TcpConversation {
 public:
     using Edit = std::function<void(build::Tcp&)>;
 
-    explicit TcpConversation(build::Ip ip = {}, const build::Tcp& syn = {});
+    explicit TcpConversation(build::Ip ip = {}, const build::Tcp& syn = {},
+                             std::uint32_t servers_sequence = 500'000);
 
     // Without a payload, a bare acknowledgement.
     TcpConversation& client(const std::string& payload = "");

@@ -33,6 +33,7 @@ struct Dialogue {
     Owned<Parser> parser;
     PerDirection<std::size_t> needed;  // bytes, before the parser is called again
     PerDirection<bool> finished;
+    PerDirection<bool> unreadable;  // that side has never spoken the protocol, and is passed over
     PerDirection<bool> has_stream_frame;
     std::int64_t held = 0;    // about how many bytes the parser and the transactions take
     bool has_failed = false;  // since the worker last looked
@@ -69,6 +70,7 @@ struct TrackedFlow : Flow {
     bool switching = false;         // between two protocols
     bool payload_hidden = false;
     bool lacks_handshake = false;
+    bool is_agreed = false;  // its first packet answers one that an earlier flow was given
 };
 
 }  // namespace hornbill

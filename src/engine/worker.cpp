@@ -20,6 +20,19 @@ bool is_spent(const Transaction& transaction) {
            });
 }
 
+// Whether rules have yet to see the last of a file that goes in this direction.
+bool has_unseen_file(const Transaction& transaction, Direction direction) {
+    return !transaction.notes.inspected[direction] &&
+           std::ranges::any_of(transaction.files, [&](const Owned<File>& file) {
+               return file->direction() == direction && !file->notes.logged;
+           });
+}
+
+std::optional<Direction> first_speaker(const TcpSession::Delivery& delivery, Direction sender) {
+    if (delivery.recovered[opposite(sender)]) return opposite(sender);
+    return delivery.offset || delivery.recovered[sender] ? std::optional{sender} : std::nullopt;
+}
+
 constexpr std::size_t at_once = 16;  // packets whose memory is asked for together
 
 void prefetch_headers(std::span<const Batch::Item> items) {
@@ -148,7 +161,7 @@ void Worker::judge(const Batch::Item& item, TrackedFlow* flow, Subject& subject)
         handle(*flow, subject);
         subject.verdict.bypass = flow->state == FlowState::bypassed;
     } else {
-        inspect(nullptr, subject, false);
+        inspect(nullptr, subject);
     }
     enforcer_.count(subject.verdict);
     batch_->note_verdict(index_, item, subject.verdict);
@@ -169,7 +182,7 @@ void Worker::handle(TrackedFlow& flow, Subject& subject) {
     } else if (flow.is_dropped()) {
         handle_in_dropped_flow(flow, subject);
     } else if (quoted) {
-        inspect(&flow, subject, false);
+        inspect(&flow, subject);
     } else {
         handle_in_flow(flow, subject);
     }
@@ -209,7 +222,7 @@ void Worker::handle_in_flow(TrackedFlow& flow, Subject& subject) {
     if (flow.tcp && detector_ && flow.is_inspected())
         flow.tcp->take_raw_chunks(subject.packet, subject.direction, subject.stream_offset,
                                   chunks_);
-    inspect(&flow, subject, false);
+    inspect(&flow, subject);
     if (flow.dialogue && !flow.tcp) AppLayer::let_sleep(flow);
     if (flow.is_dropped()) return;
     if (bypass || (flow.tcp && blueprint_.streams.bypass_at_depth &&
@@ -252,7 +265,7 @@ void Worker::follow_tcp(TrackedFlow& flow, Subject& subject) {
     if (subject.stream_events.has("reassembly_insert_memcap"))
         enforcer_.apply(Exception::reassembly_memcap, flow, subject.verdict);
     subject.stream_offset = delivery.offset;
-    if (delivery.offset && !flow.first_speaker) flow.first_speaker = subject.direction;
+    if (!flow.first_speaker) flow.first_speaker = first_speaker(delivery, subject.direction);
     if (delivery.parse_acknowledged) read_stream(flow, opposite(subject.direction), subject);
     if (delivery.parse_own) read_stream(flow, subject.direction, subject);
 }
@@ -280,7 +293,7 @@ void Worker::refuse_segment(Subject& subject) const {
     subject.payload_hidden = true;
 }
 
-void Worker::inspect(TrackedFlow* flow, Subject& subject, bool final) {
+void Worker::inspect(TrackedFlow* flow, Subject& subject, Finality finality) {
     const Direction direction = subject.direction;
     Dialogue* dialogue = flow != nullptr && subject.packet.ends.protocol == flow->ends.protocol
                              ? flow->dialogue.get()
@@ -305,7 +318,8 @@ void Worker::inspect(TrackedFlow* flow, Subject& subject, bool final) {
         flow->tcp->deepen(store->stream_depth);
     if (dialogue != nullptr && subject.transactions_due) {
         if (dialogue->conversation.frames.wanted != 0) log_frames(*flow, subject);
-        log_transactions(*flow, subject, final || dialogue->has_ended());
+        if (dialogue->has_ended()) finality = std::max(finality, Finality::parser_done);
+        log_transactions(*flow, subject, finality);
     }
     if (flow->tcp && flow->tcp->stream(direction).logged) log_stream(*flow, subject);
     // What was sent before the encryption began is inspected up to the packet that shows it.
@@ -332,7 +346,7 @@ void Worker::log_stream(TrackedFlow& flow, const Subject& subject) {
     }
 }
 
-void Worker::log_transactions(TrackedFlow& flow, const Subject& subject, bool final) {
+void Worker::log_transactions(TrackedFlow& flow, const Subject& subject, Finality finality) {
     const Protocol& protocol = blueprint_.protocols[flow.protocols.current];
     const auto awaits_inspection = [&](const Transaction& transaction, Direction direction) {
         const bool silent =
@@ -340,11 +354,17 @@ void Worker::log_transactions(TrackedFlow& flow, const Subject& subject, bool fi
         return detector_ && !transaction.notes.inspected[direction] &&
                transaction.only_direction != opposite(direction) && !silent;
     };
+    // Rules no longer see a file once it is logged.
+    const Direction other = opposite(subject.direction);
+    const bool files_wait = finality == Finality::parser_done && detector_ && flow.is_inspected() &&
+                            flow.dialogue->due[other];
     const MemoryMeter meter{parser_memory_, flow.dialogue->held};
     std::erase_if(
         flow.dialogue->conversation.transactions, [&](const Owned<Transaction>& transaction) {
             if (transaction->notes.logging_disabled)
                 flow.dialogue->parser->logging_disabled(*transaction);
+            const bool final =
+                finality != Finality::none && !(files_wait && has_unseen_file(*transaction, other));
             reporter_.report_transaction(subject, *transaction, final);
             if (flow.payload_hidden && flow.dialogue->has_ended() && is_spent(*transaction) &&
                 !blueprint_.detection.guess_transactions)
@@ -358,7 +378,7 @@ void Worker::log_transactions(TrackedFlow& flow, const Subject& subject, bool fi
 }
 
 void Worker::inspect_pseudo_packet(TrackedFlow& flow, Direction direction, Origin origin, Time now,
-                                   bool final) {
+                                   Finality finality) {
     const Layer layer{.bytes = {}, .time = now, .vlans = flow.vlans, .origin = origin};
     Packet packet{layer};
     packet.ends = flow.endpoints(direction);
@@ -370,7 +390,7 @@ void Worker::inspect_pseudo_packet(TrackedFlow& flow, Direction direction, Origi
     flow.tcp->stream(subject.direction).inspect_now = true;
     if (detector_ && flow.is_inspected())
         flow.tcp->take_raw_chunks(packet, subject.direction, std::nullopt, chunks_);
-    inspect(&flow, subject, final);
+    inspect(&flow, subject, finality);
     chunks_.clear();
 }
 
@@ -379,8 +399,11 @@ void Worker::inspect_pseudo_packet(TrackedFlow& flow, Direction direction, Origi
 void Worker::flush(TrackedFlow& flow, const Subject& cause, bool final) {
     const Direction earlier =
         blueprint_.streams.inline_inspection ? opposite(cause.direction) : cause.direction;
-    for (const Direction direction : {earlier, opposite(earlier)})
-        inspect_pseudo_packet(flow, direction, Origin::protocol_change, cause.packet.time(), final);
+    const Time now = cause.packet.time();
+    inspect_pseudo_packet(flow, earlier, Origin::protocol_change, now,
+                          final ? Finality::parser_done : Finality::none);
+    inspect_pseudo_packet(flow, opposite(earlier), Origin::protocol_change, now,
+                          final ? Finality::last_look : Finality::none);
 }
 
 void Worker::add_costs_to(RuleProfile& profile) const {

@@ -28,6 +28,7 @@ inline constexpr auto worker_counter_names = std::to_array<std::string_view>({
     "flow_bypassed.local_pkts",
     "flow_bypassed.local_bytes",
     "unseen.no_handshake",
+    "unseen.refused_segments",
     "unseen.reassembly_memcap",
     "unseen.app_layer_memcap",
 });
@@ -64,6 +65,12 @@ private:
         std::uint64_t parser_bytes;
     };
 
+    enum class Finality : std::uint8_t {
+        none,
+        parser_done,  // the transactions will not grow, but the other direction gets another look
+        last_look,
+    };
+
     // worker.cpp
     std::span<const Batch::Item> prepare_some(std::span<const Batch::Item> items);
     void handle(const Prepared& prepared);
@@ -74,12 +81,12 @@ private:
     void follow_tcp(TrackedFlow& flow, Subject& subject);
     void read_stream(TrackedFlow& flow, Direction direction, Subject& subject);
     void refuse_segment(Subject& subject) const;
-    void inspect(TrackedFlow* flow, Subject& subject, bool final);
+    void inspect(TrackedFlow* flow, Subject& subject, Finality finality = Finality::none);
     void log_frames(TrackedFlow& flow, const Subject& subject);
     void log_stream(TrackedFlow& flow, const Subject& subject);
-    void log_transactions(TrackedFlow& flow, const Subject& subject, bool final);
+    void log_transactions(TrackedFlow& flow, const Subject& subject, Finality finality);
     void inspect_pseudo_packet(TrackedFlow& flow, Direction direction, Origin origin, Time now,
-                               bool final);
+                               Finality finality);
     void flush(TrackedFlow& flow, const Subject& cause, bool final);
     Stats stats();
 

@@ -12,6 +12,11 @@ bool starts_anew(const TrackedFlow& flow, const Packet& packet) {
     return !packet.tcp.has(tcp_flag::ack | tcp_flag::fin | tcp_flag::rst);
 }
 
+bool answers_stray(const TrackedFlow& flow, const Packet& packet) {
+    return flow.tcp && flow.tcp->tracker.has_strays() && packet.is_tcp() &&
+           flow.tcp->tracker.answers_stray(packet, flow.direction_of(packet.ends));
+}
+
 bool needs_pseudo_packet(const TrackedFlow& flow, Direction direction, bool detects) {
     const TcpTracker& tracker = flow.tcp->tracker;
     if (tracker.is_established() && tracker.state() != TcpState::closed) return true;
@@ -39,14 +44,19 @@ bool is_half_connection(const TrackedFlow& flow) {
 
 TrackedFlow* Worker::flow_of(const Prepared& prepared) {
     const Packet& packet = prepared.packet;
+    bool agreed = false;
     if (TrackedFlow* flow = flows_.find(*prepared.key, prepared.hash)) {
         const bool stale = flows_.is_stale(*flow, packet.time());
-        if (!stale && !starts_anew(*flow, packet)) [[likely]]
+        agreed = answers_stray(*flow, packet);
+        if (!stale && !agreed && !starts_anew(*flow, packet)) [[likely]]
             return flow;
         if (!stale) ++counters_["flow.tcp_reuse"];
         end_flow(*flow, stale ? FlowEnd::timeout : FlowEnd::tcp_reuse, packet.time());
     }
-    return is_icmp_error(packet) ? nullptr : &start_flow(*prepared.key, packet, prepared.item.step);
+    if (is_icmp_error(packet)) return nullptr;
+    TrackedFlow& flow = start_flow(*prepared.key, packet, prepared.item.step);
+    flow.is_agreed = agreed;
+    return &flow;
 }
 
 TrackedFlow& Worker::start_flow(const FlowKey& key, const Packet& packet, std::uint64_t step) {
@@ -70,11 +80,12 @@ TrackedFlow& Worker::start_flow(const FlowKey& key, const Packet& packet, std::u
 bool Worker::start_session(TrackedFlow& flow, Subject& subject) {
     const TcpFields& header = subject.packet.tcp;
     const bool is_midstream =
-        !header.has(tcp_flag::rst) && header.has(tcp_flag::ack | tcp_flag::fin);
+        !flow.is_agreed && !header.has(tcp_flag::rst) && header.has(tcp_flag::ack | tcp_flag::fin);
     const Policy policy = is_midstream
                               ? enforcer_.apply(Exception::midstream, flow, subject.verdict)
                               : Policy::ignore;
     const bool starts =
+        std::exchange(flow.is_agreed, false) ||
         TcpTracker::starts_session(subject.packet, blueprint_.streams, subject.stream_events);
     if (!starts || (policy != Policy::ignore && policy != Policy::pass_flow)) {
         if (header.has(tcp_flag::rst | tcp_flag::fin)) refuse_segment(subject);
@@ -89,7 +100,7 @@ bool Worker::start_session(TrackedFlow& flow, Subject& subject) {
     }
     ++tcp_.counters["sessions"];
     ++sessions_;
-    if (is_syn_ack || !header.has(tcp_flag::syn)) ++tcp_.counters["midstream_pickups"];
+    if (is_midstream) ++tcp_.counters["midstream_pickups"];
     flow.tcp = make_owned<TcpSession>(pool_, tcp_, pool_);
     subject.tcp = flow.tcp.get();
     const OutputSettings& outputs = blueprint_.outputs;
@@ -134,7 +145,9 @@ void Worker::close_flows(const Batch::Closing& closing) {
     if (!closed_) flows_.list_all(ending_);
     std::size_t next = closed_.value_or(0);
     for (; next < ending_.size() && ending_[next]->first_step < closing.flows_before; ++next)
-        end_listed_flow(next, FlowEnd::shutdown, closing.last);
+        end_listed_flow(next,
+                        flows_.is_overdue(*ending_[next]) ? FlowEnd::timeout : FlowEnd::shutdown,
+                        closing.last);
     closed_ = next;
 }
 
@@ -159,8 +172,11 @@ void Worker::end_flow(TrackedFlow& flow, FlowEnd reason, Time now) {
         const bool client = needs_pseudo_packet(flow, Direction::to_server, detector_.has_value());
         const bool server = needs_pseudo_packet(flow, Direction::to_client, detector_.has_value());
         if (client)
-            inspect_pseudo_packet(flow, Direction::to_server, Origin::flow_end, now, !server);
-        if (server) inspect_pseudo_packet(flow, Direction::to_client, Origin::flow_end, now, true);
+            inspect_pseudo_packet(flow, Direction::to_server, Origin::flow_end, now,
+                                  server ? Finality::none : Finality::last_look);
+        if (server)
+            inspect_pseudo_packet(flow, Direction::to_client, Origin::flow_end, now,
+                                  Finality::last_look);
     }
     reporter_.report_flow(
         {flow, flow.notes.variables, flow.protocols, flow.tcp.get(),
@@ -177,6 +193,7 @@ void Worker::end_flow(TrackedFlow& flow, FlowEnd reason, Time now) {
     ++counters_[by_state[static_cast<std::size_t>(flow.state)]];
     if (flow.tcp) {
         ++final_tcp_states_[static_cast<std::size_t>(flow.tcp->tracker.state())];
+        counters_["unseen.refused_segments"] += flow.tcp->refused_segments();
         --sessions_;
     }
     reporter_.name_file(*file_name_);

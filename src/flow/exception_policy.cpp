@@ -26,9 +26,9 @@ void check_midstream_policy(const Setting& config, Policy policy, bool picks_up)
         (own.has_value() ? own : config["exception-policy"])
             .refuse("a policy for midstream flows must apply to the whole flow");
     if (!own.has_value()) return;
+    if (policy == Policy::drop_flow && !is_ips_mode(config)) own.refuse("drop-flow needs IPS mode");
     if (picks_up && policy != Policy::ignore && policy != Policy::pass_flow)
         own.refuse("with stream.midstream on, it must be ignore or pass-flow");
-    if (policy == Policy::drop_flow && !is_ips_mode(config)) own.refuse("drop-flow needs IPS mode");
 }
 
 }  // namespace
@@ -42,9 +42,13 @@ std::string_view name_of(Policy policy) {
 
 bool is_ips_mode(const Setting& config) { return config["simulate-ips"].boolean(false); }
 
+bool is_on_unless_inline(const Setting& config, std::string_view key) {
+    return config[key].has_value() && config[key].boolean_or_auto(!is_ips_mode(config));
+}
+
 PerException<Policy> exception_policies(const Setting& config) {
     const bool ips = is_ips_mode(config);
-    const bool picks_up = config["stream.midstream"].boolean(false);
+    const bool picks_up = is_on_unless_inline(config, "stream.midstream");
     PerException<Policy> policies{};
     for (std::size_t index = 0; index < policies.size(); ++index) {
         const bool is_midstream = static_cast<Exception>(index) == Exception::midstream;

@@ -44,6 +44,8 @@ using PerException = std::array<T, exception_kinds.size()>;
 
 // Whether packets get verdicts.
 bool is_ips_mode(const Setting& config);
+// For a setting that is off by default, and whose `auto` is on except in IPS mode.
+bool is_on_unless_inline(const Setting& config, std::string_view key);
 
 PerException<Policy> exception_policies(const Setting& config);
 

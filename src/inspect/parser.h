@@ -115,7 +115,8 @@ struct Parsed {
     std::size_t needed = 0;
     bool failed = false;
 
-    // Over TCP this ends parsing, in both directions. Over UDP it affects one datagram.
+    // Over UDP this affects one datagram. Over TCP it ends parsing: in both directions, or only in
+    // its own if that was never recognised as the protocol.
     static constexpr Parsed failure() { return {.failed = true}; }
 };
 
@@ -135,7 +136,7 @@ public:
     }
 
     // The stream has ended, or reached the reassembly depth, with `unused` left over. It is called
-    // once. If that is for a gap at the flow's end, the bytes after the gap are still parsed.
+    // once. If that is for a gap at the flow's end or for a reset, later bytes are still parsed.
     virtual void finish(Conversation& /*conversation*/, Direction /*direction*/, Bytes /*unused*/) {
     }
 

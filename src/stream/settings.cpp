@@ -33,8 +33,8 @@ StreamSettings::StreamSettings(const Setting& config)
       inline_inspection{config["stream.inline"].boolean_or_auto(is_ips_mode(config))},
       drop_invalid{config["stream.drop-invalid"].boolean(true) && inline_inspection &&
                    is_ips_mode(config)},
-      midstream{config["stream.midstream"].boolean(false)},
-      one_sided{config["stream.async-oneside"].boolean(false)},
+      midstream{is_on_unless_inline(config, "stream.midstream")},
+      one_sided{is_on_unless_inline(config, "stream.async-oneside")},
       liberal_timestamps{config["stream.liberal-timestamps"].boolean(false)},
       bypass_at_depth{config["stream.bypass"].boolean(false)},
       inspect_raw{config["stream.reassembly.raw"].boolean(true)} {}

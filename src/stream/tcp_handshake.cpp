@@ -8,6 +8,11 @@ namespace {
 
 constexpr std::uint8_t largest_window_scale = 14;  // RFC 7323, 2.3
 
+// Whether the number is at most one large segment, or a first flight of small ones, past `start`.
+bool follows_closely(Sequence number, Sequence start) {
+    return number >= start && number <= start + (1U << 17U);
+}
+
 void start_at(TcpSender& sender, Sequence first_byte) {
     sender.initial = first_byte - 1U;
     sender.next = sender.acked = first_byte;
@@ -36,7 +41,30 @@ bool TcpTracker::is_replaced_by(const Packet& packet, Direction direction) const
     const TcpFields& tcp = packet.tcp;
     if (!tcp.has(tcp_flag::syn) || tcp.has(tcp_flag::rst | tcp_flag::fin)) return false;
     if (tcp.has(tcp_flag::ack) && !settings_.midstream && !settings_.one_sided) return false;
-    return state_ >= TcpState::closing && Sequence{tcp.sequence} != senders[direction].initial;
+    return (state_ >= TcpState::closing || (is_established() && is_one_sided())) &&
+           Sequence{tcp.sequence} != senders[direction].initial;
+}
+
+bool TcpTracker::answers_stray(const Packet& packet, Direction direction) const {
+    const TcpFields& tcp = packet.tcp;
+    const TcpSender& peer = senders[opposite(direction)];
+    const Sequence ack{tcp.acknowledgement};
+    if (!peer.stray || !tcp.has(tcp_flag::ack) || tcp.has(tcp_flag::rst | tcp_flag::fin) ||
+        !follows_closely(ack, *peer.stray))
+        return false;
+    return tcp.has(tcp_flag::syn)
+               ? ack != peer.initial + 1U && Sequence{tcp.sequence} != senders[direction].initial
+               : !peer.spans(ack);
+}
+
+void TcpTracker::note_stray(const Segment& segment) const {
+    // Within a handshake, a SYN or SYN-ACK that differs is one more opening.
+    const TcpState settled =
+        segment.has(tcp_flag::ack) ? TcpState::established : TcpState::syn_recv;
+    const bool strays = segment.has(tcp_flag::syn)
+                            ? state_ >= settled && segment.sequence != segment.own.initial
+                            : settings_.midstream && !segment.own.spans(segment.sequence);
+    if (strays && !segment.has(tcp_flag::rst)) segment.own.stray = segment.sequence;
 }
 
 bool TcpTracker::on_first(Segment& segment) {
@@ -61,15 +89,22 @@ bool TcpTracker::on_first(Segment& segment) {
     return false;
 }
 
-// Without the handshake the window scales are unknown, so the largest is assumed.
 void TcpTracker::pick_up(Segment& segment) {
-    segment.own.window_scale = segment.peer.window_scale = largest_window_scale;
-    segment.own.window = segment.peer.window = segment.scaled_window();
     if (state_ == TcpState::none) start_at(segment.own, segment.sequence);
     start_at(segment.peer, segment.ack);
+    guess_options(segment);
+    accept(segment);
+}
+
+// Without the handshake the window scales are unknown, so the largest is assumed.
+void TcpTracker::guess_options(Segment& segment) {
+    segment.own.window_scale = segment.peer.window_scale = largest_window_scale;
+    for (TcpSender* sender : {&segment.own, &segment.peer}) {
+        sender->window = segment.scaled_window();
+        sender->window_end = sender->acked + sender->window;
+    }
     timestamps_ = segment.tcp.timestamps.has_value();
     unknown_windows_ = true;
-    accept(segment);
 }
 
 bool TcpTracker::remember_opening(Segment& segment) {
@@ -116,9 +151,30 @@ bool TcpTracker::on_syn_sent(Segment& segment) {
         open(openings_.back());
         return false;
     }
-    if (!segment.has(tcp_flag::ack) || !settings_.one_sided) return false;
+    if (!segment.has(tcp_flag::ack)) return false;
+    if (!settings_.one_sided) return on_ack_without_syn_ack(segment);
     if (segment.sequence != segment.own.next) return segment.refuse("3whs_async_wrong_seq");
     pick_up(segment);
+    state_ = TcpState::established;
+    return true;
+}
+
+// The SYN-ACK was not captured, or came before the SYN. It is enough that both ends go on from it.
+bool TcpTracker::on_ack_without_syn_ack(Segment& segment) {
+    const TcpSender& client = senders.to_server;
+    TcpSender& server = senders.to_client;
+    if (segment.from_client()) {
+        if (follows_closely(segment.sequence, client.acked) &&
+            !std::exchange(client_confirmed_, true))
+            start_at(server, segment.ack);
+        return false;
+    }
+    if (!client_confirmed_ || !follows_closely(segment.ack, client.acked) ||
+        !follows_closely(segment.sequence, server.acked))
+        return false;
+    guess_options(segment);
+    accept(segment);
+    segment.peer.next = std::max(segment.peer.next, segment.peer.acked);
     state_ = TcpState::established;
     return true;
 }

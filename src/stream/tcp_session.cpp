@@ -33,15 +33,22 @@ TcpSession::Delivery TcpSession::receive(const Packet& packet, Direction directi
     Delivery delivery;
     const TcpTracker::Outcome outcome = tracker.track(packet, direction, events);
     delivery.invalid = outcome == TcpTracker::Outcome::invalid;
-    if (outcome != TcpTracker::Outcome::taken) return delivery;
-
+    const bool taken = outcome == TcpTracker::Outcome::taken;
     const bool reset = packet.tcp.has(tcp_flag::rst);
     const bool was_at_depth = stream(direction).reached_depth;
-    if (!packet.payload.empty() && !reset && stream(direction).is_wanted() && !was_at_depth)
-        delivery.offset = store(packet, direction, events);
+    if (!packet.payload.empty() && !reset && stream(direction).is_wanted() && !was_at_depth) {
+        if (taken) {
+            delivery.offset = store(packet, direction, events);
+        } else if (!delivery.invalid || !context_.settings.drop_invalid) {
+            hold(packet, direction);
+        }
+    }
+    if (refusals_ && tracker.is_established()) [[unlikely]]
+        review_refusals(delivery, events);
+    if (!taken && !delivery.recovered[direction]) return delivery;
 
     const bool at_once = context_.settings.inline_inspection || reset || tracker.is_one_sided();
-    delivery.parse_acknowledged = !at_once;
+    delivery.parse_acknowledged = !at_once || delivery.recovered[opposite(direction)];
     delivery.parse_own = at_once || tracker.state() == TcpState::closed ||
                          stream(direction).reached_depth != was_at_depth;
     for (const Direction each : both_directions)
@@ -52,6 +59,7 @@ TcpSession::Delivery TcpSession::receive(const Packet& packet, Direction directi
 std::optional<std::uint64_t> TcpSession::store(const Packet& packet, Direction direction,
                                                StreamEvents& events) {
     TcpStream& own = stream(direction);
+    last_speaker_ = &own;
     const std::int64_t offset = offset_of(packet, direction);
     const auto offset_if = [&](bool stored) {
         return stored && offset >= 0 ? std::optional{static_cast<std::uint64_t>(offset)}
@@ -77,8 +85,8 @@ std::optional<std::uint64_t> TcpSession::store(const Packet& packet, Direction d
                             after(packet.payload, urgent), events));
 }
 
-bool TcpSession::insert(Direction direction, std::int64_t offset, Bytes bytes,
-                        StreamEvents& events) {
+bool TcpSession::insert(Direction direction, std::int64_t offset, Bytes bytes, StreamEvents& events,
+                        bool may_overwrite) {
     const StreamSettings& settings = context_.settings;
     TcpCounters& counters = context_.counters;
     TcpStream& own = stream(direction);
@@ -102,8 +110,9 @@ bool TcpSession::insert(Direction direction, std::int64_t offset, Bytes bytes,
         return false;
     }
     // Inline, the receiver already has the first version.
-    const HostPolicy receiver =
-        settings.inline_inspection ? HostPolicy::first : tracker.senders[direction].receiver;
+    const HostPolicy receiver = may_overwrite && !settings.inline_inspection
+                                    ? tracker.senders[direction].receiver
+                                    : HostPolicy::first;
     const Reassembler::Outcome outcome = own.bytes.insert(start, bytes, receiver);
     if (outcome.overlapped) ++counters["overlap"];
     if (outcome.differed) {
@@ -126,8 +135,10 @@ void TcpSession::give_up_acknowledged_gaps(Direction direction, StreamEvents& ev
 }
 
 std::int64_t TcpSession::offset_of(const Packet& packet, Direction direction) const {
-    const Sequence sequence =
-        Sequence{packet.tcp.sequence} + (packet.tcp.has(tcp_flag::syn) ? 1U : 0U);
+    return offset_of(start_of_payload(packet), direction);
+}
+
+std::int64_t TcpSession::offset_of(Sequence sequence, Direction direction) const {
     return tracker.senders[direction].offset_of(sequence) - stream(direction).urgent_bytes;
 }
 

@@ -31,7 +31,8 @@ public:
         // Which streams may have news for the parser.
         bool parse_own = false;
         bool parse_acknowledged = false;
-        bool invalid = false;  // the segment does not fit the connection
+        PerDirection<bool> recovered;  // payload that was refused has joined the stream after all
+        bool invalid = false;          // the segment does not fit the connection
     };
 
     TcpSession(TcpContext& context, Memory& memory);
@@ -41,9 +42,14 @@ public:
 
     Delivery receive(const Packet& packet, Direction direction, StreamEvents& events);
 
+    bool spoke_last(Direction direction) const { return last_speaker_ == &stream(direction); }
+    // At the flow's end: how many segments had payload that is not in the streams.
+    std::size_t refused_segments() const;
+
     // Of `stream_memory`, roughly.
     std::size_t memory_held() const {
-        return streams_.to_server.bytes.memory_held() + streams_.to_client.bytes.memory_held();
+        return streams_.to_server.bytes.memory_held() + streams_.to_client.bytes.memory_held() +
+               (refusals_ ? refusals_->size : 0);
     }
 
     // Where the payload belongs in its stream.
@@ -64,6 +70,7 @@ public:
     void swap_roles() {
         tracker.swap_roles();
         swapped_ = !swapped_;
+        if (refusals_) refusals_->swap_roles();
     }
     TcpStream& stream(Direction direction) {
         return streams_[swapped_ ? opposite(direction) : direction];
@@ -75,13 +82,44 @@ public:
     TcpTracker tracker;
 
 private:
+    // The tracker can only guess what a receiver takes. So the payload that it refuses is held, and
+    // what the receiver goes on to acknowledge joins the stream after all.
+    struct Refusals {
+        struct Segment {
+            Direction direction;
+            Sequence start;
+            ByteBuffer bytes;
+        };
+
+        explicit Refusals(Memory& memory) : held{&memory} {}
+
+        void swap_roles() {
+            for (Segment& segment : held) segment.direction = opposite(segment.direction);
+            std::swap(lost.to_server, lost.to_client);
+        }
+
+        PoolVector<Segment> held;
+        std::size_t size = 0;  // of their payload
+        PerDirection<std::size_t> lost;
+    };
+
+    // tcp_refusals.cpp
+    void hold(const Packet& packet, Direction direction);
+    void review_refusals(Delivery& delivery, StreamEvents& events);
+    void review(Refusals::Segment& segment, Delivery& delivery, StreamEvents& events);
+
+    // tcp_session.cpp
+    std::int64_t offset_of(Sequence sequence, Direction direction) const;
     std::optional<std::uint64_t> store(const Packet& packet, Direction direction,
                                        StreamEvents& events);
-    bool insert(Direction direction, std::int64_t offset, Bytes bytes, StreamEvents& events);
+    bool insert(Direction direction, std::int64_t offset, Bytes bytes, StreamEvents& events,
+                bool may_overwrite = true);
     void give_up_acknowledged_gaps(Direction direction, StreamEvents& events);
 
     TcpContext& context_;
     PerDirection<TcpStream> streams_;
+    Owned<Refusals> refusals_;  // few sessions have any
+    const TcpStream* last_speaker_ = nullptr;
     std::uint64_t depth_ = 0;
     bool swapped_ = false;
 };

@@ -100,11 +100,23 @@ TcpState TcpTracker::state_after_closing(const Segment& segment) const {
     }
 }
 
-// An end that goes on talking after its reset did not send it, or was not obeyed.
 bool TcpTracker::on_closed(Segment& segment) {
-    if (segment.has(tcp_flag::rst) || !segment.own.sent_doubtful_reset) return false;
+    if (segment.has(tcp_flag::rst) || !disproves_reset(segment)) return false;
+    if (segment.own.sent_reset) segment.events.raise("suspected_rst_inject");
+    segment.own.sent_reset = segment.peer.sent_reset = false;
     state_ = state_before_reset_;
     return dispatch(segment);
+}
+
+// An end that goes on talking after its reset did not send it, or was not obeyed. Inline, nothing
+// may pass unread until that shows.
+bool TcpTracker::disproves_reset(const Segment& segment) const {
+    if (segment.own.sent_doubtful_reset) return true;
+    if (!is_reset() || segment.has(tcp_flag::syn)) return false;
+    const bool sends_more = segment.size > 0 && segment.end() > segment.own.next;
+    const bool takes_more = segment.has(tcp_flag::ack) && segment.ack > segment.peer.next + 1U;
+    return segment.own.sent_reset ? sends_more || takes_more
+                                  : sends_more && settings_.inline_inspection;
 }
 
 bool TcpTracker::on_reset(Segment& segment) {
@@ -112,6 +124,7 @@ bool TcpTracker::on_reset(Segment& segment) {
     const bool was_established = is_established();
     // Only the two ends can check a signed reset, and anyone can answer a SYN.
     segment.own.sent_doubtful_reset = segment.tcp.authenticated || state_ == TcpState::syn_sent;
+    segment.own.sent_reset = true;
     state_before_reset_ = std::exchange(state_, TcpState::closed);
     if (was_established) accept(segment);
     return was_established;

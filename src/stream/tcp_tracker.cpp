@@ -34,6 +34,7 @@ TcpTracker::Outcome TcpTracker::track(const Packet& packet, Direction direction,
         events.raise("pkt_spurious_retransmission");
     const StreamEvents earlier = events;
     const bool taken = dispatch(segment);
+    if (!taken) note_stray(segment);
     const Outcome refusal = events == earlier ? Outcome::ignored : Outcome::invalid;
     if (!segment.has(tcp_flag::rst) && std::exchange(segment.own.sent_doubtful_reset, false))
         events.raise("suspected_rst_inject");
@@ -121,7 +122,7 @@ bool TcpTracker::has_valid_ack(Segment& segment) const {
     if (!segment.has(tcp_flag::ack)) return true;
     const bool valid = segment.ack <= peer.acked
                            ? peer.window == 0 || segment.ack >= peer.acked - peer.window
-                           : segment.ack <= peer.window_end || is_one_sided();
+                           : segment.ack <= std::max(peer.window_end, peer.next) || is_one_sided();
     return valid || segment.refuse("pkt_invalid_ack");
 }
 
@@ -149,7 +150,8 @@ void TcpTracker::accept(Segment& segment) const {
     TcpSender& own = segment.own;
     TcpSender& peer = segment.peer;
     own.next = std::max(own.next, segment.end());
-    if (segment.tcp.timestamps && segment.sequence == own.next)
+    // RFC 7323, 4.3: one that has overtaken data does not make that data old.
+    if (segment.tcp.timestamps && segment.sequence == own.next && segment.sequence <= own.acked)
         own.timestamp = segment.tcp.timestamps->value;
     // Nobody will answer a reset, so what came before it counts as delivered.
     if (segment.has(tcp_flag::rst)) acknowledge(own, segment.sequence);

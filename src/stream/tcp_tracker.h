@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 
@@ -31,6 +32,10 @@ enum class TcpState : std::uint8_t {
 
 std::string_view name_of(TcpState state);
 
+inline Sequence start_of_payload(const Packet& packet) {
+    return Sequence{packet.tcp.sequence} + (packet.tcp.has(tcp_flag::syn) ? 1U : 0U);
+}
+
 // What is known of the bytes that one end sends.
 struct TcpSender {
     // The place in the stream, whose first byte is at 0. Negative before that.
@@ -38,9 +43,16 @@ struct TcpSender {
         return static_cast<std::int64_t>(acked_offset) + (sequence - acked);
     }
 
+    // Whether the number could belong to this connection.
+    bool spans(Sequence sequence) const {
+        return sequence >= acked - std::max<std::uint32_t>(window, UINT16_MAX) &&
+               sequence <= std::max(window_end, next);
+    }
+
     Sequence initial, next, acked;
     Sequence window_end;  // the furthest that the receiver has ever allowed
     std::uint64_t acked_offset = 0;
+    std::optional<Sequence> stray;  // of a segment that may belong to a new connection
     std::uint32_t window = 0;
     std::uint32_t timestamp = 0;
     std::uint8_t window_scale = 0;  // of the receiver's announcements
@@ -48,6 +60,7 @@ struct TcpSender {
     HostPolicy receiver = HostPolicy::bsd;
     bool sent_right_checksum = false;
     bool sent_window_probe = false;
+    bool sent_reset = false;
     bool sent_doubtful_reset = false;
 };
 
@@ -62,6 +75,10 @@ public:
                                StreamEvents& events);
     // Whether the packet starts a new connection between the same ports.
     bool is_replaced_by(const Packet& packet, Direction direction) const;
+    // Whether it answers a stray segment. Both ends then agree on a new connection, although the
+    // close of this one was not captured. One end alone could be feigning it.
+    bool answers_stray(const Packet& packet, Direction direction) const;
+    bool has_strays() const { return senders.to_server.stray || senders.to_client.stray; }
 
     // Only a segment that is taken has data and an acknowledgement that count.
     enum class Outcome : std::uint8_t { taken, ignored, invalid };
@@ -74,12 +91,14 @@ public:
 
     TcpState state() const { return state_; }
     bool is_established() const { return state_ >= TcpState::established; }
+    // Closed by a reset, which the other end may never have got.
+    bool is_reset() const { return senders.to_server.sent_reset || senders.to_client.sent_reset; }
     // Picked up after the handshake, so the roles are a guess.
     bool is_midstream() const { return midstream_; }
     // Only one direction has been seen, so its data counts without acknowledgement.
-    bool is_one_sided() const {
-        return settings_.one_sided &&
-               (senders.to_server.flags_seen == 0 || senders.to_client.flags_seen == 0);
+    bool is_one_sided() const { return settings_.one_sided && !has_seen_both_ends(); }
+    bool has_seen_both_ends() const {
+        return senders.to_server.flags_seen != 0 && senders.to_client.flags_seen != 0;
     }
 
     PerDirection<TcpSender> senders;
@@ -106,7 +125,10 @@ private:
     bool on_syn_ack(Segment& segment);
     bool on_syn_received(Segment& segment);
     bool on_handshake_ack(Segment& segment);
+    bool on_ack_without_syn_ack(Segment& segment);
     void pick_up(Segment& segment);
+    void guess_options(Segment& segment);
+    void note_stray(const Segment& segment) const;
     bool remember_opening(Segment& segment);
     void open(const Opening& opening);
 
@@ -122,6 +144,7 @@ private:
     bool on_first_fin(Segment& segment);
     bool on_closing(Segment& segment);
     bool on_closed(Segment& segment);
+    bool disproves_reset(const Segment& segment) const;
     bool on_reset(Segment& segment);
     bool is_valid_reset(Segment& segment) const;
     TcpState state_after_closing(const Segment& segment) const;
@@ -135,6 +158,7 @@ private:
     bool timestamps_ = false;
     bool fast_open_ = false;
     bool simultaneous_open_ = false;
+    bool client_confirmed_ = false;  // a SYN-ACK that has not been seen
     bool server_confirmed_ = false;
     bool lossy_ = false;
 };
