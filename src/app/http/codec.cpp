@@ -3,22 +3,41 @@
 #include <lzma.h>
 
 #include <algorithm>
+#include <array>
+#include <utility>
 
 #include "app/common/lent_memory.h"
 #include "app/http/brotli_codec.h"
+#include "app/http/syntax.h"
+#include "app/http/zstd_codec.h"
 #include "base/cursor.h"
 
 namespace hornbill::http {
 
 namespace {
 
+constexpr auto coding_names = std::to_array<std::pair<std::string_view, Coding>>({
+    {"gzip", Coding::deflate},
+    {"x-gzip", Coding::deflate},
+    {"deflate", Coding::deflate},
+    {"x-deflate", Coding::deflate},
+    {"br", Coding::brotli},
+    {"lzma", Coding::lzma},
+    {"zstd", Coding::zstd},
+    {"identity", Coding::identity},
+    {"inflate", Coding::identity},
+    {"none", Coding::identity},
+});
+
 class DeflateCodec final : public Codec {
 public:
-    DeflateCodec(Memory& memory, Bytes start) : inflater_{memory, format_of(start)} {}
+    DeflateCodec(Memory& memory, Bytes start)
+        : format_{format_of(start)}, inflater_{memory, format_} {}
 
     Status decode(Bytes& input, ByteBuffer& output, std::size_t budget) override {
         return inflater_.inflate(input, output, budget);
     }
+    bool has_signature() const override { return format_ != Inflater::Format::raw; }
 
 private:
     static Inflater::Format format_of(Bytes start) {
@@ -28,6 +47,7 @@ private:
         return is_zlib ? Inflater::Format::zlib : Inflater::Format::raw;
     }
 
+    Inflater::Format format_;
     Inflater inflater_;
 };
 
@@ -99,9 +119,16 @@ private:
 
 }  // namespace
 
+std::optional<Coding> coding_named(Bytes name) {
+    for (const auto& [known, coding] : coding_names)
+        if (equals_loosely(name, known)) return coding;
+    return std::nullopt;
+}
+
 Owned<Codec> make_codec(Memory& memory, Coding coding, Bytes start,
                         const DecompressionSettings& settings) {
     if (coding == Coding::brotli) return make_owned<BrotliCodec>(memory, memory);
+    if (coding == Coding::zstd) return make_owned<ZstdCodec>(memory, memory);
     if (coding == Coding::lzma) return make_owned<LzmaCodec>(memory, memory, settings.lzma_memory);
     return make_owned<DeflateCodec>(memory, memory, start);
 }

@@ -1,6 +1,8 @@
 // The decompressors behind content codings, with one interface.
 #pragma once
 
+#include <optional>
+
 #include "app/http/settings.h"
 #include "base/inflate.h"
 
@@ -11,7 +13,11 @@ enum class Coding : std::uint8_t {
     deflate,  // with gzip's wrapper, zlib's or none: servers confuse them, and clients cope
     brotli,
     lzma,
+    zstd,
 };
+
+// None for a name that is not known.
+std::optional<Coding> coding_named(Bytes name);
 
 class Codec {
 public:
@@ -21,6 +27,8 @@ public:
 
     // As `Inflater::inflate`.
     virtual Status decode(Bytes& input, ByteBuffer& output, std::size_t budget) = 0;
+    // Whether the stream starts in a way that other content hardly does by chance.
+    virtual bool has_signature() const { return false; }
     // Whether the stream counted as corrupt because it needs too much memory.
     virtual bool exceeded_memory() const { return false; }
     // What it holds for sizes that the stream declares, whether or not the stream then uses them.

@@ -9,26 +9,15 @@ namespace {
 
 constexpr std::size_t decoding_step = 8192;
 constexpr std::size_t longest_undecided_start = 1024;
+// Text can decode to something by chance, but hardly for this many bytes.
+constexpr std::size_t convincing_start = 64;
 constexpr std::uint64_t bomb_ratio = 2048;  // deflate alone reaches about half of it
 
 constexpr EventPair too_many_lzma_layers{"REQUEST_TOO_MANY_LZMA_LAYERS",
                                          "RESPONSE_TOO_MANY_LZMA_LAYERS"};
 
-constexpr auto coding_names = std::to_array<std::pair<std::string_view, Coding>>({
-    {"gzip", Coding::deflate},
-    {"x-gzip", Coding::deflate},
-    {"deflate", Coding::deflate},
-    {"x-deflate", Coding::deflate},
-    {"br", Coding::brotli},
-    {"lzma", Coding::lzma},
-    {"identity", Coding::identity},
-    {"inflate", Coding::identity},
-    {"none", Coding::identity},
-});
-
 Coding classify_coding(Exchange& exchange, Bytes name) {
-    for (const auto& [known, coding] : coding_names)
-        if (equals_loosely(name, known)) return coding;
+    if (const std::optional<Coding> known = coding_named(name)) return *known;
     exchange.raise("ABNORMAL_CE_HEADER");
     const bool hints_at_deflate =
         contains_loosely(name, "gzip") || contains_loosely(name, "deflate");
@@ -112,19 +101,21 @@ Bytes ContentDecoder::Layer::next(Exchange& exchange) {
         output_.clear();
         const Codec::Status status =
             codec_ ? codec_->decode(input_, output_, decoding_step) : Codec::Status::needs_input;
+        has_yielded_ = has_yielded_ || !output_.empty();
+        if (!settled_ && has_yielded_)
+            settled_ = codec_->has_signature() || whole_.size() - input_.size() >= convincing_start;
         if (status == Codec::Status::corrupt) {
             exchange.raise_for_rules(codec_->exceeded_memory()
                                          ? Event{"LZMA_MEMLIMIT_REACHED"}
                                          : Event{"GZIP_DECOMPRESSION_FAILED"});
-            // Text can decode to something by chance, but hardly after gzip's magic number.
-            if (!settled_ && (output_.empty() || !whole_.starts_with("\x1f\x8b"))) {
+            if (!settled_) {
                 fall_back();
                 continue;
             }
         }
         ended_ = status == Codec::Status::corrupt || status == Codec::Status::finished;
         if (ended_) codec_.reset();
-        settled_ = settled_ || !output_.empty() || whole_.size() > longest_undecided_start;
+        settled_ = settled_ || (output_.empty() && whole_.size() > longest_undecided_start);
         if (!settled_ && start_.empty()) start_.append(whole_);
         return output_.view();
     }
@@ -135,6 +126,7 @@ Bytes ContentDecoder::Layer::next(Exchange& exchange) {
 void ContentDecoder::Layer::fall_back() {
     coding_ = coding_ == Coding::deflate ? Coding::identity : Coding::deflate;
     codec_.reset();
+    has_yielded_ = false;
     input_ = whole_;
 }
 

@@ -45,6 +45,7 @@ private:
         ByteBuffer start_;  // holds `whole_` between feeds
         ByteBuffer output_;
         Coding coding_;
+        bool has_yielded_ = false;
         bool settled_ = false;
         bool ended_ = false;
     };
