@@ -1,9 +1,6 @@
 #include "app/http/record.h"
 
-#include <algorithm>
-#include <string>
-#include <vector>
-
+#include "app/http/disclosure.h"
 #include "app/http/exchange.h"
 
 namespace hornbill::http {
@@ -18,6 +15,12 @@ constexpr std::size_t longest_logged_value = 2047;
     if (value) json.text(key, *value);
 }
 
+void write_url(JsonWriter& json, Bytes key, std::optional<Bytes> url, const Disclosure& shown) {
+    if (!url) return;
+    json.key(key);
+    shown.write_url(json, *url);
+}
+
 void write_content_range(JsonWriter& json, Bytes field) {
     json.open("content_range");
     json.text("raw", field);
@@ -28,13 +31,13 @@ void write_content_range(JsonWriter& json, Bytes field) {
     json.close();
 }
 
-void write_basics(JsonWriter& json, const Exchange& exchange) {
+void write_basics(JsonWriter& json, const Exchange& exchange, const Disclosure& shown) {
     const Request& request = exchange.request;
     if (const std::optional<Bytes> host = request.head[request.host]) {
         json.text("hostname", *host);
         if (request.port) json.number("http_port", *request.port);
     }
-    write_if_present(json, "url", request.head[request.raw_uri]);
+    write_url(json, "url", request.head[request.raw_uri], shown);
     write_if_present(json, "http_user_agent", request.head.value("User-Agent"));
     write_if_present(json, "xff", request.head.value("X-Forwarded-For"));
     if (const auto type = exchange.response.head.value("Content-Type"))
@@ -43,10 +46,10 @@ void write_basics(JsonWriter& json, const Exchange& exchange) {
         write_content_range(json, *range);
 }
 
-void write_extended(JsonWriter& json, const Exchange& exchange) {
+void write_extended(JsonWriter& json, const Exchange& exchange, const Disclosure& shown) {
     const Request& request = exchange.request;
     const Response& response = exchange.response;
-    write_if_present(json, "http_refer", request.head.value("Referer"));
+    write_url(json, "http_refer", request.head.value("Referer"), shown);
     write_if_present(json, "http_method", request.head[request.method]);
     write_if_present(json, "protocol", request.head[request.version]);
     if (response.status_number != 0) {
@@ -54,48 +57,40 @@ void write_extended(JsonWriter& json, const Exchange& exchange) {
     } else {
         write_if_present(json, "status_string", response.head[response.status]);
     }
-    write_if_present(json, "redirect", response.head.value("Location"));
+    write_url(json, "redirect", response.head.value("Location"), shown);
     json.number("length", response.body_size);
 }
 
 class HttpRecorder final : public Recorder {
 public:
     explicit HttpRecorder(const Setting& options)
-        : extended_{options["extended"].boolean(false)},
-          all_fields_{options["dump-all-headers"].choice<PerDirection<bool>>(
-              {}, {{"none", {}},
-                   {"no", {}},
-                   {"request", {true, false}},
-                   {"response", {false, true}},
-                   {"both", {true, true}}})} {
-        for (std::string name : options["custom"].texts()) {
-            std::ranges::replace(name, '_', '-');
-            if (!extended_ || !equals_nocase(name, "Referer")) chosen_fields_.push_back(name);
-        }
-    }
+        : extended_{options["extended"].boolean(false)}, shown_{options} {}
 
     void write(const Transaction& transaction, RecordSink& sink) const override {
         const Exchange& exchange = Exchange::of(transaction);
         JsonWriter& json = sink.begin(Direction::to_server);
         json.number("tx_id", exchange.id);
         json.open("http");
-        write_basics(json, exchange);
-        if (extended_) write_extended(json, exchange);
-        write_fields(json, "request_headers", exchange.request.head, all_fields_.to_server);
-        write_fields(json, "response_headers", exchange.response.head, all_fields_.to_client);
+        write_basics(json, exchange, shown_);
+        if (extended_) write_extended(json, exchange, shown_);
+        write_fields(json, "request_headers", exchange.request.head, Direction::to_server);
+        write_fields(json, "response_headers", exchange.response.head, Direction::to_client);
         json.close();
         sink.end();
     }
 
 private:
-    void write_fields(JsonWriter& json, JsonWriter::Key key, const Head& head, bool all) const {
-        if (!all && chosen_fields_.empty()) return;
+    void write_fields(JsonWriter& json, JsonWriter::Key key, const Head& head,
+                      Direction direction) const {
+        if (!shown_.asks_for_fields(direction)) return;
+        const bool omits_referer = extended_ && !shown_.asks_for_all(direction);
         const std::size_t before = json.mark();
         json.open_array(key);
         const std::size_t empty = json.mark();
         for (const Head::Field& field : head.fields()) {
             const Bytes name = head.view(field.name);
-            if (!all && !is_chosen(name)) continue;
+            if (!shown_.asks_for(direction, name)) continue;
+            if (omits_referer && equals_nocase(name, "Referer")) continue;
             json.open();
             json.text("name", first(name, longest_logged_name));
             json.text("value", first(head.view(field.value), longest_logged_value));
@@ -108,14 +103,8 @@ private:
         }
     }
 
-    bool is_chosen(Bytes name) const {
-        return std::ranges::any_of(chosen_fields_,
-                                   [&](Bytes chosen) { return equals_nocase(name, chosen); });
-    }
-
     bool extended_;
-    PerDirection<bool> all_fields_;
-    std::vector<std::string> chosen_fields_;
+    Disclosure shown_;
 };
 
 Bytes response_body(const Exchange& exchange) {
@@ -145,8 +134,9 @@ Describer make_describer(const Setting& alert_options) {
                                                                 const Transaction& transaction) {
         const Exchange& exchange = Exchange::of(transaction);
         json.open("http");
-        write_basics(json, exchange);
-        write_extended(json, exchange);
+        const Disclosure no_secrets;
+        write_basics(json, exchange, no_secrets);
+        write_extended(json, exchange, no_secrets);
         if (printable || base64) write_bodies(json, exchange, printable, base64);
         json.close();
     };

@@ -4,6 +4,7 @@
 
 #include "app/common/names.h"
 #include "app/dns/eve.h"
+#include "app/http/disclosure.h"
 #include "app/http2/codes.h"
 #include "app/http2/stream.h"
 #include "base/text.h"
@@ -11,6 +12,7 @@
 namespace hornbill::http2 {
 namespace {
 
+using http::Disclosure;
 using Remark = FieldList::Remark;
 
 // Logs know only the settings that have a name, and say nothing of windows.
@@ -37,7 +39,9 @@ constexpr std::string_view error_of(Remark::Kind kind) {
     }
 }
 
-void write_fields(JsonWriter& json, JsonWriter::Key key, const Side& side) {
+void write_fields(JsonWriter& json, JsonWriter::Key key, const Stream& stream, Direction direction,
+                  const Disclosure& shown) {
+    const Side& side = stream.sides[direction];
     if (!side.has_fields) return;
     std::size_t written = 0;
     const auto write_up_to = [&](std::size_t end) {
@@ -45,7 +49,8 @@ void write_fields(JsonWriter& json, JsonWriter::Key key, const Side& side) {
             const FieldList::Field field = side.fields[written];
             json.open();
             json.text("name", field.name);
-            json.text("value", field.value);
+            json.key("value");
+            shown.write_value(json, direction, field.name, field.value);
             json.close();
         }
     };
@@ -66,7 +71,7 @@ void write_fields(JsonWriter& json, JsonWriter::Key key, const Side& side) {
 
 // The members that records of HTTP/1 have too. Of each field the last one counts, but
 // `:authority` overrides `host`.
-void write_summary(JsonWriter& json, const Stream& stream) {
+void write_summary(JsonWriter& json, const Stream& stream, const Disclosure& shown) {
     struct Member {
         Bytes field, key;
         bool is_number = false;
@@ -89,7 +94,7 @@ void write_summary(JsonWriter& json, const Stream& stream) {
         if (!member.value) continue;
         if (!member.is_number) {
             json.key(member.key);
-            json.text(*member.value);
+            shown.write_value(json, Direction::to_server, member.field, *member.value);
         } else if (const auto number = parse_integer<std::uint64_t>(*member.value)) {
             json.key(member.key);
             json.number(*number);
@@ -155,13 +160,13 @@ void write_signals(JsonWriter& json, JsonWriter::Key key, const Side& side) {
     json.close();
 }
 
-void write_stream(JsonWriter& json, const Transaction& transaction) {
+void write_stream(JsonWriter& json, const Transaction& transaction, const Disclosure& shown) {
     const Stream& stream = Stream::of(transaction);
     json.open("http");
     json.text("version", "2");
-    write_fields(json, "request_headers", stream.sides.to_server);
-    write_fields(json, "response_headers", stream.sides.to_client);
-    write_summary(json, stream);
+    write_fields(json, "request_headers", stream, Direction::to_server, shown);
+    write_fields(json, "response_headers", stream, Direction::to_client, shown);
+    write_summary(json, stream, shown);
     json.open("http2");
     json.number("stream_id", stream.number);
     write_signals(json, "request", stream.sides.to_server);
@@ -178,37 +183,43 @@ const Transaction* dns_message_of(const Transaction& stream) {
 
 class StreamRecorder final : public Recorder {
 public:
-    explicit StreamRecorder(Describer write_dns) : write_dns_{std::move(write_dns)} {}
+    StreamRecorder(const Setting& options, Describer write_dns)
+        : shown_{options}, write_dns_{std::move(write_dns)} {}
 
     void write(const Transaction& transaction, RecordSink& sink) const override {
         if (!is_worth_logging(Stream::of(transaction))) return;
         const Transaction* const message = write_dns_ ? dns_message_of(transaction) : nullptr;
         JsonWriter& json = sink.begin_as(message != nullptr ? "dns" : "http", Direction::to_server);
-        write_stream(json, transaction);
+        write_stream(json, transaction, shown_);
         if (message != nullptr) write_dns_(json, *message);
         sink.end();
     }
 
 private:
+    Disclosure shown_;
     Describer write_dns_;  // optional
 };
 
 }  // namespace
 
-std::unique_ptr<Recorder> make_recorder(const Setting& /*options*/) {
-    return std::make_unique<StreamRecorder>(nullptr);
+std::unique_ptr<Recorder> make_recorder(const Setting& options) {
+    return std::make_unique<StreamRecorder>(options, nullptr);
 }
 
-Describer make_describer(const Setting& /*alert_options*/) { return write_stream; }
+Describer make_describer(const Setting& /*alert_options*/) {
+    return [](JsonWriter& json, const Transaction& transaction) {
+        write_stream(json, transaction, {});
+    };
+}
 
 std::unique_ptr<Recorder> make_doh_recorder(const Setting& options) {
-    return std::make_unique<StreamRecorder>(dns::make_carried_writer(options));
+    return std::make_unique<StreamRecorder>(options, dns::make_carried_writer(options));
 }
 
 Describer make_doh_describer(const Setting& alert_options) {
     return [write_dns = dns::make_describer(alert_options)](JsonWriter& json,
                                                             const Transaction& transaction) {
-        write_stream(json, transaction);
+        write_stream(json, transaction, {});
         if (const Transaction* const message = dns_message_of(transaction))
             write_dns(json, *message);
     };
