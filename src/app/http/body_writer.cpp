@@ -6,12 +6,28 @@
 
 namespace hornbill::http {
 
+namespace {
+
+bool holds_content(const Settings& settings, Direction direction) {
+    const File::Settings& file = settings.bodies[direction].file;
+    return file.content.wanted || file.needs.storage ||
+           (direction == Direction::to_server && settings.request_body.wanted);
+}
+
+bool holds_too_much(const DecodingLedger& ledger, const DecompressionSettings& settings) {
+    constexpr std::uint64_t bombs_in_call = 64, usual_ratio = 16;
+    return ledger.held_of_call >
+           (bombs_in_call * settings.bomb_size) + (usual_ratio * ledger.input_of_call);
+}
+
+}  // namespace
+
 void BodyWriter::expect_codings(Memory& memory, Exchange& exchange, std::uint32_t bombs) {
     decoder_ = ContentDecoder::make(memory, exchange, direction_);
     if (bombs >= exchange.settings.decompression.most_bombs) decoder_.reset();
 }
 
-void BodyWriter::write(Memory& memory, Exchange& exchange, Bytes bytes, std::uint32_t& bombs) {
+void BodyWriter::write(Memory& memory, Exchange& exchange, Bytes bytes, DecodingLedger& ledger) {
     if (!decoder_) {
         store(memory, exchange, bytes);
         return;
@@ -19,8 +35,11 @@ void BodyWriter::write(Memory& memory, Exchange& exchange, Bytes bytes, std::uin
 
     const Settings& settings = exchange.settings;
     decoder_->feed(bytes);
-    for (Bytes decoded; !(decoded = decoder_->next(exchange)).empty();) {
+    bool is_too_much = false;
+    for (Bytes decoded; !is_too_much && !(decoded = decoder_->next(exchange)).empty();) {
         store(memory, exchange, decoded);
+        if (!stopped_ && holds_content(settings, direction_)) ledger.held_of_call += decoded.size();
+        is_too_much = holds_too_much(ledger, settings.decompression);
         // Past the body limit, only a rule about bombs has a use for more.
         if (stopped_ &&
             !(settings.rules_test_events && decoder_->may_be_bomb(settings.decompression))) {
@@ -28,9 +47,9 @@ void BodyWriter::write(Memory& memory, Exchange& exchange, Bytes bytes, std::uin
             return;
         }
     }
-    if (decoder_->is_bomb(settings.decompression)) {
+    if (is_too_much || decoder_->is_bomb(settings.decompression)) {
         exchange.raise("COMPRESSION_BOMB");
-        if (++bombs == settings.decompression.most_bombs)
+        if (++ledger.bombs == settings.decompression.most_bombs)
             exchange.raise("COMPRESSION_BOMB_LIMIT_REACHED");
         abandon(exchange);
     }
@@ -56,6 +75,7 @@ void BodyWriter::abandon(Exchange& exchange) {
 
 bool BodyWriter::finish(Exchange& exchange) {
     File* const file = current_file(exchange, direction_);
+    if (file != nullptr && is_cut_) file->truncate();
     if (file != nullptr) file->close();
     if (direction_ == Direction::to_server) exchange.request_body.close();
     end_range(exchange);
@@ -89,13 +109,14 @@ void BodyWriter::start(Memory& memory, Exchange& exchange) {
 
 void BodyWriter::store(Memory& memory, Exchange& exchange, Bytes bytes) {
     if (stopped_ || bytes.empty()) return;
-    // As in Suricata, it is the piece after the one that reaches the limit that truncates a file.
+    // As in Suricata, it is the piece after the one that reaches the limit that ends a file.
     if (room(exchange) == 0) {
         stop_storing(exchange);
         return;
     }
     if (!started_) start(memory, exchange);
 
+    is_cut_ = is_cut_ || bytes.size() > room(exchange);
     bytes = first(bytes, room(exchange));
     size_ += bytes.size();
     if (direction_ == Direction::to_server) {

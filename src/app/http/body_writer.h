@@ -7,6 +7,14 @@
 
 namespace hornbill::http {
 
+// What decompression has cost one connection.
+struct DecodingLedger {
+    std::uint32_t bombs = 0;
+    // Rules see a body only between the engine's calls, so all that one call yields is held at
+    // once.
+    std::uint64_t input_of_call = 0, held_of_call = 0;
+};
+
 // Takes one message's body, without its chunk framing, to where rules and logs find it: decoded,
 // cut at the body limit, and split into files.
 class BodyWriter {
@@ -16,8 +24,7 @@ public:
 
     // Once the header is known. A connection that has had too many bombs decodes no more.
     void expect_codings(Memory& memory, Exchange& exchange, std::uint32_t bombs);
-    // Counts a bomb in `bombs`.
-    void write(Memory& memory, Exchange& exchange, Bytes bytes, std::uint32_t& bombs);
+    void write(Memory& memory, Exchange& exchange, Bytes bytes, DecodingLedger& ledger);
     void skip(Memory& memory, Exchange& exchange, std::uint64_t size);
     // The rest of the body cannot be read. Its file is truncated.
     void abandon(Exchange& exchange);
@@ -41,6 +48,7 @@ private:
     std::uint64_t size_ = 0;  // up to the limit
     Direction direction_;
     bool started_ = false;
+    bool is_cut_ = false;  // by the limit
     bool stopped_ = false;
 };
 

@@ -1,5 +1,7 @@
 #include "app/http/files.h"
 
+#include "app/common/mime_parameter.h"
+
 namespace hornbill::http {
 
 namespace {
@@ -25,14 +27,14 @@ File& open_file(Exchange& exchange, Direction direction, Bytes name) {
 }
 
 void open_body_file(Exchange& exchange, Direction direction, RangeJoiner& ranges) {
-    std::optional<Bytes> name;
-    if (direction == Direction::to_client) {
-        if (const auto disposition = exchange.response.head.value("Content-Disposition"))
-            name = find_parameter(*disposition, "filename");
-    }
-    if (!name) name = exchange.request.head[exchange.request.path];
-    if (!name) return;
-    File& file = open_file(exchange, direction, *name);
+    const Bytes disposition = direction == Direction::to_client
+                                  ? exchange.response.head.value("Content-Disposition").value_or("")
+                                  : Bytes{};
+    ByteBuffer name{*exchange.files.get_allocator().resource()};
+    const bool is_named = mime::append_file_name(name, disposition, "filename");
+    File& file =
+        open_file(exchange, direction,
+                  is_named ? name.view() : exchange.request.head.view(exchange.request.path));
     if (direction == Direction::to_client) read_content_range(exchange, file, ranges);
 }
 

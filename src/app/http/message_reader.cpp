@@ -24,6 +24,7 @@ Parsed MessageReader::parse(Conversation& conversation, Bytes bytes) {
     Pass pass = start_pass(conversation, bytes);
     if (!run(pass)) return Parsed::failure();
     const std::size_t held = pass.input.size();
+    copy_unfinished_line(pass, held != bytes.size());
     const bool awaits_bytes = held != 0 && step_ != Step::await_tunnel;
     return {.used = bytes.size() - held, .needed = awaits_bytes ? held + 1 : 0};
 }
@@ -40,18 +41,25 @@ void MessageReader::finish(Conversation& conversation, Bytes unused) {
 
 void MessageReader::skip_gap(Conversation& conversation, std::uint64_t size) {
     Pass pass = start_pass(conversation, {});
-    position_ += size;
     searched_ = 0;
     fields_.forget_input();
-    if (session_.tunnelled || step_ == Step::discard || step_ == Step::endless_body) return;
+    if (!session_.tunnelled) read_unfinished_line(pass);
+    position_ += size;
+    if (session_.tunnelled || step_ == Step::discard) return;
 
+    if (step_ == Step::endless_body) {
+        skip_body(pass, size);
+        return;
+    }
     if (step_ == Step::counted_body) {
-        const std::uint64_t lost = std::min(size, remaining_);
-        if (!body_.is_decoding()) pass.exchange->message(direction_).body_size += lost;
-        body_.skip(conversation.memory(), *pass.exchange, lost);
-        remaining_ -= lost;
+        remaining_ -= skip_body(pass, std::min(size, remaining_));
         if (remaining_ != 0) return;
         step_ = Step::aftermath;
+    } else if (step_ == Step::chunk && size <= remaining_) {
+        remaining_ -= skip_body(pass, size);
+    } else if (step_ >= Step::chunk_size && step_ <= Step::lost_chunks) {
+        skip_body(pass, step_ == Step::chunk ? remaining_ : 0);
+        step_ = Step::lost_chunks;
     }
     if (step_ == Step::aftermath) end_message(pass);
     // Anywhere else the framing is in doubt. Reading on finds the next message sooner or later.
@@ -59,7 +67,39 @@ void MessageReader::skip_gap(Conversation& conversation, std::uint64_t size) {
     if (exchange != nullptr) exchange->raise("INVALID_GAP");
 }
 
+std::uint64_t MessageReader::skip_body(Pass& pass, std::uint64_t size) {
+    if (!body_.is_decoding()) pass.exchange->message(direction_).body_size += size;
+    body_.skip(pass.conversation.memory(), *pass.exchange, size);
+    return size;
+}
+
+void MessageReader::copy_unfinished_line(const Pass& pass, bool is_new) {
+    const bool in_line = step_ == Step::header || step_ == Step::trailer ||
+                         (step_ == Step::start_line && direction_ == Direction::to_client);
+    if (is_new || !in_line) unfinished_line_.release();
+    if (in_line) unfinished_line_.append(after(pass.input, unfinished_line_.size()));
+}
+
+// The start of a field or a status line is better to inspect than none of it.
+void MessageReader::read_unfinished_line(Pass& pass) {
+    ByteBuffer line = std::move(unfinished_line_);
+    line.truncate(without_line_end(line.view()).size());
+    if (line.empty() || pass.exchange == nullptr) return;
+    line.append("\r\n");
+    if (step_ != Step::start_line) {
+        fields_.finish(*pass.exchange, line.view());
+    } else if (starts_like_status_line(line.view())) {
+        const std::uint64_t position = position_;
+        pass.input = line.view();
+        read_start_line(pass);
+        pass.input = {};
+        position_ = position;
+    }
+}
+
 MessageReader::Pass MessageReader::start_pass(Conversation& conversation, Bytes input) {
+    session_.decoding.input_of_call = input.size();
+    session_.decoding.held_of_call = 0;
     Pass pass{conversation, input, nullptr};
     if (step_ == Step::idle || step_ == Step::discard) return pass;
     pass.exchange = conversation.find<Exchange>(exchange_id_);
@@ -79,6 +119,7 @@ bool MessageReader::run(Pass& pass) {
         if (session_.tunnelled && !pass.input.empty()) use(pass, pass.input.size());
         if (session_.tunnelled && !pass.at_end) break;
         outcome = take_step(pass);
+        if (outcome == Outcome::fail) outcome = give_up(pass);
     }
     return outcome != Outcome::fail;
 }
@@ -94,6 +135,7 @@ MessageReader::Outcome MessageReader::take_step(Pass& pass) {
         case Step::chunk: return read_body(pass);
         case Step::chunk_size: return read_chunk_size(pass);
         case Step::chunk_end: return read_chunk_end(pass);
+        case Step::lost_chunks: return read_lost_chunks(pass);
         case Step::aftermath:
         case Step::await_tunnel: return read_aftermath(pass);
         case Step::discard: break;
@@ -109,11 +151,11 @@ MessageReader::Outcome MessageReader::start_message(Pass& pass) {
     exchange_id_ = pass.exchange->id;
     pass.conversation.frames.begin(message_frame[direction_], pass.input, {}, exchange_id_);
     fields_ = FieldReader{direction_};
+    unfinished_line_ = ByteBuffer{pass.conversation.memory()};
     pass.exchange->advance(direction_, stage::line);
     pass.conversation.requests.look_back[direction_] =
         session_.settings.bodies[direction_].file.content.minimal_inspect_size;
     step_ = Step::start_line;
-    if (pass.exchange->request.is_simple) expect_body(pass, Step::endless_body);
     return Outcome::go_on;
 }
 
@@ -192,7 +234,7 @@ MessageReader::Outcome MessageReader::read_fields(Pass& pass) {
     const bool was_header = step_ == Step::header;
     step_ = Step::aftermath;
     if (!was_header) return Outcome::go_on;
-    body_.expect_codings(pass.conversation.memory(), *pass.exchange, session_.bombs);
+    body_.expect_codings(pass.conversation.memory(), *pass.exchange, session_.decoding.bombs);
     return end_header(pass);
 }
 
@@ -236,7 +278,7 @@ void MessageReader::write_body(Pass& pass, Bytes bytes) {
         direction_ == Direction::to_server && session_.settings.request_body.wanted &&
         exchange.request_body.size() != 0 && !exchange.request_body.window(true);
     exchange.message(direction_).body_size += bytes.size();
-    body_.write(pass.conversation.memory(), exchange, bytes, session_.bombs);
+    body_.write(pass.conversation.memory(), exchange, bytes, session_.decoding);
     use(pass, bytes.size());
     adjust_raw_inspection(pass, was_inspected);
 }
@@ -292,6 +334,22 @@ MessageReader::Outcome MessageReader::read_chunk_end(Pass& pass) {
     if (!line.found) return Outcome::wait;
     step_ = Step::chunk_size;
     return Outcome::go_on;
+}
+
+// All is taken for the body, up to what looks like its last chunk.
+MessageReader::Outcome MessageReader::read_lost_chunks(Pass& pass) {
+    constexpr Bytes last_chunk = "\r\n0\r\n";
+    if (pass.at_end && pass.input.empty()) return read_body(pass);
+    std::size_t size = pass.input.find(last_chunk);
+    const bool ends = size != Bytes::npos;
+    if (!ends) {
+        Bytes undecided = last(pass.input, pass.at_end ? 0 : last_chunk.size() - 1);
+        while (!last_chunk.starts_with(undecided)) undecided.remove_prefix(1);
+        size = pass.input.size() - undecided.size();
+    }
+    if (size != 0) write_body(pass, first(pass.input, size));
+    if (ends) step_ = Step::chunk_end;
+    return ends || pass.at_end ? Outcome::go_on : Outcome::wait;
 }
 
 bool MessageReader::complete(Pass& pass) {

@@ -14,7 +14,7 @@ struct Session {
     const Settings& settings;
     RangeJoiner ranges;
     std::uint16_t server_port = 0;
-    std::uint32_t bombs = 0;
+    DecodingLedger decoding{};
     std::uint32_t warnings = 0;
     bool tunnelled = false;  // what follows is not HTTP
     // The exchange whose body the client will not send, since the server has turned it down.
@@ -49,6 +49,7 @@ protected:
         chunk_size,
         chunk,
         chunk_end,
+        lost_chunks,  // a gap has hidden where they start
         trailer,
         aftermath,     // the message is over, unless what follows is more of its body
         await_tunnel,  // after a CONNECT request
@@ -73,6 +74,8 @@ protected:
     // For the steps `aftermath` and `await_tunnel`.
     virtual Outcome read_aftermath(Pass& pass) = 0;
     virtual void end_message(Pass& pass) = 0;
+    // For a message that cannot be framed any further.
+    virtual Outcome give_up(Pass& /*pass*/) { return Outcome::fail; }
     // The exchange to which a gap between messages is put down, if any.
     virtual Exchange* exchange_for_gap(Conversation& conversation) = 0;
 
@@ -101,6 +104,10 @@ protected:
 private:
     Pass start_pass(Conversation& conversation, Bytes input);
     bool run(Pass& pass);
+    // Returns `size`.
+    std::uint64_t skip_body(Pass& pass, std::uint64_t size);
+    void copy_unfinished_line(const Pass& pass, bool is_new);
+    void read_unfinished_line(Pass& pass);
     Outcome take_step(Pass& pass);
     Outcome start_message(Pass& pass);
     Outcome read_fields(Pass& pass);
@@ -108,12 +115,14 @@ private:
     Outcome read_chunk_size(Pass& pass);
     Outcome refuse_chunk_size(Pass& pass);
     Outcome read_chunk_end(Pass& pass);
+    Outcome read_lost_chunks(Pass& pass);
     void adjust_raw_inspection(Pass& pass, bool body_was_inspected);
     void end_frame(Frames& frames) const;
     void count_warnings(Exchange& exchange);
 
     FieldReader fields_;
     BodyWriter body_;
+    ByteBuffer unfinished_line_;  // the engine drops the unused bytes before a gap
     std::uint64_t exchange_id_ = 0;
     std::uint64_t remaining_ = 0;  // of a counted body or a chunk
     std::uint64_t position_ = 0;   // in the stream, of the first byte that is not used

@@ -1,5 +1,6 @@
 #include "app/http/multipart.h"
 
+#include "app/common/mime_parameter.h"
 #include "app/http/files.h"
 
 namespace hornbill::http {
@@ -8,6 +9,7 @@ namespace {
 
 constexpr std::size_t longest_boundary = 255;
 constexpr std::size_t longest_part_line = 4096;
+constexpr std::size_t longest_disposition = 4 * longest_part_line;
 constexpr std::size_t most_uploads = 1024;
 
 // Where the delimiter starts, or may start once more bytes have come, or else the end.
@@ -24,7 +26,9 @@ Owned<MultipartReader> MultipartReader::make(Memory& memory, const Exchange& exc
         cut(exchange.request.head.value("Content-Type").value_or(""), ';').after;
     if (parameters.empty()) return nullptr;
     auto reader = make_owned<MultipartReader>(memory, memory);
-    if (!append_parameter(reader->delimiter_, parameters, "boundary")) return nullptr;
+    if (!mime::append_parameter(reader->delimiter_, parameters, "boundary",
+                                mime::Backslashes::dropped))
+        return nullptr;
     if (reader->boundary().size() > longest_boundary + 2) return nullptr;
     return reader;
 }
@@ -62,6 +66,8 @@ bool MultipartReader::read_line(Exchange& exchange, Bytes& input) {
     if (place_ == Place::header) {
         // The rest of a line that is too long is read as further lines, which have no colon.
         if (line.empty()) {
+            open_upload(exchange);
+            in_disposition_ = false;
             place_ = Place::before_content;
         } else {
             read_field(exchange, line);
@@ -75,14 +81,23 @@ bool MultipartReader::read_line(Exchange& exchange, Bytes& input) {
 }
 
 void MultipartReader::read_field(Exchange& exchange, Bytes line) {
-    const Halves field = cut(line, ':');
-    if (trim(field.after).empty()) exchange.raise("MULTIPART_INVALID_HEADER");
-    if (!equals_nocase(field.before, "Content-Disposition") ||
-        current_file(exchange, Direction::to_server) != nullptr)
-        return;
+    const bool is_folded = is_blank(line.front());
+    if (!is_folded) {
+        const Halves field = cut(line, ':');
+        in_disposition_ = equals_nocase(field.before, "Content-Disposition");
+        if (trim(field.after).empty()) exchange.raise("MULTIPART_INVALID_HEADER");
+        if (in_disposition_) open_upload(exchange);  // of two, the first that has a name counts
+        line = field.after;
+    }
+    if (in_disposition_)
+        disposition_.append(first(line, longest_disposition - disposition_.size()));
+}
 
-    ByteBuffer name{*exchange.files.get_allocator().resource()};
-    append_parameter(name, field.after, "filename");
+void MultipartReader::open_upload(Exchange& exchange) {
+    const ByteBuffer disposition = std::move(disposition_);
+    if (current_file(exchange, Direction::to_server) != nullptr) return;
+    ByteBuffer name{disposition.memory()};
+    mime::append_file_name(name, disposition.view(), "filename", mime::Backslashes::dropped);
     if (name.empty()) return;
     if (exchange.files.size() < most_uploads) {
         open_file(exchange, Direction::to_server, name.view());

@@ -7,7 +7,8 @@ namespace hornbill::http {
 // Finds the uploaded files in a multipart request body (RFC 2046, 5.1 and RFC 7578).
 class MultipartReader {
 public:
-    explicit MultipartReader(Memory& memory) : delimiter_{memory, "\r\n--"}, unread_{memory} {}
+    explicit MultipartReader(Memory& memory)
+        : delimiter_{memory, "\r\n--"}, unread_{memory}, disposition_{memory} {}
 
     // Null unless the request's Content-Type names a boundary.
     static Owned<MultipartReader> make(Memory& memory, const Exchange& exchange);
@@ -29,13 +30,16 @@ private:
     bool start_content(Exchange& exchange, Bytes& input);
     bool read_content(Exchange& exchange, Bytes& input);
 
-    static void read_field(Exchange& exchange, Bytes line);
+    void read_field(Exchange& exchange, Bytes line);
+    void open_upload(Exchange& exchange);
     void end_part(Exchange& exchange);
     Bytes boundary() const { return after(delimiter_.view(), 2); }
 
     ByteBuffer delimiter_;
-    ByteBuffer unread_;  // part of a line or of the delimiter
+    ByteBuffer unread_;       // part of a line or of the delimiter
+    ByteBuffer disposition_;  // the field of this part, unfolded
     Place place_ = Place::between_parts;
+    bool in_disposition_ = false;
 };
 
 }  // namespace hornbill::http

@@ -113,7 +113,16 @@ std::vector<Dialogue> dialogues() {  // NOLINT(readability-function-size): a tab
          "HTTP/1.1 100 A\r\n\r\nHTTP/1.1 100 B\r\n\r\n" + reply(""),
          "[200]",
          {"100_CONTINUE_ALREADY_SEEN"}},
-        {"Simple", "GET /f\r\n", "HTTP/1.1 200", "[- /f=HTTP/1.1 200]"},
+        {"EarlyHints", request(), "HTTP/1.1 103 Hints\r\nLink: </s>\r\n\r\n" + reply("a"),
+         "[200 /f=a]"},
+        {"Simple", "GET /f\r\n", "HTTP is old", "[- /f=HTTP is old]"},
+        {"SimpleAndRefused", "GET /f\r\n", with_body("HTTP/1.1 400 No\r\n", "a"), "[400 /f=a]"},
+        {"WithoutPath", request("GET http://h"), reply("a"), "[200 =a]"},
+        {"UnreadableLength",
+         request(),
+         "HTTP/1.1 200 OK\r\nContent-Length: x\r\n\r\nabc",
+         "[200 /f=abc]",
+         {"INVALID_CONTENT_LENGTH_FIELD_IN_RESPONSE"}},
         {"NoRequest",
          "",
          reply("a"),
@@ -122,6 +131,24 @@ std::vector<Dialogue> dialogues() {  // NOLINT(readability-function-size): a tab
         {"NamedByDisposition", request(),
          reply("a", "Content-Disposition: attachment; FileName=\"x;y\"; size=1\r\n"),
          "[200 x;y=a]"},
+        {"NamedInUtf8", request(),
+         reply("a", "Content-Disposition: attachment; filename=x; filename*=UTF-8''%c3%a9.exe\r\n"),
+         "[200 é.exe=a]"},
+        {"UploadNamedInFoldedSections",
+         upload(part("filename*0*=utf-8''a%20;\r\n filename*1=\"b.exe\"", "1\r\n--b--\r\n")), "",
+         "[- a b.exe=1]"},
+        {"Zstd", request(), coded("zstd", "\x28\xb5\x2f\xfd\0\x68\x29\0\0hello"s),
+         "[200 /f=hello]"},
+        {"NotReallyZstd",
+         request(),
+         coded("zstd", "op text"),
+         "[200 /f=op text]",
+         {"GZIP_DECOMPRESSION_FAILED"}},
+        {"DamagedZlib",
+         request(),
+         coded("deflate", "\x78\x9c\0\2\0\xfd\xffok\x07"s),
+         "[200 /f=ok]",
+         {"GZIP_DECOMPRESSION_FAILED"}},
         {"Gzip", request(), coded("gzip", compressed(text)), got_text},
         {"GzipWithEveryLabel", request(), coded("gzip", labelled_gzip), got_text},
         {"Zlib", request(), coded("deflate", compressed(text, IGZIP_ZLIB)), got_text},
@@ -259,8 +286,7 @@ TEST(HttpEvents, NameTheFault) {
          {"RESPONSE_ABNORMAL_TRANSFER_ENCODING"}},
         {request(),
          status("Content-Type: multipart/byteranges\r\n"),
-         {"RESPONSE_MULTIPART_BYTERANGES"},
-         true},
+         {"RESPONSE_MULTIPART_BYTERANGES"}},
         {request(), "HTTP/1.1 101 X\r\nUpgrade: other\r\n\r\n", {"FAILED_PROTOCOL_CHANGE"}},
     };
     for (const Fault& fault : faults) {
@@ -278,6 +304,12 @@ TEST(HttpLimits, BodyIsCutAndStillCounted) {
     EXPECT_THAT(rig.records("extended: yes"), HasSubstr(R"("length":25)"));
 }
 
+TEST(HttpLimits, AFileCutInItsLastPieceIsTruncated) {
+    ParserRig rig{protocol, reading_all("response-body-limit: 4")};
+    rig.client(request() + request()).server(reply("abcde") + reply("abcd"));
+    EXPECT_EQ(summary(rig), "[200 /f=abcd~][200 /f=abcd]");
+}
+
 TEST(HttpLimits, UnwantedBodyIsNotKept) {
     ParserRig rig{protocol};
     rig.client(post("up")).server(coded("gzip", compressed("down")));
@@ -291,6 +323,50 @@ TEST(HttpLimits, BombsEndDecompression) {
     rig.client(request() + request()).server(coded("gzip, gzip", bomb) + coded("gzip", bomb));
     EXPECT_THAT(rig.events(), ElementsAre("COMPRESSION_BOMB", "COMPRESSION_BOMB_LIMIT_REACHED"));
     EXPECT_EQ(rig.transaction(1).files.at(0)->content.kept(), bomb);
+}
+
+TEST(HttpLimits, ZstdBombsEndDecompression) {
+    std::string bomb = "\x28\xb5\x2f\xfd\0\x68"s;
+    for (int block = 0; block < 100; ++block) bomb += "\x02\0\x10x"s;  // 128 KiB of one byte
+    ParserRig rig{protocol, reading_all("response-body-limit: 0")};
+    EXPECT_THAT(rig.client(request()).server(coded("zstd", bomb)).events(),
+                ElementsAre("COMPRESSION_BOMB"));
+    EXPECT_LT(rig.transaction().files.at(0)->size(), 2U << 20U);
+}
+
+TEST(HttpLimits, OneCallHoldsOnlySoMuchOfABody) {
+    const std::string response = coded("gzip", compressed(std::string(4 << 20, '\0')));
+    const auto options = reading_all("response-body-limit: 0, compression-bomb-limit: 16kb");
+    ParserRig at_once{protocol, options}, paced{protocol, options};
+    EXPECT_THAT(at_once.client(request()).server(response).events(),
+                ElementsAre("COMPRESSION_BOMB"));
+    paced.client(request());
+    for (Bytes rest = response; !rest.empty(); rest = after(rest, 500))
+        paced.server(first(rest, 500));
+    EXPECT_EQ(paced.transaction().files.at(0)->size(), 4U << 20U);
+}
+
+TEST(HttpFraming, AnAnswerToJunkIsRead) {
+    for (const std::string& junk :
+         {"\x16\3\1\0\5hello"s, "junk\r\n"s, "\1\2\n\3\4\n\5"s, std::string(20000, '\xfe'),
+          "a b c\n" + std::string(20000, 'x'), "a b c\nContent-Length: x\n\n"s}) {
+        ParserRig rig{protocol, reading_all()};
+        rig.client(junk).server(with_body("HTTP/1.1 400 Bad\r\n", "why")).close();
+        EXPECT_THAT(summary(rig), testing::MatchesRegex(R"(\[400 b?=why\])")) << first(junk, 9);
+        EXPECT_FALSE(rig.failed);
+    }
+}
+
+TEST(HttpRecords, ShowThePasswordOfAUrlOnlyOnRequest) {
+    ParserRig rig{protocol};
+    rig.client(request("GET ftp://u:secret@h/a:b@c", "Referer: http://u:secret@r\r\n"));
+    rig.server(reply("", "Location: //u:sec@ret@l/\r\n"));
+    const std::string record = rig.records("extended: yes");
+    EXPECT_THAT(record, HasSubstr(R"("url":"ftp://u:[redacted]@h/a:b@c")"));
+    EXPECT_THAT(record, HasSubstr(R"("http_refer":"http://u:[redacted]@r")"));
+    EXPECT_THAT(record, HasSubstr(R"("redirect":"//u:[redacted]@l/")"));
+    EXPECT_THAT(rig.records("passwords: yes"), HasSubstr("ftp://u:secret@h/"));
+    EXPECT_THAT(rig.buffer("http.uri.raw", to_server), ElementsAre(HasSubstr("secret")));
 }
 
 TEST(HttpLimits, FieldsAndExchanges) {
@@ -327,6 +403,30 @@ TEST(HttpGaps, InARequestLineKeepWhatCameBefore) {
     EXPECT_THAT(rig.events(), ElementsAre("INVALID_GAP"));
 }
 
+TEST(HttpGaps, InAHeaderKeepWhatCameBefore) {
+    ParserRig rig{protocol, reading_all()};
+    rig.client("GET /f HTTP/1.1\r\nUser-").client("Agent: plu").gap(to_server, 9);
+    rig.server("HTTP/1.1 404 No").gap(to_client, 9).server("Server: fig\r\n").gap(to_client, 9);
+    EXPECT_THAT(rig.buffer("http.user_agent", to_server), ElementsAre("plu"));
+    EXPECT_THAT(rig.buffer("http.stat_code", to_client), ElementsAre("404"));
+    EXPECT_THAT(rig.buffer("http.server", to_client), ElementsAre("fig"));
+}
+
+TEST(HttpGaps, MarkTheFileOfAnyBody) {
+    const std::vector<std::array<std::string, 3>> cases{
+        {"HTTP/1.0 200 OK\r\n\r\na", "e", "[200 /f=ae~][-]"},
+        {chunked("5\r\na"), "e\r\n0\r\n\r\n" + reply("next"), "[200 /f=ae~][200 /f=next]"},
+        {chunked("2\r\na"), "e\r\n0\r\n\r\n" + reply("next"), "[200 /f=ae~][200 /f=next]"},
+        {chunked("1\r\na\r\n"), "e\r\n0", "[200 /f=ae\r\n0~][-]"},
+    };
+    for (const auto& [before, rest, expected] : cases) {
+        ParserRig rig{protocol, reading_all()};
+        rig.client(request() + request()).server(before).gap(to_client, 3);
+        for (const char& byte : rest) rig.server({&byte, 1});
+        EXPECT_EQ(summary(rig.close()), expected);
+    }
+}
+
 TEST(HttpGaps, PastBodyAreReported) {
     ParserRig rig{protocol, reading_all()};
     rig.client(request() + request()).server("HTTP/1.1 200 OK\r\nContent-Length: 5\r\n\r\na");
@@ -357,12 +457,45 @@ TEST(HttpSwitch, RefusedConnectStaysHttp) {
     EXPECT_EQ(summary(rig.client(request()).server(reply(""))), "[407][200]");
 }
 
-TEST(HttpSwitch, UpgradeNamesTheProtocol) {
+TEST(HttpSwitch, ConnectHandsOverAfterLogins) {
     ParserRig rig{protocol};
-    rig.client(request()).server("HTTP/1.1 101 Go\r\nUpgrade: WebSocket\r\n\r\nframe");
-    ASSERT_TRUE(rig.conversation.requests.switch_protocol);
-    EXPECT_EQ(rig.conversation.requests.switch_protocol->expected, "websocket");
-    EXPECT_EQ(rig.unused(to_client), "frame");
+    for (const std::string& refusal : {with_body("HTTP/1.1 407 Who\r\n", "<p>Log in</p>"),
+                                       with_body("HTTP/1.1 407 Who\r\n", "")})
+        rig.client(request("CONNECT h:443", "Content-Length: 0\r\n")).server(refusal);
+    rig.client(request("CONNECT h:443") + "hello").server("HTTP/1.1 200 OK\r\n\r\nbanner");
+    EXPECT_EQ(summary(rig), "[407 =][407][200]");
+    EXPECT_TRUE(rig.conversation.requests.switch_protocol);
+    EXPECT_EQ(rig.unused(to_server) + rig.unused(to_client), "hellobanner");
+}
+
+TEST(HttpSwitch, ConnectHandsOverWithoutItsResponse) {
+    ParserRig rig{protocol};
+    rig.client(request("CONNECT h:443")).transaction().advance(to_client, 5);
+    EXPECT_TRUE(rig.client("\x16\3\1").conversation.requests.switch_protocol);
+    EXPECT_EQ(rig.unused(to_server), "\x16\3\1");
+
+    ParserRig gapped{protocol};
+    gapped.client(request("CONNECT h:443") + "hello").gap(to_client, 40).server("banner");
+    EXPECT_TRUE(gapped.conversation.requests.switch_protocol);
+    EXPECT_EQ(gapped.unused(to_server) + gapped.unused(to_client), "hellobanner");
+}
+
+TEST(HttpSwitch, UpgradeNamesTheProtocol) {
+    const std::vector<std::pair<std::string, std::string_view>> cases{
+        {"Upgrade: WebSocket\r\n", "websocket"},
+        {"Upgrade: websocket\r\nContent-Length: 0\r\n", "websocket"},
+        {"Upgrade: TLS/1.2, HTTP/1.1\r\n", "tls"},
+        {"", "http2"},
+    };
+    for (const auto& [fields, expected] : cases) {
+        ParserRig rig{protocol};
+        rig.client(request()).server(with_body("HTTP/1.1 401 Who\r\n", "?"));
+        rig.client(request("GET /", "Upgrade: H2C\r\n"));
+        rig.server("HTTP/1.1 101 Go\r\n" + fields + "\r\nframe");
+        ASSERT_TRUE(rig.conversation.requests.switch_protocol) << fields;
+        EXPECT_EQ(rig.conversation.requests.switch_protocol->expected, expected);
+        EXPECT_EQ(rig.unused(to_client), "frame");
+    }
 }
 
 TEST(HttpFraming, RefusedBodyIsNotAwaited) {

@@ -18,6 +18,10 @@ bool has_known_scheme(Bytes authorization) {
            starts_with_nocase(authorization, "bearer");
 }
 
+bool starts_with_method(Bytes bytes) {
+    return classify_method(first_word(bytes)) != Method::unknown;
+}
+
 void report_unknown_method(Exchange& exchange, const RequestLine& parts) {
     if (parts.uri.empty()) {
         exchange.raise("REQUEST_LINE_UNKNOWN_METHOD");
@@ -45,7 +49,10 @@ Exchange* RequestReader::exchange_for_gap(Conversation& conversation) {
 MessageReader::Outcome RequestReader::read_start_line(Pass& pass) {
     const std::optional<Bytes> ending = peek_line(pass);
     const Bytes line = line_.join(position(), ending.value_or(pass.input), ending.has_value());
-    if (line.size() > session_.settings.longest_line) return refuse_long_line(pass);
+    if (line.size() > session_.settings.longest_line) {
+        if (pass.exchange->id == 0) began_with_junk_ = !starts_with_method(line);
+        return refuse_long_line(pass);
+    }
     if (!ending) return Outcome::wait;
     use(pass, ending->size());
     // Freed on return, as `line` may point into it.
@@ -55,6 +62,10 @@ MessageReader::Outcome RequestReader::read_start_line(Pass& pass) {
     Exchange& exchange = *pass.exchange;
     read_request_line(exchange, without_line_end(keep_start_line(pass, line)));
     normalise_target(exchange);
+    if (exchange.id == 0) {
+        began_with_junk_ = exchange.request.kind == Method::unknown &&
+                           exchange.request.version_number == Version::Number::invalid;
+    }
     if (!exchange.request.head[exchange.request.version]) {
         if (pass.input.size() <= most_space_after_simple_request && trim(pass.input).empty()) {
             exchange.request.is_simple = true;
@@ -142,22 +153,28 @@ MessageReader::Outcome RequestReader::await_tunnel(Pass& pass) {
         if (pass.input.size() > most_early_tunnel_bytes) use(pass, pass.input.size());
         return Outcome::wait;
     }
-    if (pass.exchange->response.status_number / 100 != 2) {
-        step_ = Step::aftermath;
-        return Outcome::go_on;
+    const std::uint16_t status = pass.exchange->response.status_number;
+    if (status / 100 == 2) return Outcome::wait;  // the end of its header hands over both sides
+    if (status == 0) {                            // the capture lacks it
+        constexpr std::size_t longest_method = 32;
+        const Bytes start = first(pass.input, longest_method);
+        if (start.size() < longest_method && std::ranges::all_of(start, is_token))
+            return Outcome::wait;
+        if (!starts_with_method(start)) {
+            pass.conversation.requests.switch_protocol = {{},
+                                                          pass.exchange->request.port.value_or(0)};
+            return Outcome::wait;
+        }
     }
-    if (pass.exchange->progress.to_client != stage::complete) return Outcome::wait;
+    step_ = Step::aftermath;
+    return Outcome::go_on;
+}
 
-    // The engine was not asked to switch, so HTTP goes on only if that is what the tunnel holds.
-    constexpr std::size_t longest_method = 32;
-    const Bytes start = first(pass.input, longest_method);
-    if (start.size() < longest_method && std::ranges::all_of(start, is_token)) return Outcome::wait;
-    if (classify_method(first_word(start)) != Method::unknown) {
-        end_message(pass);
-    } else {
-        session_.tunnelled = true;
-        pass.exchange->raise_for_rules("FAILED_PROTOCOL_CHANGE");
-    }
+// A client that has never spoken HTTP must not hide what the server says to that.
+MessageReader::Outcome RequestReader::give_up(Pass& pass) {
+    if (!began_with_junk_) return Outcome::fail;
+    if (pass.exchange != nullptr) end_message(pass);
+    step_ = Step::discard;
     return Outcome::go_on;
 }
 

@@ -15,6 +15,7 @@ private:
     Outcome end_header(Pass& pass) override;
     Outcome read_aftermath(Pass& pass) override;
     void end_message(Pass& pass) override;
+    Outcome give_up(Pass& pass) override;
     Exchange* exchange_for_gap(Conversation& conversation) override;
 
     void read_request_line(Exchange& exchange, Bytes line) const;
@@ -24,6 +25,7 @@ private:
     // Suricata reports these faults of the header only when the request is complete.
     NamedSet<event_names> late_events_;
     BrokenLine line_;
+    bool began_with_junk_ = false;  // the connection did, with neither a method nor a version
 };
 
 }  // namespace hornbill::http

@@ -24,9 +24,14 @@ bool announces_body(const Head& head) {
     return head.value("Transfer-Encoding") || head.value("Content-Length");
 }
 
-// A 100 Continue, unless it claims to have a body.
+// Another response follows it (RFC 9110, 15.2).
+constexpr bool is_interim_status(std::uint16_t status) {
+    return status / 100 == 1 && status != 101;
+}
+
 bool is_interim(const Response& response) {
-    if (response.status_number != 100 || response.head.value("Transfer-Encoding")) return false;
+    if (!is_interim_status(response.status_number) || response.head.value("Transfer-Encoding"))
+        return false;
     const Bytes length = response.head.value("Content-Length").value_or("");
     return parse_content_length(length).value.value_or(0) == 0;
 }
@@ -67,12 +72,26 @@ Exchange* ResponseReader::begin_message(Conversation& conversation) {
 }
 
 Exchange* ResponseReader::exchange_for_gap(Conversation& conversation) {
+    follows_gap_ = true;
     if (next_exchange_ == 0) return nullptr;
     auto* const unanswered = conversation.find<Exchange>(next_exchange_);
     return unanswered != nullptr ? unanswered : conversation.find<Exchange>(next_exchange_ - 1);
 }
 
 MessageReader::Outcome ResponseReader::read_start_line(Pass& pass) {
+    // The answer to HTTP/0.9 is only a body, unless the server refuses it.
+    constexpr Bytes version = "HTTP/1.";
+    if (pass.exchange->request.is_simple && !pass.input.starts_with(version)) {
+        if (version.starts_with(pass.input) && !pass.at_end) return Outcome::wait;
+        expect_body(pass, Step::endless_body);
+        return Outcome::go_on;
+    }
+    // If the answer to CONNECT was lost, this is what the tunnel holds.
+    if (std::exchange(follows_gap_, false) && pass.exchange->request.kind == Method::connect &&
+        !version.starts_with(first(pass.input, version.size()))) {
+        open_tunnel(pass);
+        return Outcome::go_on;
+    }
     const std::optional<Bytes> line = peek_line(pass, true);
     if (!line) return await_line(pass);
     if (line->size() > session_.settings.longest_line) return refuse_long_line(pass);
@@ -82,8 +101,8 @@ MessageReader::Outcome ResponseReader::read_start_line(Pass& pass) {
     } else if (starts_like_status_line(*line)) {
         use(pass, line->size());
         read_status_line(*pass.exchange, keep_start_line(pass, *line));
-        // Progress cannot go back, and another status line follows a 100 Continue.
-        if (pass.exchange->response.status_number != 100)
+        // Progress cannot go back, and another status line follows an interim one.
+        if (!is_interim_status(pass.exchange->response.status_number))
             pass.exchange->advance(Direction::to_client, stage::headers);
         step_ = Step::header;
     } else {
@@ -136,43 +155,49 @@ MessageReader::Outcome ResponseReader::end_header(Pass& pass) {
         return Outcome::go_on;
     }
     if (response.status_number == 101) {
-        if (!announces_body(response.head)) {
-            upgrade(pass);
+        const bool claims_body = announces_body(response.head);
+        if (claims_body) exchange.raise("SWITCHING_PROTO_WITH_CONTENT_LENGTH");
+        if (upgrade(pass)) return Outcome::go_on;
+        if (!claims_body) {
+            session_.tunnelled = true;
+            exchange.raise_for_rules("FAILED_PROTOCOL_CHANGE");
             return Outcome::go_on;
         }
-        exchange.raise("SWITCHING_PROTO_WITH_CONTENT_LENGTH");
     }
     if (refuses_expected_body(exchange)) session_.refused_body = exchange.id;
     return frame_body(pass);
 }
 
 void ResponseReader::skip_interim_response(Exchange& exchange) {
-    if (std::exchange(continued_, true)) exchange.raise("100_CONTINUE_ALREADY_SEEN");
+    if (exchange.response.status_number == 100 && std::exchange(continued_, true))
+        exchange.raise("100_CONTINUE_ALREADY_SEEN");
     exchange.response.head.drop_fields();
     step_ = Step::start_line;
 }
 
-// Like Suricata, it hands over only a tunnel that the first request opens.
 void ResponseReader::open_tunnel(Pass& pass) {
     skip_surplus_line_ends(pass);
     end_message(pass);
-    if (pass.exchange->id == 0)
-        pass.conversation.requests.switch_protocol = {{}, pass.exchange->request.port.value_or(0)};
+    pass.conversation.requests.switch_protocol = {{}, pass.exchange->request.port.value_or(0)};
 }
 
-void ResponseReader::upgrade(Pass& pass) {
-    const Bytes wanted = pass.exchange->response.head.value("Upgrade").value_or("");
-    const std::uint16_t port = pass.exchange->request.port.value_or(0);
-    Requests& requests = pass.conversation.requests;
-    if (wanted == "h2c") {
-        requests.switch_protocol = {
-            "http2", port, upgrade_note(pass.exchange->request, pass.conversation.memory())};
+// Returns whether the next protocol is one to hand over to.
+bool ResponseReader::upgrade(Pass& pass) {
+    const Request& request = pass.exchange->request;
+    const Bytes named = pass.exchange->response.head.value("Upgrade").value_or(
+        request.head.value("Upgrade").value_or(""));
+    // The lowest layer comes first, and may have a version (RFC 9110, 7.8).
+    const Bytes wanted = trim(first(named, named.find_first_of(",/")));
+    const std::uint16_t port = request.port.value_or(0);
+    std::optional<Requests::Switch>& next = pass.conversation.requests.switch_protocol;
+    if (equals_nocase(wanted, "h2c")) {
+        next = {"http2", port, upgrade_note(request, pass.conversation.memory())};
     } else if (equals_nocase(wanted, "websocket")) {
-        requests.switch_protocol = {"websocket", port};
-    } else {
-        session_.tunnelled = true;
-        pass.exchange->raise_for_rules("FAILED_PROTOCOL_CHANGE");
+        next = {"websocket", port};
+    } else if (equals_nocase(wanted, "TLS")) {  // RFC 2817
+        next = {"tls", port};
     }
+    return next.has_value();
 }
 
 // RFC 9112, 6.3, except that a status without a body gets one if its header says so.
@@ -197,17 +222,15 @@ MessageReader::Outcome ResponseReader::frame_body(Pass& pass) {
     }
     if (codings) exchange.raise_for_rules("INVALID_TRANSFER_ENCODING_VALUE_IN_RESPONSE");
 
+    // Without a length that they can read, browsers take all that comes.
     if (const std::optional<Bytes> field = response.head.value("Content-Length")) {
         const std::optional<std::uint64_t> size = read_content_length(exchange, *field);
-        if (!size) return Outcome::fail;
-        expect_body(pass, Step::counted_body, *size);
+        expect_body(pass, size ? Step::counted_body : Step::endless_body, size.value_or(0));
         return Outcome::go_on;
     }
     const Bytes type = cut(response.head.value("Content-Type").value_or(""), ';').before;
-    if (contains_loosely(type, "multipart/byteranges")) {
+    if (contains_loosely(type, "multipart/byteranges"))
         exchange.raise("RESPONSE_MULTIPART_BYTERANGES");
-        return Outcome::fail;
-    }
     expect_body(pass, Step::endless_body);
     return Outcome::go_on;
 }

@@ -19,12 +19,13 @@ private:
     void read_status_line(Exchange& exchange, Bytes line) const;
     void read_stray_line(Pass& pass, Bytes line);
     void open_tunnel(Pass& pass);
-    void upgrade(Pass& pass);
+    bool upgrade(Pass& pass);
     void skip_interim_response(Exchange& exchange);
     Outcome frame_body(Pass& pass);
 
     std::uint64_t next_exchange_ = 0;  // responses come in the order of their requests
     bool continued_ = false;           // this exchange has had a 100 Continue
+    bool follows_gap_ = false;
 };
 
 }  // namespace hornbill::http

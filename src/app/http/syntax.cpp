@@ -22,26 +22,6 @@ bool starts_loosely(Bytes& text, std::string_view word) {
     return true;
 }
 
-// Removes the text up to the next semicolon that is outside quotes.
-Halves take_parameter(Bytes& list) {
-    bool quoted = false;
-    std::size_t end = 0;
-    for (; end < list.size() && (quoted || list[end] != ';'); ++end) {
-        const bool escaped = end > 0 && list[end - 1] == '\\';
-        if (list[end] == '"' && !escaped) quoted = !quoted;
-    }
-    Halves parameter = cut(trim(first(list, end)), '=');
-    list = after(list, end + 1);
-    consume(parameter.after, "\"");
-    if (parameter.after.ends_with('"')) parameter.after.remove_suffix(1);
-    return parameter;
-}
-
-void append_unescaped(ByteBuffer& out, Bytes value) {
-    for (const char c : value)
-        if (c != '\\') out.append(c);
-}
-
 }  // namespace
 
 std::size_t find_line_break(Bytes bytes, std::size_t from) {
@@ -148,34 +128,6 @@ std::optional<ContentRange> parse_content_range(Bytes text) {
     range.size = take_number(text);
     if (!range.size && !(range.start && text.starts_with('*'))) return std::nullopt;
     return range;
-}
-
-std::optional<Bytes> find_parameter(Bytes list, std::string_view name) {
-    while (!list.empty()) {
-        const Halves parameter = take_parameter(list);
-        if (parameter.found && equals_nocase(parameter.before, name)) return parameter.after;
-    }
-    return std::nullopt;
-}
-
-bool append_parameter(ByteBuffer& out, Bytes list, std::string_view name) {
-    if (const auto whole = find_parameter(list, name)) {
-        append_unescaped(out, *whole);
-        return true;
-    }
-    std::array<std::optional<Bytes>, 64> sections;
-    while (!list.empty()) {
-        const Halves parameter = take_parameter(list);
-        const Halves label = cut(parameter.before, '*');
-        const auto number = parse_integer<std::size_t>(label.after);
-        if (number && *number < sections.size() && equals_nocase(label.before, name))
-            sections[*number] = parameter.after;
-    }
-    for (const auto& section : sections) {
-        if (!section) break;
-        append_unescaped(out, *section);
-    }
-    return sections.front().has_value();
 }
 
 }  // namespace hornbill::http

@@ -6,7 +6,6 @@
 #include <cstdint>
 #include <optional>
 
-#include "base/byte_buffer.h"
 #include "base/text.h"
 
 namespace hornbill::http {
@@ -118,10 +117,5 @@ struct ContentRange {  // RFC 9110, 14.4
 };
 
 std::optional<ContentRange> parse_content_range(Bytes text);
-
-// The value of `name=value` in a list with semicolons, without its quotes but with any escapes.
-std::optional<Bytes> find_parameter(Bytes list, std::string_view name);
-// Appends the unescaped value, which may be in sections (RFC 2231, 3). Returns whether it exists.
-bool append_parameter(ByteBuffer& out, Bytes list, std::string_view name);
 
 }  // namespace hornbill::http
