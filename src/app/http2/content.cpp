@@ -2,6 +2,7 @@
 
 #include <nettle/base64.h>
 
+#include "app/common/mime_parameter.h"
 #include "base/text.h"
 
 namespace hornbill::http2 {
@@ -19,11 +20,10 @@ constexpr std::size_t most_codecs = 128;
 // Codecs may claim this much, and more for each byte that has gone into them or come out.
 constexpr std::uint64_t free_claims = 4U << 20U, claims_per_input = 512, claims_per_output = 4;
 
+// No client of HTTP/2 takes LZMA.
 http::Coding coding_of(Bytes name) {
-    if (equals_nocase(name, "gzip") || equals_nocase(name, "x-gzip") ||
-        equals_nocase(name, "deflate"))
-        return http::Coding::deflate;
-    return equals_nocase(name, "br") ? http::Coding::brotli : http::Coding::identity;
+    const http::Coding coding = http::coding_named(trim(name)).value_or(http::Coding::identity);
+    return coding == http::Coding::lzma ? http::Coding::identity : coding;
 }
 
 bool is_compressed(const Side& side) {
@@ -81,6 +81,19 @@ void ContentReader::read_data(Stream& stream, Direction direction, Bytes data) {
     }
 }
 
+void ContentReader::skip(Stream& stream, Direction direction, std::uint64_t size) {
+    Side& side = stream.sides[direction];
+    if (side.file == nullptr && size == 0) {
+        side.may_lack_data = side.has_fields;
+        return;
+    }
+    if (side.file == nullptr) open_file(stream, direction);
+    side.file->skip(is_compressed(side) ? 0 : size);
+    side.dns_bytes.reset();
+    if (direction == Direction::to_client) ranges_.end(stream, settings_.file);
+    if (side.codec) abandon(stream, direction);  // compressed bytes make no sense after a gap
+}
+
 void ContentReader::end(Stream& stream, Direction direction) {
     Side& side = stream.sides[direction];
     stop_decoding(side);
@@ -97,8 +110,12 @@ void ContentReader::abandon(Stream& stream, Direction direction) {
 
 void ContentReader::open_file(Stream& stream, Direction direction) {
     Side& side = stream.sides[direction];
-    side.file = &stream.open_file(direction, "", settings_.file);
-    if (direction == Direction::to_server) return;
+    ByteBuffer name{stream.memory()};
+    mime::append_file_name(name, side.fields.first_value("content-disposition").value_or(""),
+                           "filename");
+    side.file = &stream.open_file(direction, name.view(), settings_.file);
+    if (side.may_lack_data) skip(stream, direction, 0);
+    if (direction == Direction::to_server || side.may_lack_data) return;
     if (const std::optional<Bytes> field = side.fields.first_value("content-range"))
         begin_range(stream, *field);
 }

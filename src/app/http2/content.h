@@ -16,6 +16,8 @@ public:
     // Those from `first_new` on have just been decoded.
     void read_fields(Stream& stream, Direction direction, std::size_t first_new);
     void read_data(Stream& stream, Direction direction, Bytes data);
+    // The capture lacks this much of the body. With 0, it may lack any amount.
+    void skip(Stream& stream, Direction direction, std::uint64_t size);
     void end(Stream& stream, Direction direction);
     // The rest of the body will not be read.
     void abandon(Stream& stream, Direction direction);

@@ -24,6 +24,12 @@ enum class FrameType : std::uint8_t {
     continuation,
 };
 
+// These may cross the end of their stream (section 5.1).
+constexpr bool may_come_late(FrameType type) {
+    return type == FrameType::rst_stream || type == FrameType::window_update ||
+           type == FrameType::priority;
+}
+
 enum class Flag : std::uint8_t {
     end_stream = 0x01,
     end_headers = 0x04,
@@ -46,6 +52,27 @@ struct FrameHeader {
     constexpr bool carries_fields() const {
         return type == FrameType::headers || type == FrameType::push_promise ||
                type == FrameType::continuation;
+    }
+    // Whether it is as senders make them, which other bytes hardly are by chance.
+    constexpr bool is_typical() const {
+        constexpr std::uint32_t usual_longest = 16384;
+        const auto fits = [&](unsigned known_flags, bool on_stream) {
+            return (flags & ~known_flags) == 0 && on_stream == (stream_field != 0) &&
+                   length <= usual_longest && stream_field == stream();
+        };
+        switch (type) {
+            case FrameType::data: return fits(0x09, true) && (length > 0 || flags == 0x01);
+            case FrameType::headers: return fits(0x2d, true) && length > 0;
+            case FrameType::priority: return fits(0, true) && length == 5;
+            case FrameType::rst_stream: return fits(0, true) && length == 4;
+            case FrameType::settings: return fits(0x01, false) && length % 6 == 0;
+            case FrameType::push_promise: return fits(0x0c, true) && length > 4;
+            case FrameType::ping: return fits(0x01, false) && length == 8;
+            case FrameType::goaway: return fits(0, false) && length >= 8;
+            case FrameType::window_update: return fits(0, stream_field != 0) && length == 4;
+            case FrameType::continuation: return fits(0x04, true) && length > 0;
+        }
+        return false;
     }
 
     std::uint32_t length = 0;

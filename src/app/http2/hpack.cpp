@@ -98,6 +98,12 @@ void FieldDecoder::allow_table(std::uint64_t size) {
     if (size > nghttp2_hd_inflate_get_max_dynamic_table_size(inflater())) resize_table(size);
 }
 
+void FieldDecoder::forget_table() {
+    const std::size_t size = nghttp2_hd_inflate_get_max_dynamic_table_size(inflater());
+    resize_table(0);
+    resize_table(size);
+}
+
 std::optional<FieldDecoder::Representation> FieldDecoder::take_representation(Cursor& in) {
     using enum Representation::Form;
     const Bytes start = in.rest();

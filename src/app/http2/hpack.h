@@ -22,6 +22,8 @@ public:
     Events decode(Bytes block, FieldList& fields);
     // The receiver has offered a table of this size.
     void allow_table(std::uint64_t size);
+    // Blocks were lost. Entries are numbered from the newest, so those that come later still count.
+    void forget_table();
 
 private:
     struct Representation;

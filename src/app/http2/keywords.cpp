@@ -71,8 +71,17 @@ Found request_line(const Transaction& transaction, const BufferRequest& wanted) 
                                        fields.first_value(":path").value_or(""), " HTTP/2\r\n"});
 }
 
+// The final one follows any interim ones (RFC 9113, section 8.1).
+Found status_code(const Transaction& transaction, const BufferRequest& wanted) {
+    Found status;
+    fields_for(transaction, wanted).for_each([&](const Field& field) {
+        if (field.name == ":status" && (!status || status->starts_with('1'))) status = field.value;
+    });
+    return status;
+}
+
 Found response_line(const Transaction& transaction, const BufferRequest& wanted) {
-    const Found status = first_value<":status">(transaction, wanted);
+    const Found status = status_code(transaction, wanted);
     return append_all(wanted.scratch, {"HTTP/2 ", status.value_or(""), "\r\n"});
 }
 
@@ -195,7 +204,7 @@ constexpr std::array<StickyBuffer, 29> buffers = std::to_array<StickyBuffer>({
     {"http.request_line", {}, request_head, request_line},
     {"http.response_line", {}, response_head, response_line},
     {"http.protocol", {}, either_head, constant<"HTTP/2">},
-    {"http.stat_code", {}, response_head, first_value<":status">},
+    {"http.stat_code", {}, response_head, status_code},
     {"http.stat_msg", {}, response_head, constant<"">},
     {"http.header", {}, either_head, normalised_header},
     {"http.header.raw", {}, either_head, raw_header},

@@ -16,12 +16,8 @@ namespace {
 constexpr std::size_t long_frame = 65536;
 constexpr std::size_t start_of_long_frame = 256;
 constexpr std::size_t setting_size = 6;
-
-// These may cross the end of their stream (RFC 9113, section 5.1).
-constexpr bool may_come_late(FrameType type) {
-    return type == FrameType::rst_stream || type == FrameType::window_update ||
-           type == FrameType::priority;
-}
+// After a gap, this many typical frames in a row show that their borders are known again.
+constexpr unsigned convincing_frames = 4;
 
 void mark_frames(Frames& frames, Bytes start, std::size_t length, Frames::TransactionId id) {
     using Part = Named<frame_names>;
@@ -48,14 +44,13 @@ struct Prelude {
     std::uint32_t promised = 0;
 };
 
-// It accepts no gaps, since any of them could have changed the table of fields.
 class FrameParser final : public Parser {
 public:
     FrameParser(Memory& memory, const Settings& settings, const Connection& connection)
         : settings_{settings},
           upgrade_note_{memory, connection.note},
-          streams_{memory, settings.most_streams},
           content_{memory, settings},
+          streams_{memory, content_, settings.most_streams},
           senders_{{memory, settings}, {memory, settings}},
           is_midstream_{connection.midstream} {}
 
@@ -67,16 +62,35 @@ public:
             return {.needed = client_preface.size()};
         Parsed parsed;
         while (!call.in.empty() && parsed.needed == 0 && !parsed.failed) {
-            if (call.sender.left == 0) {
+            if (call.sender.left != 0) {
+                read_payload(call, conversation.find<Stream>(call.sender.transaction));
+            } else if (conversation.transactions.size() < Conversation::most_transactions) {
                 parsed = begin_frame(call);
             } else {
-                read_payload(call, conversation.find<Stream>(call.sender.transaction));
+                // Many of them are closed, and the engine frees those before the next packet.
+                conversation.find<Stream>(conversation.transactions.back()->id)
+                    ->raise("too_many_streams");
+                parsed.failed = !settings_.can_wait;
+                break;
             }
         }
         if (content_.has_seen_dns() && !std::exchange(is_doh_, true))
             conversation.requests.becomes = "doh2";
         parsed.used = bytes.size() - call.in.remaining();
         return parsed;
+    }
+
+    bool skip_gap(Conversation& conversation, Direction direction, std::uint64_t size) override {
+        Call call{conversation, direction, senders_[direction], Cursor{{}}};
+        if (direction == Direction::to_server) has_preface_ = true;
+        if (skip_within_data(call, size)) return true;
+        Sender& sender = call.sender;
+        if (sender.block.is_open) end_block(call);
+        sender.decoder.forget_table();
+        sender.left = 0;
+        sender.doubts = convincing_frames;
+        streams_.skip_gap(conversation, direction);
+        return true;
     }
 
 private:
@@ -99,8 +113,10 @@ private:
         // Of the latest frame.
         FrameHeader header;
         std::uint64_t transaction = 0;
-        std::size_t left = 0;     // of its payload
-        std::size_t padding = 0;  // at the end of that
+        std::size_t left = 0;                // of its payload
+        std::size_t padding = 0;             // at the end of that
+        std::optional<FrameHeader> awaited;  // of the next frame, until enough of that is there
+        unsigned doubts = 0;
     };
 
     struct Call {
@@ -113,15 +129,13 @@ private:
     // Its names keep their case, so most rules do not see again what they saw in HTTP/1.
     void adopt_upgraded_request(Conversation& conversation) {
         const ByteBuffer note = std::move(upgrade_note_);
-        Stream* const stream = streams_.find_or_open(conversation, 1);
-        if (stream == nullptr) return;
-        Side& request = stream->sides.to_server;
+        Stream& stream = noted_stream(conversation, 1, FrameType::headers, Direction::to_server);
+        Side& request = stream.sides.to_server;
         request.has_fields = true;
-        note_frame(*stream, Direction::to_server, FrameType::headers);
-        stream->end(Direction::to_server);
+        stream.end(Direction::to_server);
         http::for_each_in_upgrade_note(note.view(), [&](Bytes name, Bytes value) {
             if (equals_nocase(name, "HTTP2-Settings")) {
-                adopt_upgrade_settings(conversation, *stream, value);
+                adopt_upgrade_settings(conversation, stream, value);
             } else {
                 request.fields.add(equals_nocase(name, "Host") ? ":authority" : name, value);
             }
@@ -133,10 +147,9 @@ private:
         const bool is_base64 = append_decoded_base64(payload, text);
         if (!is_base64 || payload.size() % setting_size != 0)
             request.raise("invalid_http1_settings");
-        if (Stream* const own = is_base64 ? streams_.find_or_open(conversation, 0) : nullptr) {
-            note_frame(*own, Direction::to_server, FrameType::settings);
-            read_settings(*own, Direction::to_server, Cursor{payload.view()});
-        }
+        if (!is_base64) return;
+        Stream& own = noted_stream(conversation, 0, FrameType::settings, Direction::to_server);
+        read_settings(own, Direction::to_server, Cursor{payload.view()});
     }
 
     // Returns false if it needs more bytes to tell.
@@ -150,14 +163,50 @@ private:
         return true;
     }
 
+    // Returns whether the gap is all in one DATA frame, so that nothing else is lost.
+    bool skip_within_data(Call& call, std::uint64_t size) {
+        Sender& sender = call.sender;
+        if (const std::optional<FrameHeader> awaited = std::exchange(sender.awaited, {})) {
+            const Stream* const stream = streams_.find(call.conversation, awaited->stream());
+            if (stream == nullptr) return false;
+            sender.header = *awaited;
+            sender.transaction = stream->id;
+            sender.left = awaited->length;
+            sender.padding = 0;
+            size -= FrameHeader::size;
+        }
+        if (sender.header.type != FrameType::data || size > sender.left) return false;
+        sender.left -= size;
+        if (auto* const stream = call.conversation.find<Stream>(sender.transaction)) {
+            content_.skip(*stream, call.direction, size);
+            if (sender.left == 0) read_payload(call, stream);
+        }
+        return true;
+    }
+
+    // Passes over bytes until they start like a frame.
+    void seek_frame(Call& call) const {
+        for (; call.in.remaining() >= FrameHeader::size; call.in.skip(1)) {
+            Cursor in{call.in.rest()};
+            const FrameHeader header = FrameHeader::read(in);
+            if (header.is_typical() && streams_.is_likely(header.stream())) return;
+            call.sender.doubts = convincing_frames;
+        }
+    }
+
     Parsed begin_frame(Call& call) {
+        Sender& sender = call.sender;
+        if (sender.doubts > 0) seek_frame(call);
         const Bytes start = call.in.rest();
         Cursor in{start};
         const FrameHeader header = FrameHeader::read(in);
         const bool is_long = header.length >= long_frame;
         const std::size_t head_size = is_long ? start_of_long_frame : header.length;
         if (in.overrun()) return {.needed = FrameHeader::size};
+        sender.awaited = header;
         if (in.remaining() < head_size) return {.needed = FrameHeader::size + head_size};
+        sender.awaited.reset();
+        if (sender.doubts > 0) --sender.doubts;
         call.in.skip(FrameHeader::size);
         if (header.type == FrameType::settings && header.length == 0) {
             mark_frames(call.conversation.frames, start, 0, {});
@@ -167,50 +216,50 @@ private:
         const Bytes head = in.take(head_size);
         Cursor payload{head};
         const Prelude prelude{header, payload};
-        Stream* const stream = stream_for(call, header, prelude);
-        if (stream == nullptr) return Parsed::failure();
-        mark_frames(call.conversation.frames, start, header.length, stream->id);
-        if (is_long) stream->raise("long_frame_data");
+        Stream& stream = stream_for(call, header, prelude);
+        mark_frames(call.conversation.frames, start, header.length, stream.id);
+        if (is_long) stream.raise("long_frame_data");
         if (prelude.weight)
-            add_signal(*stream, call.direction, Signal::Kind::weight, *prelude.weight);
+            add_signal(stream, call.direction, Signal::Kind::weight, *prelude.weight);
 
-        Sender& sender = call.sender;
         const std::size_t prelude_size = head.size() - payload.remaining();
         call.in.skip(prelude_size);
         sender.header = header;
-        sender.transaction = stream->id;
+        sender.transaction = stream.id;
         sender.left = header.length - prelude_size;
         sender.padding = prelude.padding <= sender.left ? prelude.padding : 0;
-        if (payload.overrun() || prelude.padding > sender.left) stream->raise("invalid_frame_data");
+        if (payload.overrun() || prelude.padding > sender.left) stream.raise("invalid_frame_data");
         if (header.carries_fields()) {
-            begin_fields(call, *stream);
+            begin_fields(call, stream);
         } else {
-            read_control_frame(*stream, call.direction, header, payload);
+            read_control_frame(call, stream, header, payload);
         }
-        read_payload(call, stream);
+        read_payload(call, &stream);
         return {};
     }
 
-    Stream* stream_for(Call& call, const FrameHeader& header, const Prelude& prelude) {
+    Stream& stream_for(Call& call, const FrameHeader& header, const Prelude& prelude) {
         const Block& block = call.sender.block;
         std::uint32_t number = header.stream();
         if (number != 0 && prelude.promised != 0) number = prelude.promised;
         if (continues(block, header)) number = block.about;
-        Stream* const stream = streams_.find_or_open(call.conversation, number);
-        if (stream == nullptr) return nullptr;
-        if (number != 0 && stream->state == stage::closed && !may_come_late(header.type))
-            stream->raise("stream_id_reuse");
+        Stream& stream = noted_stream(call.conversation, number, header.type, call.direction);
+        if (number != 0 && stream.state == stage::closed && !may_come_late(header.type))
+            stream.raise("stream_id_reuse");
         if (call.direction == Direction::to_server && std::exchange(owes_preface_event_, false))
-            stream->raise("invalid_client_magic");
-        note_frame(*stream, call.direction, header.type);
+            stream.raise("invalid_client_magic");
         return stream;
     }
 
-    void note_frame(Stream& stream, Direction direction, FrameType type) const {
+    // The stream that a frame is for, with a note of the frame.
+    Stream& noted_stream(Conversation& conversation, std::uint32_t number, FrameType type,
+                         Direction direction) {
+        Stream& stream = streams_.find_or_open(conversation, number, type, direction);
         Side& side = stream.sides[direction];
         side.frame_types.insert(static_cast<std::size_t>(type));
         if (++side.frames > settings_.most_frames) stream.raise("too_many_frames");
         stream.notes.changed = {true, true};
+        return stream;
     }
 
     void add_signal(Stream& stream, Direction direction, Signal::Kind kind, std::uint32_t value,
@@ -219,8 +268,8 @@ private:
         if (signals.size() < settings_.most_frames) signals.push_back({kind, setting, value});
     }
 
-    void read_control_frame(Stream& stream, Direction direction, const FrameHeader& header,
-                            Cursor in) {
+    void read_control_frame(Call& call, Stream& stream, const FrameHeader& header, Cursor in) {
+        const Direction direction = call.direction;
         const auto signal = [&](bool has_right_length, Signal::Kind kind, std::uint32_t value) {
             if (has_right_length) {
                 add_signal(stream, direction, kind, value);
@@ -231,10 +280,12 @@ private:
         using enum Signal::Kind;
         switch (header.type) {
             case FrameType::settings: read_settings(stream, direction, in); break;
-            case FrameType::goaway:
-                in.skip(4);  // the last stream
+            case FrameType::goaway: {
+                const std::uint32_t last_stream = in.be32() & ~reserved_bit;
                 signal(header.length >= 8, goaway, in.be32());
+                if (!in.overrun()) streams_.refuse_after(call.conversation, direction, last_stream);
                 break;
+            }
             case FrameType::priority:
                 in.skip(4);  // the stream that it depends on
                 signal(header.length == 5, weight, in.u8());
@@ -244,9 +295,7 @@ private:
                 break;
             case FrameType::rst_stream:
                 signal(header.length == 4, reset, in.be32());
-                // Data may still be on its way, but is not worth keeping a decompressor for.
-                for (const Direction each : both_directions)
-                    if (stream.sides[each].codec) content_.abandon(stream, each);
+                if (header.length == 4) streams_.reset(call.conversation, stream, direction);
                 break;
             default: break;
         }
@@ -309,7 +358,7 @@ private:
         }
         content_.read_data(stream, direction, data);
         if (is_last) {
-            end_stream(stream, direction);
+            streams_.end(stream, direction);
         } else {
             stream.reach(direction == Direction::to_server ? stage::client_data
                                                            : stage::server_data);
@@ -330,19 +379,13 @@ private:
         stream->raise(events);
         stream->reopen(call.direction, stage::open);
         content_.read_fields(*stream, call.direction, first_new);
-        if (block.ends_stream) end_stream(*stream, call.direction);
-    }
-
-    void end_stream(Stream& stream, Direction direction) {
-        content_.end(stream, direction);
-        stream.end(direction);
-        if (stream.state == stage::closed) content_.abandon(stream, opposite(direction));
+        if (block.ends_stream) streams_.end(*stream, call.direction);
     }
 
     const Settings& settings_;
     ByteBuffer upgrade_note_;
-    StreamTable streams_;
     ContentReader content_;
+    StreamTable streams_;
     PerDirection<Sender> senders_;
     bool is_midstream_;
     bool has_preface_ = false;
@@ -355,12 +398,14 @@ private:
 ParserFactory configure(const Setting& section, const Demand& demand) {
     constexpr std::uint32_t minimal_inspect_size = 32768;
     Settings settings{
-        .most_streams = std::min<std::uint64_t>(section["max-streams"].integer(4096),
-                                                Conversation::most_transactions),
+        // The rest of the engine's limit is for those that are closed but not yet freed.
+        .most_streams = std::clamp<std::uint64_t>(section["max-streams"].integer(4096), 1,
+                                                  Conversation::most_transactions * 3 / 4),
         .most_frames = section["max-frames"].integer(65536),
         .largest_table = static_cast<std::uint32_t>(section["max-table-size"].size(65536)),
         .longest_block = section["max-reassembly-size"].size(102400, UINT32_MAX / 4),
         .bomb_size = section["compression-bomb-limit"].size(1U << 20U),
+        .can_wait = !demand.inline_inspection,
         .file = demand.file_settings(minimal_inspect_size),
         .dns = {.lists_host_names = demand.uses("dns.response.rrname")},
     };

@@ -43,6 +43,17 @@ std::string data(const std::string& bytes, unsigned flags = end_stream, unsigned
 std::string field(std::string_view name, std::string_view value) {
     return '\0' + wire_string(name) + wire_string(value);
 }
+std::string cancel(unsigned stream) {
+    return frame(FrameType::rst_stream, 0, stream, wire_number(8, 4));
+}
+
+// A letter for each transaction: open or closed.
+std::string states(const ParserRig& rig) {
+    std::string all;
+    for (const auto& each : rig.conversation.transactions)
+        all += protocol.is_complete(*each) ? 'c' : 'o';
+    return all;
+}
 
 // Each as `NAME=CONTENT`, and `...` if it is truncated.
 std::vector<std::string> files(const ParserRig& rig) {
@@ -185,11 +196,103 @@ TEST(Http2, EventsNameWhatIsWrongAndLaterFieldsAreStillRead) {
     EXPECT_EQ(ParserRig{protocol}.client(headers("")).events(), Names{"invalid_client_magic"});
 }
 
-TEST(Http2, TooManyStreamsEndParsing) {
-    ParserRig rig{protocol, reading("max-streams: 1")};
-    EXPECT_TRUE(rig.client(preface + headers("") + headers("", 0, 3)).failed);
+TEST(Http2, WithTooManyStreamsTheOldestGivesWay) {
+    ParserRig rig{protocol, reading("max-streams: 2")};
+    rig.client(preface + headers("") + headers("", 0, 3) + headers(first_block, 0, 5));
     EXPECT_EQ(rig.events(), Names{"too_many_streams"});
-    EXPECT_TRUE(protocol.is_complete(rig.transaction()));
+    EXPECT_EQ(states(rig), "coo");
+    EXPECT_THAT(rig.buffer("http.host", to_server, 2), ElementsAre("www.example.com"));
+    EXPECT_THAT(files(rig.server(data("late"))), ElementsAre("=late"));
+}
+
+TEST(Http2, ABurstOfStreamsWaitsForRoomUnlessInline) {
+    std::string burst = preface;
+    for (unsigned stream = 1; stream < 10000; stream += 2)
+        burst += headers("\x82", end_stream, stream) + cancel(stream);
+    ParserRig rig{protocol};
+    EXPECT_FALSE(rig.client(burst).failed);
+    rig.conversation.transactions.clear();
+    EXPECT_EQ(rig.client("").unused(to_server), "");
+    EXPECT_TRUE(ParserRig(protocol, {.demand = {.inline_inspection = true}}).client(burst).failed);
+}
+
+TEST(Http2, EitherSideEndsAStreamWithAReset) {
+    for (const Direction direction : both_directions) {
+        ParserRig rig{protocol, reading("max-streams: 1")};
+        rig.client(preface + headers(first_block)).server(headers(status_200, 0) + data("a", 0));
+        EXPECT_EQ(states(rig.send(direction, cancel(1))), "c");
+        // These were already on their way.
+        rig.server(data("b", 0) + data("c")).send(opposite(direction), cancel(1));
+        rig.client(frame(FrameType::window_update, 0, 1, wire_number(9, 4)) + headers("", 0, 3));
+        EXPECT_EQ(states(rig), "ccco");
+        EXPECT_THAT(files(rig), ElementsAre("=a...", "=bc"));
+        EXPECT_THAT(rig.events(), IsEmpty());
+    }
+}
+
+TEST(Http2, AResponseThatCrossesAResetJoinsItsRequest) {
+    ParserRig rig{protocol, reading("max-streams: 1")};
+    rig.client(preface + headers(first_block) + cancel(1)).server(headers(status_200));
+    EXPECT_EQ(states(rig), "c");
+    EXPECT_THAT(rig.records(), HasSubstr(R"("url":"/","status":200)"));
+    for (unsigned stream = 3; stream < 100; stream += 2)
+        rig.client(headers("", end_stream, stream) + cancel(stream));
+    EXPECT_EQ(states(rig), std::string(34, 'c') + std::string(16, 'o'));
+    EXPECT_THAT(rig.events(), IsEmpty());
+}
+
+TEST(Http2, GoawayEndsTheStreamsThatItRefuses) {
+    ParserRig rig{protocol};
+    rig.client(preface + headers("") + headers("", 0, 3) + headers("", 0, 5));
+    EXPECT_EQ(states(rig.client(frame(FrameType::goaway, 0, 0, wire_number(0, 8)))), "oooc");
+    rig.server(frame(FrameType::goaway, 0, 0, wire_number(1, 4) + wire_number(0, 4)));
+    EXPECT_EQ(states(rig), "occcc");
+}
+
+TEST(Http2, AGapWithinDataLosesOnlyThat) {
+    ParserRig rig{protocol, reading()};
+    rig.client(preface + headers(first_block, 0) + data("a", 0) + data("bcde").substr(0, 10));
+    rig.gap(to_server, 2).client("e" + headers(second_block, end_stream, 3));
+    EXPECT_THAT(files(rig), ElementsAre("=ae..."));
+    EXPECT_EQ(rig.transaction().files.at(0)->size(), 5);
+    EXPECT_THAT(rig.buffer("http.host", to_server, 1), ElementsAre("www.example.com"));
+}
+
+TEST(Http2, AfterAnyOtherGapOldEntriesOfTheTableAreNotBelieved) {
+    ParserRig rig{protocol, reading()};
+    rig.client(preface + headers(first_block, 0) + data("a", 0)).gap(to_server, 100);
+    rig.client("the end of some frame" + headers(second_block, end_stream, 5) + data("z") +
+               headers("\xbe", end_stream, 7));
+    EXPECT_THAT(files(rig), ElementsAre("=az..."));
+    EXPECT_THAT(rig.buffer("http.uri", to_server, 1), ElementsAre("/"));
+    EXPECT_THAT(rig.buffer("http.host", to_server, 1), IsEmpty());
+    EXPECT_THAT(rig.buffer("http.header", to_server, 2),
+                ElementsAre("cache-control: no-cache\r\n"));
+}
+
+TEST(Http2, CredentialsAndCookiesAreLoggedOnlyOnRequest) {
+    ParserRig rig{protocol};
+    rig.client(preface + headers(field(":authority", "u:secret@a") + field("cookie", "secret") +
+                                 field("authorization", "Basic secret") +
+                                 field("proxy-authorization", "secret")));
+    rig.server(headers(field("set-cookie", "secret")));
+    EXPECT_THAT(rig.records(), testing::Not(HasSubstr("secret")));
+    EXPECT_THAT(rig.records(), HasSubstr(R"("authorization","value":"Basic [redacted]")"));
+    EXPECT_THAT(rig.records("custom: [Authorization]"), HasSubstr("Basic secret"));
+    for (const char* const options : {"passwords: yes", "dump-all-headers: both"})
+        EXPECT_THAT(rig.records(options), testing::Not(HasSubstr("redacted")));
+    EXPECT_THAT(rig.buffer("http.cookie", to_server), ElementsAre("secret"));
+}
+
+TEST(Http2, ReadsTheFinalStatusAndTheNameOfAZstdBody) {
+    ParserRig rig{protocol, reading()};
+    rig.server(headers(field(":status", "103"), 0) +
+               headers(status_200 + field("content-encoding", "zstd") +
+                           field("content-disposition", "attachment; filename*=utf-8''a%20b"),
+                       0) +
+               data("\x28\xb5\x2f\xfd\0\x68\x29\0\0Hello"s));
+    EXPECT_THAT(rig.buffer("http.stat_code", to_client), ElementsAre("200"));
+    EXPECT_THAT(files(rig), ElementsAre("a b=Hello"));
 }
 
 TEST(Http2, FindsItsStreamsAfterOthersAreFreed) {

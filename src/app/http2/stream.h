@@ -40,7 +40,8 @@ struct Side {
     std::size_t frames = 0;
     bool has_fields = false;  // even if none could be read
 
-    File* file = nullptr;  // the body
+    File* file = nullptr;        // the body
+    bool may_lack_data = false;  // a gap came between the fields and its start
     std::optional<http::Coding> coding;
     Owned<http::Codec> codec;
     ByteBuffer undecoded;  // a first byte, which does not yet tell the format
