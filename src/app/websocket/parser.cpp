@@ -40,6 +40,21 @@ struct Header {
     Bytes mask{};
 };
 
+// Nothing marks the start of a frame. But senders write whole ones, so after a gap bytes are
+// believed if they are just some sound frames.
+bool holds_whole_frames(Bytes bytes, Direction direction) {
+    constexpr unsigned reserved_flags_and_opcodes = 0x34;
+    for (Cursor in{bytes}; !in.empty();) {
+        const std::optional<Header> header = Header::read(in);
+        if (!header || (header->first_byte & reserved_flags_and_opcodes) != 0 ||
+            header->mask.empty() != (direction == Direction::to_client) ||
+            header->size > in.remaining() || header->first_byte == 0)
+            return false;
+        in.skip(header->size);
+    }
+    return true;
+}
+
 void append_unmasked(ByteBuffer& out, Bytes payload, Bytes mask) {
     if (mask.empty()) {
         out.append(payload);
@@ -63,6 +78,14 @@ public:
         if (!continues) is_compressed_ = pdu.is_compressed();
         if (continues || !pdu.is_final()) join(pdu, size);
         if (pdu.is_final() && is_compressed_ && settings_.keeps_payloads) inflate(pdu.payload);
+    }
+
+    // A part of the stream is lost, and with it what later messages may refer to.
+    void forget() {
+        fragments_.release();
+        joined_ = 0;
+        inflater_.reset();
+        in_message_ = false;
     }
 
 private:
@@ -106,13 +129,16 @@ private:
     bool is_compressed_ = false;
 };
 
-// Nothing marks the start of a frame, so only a gap in a payload's skipped end can be survived.
 class PduParser final : public Parser {
 public:
     PduParser(Memory& memory, const Settings& settings)
         : settings_{settings}, messages_{{memory, settings}, {memory, settings}} {}
 
     Parsed parse(Conversation& conversation, Direction direction, Bytes bytes) override {
+        if (is_lost_[direction] && !holds_whole_frames(bytes, direction))
+            return {.used = bytes.size()};
+        is_lost_[direction] = false;
+        awaited_[direction] = 0;
         std::size_t held = 0;
         for (Cursor in{bytes};;) {
             const std::size_t skipped = first(in.rest(), to_skip_[direction]).size();
@@ -128,7 +154,10 @@ public:
             const std::size_t size =
                 std::min<std::uint64_t>(header->size, settings_.longest_payload);
             const Bytes payload = in.take(size);
-            if (in.overrun()) return {.used = used, .needed = header_bytes.size() + size};
+            if (in.overrun()) {
+                awaited_[direction] = header_bytes.size() + header->size;
+                return {.used = used, .needed = header_bytes.size() + size};
+            }
             Pdu& pdu = add_pdu(conversation, direction, *header, payload);
             conversation.frames.mark(FrameType{"header"}, header_bytes, pdu.id);
             conversation.frames.begin(FrameType{"pdu"}, start, header_bytes.size() + size, pdu.id);
@@ -144,8 +173,11 @@ public:
 
     bool skip_gap(Conversation& /*conversation*/, Direction direction,
                   std::uint64_t size) override {
-        if (size > to_skip_[direction]) return false;
-        to_skip_[direction] -= size;
+        std::uint64_t& to_skip = to_skip_[direction];
+        if (size > to_skip) messages_[direction].forget();
+        to_skip += std::exchange(awaited_[direction], 0);
+        is_lost_[direction] = size > to_skip;
+        to_skip -= std::min(size, to_skip);
         return true;
     }
 
@@ -167,6 +199,8 @@ private:
 
     const Settings& settings_;
     PerDirection<std::uint64_t> to_skip_;
+    PerDirection<std::uint64_t> awaited_;  // the size of a frame of which only the start is there
+    PerDirection<bool> is_lost_;           // it is not known where frames start
     PerDirection<MessageReader> messages_;
 };
 

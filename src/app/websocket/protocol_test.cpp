@@ -73,11 +73,13 @@ TEST(WebSocket, LimitCutsPayloads) {
     EXPECT_THAT(rig.events(), ElementsAre("skip_end_of_payload", "reassembly_limit_reached"));
 }
 
-TEST(WebSocket, OnlyAGapInSkippedBytesIsSurvived) {
+TEST(WebSocket, FindsItsFramesAfterAGap) {
     ParserRig rig{protocol, reading("max-payload-size: 5")};
     rig.client("\x81\x09-----").gap(to_server, 3).client('-' + masked);
     EXPECT_THAT(payloads(rig), ElementsAre("-----", "Hello"));
-    EXPECT_TRUE(rig.gap(to_server, 1).failed);
+    rig.client(masked.substr(0, 7)).gap(to_server, 3).client('-' + masked);
+    rig.gap(to_server, 99).client("the end of a frame").client(masked + masked);
+    EXPECT_THAT(payloads(rig), ElementsAre("-----", "Hello", "Hello", "Hello", "Hello"));
 }
 
 TEST(WebSocket, KeywordsFramesAndRecord) {
