@@ -88,7 +88,7 @@ void Reporter::write_alert(const EveOutput& output, const AlertOptions& options,
     write_signature(json, *alert.rule,
                     alert.action == Action::reject || (alert.blocks() && settings_.ips), ends);
     write_rule_details(json, options, alert, scratch_);
-    if (heading.client.besides) json.address("xff", *heading.client.besides);
+    eve::write_xff(json, heading.client);
     json.close();
     write_tunnel(json, *subject.packet.layer);
     if (subject.flow != nullptr) write_alert_flow(json, options, subject, alert, ends);

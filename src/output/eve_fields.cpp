@@ -297,9 +297,13 @@ ForwardedClient forwarded_client(const std::optional<ForwardedFor>& options,
     // Either kind of address may come with a port.
     if (consume(entry, "[")) entry = cut(entry, ']').before;
     if (std::ranges::count(entry, ':') == 1) entry = cut(entry, ':').before;
-    ForwardedClient client;
+    ForwardedClient client{.spelling = entry};
     (options->overwrite ? client.instead : client.besides) = parse_address(entry);
     return client;
+}
+
+void write_xff(JsonWriter& json, const ForwardedClient& client) {
+    if (client.besides) json.text("xff", client.spelling);
 }
 
 }  // namespace hornbill::eve

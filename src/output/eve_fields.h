@@ -41,8 +41,10 @@ void write_file(JsonWriter& json, const File& file, const Transaction& transacti
 // The client that a proxy names. At most one of the two is set.
 struct ForwardedClient {
     std::optional<Address> instead, besides;
+    Bytes spelling;  // as it was sent
 };
 ForwardedClient forwarded_client(const std::optional<ForwardedFor>& options,
                                  const Protocol& protocol, const Transaction& transaction);
+void write_xff(JsonWriter& json, const ForwardedClient& client);
 
 }  // namespace hornbill::eve

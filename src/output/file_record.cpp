@@ -91,7 +91,7 @@ void Reporter::write_file_info(ByteBuffer& out, const EveOutput& output, const S
     json.open("fileinfo");
     eve::write_file(json, file, transaction);
     json.close();
-    if (client.besides) json.address("xff", *client.besides);
+    eve::write_xff(json, client);
     end(output, json);
 }
 
