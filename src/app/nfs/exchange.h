@@ -35,6 +35,7 @@ struct Transfer {
     std::uint32_t chunks = 0;
     std::optional<std::uint32_t> last_xid{};  // of the message that ended it
     bool committed = false;
+    bool is_piece = false;  // its file lacks the start
 };
 
 // A call with its reply, or all the calls and replies of a transfer.

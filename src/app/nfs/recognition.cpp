@@ -8,7 +8,7 @@ namespace {
 // A record mark and the header of a reply without a verifier.
 constexpr std::size_t signature_size = 28;
 constexpr std::size_t shortest_reply = 24;
-// As in Suricata, the ping with which a client checks for a server does not count.
+// A flow that has only the ping with which a client checks for a server is not NFS to Suricata.
 constexpr PerDirection<std::size_t> shortest_datagram{48, 32};
 
 // A call of NFS, or a reply that accepts a call of any program.
@@ -41,11 +41,12 @@ Recognition recognise(const Sample& sample) {
     if (sample.transport == Transport::tcp) {
         if (!is_sound(RecordMark::read(in)) && !in.failed()) return Recognition::no;
         if (sample.bytes.size() < signature_size) return Recognition::undecided;
-    } else if (sample.bytes.size() < shortest_datagram[sample.direction]) {
-        return Recognition::no;
     }
     const std::optional<Direction> direction = sense_direction(in);
     if (!direction) return Recognition::no;
+    if (sample.transport == Transport::udp &&
+        sample.bytes.size() < shortest_datagram[sample.direction])
+        return Recognition::undecided;
     return direction == sample.direction ? Recognition::yes : Recognition::reversed;
 }
 

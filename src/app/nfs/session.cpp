@@ -145,7 +145,7 @@ void Session::read_content(Xdr& in, const PendingCall& call, Chunk chunk, std::u
     if (!in.failed()) add_chunk(call, chunk);
 }
 
-void Session::add_chunk(const PendingCall& call, const Chunk& chunk) {
+void Session::add_chunk(const PendingCall& call, Chunk chunk) {
     const Direction direction = conversation_.parsing;
     Exchange* exchange = find_transfer(call.handle.view(), direction);
     const bool is_first = exchange == nullptr;
@@ -160,6 +160,8 @@ void Session::add_chunk(const PendingCall& call, const Chunk& chunk) {
         transfer.file->truncate();
         transfer.file.reset();
     }
+    // A lone chunk, such as each of a synchronous writer's, has no earlier ones to wait for.
+    if (!transfer.file && chunk.is_last) transfer.is_piece = std::exchange(chunk.offset, 0) > 0;
     if (!transfer.file && chunk.size > 0)
         transfer.file.emplace(conversation_.memory(),
                               exchange->open_file(direction, call.name.view(), options_.files));
@@ -181,7 +183,7 @@ void Session::close_if_ended(Exchange& exchange) {
     receiver_[transfer.direction].reset();
     if (!transfer.last_xid) return;
     if (transfer.file) {
-        if (transfer.file->waiting_bytes() > 0) transfer.file->truncate();
+        if (transfer.is_piece || transfer.file->waiting_bytes() > 0) transfer.file->truncate();
         transfer.file->close();
     }
     exchange.advance(transfer.direction, message_complete);

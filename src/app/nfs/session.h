@@ -95,7 +95,7 @@ private:
     Exchange& open_exchange(const PendingCall& call, std::uint32_t procedure);
     Exchange& open_transfer(const PendingCall& call, std::uint32_t procedure, Direction direction);
     Exchange* find_transfer(Bytes handle, Direction direction);
-    void add_chunk(const PendingCall& call, const Chunk& chunk);
+    void add_chunk(const PendingCall& call, Chunk chunk);
     void close_if_ended(Exchange& exchange);
     Exchange* receiver();
     void make_room();
