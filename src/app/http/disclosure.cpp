@@ -6,6 +6,7 @@
 #include <initializer_list>
 #include <memory_resource>
 
+#include "app/common/secrets.h"
 #include "app/http/syntax.h"
 
 namespace hornbill::http {
@@ -39,7 +40,7 @@ Disclosure::Disclosure(const Setting& options)
                {"response", {false, true}},
                {"both", {true, true}}})},
       chosen_fields_{options["custom"].texts()},
-      shows_passwords_{options["passwords"].boolean(false)} {
+      shows_passwords_{wants_passwords(options)} {
     for (std::string& name : chosen_fields_) std::ranges::replace(name, '_', '-');
 }
 
