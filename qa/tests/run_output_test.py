@@ -273,6 +273,19 @@ class Unseen(unittest.TestCase):
     def test_home_net_covers_both_ends(self):
         self.assert_cured(requests(server="10.0.0.2"), "3 of 3 flows had neither end in EXTERNAL")
 
+    def test_outer_flows_of_a_tunnel_count_for_neither_network(self):
+        def mirrored(pcap, ends=("203.0.113.1", "203.0.113.2")):
+            capture = Capture()
+            link, vxlan = capture.between(*ends), b"\x08" + bytes(7)
+            edited(pcap, lambda frame: link.udp(capture.new_port(), 4789, vxlan + frame))
+            link.udp(capture.new_port(), 4789, vxlan + bytes(12) + b"\x08\x06" + bytes(28))
+            return self.inspect(capture.pcap())
+
+        for run in (mirrored(requests()), mirrored(requests(), ("10.9.0.1", "10.9.0.2"))):
+            self.assertEqual((run.sids(), run.stderr), ([1, 1, 1], ""))
+        self.assertIn("3 of 3 flows had neither end in HOME_NET",
+                      mirrored(requests(client="192.0.2.1"), ("10.9.0.1", "10.9.0.2")).stderr)
+
     def test_no_handshake(self):
         self.assert_cured(edited(requests(), lambda frame: None if frame[47] & 2 else frame),
                           "3 TCP flows had data but no handshake", besides=self.AS_SURICATA)

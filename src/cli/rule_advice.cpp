@@ -86,7 +86,7 @@ void advise_on_rules(const Blueprint& blueprint, Log& log) {
 
 void advise_on_networks(const Blueprint& blueprint, const Stats& stats, Log& log) {
     if (blueprint.ruleset() == nullptr) return;
-    const std::uint64_t flows = stats["flow.total"];
+    const std::uint64_t flows = stats["flow.total"] - stats["unseen.outer_flows"];
     const auto warn = [&](std::string_view name, const AddressSet* network, std::uint64_t count,
                           std::string_view cure) {
         if (const std::size_t rules = rules_limited_to(network, *blueprint.ruleset()); rules > 0)

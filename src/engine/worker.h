@@ -29,6 +29,7 @@ inline constexpr auto worker_counter_names = std::to_array<std::string_view>({
     "flow_bypassed.local_bytes",
     "unseen.no_handshake",
     "unseen.refused_segments",
+    "unseen.outer_flows",
     "unseen.reassembly_memcap",
     "unseen.app_layer_memcap",
 });

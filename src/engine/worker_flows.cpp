@@ -71,7 +71,12 @@ TrackedFlow& Worker::start_flow(const FlowKey& key, const Packet& packet, std::u
         ++(packet.ends.protocol == ip_protocol::icmp ? counters_["flow.icmpv4"]
                                                      : counters_["flow.icmpv6"]);
     TrackedFlow& flow = flows_.insert(key, packet, step, pool_);
-    reporter_.note_new_flow(flow);
+    // A tunnel's ends say nothing of the networks that rules look between.
+    if (packet.is_outer()) {
+        ++counters_["unseen.outer_flows"];
+    } else {
+        reporter_.note_new_flow(flow);
+    }
     if (blueprint_.outputs.logs_ethernet)
         flow.senders_macs = make_owned<PerDirection<MacAddresses>>(pool_);
     return flow;
