@@ -103,7 +103,9 @@ void AppLayer::read_datagram(TrackedFlow& flow, Subject& subject) {
             protocols.current = ProtocolId::failed;
             ++unrecognised_flows_[static_cast<std::size_t>(Transport::udp)];
         }
-        protocols.recognised[subject.direction] = protocol;
+        // A later datagram may tell more, as after NFS's ping.
+        if (recognition != Recognition::undecided || is_protocol(protocol))
+            protocols.recognised[subject.direction] = protocol;
         flow.protocol_just_decided = {true, true};
     }
     if (flow.dormant) open_dialogue(flow, connection_of(flow));

@@ -226,6 +226,19 @@ TEST(StreamLog, HasEachStreamInOrder) {
                 testing::EndsWith("-tc:\n 0000  01 21" + std::string(46, ' ') + ".!\n"));
 }
 
+TEST(Nfs, IsRecognisedAfterAPing) {
+    ByteBuffer ping;
+    for (const unsigned word : {1U, 0U, 2U, 100003U, 3U, 0U, 0U, 0U, 0U, 0U})
+        append_big_endian(ping, word, 4);
+    const std::string call{ping.view()};
+    const auto protocol_of = [](const Traffic& traffic) {
+        return inspect("", traffic, {"app-layer.protocols.nfs.detection-ports.dp: 7"})
+            .column("flow", "app_proto");
+    };
+    EXPECT_EQ(protocol_of(Traffic{}.udp(call)), "failed");
+    EXPECT_EQ(protocol_of(Traffic{}.udp(call).udp(call + std::string(8, '\0'))), "nfs");
+}
+
 TEST(Netflow, HasARecordForEachDirectionThatSent) {
     const Inspection result = inspect("", Traffic{}.udp("a").udp_reply("bc").udp("d", {}, 40001),
                                       {"outputs.1.eve-log: {enabled: yes, types: [netflow]}"});
