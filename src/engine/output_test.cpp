@@ -20,6 +20,12 @@ RigSettings eve_with(const std::string& options, const std::string& types) {
             "sensor-name: probe"};
 }
 
+TEST(FrameRecord, CallsAStreamCompleteAtItsEnd) {
+    const Inspection result = inspect("", TcpConversation{}.client("USER a\r\n").close(),
+                                      eve_with("filename: eve.json", "frame"));
+    EXPECT_THAT(result.column("frame", "frame.complete"), testing::StartsWith("true"));
+}
+
 TEST(FastLog, HasSuricatasLayoutAndNoControlCharacters) {
     // The time is left out, since it is in the local zone.
     const auto line = [](const std::string& rule, const Traffic& traffic) {

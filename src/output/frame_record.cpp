@@ -54,7 +54,8 @@ void Reporter::write_frame(JsonWriter& json, const Subject& subject, const Frame
         scratch_.clear();
         eve::append_stream(scratch_, *subject.tcp, subject.direction, frame.offset, end,
                            payload_limit);
-        write_content(json, scratch_.view(), frame.ends_by(seen));
+        const bool is_whole_stream = frame.type >= types.size() && subject.ends_stream();
+        write_content(json, scratch_.view(), is_whole_stream || frame.ends_by(seen));
     }
     if (frame.transaction) json.number("tx_id", *frame.transaction);
     json.close();
