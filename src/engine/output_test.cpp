@@ -95,6 +95,35 @@ TEST(Eve, CommonOptionsApplyToAlertsAndFlows) {
     }
 }
 
+TEST(Eve, TheForwardedClientKeepsItsSpelling) {
+    const auto traffic = TcpConversation{}
+                             .client("GET / HTTP/1.1\r\nX-Forwarded-For: [2001:DB8::7]:80\r\n\r\n")
+                             .server()
+                             .client();
+    const auto logged = [&](const std::string& mode, const char* type, const char* path) {
+        return inspect("alert http any any -> any any (http.uri; bsize:1;)", traffic,
+                       eve_with("xff: {enabled: yes, mode: " + mode + "}", "alert, http"))
+            .column(type, path);
+    };
+    EXPECT_EQ(logged("extra-data", "alert", "alert.xff"), "2001:DB8::7");
+    EXPECT_EQ(logged("extra-data", "http", "xff"), "2001:DB8::7");
+    EXPECT_EQ(logged("overwrite", "http", "src_ip"), "2001:DB8::7");
+}
+
+TEST(Eve, Http2ShowsTheFieldsThatHttpAsksFor) {
+    using namespace std::string_literals;
+    const auto traffic = TcpConversation{}
+                             .client("PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n\0\0\5\1\5\0\0\0\1\x57\3key"s)
+                             .server()
+                             .client();
+    for (const auto& [types, shows] :
+         {std::pair{"http, http2", false}, {"http: {custom: [Authorization]}, http2", true}}) {
+        const std::string fields =
+            inspect("", traffic, eve_with("", types)).column("http", "http.request_headers");
+        EXPECT_EQ(fields.find("key") != std::string::npos, shows) << fields;
+    }
+}
+
 TEST(Eve, AlertsOnTransactionsShowThemAndTheForwardedClient) {
     const std::string request = "GET /a HTTP/1.1\r\nX-Forwarded-For: 1.1.1.1, 2.2.2.2\r\n\r\n";
     for (const auto& [options, path, expected] : std::initializer_list<FieldCase>{

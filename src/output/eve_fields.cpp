@@ -86,10 +86,13 @@ void write_vlans(JsonWriter& json, const Vlans& vlans) {
     json.close_array();
 }
 
-void write_endpoints(JsonWriter& json, const Endpoints& ends) {
-    json.address("src_ip", ends.source);
+void write_endpoints(JsonWriter& json, const Endpoints& ends, const ForwardedClient& client) {
+    const auto write_address = [&](JsonWriter::Key key, const Address& address) {
+        address == client.instead ? json.text(key, client.spelling) : json.address(key, address);
+    };
+    write_address("src_ip", ends.source);
     if (ends.has_ports()) json.number("src_port", ends.source_port);
-    json.address("dest_ip", ends.destination);
+    write_address("dest_ip", ends.destination);
     if (ends.has_ports()) json.number("dest_port", ends.destination_port);
 }
 

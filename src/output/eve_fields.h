@@ -9,11 +9,17 @@
 
 namespace hornbill::eve {
 
+// The client that a proxy names. At most one of the two is set.
+struct ForwardedClient {
+    std::optional<Address> instead, besides;
+    Bytes spelling;  // as it was sent
+};
+
 void write_time(JsonWriter& json, JsonWriter::Key key, Time time, TimeFormatter& formatter);
 void write_flow_ids(JsonWriter& json, const Flow& flow);
 void write_vlans(JsonWriter& json, const Vlans& vlans);
 // From `src_ip` to `dest_port`.
-void write_endpoints(JsonWriter& json, const Endpoints& ends);
+void write_endpoints(JsonWriter& json, const Endpoints& ends, const ForwardedClient& client = {});
 void write_ip_protocol(JsonWriter& json, std::uint8_t protocol);
 
 // `traffic` and `metadata`, if rules have noted anything.
@@ -38,11 +44,6 @@ void append_stream(ByteBuffer& out, const TcpSession& tcp, Direction direction, 
 // The members of `fileinfo`.
 void write_file(JsonWriter& json, const File& file, const Transaction& transaction);
 
-// The client that a proxy names. At most one of the two is set.
-struct ForwardedClient {
-    std::optional<Address> instead, besides;
-    Bytes spelling;  // as it was sent
-};
 ForwardedClient forwarded_client(const std::optional<ForwardedFor>& options,
                                  const Protocol& protocol, const Transaction& transaction);
 void write_xff(JsonWriter& json, const ForwardedClient& client);

@@ -23,7 +23,7 @@ public:
         if (type.empty())
             type = protocol.record_type.empty() ? protocol.name : protocol.record_type;
         reporter_.begin(output_, subject_, {type, direction, nullptr, client});
-        if (client.besides) json_.address("xff", *client.besides);
+        eve::write_xff(json_, client);
         return json_;
     }
     void end() override { reporter_.end(output_, json_); }
@@ -65,7 +65,7 @@ JsonWriter Reporter::begin(ByteBuffer& out, const EveOutput& output, const Subje
     json.plain("event_type", [&](ByteBuffer& text) { text.append(heading.type); });
     eve::write_vlans(json, packet.vlans);
     if (packet.ip_version() != 0) {
-        eve::write_endpoints(json, endpoints_of(subject, heading));
+        eve::write_endpoints(json, endpoints_of(subject, heading), heading.client);
         eve::write_ip_protocol(json, packet.ends.protocol);
         json.number("ip_v", packet.ip_version());
     }

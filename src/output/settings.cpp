@@ -8,6 +8,15 @@
 namespace hornbill {
 namespace {
 
+// A protocol that writes another's records, and has no options of its own, takes the other's.
+Setting options_for(const ProtocolList::Entry* entry, const Setting& own,
+                    const std::vector<std::pair<std::string, Setting>>& types) {
+    if (entry == nullptr || !own.children().empty()) return own;
+    for (const auto& [name, options] : types)
+        if (name == entry->protocol->record_type) return options;
+    return own;
+}
+
 std::optional<ForwardedFor> forwarded_for(const Setting& xff) {
     if (!xff["enabled"].boolean(false)) return std::nullopt;
     return ForwardedFor{xff["header"].text("X-Forwarded-For"),
@@ -137,8 +146,11 @@ void OutputSettings::add_eve(const Setting& section, const std::string& director
     output.version = section["suricata-version"].boolean(false);
     output.recorders.resize(protocols.size());
     logs_ethernet = logs_ethernet || output.ethernet;
-    for (const auto& [name, options] : section["types"].named_items())
-        if (options["enabled"].boolean(true)) add_eve_type(output, name, options, stats_enabled);
+    const auto types = section["types"].named_items();
+    for (const auto& [name, options] : types)
+        if (options["enabled"].boolean(true))
+            add_eve_type(output, name, options_for(protocols.find(name), options, types),
+                         stats_enabled);
 }
 
 void OutputSettings::add_eve_type(EveOutput& output, const std::string& name,
