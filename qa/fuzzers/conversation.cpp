@@ -158,7 +158,7 @@ void FuzzedFlow::send(Direction direction, Bytes bytes) {
     Bytes rest = side.unused;
     while (!finished_[direction] && !rest.empty() && rest.size() >= side.needed) {
         const Parsed parsed = parse(direction, rest);
-        if (parsed.failed) finished_ = {true, true};
+        if (parsed.failed) give_up(direction);
         rest = after(rest, parsed.used);
         side.offset += parsed.used;
         side.needed = parsed.needed;
@@ -192,14 +192,14 @@ Parsed FuzzedFlow::parse(Direction direction, Bytes bytes) {
 void FuzzedFlow::skip(Direction direction, std::uint64_t size) {
     Side& side = sides_[direction];
     size += side.unused.size();
-    side = {.offset = side.offset + size};
+    side = {.offset = side.offset + size, .has_ended = side.has_ended};
     conversation_.parsing = direction;
     if (!parser_->skip_gap(conversation_, direction, size)) finished_ = {true, true};
     after_call(direction);
 }
 
 void FuzzedFlow::finish(Direction direction) {
-    if (std::exchange(finished_[direction], true)) return;
+    if (finished_[direction] || std::exchange(sides_[direction].has_ended, true)) return;
     {
         const Guarded unused{sides_[direction].unused};
         conversation_.parsing = direction;
@@ -207,11 +207,18 @@ void FuzzedFlow::finish(Direction direction) {
         conversation_.frames.aim(direction, unused.view(), sides_[direction].offset);
         parser_->finish(conversation_, direction, unused.view());
     }
-    // As at the reassembly depth: the engine completes transactions behind the parser's back.
-    if (conversation_.cut_short)
-        for (const Owned<Transaction>& transaction : conversation_.transactions)
-            transaction->advance(direction, kit_.protocol.complete(direction));
+    // As at the reassembly depth; or else as at a reset, after which the connection may go on.
+    if (conversation_.cut_short) give_up(direction);
+    sides_[direction].offset += std::exchange(sides_[direction].unused, {}).size();
+    sides_[direction].needed = 0;
     after_call(direction);
+}
+
+// The other direction goes on, and the engine completes transactions behind the parser's back.
+void FuzzedFlow::give_up(Direction direction) {
+    finished_[direction] = true;
+    for (const Owned<Transaction>& transaction : conversation_.transactions)
+        transaction->advance(direction, kit_.protocol.complete(direction));
 }
 
 void FuzzedFlow::close() {

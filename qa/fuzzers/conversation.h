@@ -48,6 +48,7 @@ private:
     struct Side {
         std::string unused{};
         std::size_t needed = 0;
+        bool has_ended = false;
         std::uint64_t offset = 0;
     };
 
@@ -56,6 +57,7 @@ private:
     Parsed parse(Direction direction, Bytes bytes);
     void skip(Direction direction, std::uint64_t size);
     void finish(Direction direction);
+    void give_up(Direction direction);
     void after_call(Direction direction);
 
     void inspect(Transaction& transaction, Direction direction, bool final);

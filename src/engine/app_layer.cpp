@@ -213,6 +213,7 @@ void AppLayer::finish(TrackedFlow& flow, Direction direction, const Subject& sub
             parser.finish(conversation, direction, unused);
     });
     stream.consume(unused.size());
+    flow.dialogue->needed[direction] = 0;
     // The connection may go on after a reset.
     stream.wants_parsing = stream.wants_parsing && flow.tcp->tracker.is_reset() &&
                            !stream.reached_depth && !subject.packet.is_pseudo();
