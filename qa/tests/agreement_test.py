@@ -69,5 +69,11 @@ class Cases(unittest.TestCase):
     def test_no_case_regresses(self):
         self.run_cases("--expect", ROOT / "qa/conformance.txt")
 
+    def test_faults_that_were_reported(self):
+        self.run_cases("--suite", SHARED / "reports", "--area", "detection", "--min", "100", "-v")
+
+    def test_awkward_traffic(self):
+        succeed(sys.executable, SHARED / "stress/run", HORNBILL, "two-clocks", "http2-cancelled")
+
     def test_files_as_users_save_them(self):
         self.run_cases("--suite", SHARED / "field", "--area", "captures,text", "--min", "100", "-v")
