@@ -136,6 +136,11 @@ TEST(Variables, ListsAreTheirPlainItemsLessTheNegated) {
              {"[$HOME_NET, !10.1.0.0/16]", "10.2.0.0", "10.1.0.0"},
              {"![1.1.1.1,[1.1.1.2]]", "1.1.1.3", "1.1.1.2"},
              {"[10.0.0.0/24,![10.0.0.0/25,!10.0.0.5]]", "10.0.0.5", "10.0.0.6"},
+             {"!10.0.0.0/8", "11.0.0.1", "2001:db8::1"},
+             {"!fd00::/8", "2001:db8::1", "11.0.0.1"},
+             {"[any,!10.0.0.0/8]", "2001:db8::1", "10.0.0.1"},
+             {"[10.0.0.0/8,!fd00::/8]", "2001:db8::1", "11.0.0.1"},
+             {"!!1.1.1.1", "1.1.1.2", "1.1.1.1"},
          }) {
         EXPECT_TRUE(variables.addresses(list)->contains(parse_address(inside).value())) << list;
         EXPECT_FALSE(variables.addresses(list)->contains(parse_address(outside).value())) << list;

@@ -48,9 +48,11 @@ AddressSet parse_network(std::string_view text) {
 
 NumberSet parse_port_range(std::string_view text) {
     const auto [from, to, is_range] = cut(text, ':');
-    const auto port = [&](std::string_view digits, std::uint16_t if_open) {
-        if (trim(digits).empty() && text != ":") return if_open;
-        const auto number = parse_integer<std::uint16_t>(trim(digits));
+    const auto port = [&, may_be_open = is_range](std::string_view digits, std::uint16_t if_open) {
+        digits = trim(digits);
+        if (digits.empty() && may_be_open) return if_open;
+        consume(digits, "+");
+        const auto number = parse_integer<std::uint16_t>(digits);
         if (!number) throw Error{"'{}' is not a port or a range of ports", text};
         return *number;
     };
@@ -58,6 +60,22 @@ NumberSet parse_port_range(std::string_view text) {
     const std::uint16_t highest = is_range ? port(to, UINT16_MAX) : lowest;
     if (lowest > highest) throw Error{"the port range '{}' runs backwards", text};
     return {lowest, highest};
+}
+
+// What a list has besides its plain items, before the negated ones are taken away.
+NumberSet implied_by_negation(const NumberSet& included, const NumberSet& /*excluded*/) {
+    return included.empty() ? NumberSet::everything() : NumberSet{};
+}
+
+// Each IP version counts by itself, as in Suricata: `!10.0.0.0/8` holds no IPv6 address, and a rule
+// that drops or passes it must leave IPv6 alone.
+AddressSet implied_by_negation(const AddressSet& included, const AddressSet& excluded) {
+    AddressSet implied;
+    for (const std::string_view network : {"0.0.0.0/0", "::/0"})
+        if (const AddressSet all = parse_network(network);
+            (included & all).empty() && !(excluded & all).empty())
+            implied = implied | all;
+    return implied;
 }
 
 // Splits at the commas outside brackets.
@@ -113,13 +131,15 @@ auto Variables::Lists<Set>::parse_list(std::string_view items, std::size_t depth
     std::vector<Set> excluded;
     bool negates = false;
     for (std::string_view item : list_items(items)) {
-        const bool negated = consume(item, "!");
+        const bool negated = item.starts_with('!');  // `!!` says no more than `!`
+        item.remove_prefix(std::min(item.find_first_not_of('!'), item.size()));
         const Parsed parsed = parse_item(trim(item), depth);
         negates = negates || negated || parsed.negates;
         (negated ? excluded : included).push_back(*parsed.set);
     }
-    Set set = included.empty() ? Set::everything() : Set::union_of(included);
-    if (!excluded.empty()) set = set & ~Set::union_of(excluded);
+    Set set = Set::union_of(included);
+    if (const Set removed = Set::union_of(excluded); !excluded.empty())
+        set = (set | implied_by_negation(set, removed)) & ~removed;
     return {std::make_shared<const Set>(std::move(set)), negates};
 }
 
