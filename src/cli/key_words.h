@@ -13,7 +13,7 @@ inline constexpr std::string_view first_key_words =
     "heartbeat host host-mode host-os-policy include ipfw ippair legacy livedev logging "
     "magic-file max-pending-packets mpm-algo multi-detect napatech netmap nflog nfq outputs "
     "packet-alert-max pcap pcap-file pcre pfring pid-file plugins profile-rules profiling "
-    "reference-config-file "
+    "public-suffix-file reference-config-file "
     "reputation-categories-file reputation-files rule-files run-as runmode security sensor-id "
     "sensor-name simulate-ips spm-algo stats stream summary suricata-version threading "
     "threshold-file umask unix-command vars vlan";

@@ -123,8 +123,12 @@ void load_rules(Blueprint& blueprint, const Options& options, const Topology& to
         const LoadedRules& rules = blueprint.ruleset()->loaded();
         log.notice("{} rules loaded, {} refused, {} skipped", rules.loaded, rules.failed,
                    rules.skipped);
-        if (faults_are_fatal(options, blueprint.config) && rules.failed + rules.other_faults > 0)
-            throw Error{"not every rule and rule file could be loaded"};
+        if (faults_are_fatal(options, blueprint.config)) {
+            if (rules.failed + rules.other_faults > 0)
+                throw Error{"not every rule and rule file could be loaded"};
+            if (rules.context->datasets.have_bad_lines())
+                throw Error{"not every line of the datasets could be loaded"};
+        }
     }
     advise_on_rules(blueprint, log);
 }

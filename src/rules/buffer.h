@@ -35,6 +35,7 @@ struct PacketBuffer {
     std::string_view name;
     std::string_view help;
     std::optional<Bytes> (*read)(const Packet&, ByteBuffer& scratch);
+    std::optional<std::uint8_t> ip_protocol{};  // if only one has it
     // Whether a rule that reads it is about single packets, so that pseudo packets do not count.
     bool needs_real_packet = true;
 };

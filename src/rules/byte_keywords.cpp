@@ -13,7 +13,7 @@ std::uint8_t text_base(std::string_view word) {
 
 // Takes the options that all of these keywords share.
 NumberField number_field(RuleBuilder& builder, std::string_view size, std::string_view offset,
-                         Arguments& arguments) {
+                         Arguments& arguments, LeadingZero zero) {
     NumberField field;
     field.relative = arguments.flag("relative");
     field.is_text = arguments.flag("string");
@@ -36,16 +36,29 @@ NumberField number_field(RuleBuilder& builder, std::string_view size, std::strin
             throw Error{"dce cannot go with big, little or string"};
         builder.restrict_protocols(builder.context.protocols.matched_by("dcerpc"));
     }
-    field.size = builder.operand(size, 0, field.is_text ? longest_text_number : 8);
-    field.offset = builder.operand(offset, INT32_MIN, INT32_MAX);
+    field.size =
+        builder.operand(size, 0, field.is_text ? longest_text_number : 8, LeadingZero::decimal);
+    field.offset = builder.operand(offset, INT32_MIN, INT32_MAX, zero);
     return field;
 }
 
-// Values use all 64 bits, which `operand` would not take.
-Operand wide_operand(RuleBuilder& builder, std::string_view text) {
+// Values use all 64 bits, which `operand` would not take. A negative one wraps round.
+Operand wide_operand(RuleBuilder& builder, std::string_view text, LeadingZero zero) {
     const bool wide = text.starts_with("0x") || (text.size() > 18 && is_digit(text.front()));
     return wide ? Operand{static_cast<std::int64_t>(parse_number(text, UINT64_MAX))}
-                : builder.operand(text, 0, INT64_MAX);
+                : builder.operand(text, -INT64_MAX, INT64_MAX, zero);
+}
+
+std::uint64_t field_mask(Arguments& arguments) {
+    return static_cast<std::uint64_t>(
+        parse_signed(arguments.value("bitmask").value_or("0"), 0, UINT32_MAX));
+}
+
+// That of `byte_math` is hexadecimal, with its prefix or without.
+std::uint64_t result_mask(Arguments& arguments) {
+    const std::string_view text = arguments.value("bitmask").value_or("0");
+    return parse_number(fmt::format("{}{}", starts_with_nocase(text, "0x") ? "" : "0x", text),
+                        UINT32_MAX);
 }
 
 template <typename Kind>
@@ -57,7 +70,6 @@ void add_byte_step(RuleBuilder& builder, const Kind& step, const Arguments& argu
         uses_variable = uses_variable || step.value.is_variable;
     builder.add_step(step, field.relative || uses_variable);
     builder.require_same_buffer(field.size);
-    builder.require_same_buffer(field.offset);
 }
 
 void parse_byte_test(RuleBuilder& builder, std::string_view text) {
@@ -74,10 +86,11 @@ void parse_byte_test(RuleBuilder& builder, std::string_view text) {
                                                                        {">", greater},
                                                                        {"&", bit_and},
                                                                        {"^", bit_xor}});
-    step.value = wide_operand(builder, arguments.next("the value"));
-    const std::string_view offset = arguments.next("the offset");
-    step.field = number_field(builder, size, offset, arguments);
-    step.field.mask = arguments.number("bitmask", 0);
+    step.value =
+        wide_operand(builder, builder.number_in(arguments.next("the value")), LeadingZero::octal);
+    const std::string_view offset = builder.number_in(arguments.next("the offset"));
+    step.field = number_field(builder, size, offset, arguments, LeadingZero::octal);
+    step.field.mask = field_mask(arguments);
     add_byte_step(builder, step, arguments);
 }
 
@@ -85,11 +98,11 @@ void parse_byte_jump(RuleBuilder& builder, std::string_view text) {
     Arguments arguments{text};
     const std::string_view size = arguments.next("the number of bytes");
     const std::string_view offset = arguments.next("the offset");
-    ByteJump step{number_field(builder, size, offset, arguments)};
-    step.field.mask = arguments.number("bitmask", 0);
+    ByteJump step{number_field(builder, size, offset, arguments, LeadingZero::octal)};
+    step.field.mask = field_mask(arguments);
     step.multiplier = arguments.number("multiplier", 1, UINT16_MAX);
-    step.post_offset =
-        parse_signed(arguments.value("post_offset").value_or("0"), INT32_MIN, INT32_MAX);
+    step.post_offset = parse_signed(arguments.value("post_offset").value_or("0"), INT32_MIN,
+                                    INT32_MAX, LeadingZero::decimal);
     step.align = arguments.flag("align");
     if (arguments.flag("from_beginning")) {
         step.from = ByteJump::From::beginning;
@@ -104,7 +117,7 @@ void parse_byte_extract(RuleBuilder& builder, std::string_view text) {
     const std::string_view size = arguments.next("the number of bytes");
     const std::string_view offset = arguments.next("the offset");
     const std::string_view name = arguments.next("the variable's name");
-    ByteMath step{number_field(builder, size, offset, arguments)};
+    ByteMath step{number_field(builder, size, offset, arguments, LeadingZero::decimal)};
     step.operand = {static_cast<std::int64_t>(arguments.number("multiplier", 1, UINT16_MAX))};
     if (const auto align = arguments.value("align"))
         step.align = one_of<std::uint64_t>(*align, {{"2", 2}, {"4", 4}});
@@ -117,15 +130,15 @@ void parse_byte_math(RuleBuilder& builder, std::string_view text) {
     Arguments arguments{text};
     const std::string_view size = arguments.required("bytes");
     const std::string_view offset = arguments.required("offset");
-    ByteMath step{number_field(builder, size, offset, arguments)};
+    ByteMath step{number_field(builder, size, offset, arguments, LeadingZero::decimal)};
     step.operation = one_of<ByteMath::Operator>(arguments.required("oper"), {{"+", add},
                                                                              {"-", subtract},
                                                                              {"*", multiply},
                                                                              {"/", divide},
                                                                              {"<<", shift_left},
                                                                              {">>", shift_right}});
-    step.operand = wide_operand(builder, arguments.required("rvalue"));
-    step.result_mask = arguments.number("bitmask", 0);
+    step.operand = wide_operand(builder, arguments.required("rvalue"), LeadingZero::decimal);
+    step.result_mask = result_mask(arguments);
     step.slot = builder.define_byte_variable(arguments.required("result"));
     add_byte_step(builder, step, arguments);
 }

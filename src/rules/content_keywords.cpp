@@ -10,19 +10,6 @@ namespace {
 
 constexpr std::int64_t farthest_content = 1 << 20U;
 
-struct QuotedPattern {
-    std::string_view inside;
-    bool negated;
-};
-
-QuotedPattern quoted_pattern(std::string_view text) {
-    const bool negated = consume(text, "!");
-    text = trim(text);
-    if (text.size() < 2 || !text.starts_with('"') || !text.ends_with('"'))
-        throw Error{"the value must be in double quotes"};
-    return {text.substr(1, text.size() - 2), negated};
-}
-
 void append_hex_run(std::string_view digits, std::string& pattern) {
     unsigned value = 0;
     bool half = false;
@@ -46,9 +33,8 @@ std::string content_pattern(std::string_view text) {
             append_hex_run(digits, pattern);
             at += digits.size() + 1;
         } else if (text[at] == '\\') {
-            ++at;
-            if (at == text.size() ||
-                std::string_view{"\"\\;:"}.find(text[at]) == std::string_view::npos)
+            if (++at == text.size()) break;
+            if (std::string_view{"\"\\;:"}.find(text[at]) == std::string_view::npos)
                 throw Error{R"(only \", \\, \; and \: are escapes; write other bytes as |5c|)"};
             pattern += text[at];
         } else if (text[at] == '"') {
@@ -96,6 +82,11 @@ void parse_bound(RuleBuilder& builder, std::string_view text) {
     set_bound(builder.last_content(), bound, builder.operand(text, lowest, highest));
 }
 
+template <std::optional<Operand> Content::* bound>
+void parse_relative_bound(RuleBuilder& builder, std::string_view text) {
+    parse_bound<bound, -farthest_content, farthest_content>(builder, builder.number_in(text));
+}
+
 void parse_starts_with(RuleBuilder& builder, std::string_view /*text*/) {
     Content& content = builder.last_content();
     if (content.offset) throw Error{"it cannot go with offset"};
@@ -115,62 +106,12 @@ void parse_fast_pattern(RuleBuilder& builder, std::string_view text) {
         throw Error{"the part reaches past the content"};
 }
 
-VariableName::Kind capture_kind(std::string_view word) {
-    using enum VariableName::Kind;
-    return one_of<VariableName::Kind>(
-        word, {{"flow", flow_text}, {"pkt", packet_text}, {"alert", alert_text}});
-}
-
-// Captures are named in the pattern, `(?P<flow_name>...)`, or in order after it, `/.../,
-// flow:name`.
-void add_captures(RuleBuilder& builder, Pcre& pcre, std::string_view listed) {
-    for (const std::string_view item : split(listed, ',')) {
-        const auto [kind, name, has_name] = cut(item, ':');
-        const auto group = static_cast<std::uint32_t>(pcre.captures.size() + 1);
-        if (group > pcre.regex->group_count())
-            throw Error{"the pattern has no group for '{}'", item};
-        pcre.captures.push_back({group, builder.context.name(capture_kind(kind), trim(name))});
-    }
-    for (const auto& [label, group] : pcre.regex->named_groups())
-        if (const auto [kind, name, has_name] = cut(label, '_');
-            has_name && (kind == "flow" || kind == "pkt" || kind == "alert"))
-            pcre.captures.push_back({group, builder.context.name(capture_kind(kind), name)});
-    if (!pcre.captures.empty()) builder.rule.uses.flow_texts.writes = true;
-}
-
-void parse_pcre(RuleBuilder& builder, std::string_view text) {
-    const auto [inside, negated] =
-        text.starts_with('/') ? QuotedPattern{text, false} : quoted_pattern(text);
-    const std::size_t end = inside.rfind('/');
-    if (!inside.starts_with('/') || end == 0) throw Error{"expected \"/PATTERN/FLAGS\""};
-    const auto [letters, captures, has_captures] = cut(inside.substr(end + 1), ',');
-    Pcre pcre{.regex = nullptr, .captures = {}, .negated = negated};
-    const Buffer* buffer = nullptr;
-    std::string flags;
-    for (const char letter : trim(letters)) {
-        if (const Buffer* named = builder.context.vocabulary.buffer_of_pcre_flag(letter)) {
-            if (std::exchange(buffer, named) != nullptr) throw Error{"the flags name two buffers"};
-        } else if (letter == 'R') {
-            pcre.relative = true;
-        } else if (letter != 'B' && letter != 'O') {
-            flags += letter;
-        }
-    }
-    pcre.regex = builder.context.regex(inside.substr(1, end - 1), flags,
-                                       letters.find('O') != std::string_view::npos);
-    add_captures(builder, pcre, captures);
-    if (buffer != nullptr) {
-        builder.add_step_to(*buffer, std::move(pcre));
-    } else {
-        builder.add_step(std::move(pcre));
-    }
-}
-
 void parse_is_data_at(RuleBuilder& builder, std::string_view text) {
     const bool negated = consume(text, "!");
     Arguments arguments{text};
-    const IsDataAt step{builder.operand(arguments.next("the position"), 0, UINT16_MAX),
-                        arguments.flag("relative"), negated};
+    const IsDataAt step{
+        builder.operand(arguments.next("the position"), 0, UINT16_MAX, LeadingZero::decimal),
+        arguments.flag("relative"), negated};
     arguments.flag("rawbytes");
     arguments.finish();
     // The old way to write `endswith`.
@@ -197,7 +138,7 @@ void parse_absent(RuleBuilder& builder, std::string_view text) {
 }
 
 void parse_base64_decode(RuleBuilder& builder, std::string_view text) {
-    Arguments arguments{text};
+    Arguments arguments{text, {"bytes", "offset", "relative"}};
     const std::size_t size = arguments.number("bytes", 0, UINT16_MAX);
     const Base64Decode step{{},
                             size == 0 ? UINT16_MAX : size,
@@ -228,7 +169,11 @@ void parse_entropy(RuleBuilder& builder, std::string_view text) {
     const bool below = consume(test, "<");
     const bool above = consume(test, ">");
     const bool or_equal = consume(test, "=");
-    const auto [low, high, is_range] = cut(test, '-');
+    const std::size_t arrows = test.find("<>");
+    const auto [low, high, is_range] =
+        arrows == std::string_view::npos
+            ? cut(test, '-')
+            : Halves{first(test, arrows), after(test, arrows + 2), true};
     step.low = below ? -1 : entropy_value(low);
     step.high = above ? 9 : entropy_value(is_range ? high : low);
     step.ends_included = or_equal || !(below || above || is_range);
@@ -236,7 +181,9 @@ void parse_entropy(RuleBuilder& builder, std::string_view text) {
 }
 
 void parse_asn1(RuleBuilder& builder, std::string_view text) {
-    Arguments arguments{text};
+    Arguments arguments{text,
+                        {"bitstring_overflow", "double_overflow", "oversize_length",
+                         "relative_offset", "absolute_offset"}};
     Asn1 step;
     step.bitstring_overflow = arguments.flag("bitstring_overflow");
     step.double_overflow = arguments.flag("double_overflow");
@@ -260,11 +207,9 @@ constexpr auto content_keywords = std::to_array<Keyword>({
      "The content starts no earlier than this"},
     {"depth", Argument::required, parse_bound<&Content::depth, 0, UINT16_MAX>,
      "The content ends within this many bytes of its offset"},
-    {"distance", Argument::required,
-     parse_bound<&Content::distance, -farthest_content, farthest_content>,
+    {"distance", Argument::required, parse_relative_bound<&Content::distance>,
      "The content starts at least this far after the last match"},
-    {"within", Argument::required,
-     parse_bound<&Content::within, -farthest_content, farthest_content>,
+    {"within", Argument::required, parse_relative_bound<&Content::within>,
      "The content ends within this many bytes of its distance"},
     {"startswith", Argument::none, parse_starts_with, "The buffer starts with the content"},
     {"endswith", Argument::none,
@@ -275,8 +220,6 @@ constexpr auto content_keywords = std::to_array<Keyword>({
      "Accepted for Snort's rules; the payload is always raw"},
     {"fast_pattern", Argument::optional, parse_fast_pattern,
      "The prefilter looks for this content"},
-    {"pcre", Argument::required, parse_pcre,
-     "A regular expression to find; the flag R makes it relative"},
     {"isdataat", Argument::required, parse_is_data_at, "The buffer reaches this position"},
     {"bsize", Argument::required, parse_buffer_size, "The size of the sticky buffer"},
     {"absent", Argument::optional, parse_absent,
@@ -296,8 +239,17 @@ constexpr auto content_keywords = std::to_array<Keyword>({
 
 }  // namespace
 
-Content read_content(std::string_view text) {
-    const auto [inside, negated] = quoted_pattern(text);
+QuotedPattern quoted_pattern(std::string_view text, Quotes quotes) {
+    const bool negated = consume(text, "!");
+    text = trim(text);
+    if (quotes == Quotes::optional && !text.starts_with('"')) return {text, negated};
+    if (text.size() < 2 || !text.starts_with('"') || !text.ends_with('"'))
+        throw Error{"the value must be in double quotes"};
+    return {text.substr(1, text.size() - 2), negated};
+}
+
+Content read_content(std::string_view text, Quotes quotes) {
+    const auto [inside, negated] = quoted_pattern(text, quotes);
     Content content;
     content.pattern = content_pattern(inside);
     content.negated = negated;

@@ -9,22 +9,17 @@
 #include "base/address.h"
 #include "base/encoding.h"
 #include "base/file.h"
-#include "inspect/comparison.h"
 #include "rules/arguments.h"
 
 namespace hornbill {
 namespace {
 
-constexpr std::size_t largest_dataset_file = std::size_t{4} << 30U;
 constexpr std::uint64_t bytes_per_entry = 96;  // besides the value itself
 
 using Json = std::unique_ptr<json_t, void (*)(json_t*)>;
 
-Json parse_json(std::string_view text) {
-    json_error_t error{};
-    Json json{json_loadb(text.data(), text.size(), 0, &error), json_decref};
-    if (!json) throw Error{"invalid JSON: {}", error.text};
-    return json;
+Json parse_json(std::string_view text, json_error_t* error = nullptr) {
+    return {json_loadb(text.data(), text.size(), 0, error), json_decref};
 }
 
 json_t* json_at(json_t* json, std::string_view path) {
@@ -57,12 +52,12 @@ DatasetSpec::Type DatasetSpec::type_named(std::string_view name) {
                                {"ipv6", ip}});
 }
 
-Dataset::Dataset(DatasetSpec declared) : spec{std::move(declared)} {
+Dataset::Dataset(DatasetSpec declared, Warnings& warnings) : spec{std::move(declared)} {
     if (spec.load.empty() || (spec.may_be_missing && !std::filesystem::exists(spec.load))) return;
     if (spec.format == DatasetSpec::Format::json || spec.format == DatasetSpec::Format::ndjson) {
-        load_json();
+        load_json(warnings);
     } else {
-        load_lines();
+        load_lines(warnings);
     }
 }
 
@@ -104,7 +99,18 @@ bool Dataset::erase(Bytes value) {
     return true;
 }
 
-std::string Dataset::value_from_text(std::string_view text) const {
+std::string_view Dataset::expected_value() const {
+    switch (spec.type.value_or(DatasetSpec::Type::string)) {
+        using enum DatasetSpec::Type;
+        case md5: return "an MD5 digest in hexadecimal";
+        case sha256: return "a SHA-256 digest in hexadecimal";
+        case ipv4: return "an IPv4 address";
+        case ip: return "an IP address";
+        default: return spec.value_key.empty() ? "a string in base64" : "a string";
+    }
+}
+
+std::optional<std::string> Dataset::value_from_text(std::string_view text) const {
     using enum DatasetSpec::Type;
     std::optional<std::string> value;
     if (spec.type == string) {
@@ -116,38 +122,49 @@ std::string Dataset::value_from_text(std::string_view text) const {
         append_address_bytes(bytes, *address);
         value = bytes.view();
     }
-    // A rule may name any file to load, so the message must not quote it.
-    if (!value || !can_hold(*value))
-        throw Error{"the value is not {}", spec.type == string ? "base64" : "of the set's type"};
-    return *value;
+    return value && can_hold(*value) ? value : std::nullopt;
 }
 
-void Dataset::load_value(const std::string& value, Entry entry) {
-    if (insert(value, std::move(entry)) == Insertion::full)
-        throw Error{"the set is over its memcap of {} bytes", spec.memcap};
+bool Dataset::load_value(std::string_view text, Entry entry) {
+    const std::optional<std::string> value = value_from_text(text);
+    if (value && insert(*value, std::move(entry)) == Insertion::full)
+        throw Error{"{} is over the set's memcap of {} bytes", spec.load, spec.memcap};
+    return value.has_value();
 }
 
-void Dataset::load_lines() {
-    const std::string text = read_text_file(spec.load, largest_dataset_file);
-    for (const Line& line : content_lines(text)) {
-        try {
-            const auto [value, reputation, has_reputation] = cut(line.text, ',');
-            if (has_reputation != (spec.format == DatasetSpec::Format::reputation))
-                throw Error{"a line has VALUE for dataset, and VALUE,REPUTATION for datarep"};
-            load_value(value_from_text(trim(value)),
-                       {has_reputation ? parse_number(reputation, UINT16_MAX) : 0, {}});
-        } catch (const Error& error) {
-            throw Error{"{}:{}: {}", spec.load, line.number, error.what()};
-        }
-    }
+// A file of reputations may serve `dataset` too, so the first good line decides for the rest.
+bool Dataset::load_line(std::string_view line) {
+    const auto [value, number, has_number] = cut(line, ',');
+    const auto reputation = parse_integer<std::uint16_t>(has_number ? trim(number) : "0");
+    if (has_number != has_reputations_.value_or(has_number) || !reputation ||
+        !load_value(trim(value), {*reputation, {}}))
+        return false;
+    has_reputations_ = has_number;
+    return true;
 }
 
-void Dataset::load_json() {
-    const std::string text = read_text_file(spec.load, largest_dataset_file);
-    const auto add = [&](json_t* item) {
+void Dataset::load_lines(Warnings& warnings) {
+    if (spec.format == DatasetSpec::Format::reputation) has_reputations_ = true;
+    std::error_code absent;
+    const bool is_replaced = std::filesystem::equivalent(spec.load, spec.save, absent);
+    ListReview review{spec.load,
+                      fmt::format("{}{}", expected_value(),
+                                  has_reputations_ ? ", a comma and a number up to 65535" : ""),
+                      warnings};
+    review.read_lines([&](std::string_view line) {
+        if (load_line(line)) return true;
+        has_bad_lines = true;
+        if (is_replaced) unread_lines_.append(line).push_back('\n');
+        return false;
+    });
+    if (!is_replaced) review.require_entries();
+}
+
+void Dataset::load_json(Warnings& warnings) {
+    const auto load_item = [&](json_t* item) {
         const char* found = json_string_value(json_at(item, spec.value_key));
-        if (found == nullptr) return;
-        const std::string value = value_from_text(found);
+        if (found == nullptr) return false;
+        const std::string value = found;
         if (spec.remove_key) {
             const std::size_t dot = spec.value_key.rfind('.');
             json_t* parent =
@@ -156,20 +173,24 @@ void Dataset::load_json() {
         }
         std::string json(json_dumpb(item, nullptr, 0, JSON_COMPACT | JSON_ENSURE_ASCII), '\0');
         json_dumpb(item, json.data(), json.size(), JSON_COMPACT | JSON_ENSURE_ASCII);
-        load_value(value, {0, std::move(json)});
+        return load_value(value, {0, std::move(json)});
     };
-    try {
-        if (spec.format == DatasetSpec::Format::ndjson) {
-            for (const Line& line : content_lines(text)) add(parse_json(line.text).get());
-        } else {
-            const Json document = parse_json(text);
-            const json_t* items = json_at(document.get(), spec.array_key);
-            for (std::size_t i = 0; i < json_array_size(items); ++i) add(json_array_get(items, i));
-        }
-        if (entries_.empty()) throw Error{"no item has the key '{}'", spec.value_key};
-    } catch (const Error& error) {
-        throw Error{"{}: {}", spec.load, error.what()};
+    ListReview review{
+        spec.load, fmt::format("JSON with {} as '{}'", expected_value(), spec.value_key), warnings};
+    if (spec.format == DatasetSpec::Format::ndjson) {
+        review.read_lines([&](std::string_view line) { return load_item(parse_json(line).get()); });
+    } else {
+        json_error_t error{};  // whose text would quote the file
+        const Json document = parse_json(read_list_text(spec.load), &error);
+        if (!document)
+            throw Error{"{}:{}: invalid JSON at column {}", spec.load, error.line, error.column};
+        const json_t* items = json_at(document.get(), spec.array_key);
+        if (!json_is_array(items))
+            throw Error{"{} has no array where array_key ('{}') points", spec.load, spec.array_key};
+        for (std::size_t i = 0; i < json_array_size(items); ++i)
+            review.note(load_item(json_array_get(items, i)), "item", i + 1);
     }
+    review.require_entries();
 }
 
 void Dataset::save() const {
@@ -180,15 +201,20 @@ void Dataset::save() const {
     ByteBuffer text;
     for (const Bytes value : values) {
         append_value_as_text(text, *spec.type, value);
+        if (has_reputations_.value_or(false))
+            text.append(fmt::format(",{}", find(value)->reputation));
         text.append('\n');
     }
+    text.append(unread_lines_);
     std::error_code ignored;  // writing the file reports it
     std::filesystem::create_directories(std::filesystem::path{spec.save}.parent_path(), ignored);
     replace_file(spec.save, text.view());
 }
 
-Datasets::Datasets(const Setting& section, std::string data_directory, const Datasets* predecessor)
+Datasets::Datasets(const Setting& section, std::string data_directory, Warnings& warnings,
+                   const Datasets* predecessor)
     : data_directory_{std::move(data_directory)},
+      warnings_{warnings},
       default_memcap_{section["defaults.memcap"].size(UINT64_MAX, INT64_MAX)},
       rules_may_write_{section["rules.allow-write"].boolean(true)},
       rules_may_write_anywhere_{section["rules.allow-absolute-filenames"].boolean(false)} {
@@ -227,8 +253,8 @@ Dataset& Datasets::declare(std::string_view name, DatasetSpec spec) {
         const bool lasts = earlier && earlier.mapped()->spec.type == spec.type &&
                            earlier.mapped()->spec.save == spec.save;
         return *sets_
-                    .emplace(name,
-                             lasts ? earlier.mapped() : std::make_shared<Dataset>(std::move(spec)))
+                    .emplace(name, lasts ? earlier.mapped()
+                                         : std::make_shared<Dataset>(std::move(spec), warnings_))
                     .first->second;
     }
     const DatasetSpec& known = found->second->spec;
@@ -261,6 +287,11 @@ std::string Datasets::path_for_reading(std::string_view name,
     const auto in_data = std::filesystem::path{data_directory_} / name;
     return std::filesystem::exists(beside_rule) || !std::filesystem::exists(in_data) ? beside_rule
                                                                                      : in_data;
+}
+
+bool Datasets::have_bad_lines() const {
+    return std::ranges::any_of(sets_,
+                               [](const auto& named) { return named.second->has_bad_lines; });
 }
 
 void Datasets::save() const {

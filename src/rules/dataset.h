@@ -10,6 +10,7 @@
 #include "base/bytes.h"
 #include "base/hash.h"
 #include "config/setting.h"
+#include "rules/list_file.h"
 
 namespace hornbill {
 
@@ -38,7 +39,7 @@ public:
     };
     enum class Insertion : std::uint8_t { added, not_added, full };
 
-    explicit Dataset(DatasetSpec declared);
+    Dataset(DatasetSpec declared, Warnings& warnings);
 
     const Entry* find(Bytes value) const;
     // Whether a value has the size that the set's type needs.
@@ -50,16 +51,22 @@ public:
 
     const DatasetSpec spec;
     bool written_by_rules = false;
+    bool has_bad_lines = false;
 
 private:
     Bytes canonical(Bytes value) const;
-    void load_lines();
-    void load_json();
-    void load_value(const std::string& value, Entry entry);
-    std::string value_from_text(std::string_view text) const;
+    std::string_view expected_value() const;
+    std::optional<std::string> value_from_text(std::string_view text) const;
+    // These two return whether the entry was good.
+    bool load_value(std::string_view text, Entry entry);
+    bool load_line(std::string_view line);
+    void load_lines(Warnings& warnings);
+    void load_json(Warnings& warnings);
 
     std::unordered_map<std::string, Entry, TextHash, std::equal_to<>> entries_;
     std::uint64_t bytes_ = 0;
+    std::optional<bool> has_reputations_;
+    std::string unread_lines_;  // of a file that saving replaces
 };
 
 // The sets of one ruleset, by name.
@@ -67,7 +74,7 @@ class Datasets {
 public:
     // Loads those that the `datasets` section declares. A set that the rules of a `predecessor`
     // have written to is not loaded again, but shared with it.
-    Datasets(const Setting& section, std::string data_directory,
+    Datasets(const Setting& section, std::string data_directory, Warnings& warnings,
              const Datasets* predecessor = nullptr);
 
     // The set of that name, loaded if it is new. Throws an Error if the declarations disagree.
@@ -78,6 +85,7 @@ public:
     // A file to load is looked for beside the rule's file, and then in the data directory.
     std::string path_for_reading(std::string_view name, std::string_view rule_directory) const;
     void save() const;
+    bool have_bad_lines() const;
 
 private:
     using Sets = std::map<std::string, std::shared_ptr<Dataset>, std::less<>>;
@@ -85,6 +93,7 @@ private:
     Sets sets_;
     Sets inherited_;  // and not declared again
     std::string data_directory_;
+    Warnings& warnings_;
     std::uint64_t default_memcap_;
     bool rules_may_write_;
     bool rules_may_write_anywhere_;

@@ -1,7 +1,6 @@
 // Keywords about the files and certificates that any protocol carries.
 #include <algorithm>
 
-#include "base/file.h"
 #include "rules/arguments.h"
 #include "rules/rule_builder.h"
 
@@ -32,18 +31,18 @@ void add_content(RuleBuilder& builder, std::string_view buffer, Content content)
 }
 
 void parse_name(RuleBuilder& builder, std::string_view text) {
-    add_content(builder, "file.name", read_content(text));
+    add_content(builder, "file.name", read_content(text, Quotes::optional));
 }
 
 void parse_extension(RuleBuilder& builder, std::string_view text) {
-    Content content = read_content(text);
+    Content content = read_content(text, Quotes::optional);
     content.pattern.insert(0, ".");
     content.ends_with = true;
     add_content(builder, "file.name", std::move(content));
 }
 
 void parse_type(RuleBuilder& builder, std::string_view text) {
-    add_content(builder, "file.magic", read_content(text));
+    add_content(builder, "file.magic", read_content(text, Quotes::optional));
 }
 
 // In a rule with `=>`, the argument starts with the direction of the file.
@@ -84,15 +83,16 @@ void parse_file_size(RuleBuilder& builder, std::string_view text) {
 
 // As md5sum and its kin write them: each line starts with one, in hexadecimal.
 template <std::size_t size>
-auto read_digests(const std::string& path) {
+auto read_digests(const std::string& path, Warnings& warnings) {
     std::vector<std::array<char, size>> digests;
-    const std::string text = read_text_file(path, std::size_t{4} << 30U);
-    for (const Line& line : content_lines(text)) {
-        const auto bytes = decode_hex(line.text.substr(0, line.text.find_first_of(" \t,;")));
-        if (!bytes || bytes->size() != size)
-            throw Error{"{}:{}: expected {} hexadecimal digits", path, line.number, 2 * size};
+    ListReview review{path, fmt::format("a digest of {} hexadecimal digits", 2 * size), warnings};
+    review.read_lines([&](std::string_view line) {
+        const auto bytes = decode_hex(line.substr(0, line.find_first_of(" \t,;")));
+        if (!bytes || bytes->size() != size) return false;
         std::ranges::copy(*bytes, digests.emplace_back().begin());
-    }
+        return true;
+    });
+    review.require_entries();
     std::ranges::sort(digests);
     return digests;
 }
@@ -101,7 +101,8 @@ template <std::size_t size, std::optional<Digest<size>> Digests::* digest, bool 
 void parse_digest_list(RuleBuilder& builder, std::string_view text) {
     const auto direction = take_direction(text);
     const bool negated = consume(text, "!");
-    auto list = read_digests<size>(builder.context.path_of_list(trim(text), builder.directory));
+    auto list = read_digests<size>(builder.context.path_of_list(trim(text), builder.directory),
+                                   builder.context.warnings);
     builder.context.demand.files.digests.*kind = true;
     add_file_test(builder, direction, [negated, list = std::move(list)](const File& file) {
         if (file.truncated() || file.digests() == nullptr) return false;
@@ -131,20 +132,25 @@ void store_files(const Rule& rule, PerDirection<bool> directions, Scope scope, C
 
 void parse_store(RuleBuilder& builder, std::string_view text) {
     Arguments arguments{text};
-    PerDirection<bool> directions{true, true};
-    Scope scope = arguments.empty() ? Scope::file : Scope::transaction;
-    if (!arguments.empty())
-        directions = one_of<PerDirection<bool>>(arguments.next("the direction"),
-                                                {{"request", {true, false}},
-                                                 {"to_server", {true, false}},
-                                                 {"response", {false, true}},
-                                                 {"to_client", {false, true}},
-                                                 {"both", {true, true}}});
-    if (!arguments.empty())
-        scope = one_of<Scope>(arguments.next("the scope"), {{"file", Scope::file},
-                                                            {"tx", Scope::transaction},
-                                                            {"ssn", Scope::flow},
-                                                            {"flow", Scope::flow}});
+    // Suricata passes over words that it does not know.
+    const auto next_choice = [&]<typename T>(Choices<T> choices) -> std::optional<T> {
+        if (arguments.empty()) return std::nullopt;
+        const std::string_view word = arguments.next("a word");
+        const std::optional<T> choice = find_choice(word, choices);
+        if (!choice) builder.ignore(word);
+        return choice;
+    };
+    const auto named = next_choice(Choices<PerDirection<bool>>{{"request", {true, false}},
+                                                               {"to_server", {true, false}},
+                                                               {"response", {false, true}},
+                                                               {"to_client", {false, true}},
+                                                               {"both", {true, true}}});
+    const PerDirection<bool> directions = named.value_or(PerDirection<bool>{true, true});
+    const Scope scope = next_choice(Choices<Scope>{{"file", Scope::file},
+                                                   {"tx", Scope::transaction},
+                                                   {"ssn", Scope::flow},
+                                                   {"flow", Scope::flow}})
+                            .value_or(named ? Scope::transaction : Scope::file);
     arguments.finish();
     builder.traits.stores_files = true;
     builder.context.demand.keywords.emplace("filestore");

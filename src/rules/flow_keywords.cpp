@@ -11,7 +11,8 @@ void add_flow_test(RuleBuilder& builder, Rule::PacketTest test) {
 }
 
 void parse_flow(RuleBuilder& builder, std::string_view text) {
-    if (std::exchange(builder.traits.tests_flow, true)) throw Error{"the rule has one already"};
+    Rule& rule = builder.rule;
+    builder.traits.tests_flow = true;
     Arguments arguments{text};
     // Each pair of options says yes or no to one question.
     const auto either = [&](bool yes, bool no, std::string_view pair) {
@@ -35,13 +36,14 @@ void parse_flow(RuleBuilder& builder, std::string_view text) {
     either(stateless, established.value_or(false), "stateless and established");
     arguments.finish();
 
-    Rule& rule = builder.rule;
-    rule.needs_flow = rule.needs_flow || to_server || established || stateless;
-    rule.established = established;
+    // A packet without a flow, such as a fragment, counts as going to the server.
+    rule.needs_flow = rule.needs_flow || established || stateless || reassembled;
+    if (established && rule.established) throw Error{"the rule has one already"};
+    if (established) rule.established = established;
     if (to_server)
         builder.restrict_direction(*to_server ? Direction::to_server : Direction::to_client);
     if (stream) (*stream ? builder.traits.needs_stream : builder.traits.needs_packet) = true;
-    rule.stream_only = stream.value_or(false);
+    rule.stream_only = rule.stream_only || stream.value_or(false);
     if (established || stateless || stream) builder.traits.tests_more_than_addresses = true;
     if (reassembled)
         builder.add_test([wanted = *reassembled](const Subject& subject) {
@@ -81,7 +83,8 @@ void parse_traffic(RuleBuilder& builder, std::string_view text) {
     add_traffic_test<counter>(builder,
                               one_of<Sides>(side, {{"toserver", Sides::client},
                                                    {"toclient", Sides::server},
-                                                   {"either", Sides::either}}),
+                                                   {"either", Sides::either},
+                                                   {"both", Sides::both}}),
                               comparison);
 }
 
@@ -115,6 +118,25 @@ void parse_flow_age(RuleBuilder& builder, std::string_view text) {
     builder.traits.needs_packet = true;
 }
 
+void parse_tcp_session(RuleBuilder& builder, std::string_view text) {
+    Arguments arguments{text};
+    const bool setup = arguments.flag("setup");
+    const bool established = arguments.flag("established");
+    const bool closing = arguments.flag("closing");
+    arguments.finish();
+    builder.restrict_ip_protocols([](std::size_t each) { return each == ip_protocol::tcp; });
+    add_flow_test(builder, [=](const Subject& subject) {
+        const TcpState state =
+            subject.tcp != nullptr ? subject.tcp->tracker.state() : TcpState::none;
+        return (subject.established ? established : setup) ||
+               (closing && state > TcpState::established && state < TcpState::closed);
+    });
+}
+
+void parse_elephant(RuleBuilder& /*builder*/, std::string_view /*text*/) {
+    throw RuleSkipped{"flow.elephant needs flow.rate-tracking, which is not supported yet"};
+}
+
 ProtocolSet protocols_named(const RuleBuilder& builder, std::string_view name) {
     if (name == "failed") return ProtocolSet{ProtocolId::failed};
     if (name == "unknown") return ProtocolSet{ProtocolId::unknown};
@@ -131,6 +153,10 @@ void parse_app_protocol(RuleBuilder& builder, std::string_view text) {
     if (negated && wanted.contains(ProtocolId::unknown)) throw Error{"unknown cannot be negated"};
     if (builder.rule.protocols != ProtocolSet::any())
         throw Error{"the rule names a protocol already"};
+    if (ProtocolSet& tested = builder.traits.tested_protocols; !negated && !has_mode) {
+        tested = tested & wanted;
+        if (tested.empty()) throw Error{"the rule asks for another protocol already"};
+    }
     const auto pick = one_of<Pick>(
         has_mode ? mode : "direction",
         {
@@ -195,19 +221,22 @@ constexpr auto flow_keywords = std::to_array<Keyword>({
      "The packet's direction, whether the flow is established, and stream or packet only"},
     {"flow.age", Argument::required, parse_flow_age, "The flow's age in seconds"},
     {"flow.pkts", Argument::required, parse_traffic<flow_packets>,
-     "Packets so far: toserver, toclient or either"},
+     "Packets so far: toserver, toclient, either or both"},
     {"flow.pkts_toserver", Argument::required, parse_one_way_traffic<flow_packets, Sides::client>,
      "Packets to the server so far"},
     {"flow.pkts_toclient", Argument::required, parse_one_way_traffic<flow_packets, Sides::server>,
      "Packets to the client so far"},
     {"flow.bytes", Argument::required, parse_traffic<flow_bytes>,
-     "Bytes so far: toserver, toclient or either"},
+     "Bytes so far: toserver, toclient, either or both"},
     {"flow.bytes_toserver", Argument::required, parse_one_way_traffic<flow_bytes, Sides::client>,
      "Bytes to the server so far"},
     {"flow.bytes_toclient", Argument::required, parse_one_way_traffic<flow_bytes, Sides::server>,
      "Bytes to the client so far"},
+    {"flow.elephant", Argument::required, parse_elephant, "Not supported yet; the rule is skipped"},
     {"stream_size", Argument::required, parse_stream_size,
      "What a TCP end has sent, by its sequence numbers"},
+    {"tcp.session", Argument::required, parse_tcp_session,
+     "The connection is in one of these phases: setup, established, closing"},
     {"app-layer-protocol", Argument::required, parse_app_protocol,
      "The flow's protocol, or failed or unknown"},
     {"app-layer-state", Argument::required, parse_app_state,

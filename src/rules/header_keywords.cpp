@@ -37,11 +37,11 @@ constexpr auto integer_keywords = std::to_array<IntegerKeyword>({
      "IPv4's identification"},
     {"fragoffset",
      {[](const Subject& s) {
-          return only_if(s.packet.ip_version() == 4 || s.packet.ip.is_fragment,
-                         s.packet.ip.fragment_offset);
+          if (s.packet.ip_version() == 4) return Value{s.packet.ip.fragment_offset / 8U};
+          return only_if(s.packet.ip.is_fragment, s.packet.ip.fragment_offset);
       },
       UINT16_MAX},
-     "A fragment's offset in bytes"},
+     "A fragment's offset: IPv4's field, which counts eight bytes as one, or bytes in IPv6"},
     {"tcp.seq",
      {[](const Subject& s) { return only_if(s.packet.is_tcp(), s.packet.tcp.sequence); },
       UINT32_MAX},
@@ -148,7 +148,16 @@ void add_flags_test(RuleBuilder& builder, const Field& field, std::string_view l
                    [values](std::uint64_t value) { return values.contains(value); });
 }
 
-// As in Suricata, "not this size" is said only of packets that have a payload.
+// Unlike with `flags`, a modifier counts only in front: Suricata reads `M+D` as `M`.
+void parse_fragment_bits(RuleBuilder& builder, std::string_view text) {
+    const std::size_t letters = std::min(text.find_first_not_of("+*! "), text.size());
+    const std::size_t end = text.find_first_not_of("MDR", letters);
+    const std::string_view read = end > letters ? first(text, end) : text;
+    builder.ignore(after(text, read.size()));
+    add_flags_test(builder, ip_flags_field, "MDR", read);
+}
+
+// "Not this size" is said only of packets that have a payload, or rules would alert on every ACK.
 void parse_payload_size(RuleBuilder& builder, std::string_view text) {
     const Comparison comparison{text, UINT16_MAX};
     NumberSet& sizes = builder.rule.payload_sizes;
@@ -192,13 +201,10 @@ void parse_ip_protocol(RuleBuilder& builder, std::string_view text) {
     for (std::size_t number = 0; number <= UINT8_MAX; ++number)
         if (const auto name = ip_protocol_name(static_cast<std::uint8_t>(number)))
             numbers.push_back({*name, number});
-    const Comparison comparison{text, UINT8_MAX, numbers};
-    IndexSet<256> narrowed;
-    builder.rule.header.ip_protocols.for_each([&](std::size_t protocol) {
-        if (comparison.holds(protocol)) narrowed.insert(protocol);
-    });
-    if (narrowed.empty()) throw Error{"it contradicts the rule's protocol"};
-    builder.rule.header.ip_protocols = narrowed;
+    const Comparison comparison{
+        text.starts_with('"') ? quoted_pattern(text, Quotes::required).inside : text, UINT8_MAX,
+        numbers};
+    builder.restrict_ip_protocols([&](std::size_t protocol) { return comparison.holds(protocol); });
     add_packet_test(builder,
                     [](const Subject& subject) { return subject.packet.ip_version() != 0; });
 }
@@ -267,8 +273,11 @@ void parse_checksum(const ChecksumKeyword& row, RuleBuilder& builder, std::strin
     builder.add_test(
         [&row, valid, verify, checked = builder.context.checksums_matter](const Subject& subject) {
             const Packet& packet = subject.packet;
+            // UDP over IPv4 may go without a checksum (RFC 768), which is neither.
+            const bool has_none = row.header == "udp" && row.ip_version == 4 &&
+                                  after(packet.transport_header, 6) == Bytes{"\0\0", 2};
             return packet.ip_version() == row.ip_version && packet.headers.has(row.header) &&
-                   (!checked || verify(packet) == Checksum::right) == valid;
+                   !has_none && (!checked || verify(packet) == Checksum::right) == valid;
         });
 }
 
@@ -287,21 +296,30 @@ constexpr auto packet_buffers = std::to_array<PacketBuffer>({
     {"ipv6.hdr", "The IPv6 header with its extensions",
      [](const Packet& p, ByteBuffer&) { return only_if(p.ip_version() == 6, p.ip.header); }},
     {"tcp.hdr", "The TCP header with its options",
-     [](const Packet& p, ByteBuffer&) { return only_if(p.is_tcp(), p.transport_header); }},
+     [](const Packet& p, ByteBuffer&) { return only_if(p.is_tcp(), p.transport_header); },
+     ip_protocol::tcp},
     {"udp.hdr", "The UDP header",
-     [](const Packet& p, ByteBuffer&) { return only_if(p.is_udp(), p.transport_header); }},
+     [](const Packet& p, ByteBuffer&) { return only_if(p.is_udp(), p.transport_header); },
+     ip_protocol::udp},
     {"icmpv4.hdr", "The ICMP header",
      [](const Packet& p, ByteBuffer&) {
          return only_if(p.headers.has("icmpv4"), p.transport_header);
-     }},
+     },
+     ip_protocol::icmp},
     {"icmpv6.hdr", "The ICMPv6 header",
      [](const Packet& p, ByteBuffer&) {
          return only_if(p.headers.has("icmpv6"), p.transport_header);
-     }},
-    {"ip.src", "The source address, as 4 or 16 bytes",
-     [](const Packet& p, ByteBuffer& out) { return address_bytes(p.ends.source, out); }, false},
-    {"ip.dst", "The destination address, as 4 or 16 bytes",
+     },
+     ip_protocol::icmpv6},
+    {"ip.src",
+     "The source address, as 4 or 16 bytes",
+     [](const Packet& p, ByteBuffer& out) { return address_bytes(p.ends.source, out); },
+     {},
+     false},
+    {"ip.dst",
+     "The destination address, as 4 or 16 bytes",
      [](const Packet& p, ByteBuffer& out) { return address_bytes(p.ends.destination, out); },
+     {},
      false},
 });
 
@@ -312,10 +330,7 @@ constexpr auto header_keywords = std::to_array<Keyword>({
          add_flags_test(builder, tcp_flags_field, "FSRPAUEC", text);
      },
      "TCP's flags, and after a comma those to ignore", "flags"},
-    {"fragbits", Argument::required,
-     [](RuleBuilder& builder, std::string_view text) {
-         add_flags_test(builder, ip_flags_field, "MDR", text);
-     },
+    {"fragbits", Argument::required, parse_fragment_bits,
      "IPv4's flags: M (more fragments), D (don't fragment), R (reserved)"},
     {"tos", Argument::required, parse_tos, "IPv4's type of service"},
     {"ipopts", Argument::required, parse_ip_options, "An IPv4 option is present"},

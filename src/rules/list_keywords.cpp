@@ -21,8 +21,8 @@ DatasetSpec dataset_spec(RuleBuilder& builder, Arguments& arguments) {
     }
     if (const auto memcap = arguments.value("memcap")) {
         const auto size = parse_size(*memcap);
-        if (!size) throw Error{"'{}' is not a size", *memcap};
-        spec.memcap = *size;
+        if (!size) builder.warn(fmt::format("'{}' is not a size, so the default applies", *memcap));
+        spec.memcap = size.value_or(0);
     }
     arguments.value("hashsize");  // the table grows by itself
     return spec;
@@ -50,8 +50,10 @@ void parse_dataset(RuleBuilder& builder, std::string_view text) {
         spec.value_key = arguments.required("value_key");
         spec.array_key = arguments.value("array_key").value_or("");
         spec.remove_key = arguments.flag("remove_key");
+    } else if (arguments.value("context_key") || arguments.value("value_key")) {
+        throw Error{"context_key and value_key need the format json or ndjson"};
     }
-    arguments.finish();
+    for (const std::string_view unknown : arguments.rest()) builder.ignore(unknown);
     Dataset& dataset = builder.context.datasets.declare(name, std::move(spec));
     // An inherited set is in use meanwhile, and has the mark already.
     if (writes && !dataset.written_by_rules) dataset.written_by_rules = true;

@@ -1,12 +1,13 @@
 #include "rules/loader.h"
 
 #include <glob.h>
+#include <unistd.h>
 
 #include <filesystem>
+#include <set>
 #include <span>
 #include <unordered_map>
 
-#include "rules/arguments.h"
 #include "rules/rule_builder.h"
 #include "rules/rule_file.h"
 #include "rules/rule_parser.h"
@@ -17,15 +18,17 @@ namespace {
 
 namespace fs = std::filesystem;
 
-// In alphabetical order. A pattern that matches nothing is returned as it is, so that reading it
-// fails with its name.
-std::vector<std::string> expand_pattern(const std::string& pattern) {
+// Appends in alphabetical order. A pattern that matches nothing is taken as it is, so that reading
+// it fails with its name.
+void expand_pattern(const std::string& pattern, std::vector<std::string>& paths) {
     glob_t found{};
-    if (fs::exists(pattern) || glob(pattern.c_str(), 0, nullptr, &found) != 0) return {pattern};
+    if (fs::exists(pattern) || glob(pattern.c_str(), 0, nullptr, &found) != 0) {
+        paths.push_back(pattern);
+        return;
+    }
     const std::span names{found.gl_pathv, found.gl_pathc};
-    std::vector<std::string> paths{names.begin(), names.end()};
+    paths.insert(paths.end(), names.begin(), names.end());
     globfree(&found);
-    return paths;
 }
 
 class Loader {
@@ -39,26 +42,43 @@ public:
 
     LoadedRules load() && {
         RuleContext& context = *result_.context;
-        read_companion("classification-file", "classification.config", &Loader::add_classification);
-        read_companion("reference-config-file", "reference.config", &Loader::add_reference_system);
-        if (!sources_.only)
-            for (const std::string& name : config_["rule-files"].texts()) load_configured(name);
-        if (sources_.only) load_pattern(*sources_.only);
-        for (const std::string& pattern : sources_.extra) load_pattern(pattern);
+        report_warnings("");
+        const std::vector<std::string> configured = configured_files();
+        const std::vector<std::string> named = named_files();
+        read_glossary({configured, named});
+        for (const std::string& path : configured) load_configured(path);
+        for (const std::string& path : named) load_file(path);
         std::erase(result_.rules, nullptr);
 
         if (const auto path = companion_path("threshold-file", "threshold.config"))
             result_.other_faults +=
                 apply_threshold_file(*path, result_.rules, context.variables, log_);
-        if (const auto& unknown = context.unknown_classifications; !unknown.empty())
+        if (const auto& undefined = context.glossary.undefined_classes(); !undefined.empty())
             log_.warning(
-                "classification-file does not define {} of the classes that rules name, such as "
-                "'{}'; their alerts have no category and priority 3",
-                unknown.size(), *unknown.begin());
+                "no classification.config defines {} of the classes that rules name, such as "
+                "'{}'; their alerts have that name as category, and priority 3",
+                undefined.size(), undefined.begin()->first);
         return std::move(result_);
     }
 
 private:
+    using Paths = std::vector<std::string>;
+
+    Paths configured_files() const {
+        Paths paths;
+        if (sources_.only) return paths;
+        for (const std::string& name : config_["rule-files"].texts())
+            expand_pattern(fs::path{config_["default-rule-path"].text()} / name, paths);
+        return paths;
+    }
+
+    Paths named_files() const {
+        Paths paths;
+        if (sources_.only) expand_pattern(*sources_.only, paths);
+        for (const std::string& pattern : sources_.extra) expand_pattern(pattern, paths);
+        return paths;
+    }
+
     // These files are optional, unless the configuration names one.
     std::optional<std::string> companion_path(std::string_view key, std::string_view usual_name) {
         std::string path = config_[key].text(fmt::format("/etc/suricata/{}", usual_name));
@@ -68,58 +88,71 @@ private:
         return std::nullopt;
     }
 
-    void read_companion(std::string_view key, std::string_view usual_name,
-                        void (Loader::*take)(std::string_view)) {
-        if (const auto path = companion_path(key, usual_name))
-            result_.other_faults += for_each_statement(*path, log_, [&](const Line& line) {
-                const auto [head, value, has_value] = cut(line.text, ':');
-                if (!head.starts_with("config") || !has_value)
-                    throw Error{"expected 'config KIND: ...'"};
-                (this->*take)(trim(value));
+    void read_glossary(std::initializer_list<Paths> rule_files) {
+        std::vector<fs::path> directories;
+        for (const Paths& paths : rule_files)
+            for (const fs::path path : paths) directories.push_back(path.parent_path());
+        directories.emplace_back("/etc/suricata");
+        read_definitions("classification-file", "classification.config", directories,
+                         &Glossary::add_class);
+        read_definitions("reference-config-file", "reference.config", directories,
+                         &Glossary::add_reference_system);
+        result_.context->glossary.add_standard_names();
+    }
+
+    // The configured file goes first. Nobody has asked for the others, so their faults do not
+    // count.
+    void read_definitions(std::string_view key, std::string_view usual_name,
+                          const std::vector<fs::path>& directories,
+                          void (Glossary::*add_line)(std::string_view)) {
+        std::set<fs::path> seen;
+        const auto read = [&](const fs::path& path) -> std::size_t {
+            if (!seen.insert(fs::weakly_canonical(path)).second) return 0;
+            return for_each_statement(path, log_, [&](const Line& line) {
+                std::invoke(add_line, result_.context->glossary, line.text);
             });
+        };
+        if (config_[key].has_value())
+            if (const auto path = companion_path(key, usual_name))
+                result_.other_faults += read(*path);
+        for (const fs::path& directory : directories)
+            if (const fs::path path = directory / usual_name; ::access(path.c_str(), R_OK) == 0)
+                read(path);
     }
 
-    void add_classification(std::string_view text) {
-        const std::size_t first_comma = text.find(',');
-        const std::size_t last_comma = text.rfind(',');
-        if (first_comma == last_comma) throw Error{"expected NAME,DESCRIPTION,PRIORITY"};
-        result_.context->classifications.try_emplace(
-            lowercase(trim(text.substr(0, first_comma))),
-            Classification{
-                std::string{trim(text.substr(first_comma + 1, last_comma - first_comma - 1))},
-                static_cast<std::uint32_t>(parse_number(text.substr(last_comma + 1), UINT8_MAX))});
+    void report_warnings(std::string_view place) {
+        for (const std::string& warning : std::exchange(result_.context->warnings, {}))
+            log_.warning("{}{}", place, warning);
     }
 
-    void add_reference_system(std::string_view text) {
-        const std::string_view system = text.substr(0, text.find_first_of(" \t"));
-        result_.context->reference_prefixes.try_emplace(lowercase(system),
-                                                        trim(text.substr(system.size())));
-    }
-
-    void load_configured(const std::string& name) try {
-        load_pattern(fs::path{config_["default-rule-path"].text()} / name);
+    void load_configured(const std::string& path) try {
+        load_file(path);
     } catch (const Error& error) {
         log_.error("rule-files: {}", error.what());
         ++result_.other_faults;
     }
 
-    void load_pattern(const std::string& pattern) {
-        for (const std::string& path : expand_pattern(pattern)) {
-            const std::string directory = fs::path{path}.parent_path();
-            result_.failed += for_each_statement(path, log_, [&](const Line& rule) {
-                if (sources_.on_rule) sources_.on_rule(path, rule);
-                try {
-                    add(parse_rule(rule.text, *result_.context, directory), rule.text);
-                } catch (const RuleSkipped& reason) {
-                    log_.warning("{}:{}: skipped: {}", path, rule.number, reason.what());
-                    ++result_.skipped;
-                } catch (const Error&) {
-                    result_.refused.push_back({std::string{rule.text}, path, rule.number});
-                    throw;
-                }
-            });
-            result_.files.push_back(path);
-        }
+    void load_file(const std::string& path) {
+        const std::string directory = fs::path{path}.parent_path();
+        result_.failed += for_each_statement(path, log_, [&](const Line& rule) {
+            if (sources_.on_rule) sources_.on_rule(path, rule);
+            const auto report = [&] {
+                if (!result_.context->warnings.empty())
+                    report_warnings(fmt::format("{}:{}: ", path, rule.number));
+            };
+            try {
+                add(parse_rule(rule.text, *result_.context, directory), rule.text);
+            } catch (const RuleSkipped& reason) {
+                log_.warning("{}:{}: skipped: {}", path, rule.number, reason.what());
+                ++result_.skipped;
+            } catch (const Error&) {
+                result_.refused.push_back({std::string{rule.text}, path, rule.number});
+                report();
+                throw;
+            }
+            report();
+        });
+        result_.files.push_back(path);
     }
 
     void add(std::vector<std::unique_ptr<Rule>> parsed, std::string_view text) {

@@ -5,59 +5,57 @@
 namespace hornbill {
 namespace {
 
-std::uint32_t parse_identifier(std::string_view text) {
-    return static_cast<std::uint32_t>(parse_number(parse_quoted(text).text, UINT32_MAX));
+std::uint32_t parse_identifier(RuleBuilder& builder, std::string_view text) {
+    using enum LeadingZero;
+    const std::string bare = parse_quoted(text).text;
+    return static_cast<std::uint32_t>(
+        parse_signed(builder.number_in(bare, decimal), 0, UINT32_MAX, decimal));
 }
 
 void parse_message(RuleBuilder& builder, std::string_view text) {
     if (text.size() < 2 || !text.starts_with('"') || !text.ends_with('"'))
         throw Error{"the text must be in double quotes"};
-    if (!builder.rule.label.message.empty()) throw Error{"the rule has one already"};
-    builder.rule.label.message = parse_quoted(text).text;
+    std::string& message = builder.rule.label.message;
+    if (!message.empty()) throw Error{"the rule has one already"};
+    message = text.substr(1, text.size() - 2);
+    // A backslash escapes whatever follows it.
+    for (std::size_t at = 0; (at = message.find('\\', at)) != std::string::npos; ++at)
+        message.erase(at, 1);
 }
 
 void parse_sid(RuleBuilder& builder, std::string_view text) {
     if (builder.rule.label.sid != 0) throw Error{"the rule has one already"};
-    builder.rule.label.sid = parse_identifier(text);
+    builder.rule.label.sid = parse_identifier(builder, text);
     if (builder.rule.label.sid == 0) throw Error{"it must not be 0"};
 }
 
 void parse_rev(RuleBuilder& builder, std::string_view text) {
     if (builder.rule.label.rev != 0) throw Error{"the rule has one already"};
-    builder.rule.label.rev = parse_identifier(text);
+    builder.rule.label.rev = parse_identifier(builder, text);
 }
 
 // Of several classes, the most urgent counts.
 void parse_classtype(RuleBuilder& builder, std::string_view text) {
-    const auto found = builder.context.classifications.find(lowercase(text));
-    if (found == builder.context.classifications.end()) {
-        builder.context.unknown_classifications.emplace(text);
-        return;
-    }
-    RuleLabel& label = builder.rule.label;
-    const Classification& classification = found->second;
-    if (!label.category.empty() && classification.priority >= label.priority) return;
-    label.category = classification.description;
-    if (!builder.traits.explicit_priority) label.priority = classification.priority;
+    if (std::ranges::any_of(text, is_space)) throw Error{"a class's name has no spaces"};
+    const Classification& named = builder.context.glossary.classification(text);
+    std::optional<std::uint32_t>& priority = builder.traits.class_priority;
+    if (priority && *priority <= named.priority) return;
+    priority = named.priority;
+    builder.rule.label.category = named.description;
 }
 
 void parse_priority(RuleBuilder& builder, std::string_view text) {
-    const std::uint32_t priority = parse_identifier(text);
-    RuleLabel& label = builder.rule.label;
-    label.priority =
-        builder.traits.explicit_priority ? std::min(priority, label.priority) : priority;
-    builder.traits.explicit_priority = true;
+    std::optional<std::uint32_t>& priority = builder.traits.explicit_priority;
+    priority = std::min(parse_identifier(builder, text), priority.value_or(UINT32_MAX));
 }
 
 void parse_reference(RuleBuilder& builder, std::string_view text) {
     const auto [system, id, has_id] = cut(text, ',');
     if (!has_id) throw Error{"expected SYSTEM,ID"};
-    const auto& prefixes = builder.context.reference_prefixes;
-    const auto found = prefixes.find(lowercase(trim(system)));
     const auto [scheme, rest, has_colon] = cut(trim(id), ':');
     const bool is_link = rest.starts_with("//") && std::ranges::all_of(scheme, is_letter);
     builder.rule.label.references.push_back(
-        {found == prefixes.end() || is_link ? std::string_view{} : found->second, trim(id)});
+        {is_link ? "" : builder.context.glossary.link_prefix(trim(system)), trim(id)});
 }
 
 void parse_metadata(RuleBuilder& builder, std::string_view text) {
@@ -76,10 +74,19 @@ void parse_target(RuleBuilder& builder, std::string_view text) {
 
 void parse_config(RuleBuilder& builder, std::string_view text) {
     Arguments arguments{text};
-    if (arguments.value("logging") != "disable" || arguments.value("type") != "tx" ||
-        arguments.value("scope") != "tx")
-        throw Error{"only 'logging disable, type tx, scope tx' is supported"};
+    const bool of_logging = arguments.value("logging") == "disable";
+    if (!of_logging && arguments.value("tracking") != "disable")
+        throw Error{"expected 'logging disable' or 'tracking disable'"};
+    const bool of_transactions =
+        one_of<bool>(arguments.required("type"), {{"tx", true}, {"flow", false}});
+    const bool of_one = one_of<bool>(arguments.required("scope"),
+                                     {{"tx", true}, {"flow", false}, {"packet", false}});
     arguments.finish();
+    builder.traits.tests_more_than_addresses = true;
+    if (!of_logging || !of_transactions || !of_one) {
+        builder.warn("only 'logging disable, type tx, scope tx' has an effect");
+        return;
+    }
     builder.rule.effects.emplace_back([](Consequences& on) {
         if (on.transaction != nullptr) on.transaction->notes.logging_disabled = true;
     });
@@ -88,6 +95,13 @@ void parse_config(RuleBuilder& builder, std::string_view text) {
 void parse_bypass(RuleBuilder& builder, std::string_view /*text*/) {
     builder.traits.bypasses = true;
     builder.rule.effects.emplace_back([](Consequences& on) { on.bypass = true; });
+    builder.traits.tests_more_than_addresses = true;
+}
+
+// Only a packet that is sent on can show it, so the rule does all that it can without.
+void change_packet(RuleBuilder& builder, std::string_view /*text*/) {
+    if (builder.context.ips) throw Error{"it is not supported yet in IPS mode"};
+    builder.warn("it has no effect outside IPS mode");
     builder.traits.tests_more_than_addresses = true;
 }
 
@@ -100,15 +114,15 @@ constexpr auto meta_keywords = std::to_array<Keyword>({
      "Its revision; of two rules with one sid the higher loads"},
     {"gid", Argument::required,
      [](RuleBuilder& builder, std::string_view text) {
-         builder.rule.label.gid = parse_identifier(text);
+         builder.rule.label.gid = parse_identifier(builder, text);
      },
      "Its group, 1 by default"},
     {"classtype", Argument::required, parse_classtype,
-     "A class from classification.config, for category and priority"},
+     "A standard class or one from classification.config, for category and priority"},
     {"priority", Argument::required, parse_priority,
      "The alert's severity, from 1 (highest); overrides the class"},
     {"reference", Argument::required, parse_reference,
-     "Where to read more, by a system from reference.config"},
+     "Where to read more, by a standard system or one from reference.config"},
     {"metadata", Argument::required, parse_metadata, "Keys and values to log with the alert"},
     {"target", Argument::required, parse_target, "Which side is attacked: src_ip or dest_ip"},
     {"requires", Argument::required, no_effect,
@@ -122,6 +136,9 @@ constexpr auto meta_keywords = std::to_array<Keyword>({
     {"config", Argument::required, parse_config,
      "Turn off the logging of the matching transaction"},
     {"bypass", Argument::none, parse_bypass, "Stop inspecting the flow"},
+    {"replace", Argument::required, change_packet, "Accepted outside IPS mode, with no effect"},
+    {"nfq_set_mark", Argument::required, change_packet,
+     "Accepted outside IPS mode, with no effect"},
     {"prefilter", Argument::none, no_effect,
      "Accepted; every rule is indexed by its most selective test anyway"},
 });

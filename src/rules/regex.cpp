@@ -34,21 +34,44 @@ T pattern_info(const pcre2_code* code, std::uint32_t what) {
 }  // namespace
 
 Regex::Regex(std::string_view pattern, std::string_view flags, std::uint32_t match_limit)
-    : code_{nullptr, pcre2_code_free}, match_limit_{match_limit} {
-    std::uint32_t options = PCRE2_NEVER_UTF;
+    : code_{nullptr, pcre2_code_free},
+      match_limit_{match_limit},
+      has_verbs_{pattern.starts_with("(*")} {
+    std::uint32_t options = 0;
     for (const char flag : flags) options |= regex_option(flag);
     int error = 0;
     std::size_t at = 0;
-    code_.reset(
-        pcre2_compile(as_octets(pattern.data()), pattern.size(), options, &error, &at, nullptr));
+    const auto compile = [&](std::uint32_t with) {
+        code_.reset(
+            pcre2_compile(as_octets(pattern.data()), pattern.size(), with, &error, &at, nullptr));
+    };
+    compile(options);
+    // After `(*UTF)`, one stray byte of traffic must not hide the text around it.
+    if (code_ && (pattern_info<std::uint32_t>(code_.get(), PCRE2_INFO_ALLOPTIONS) & PCRE2_UTF) != 0)
+        compile(options | PCRE2_MATCH_INVALID_UTF | PCRE2_NEVER_BACKSLASH_C);
     if (code_) return;
     std::array<char, 256> message{};
     pcre2_get_error_message(error, as_octets(message.data()), message.size());
     throw Error{"{} at offset {} of the regular expression", message.data(), at};
 }
 
-// A pattern that the translator declines is matched by the interpreter.
-void Regex::accelerate() { accelerated_ = pcre2_jit_compile(code_.get(), PCRE2_JIT_COMPLETE) == 0; }
+// A pattern that the translator declines is matched by the interpreter. Only `pcre2_match` heeds
+// verbs, and it too uses machine code where there is some.
+void Regex::accelerate() {
+    skips_checks_ = pcre2_jit_compile(code_.get(), PCRE2_JIT_COMPLETE) == 0 && !has_verbs_;
+}
+
+std::string Regex::required_bytes() const {
+    const auto info = [&](std::uint32_t what) {
+        return pattern_info<std::uint32_t>(code_.get(), what);
+    };
+    std::string bytes;
+    if (info(PCRE2_INFO_FIRSTCODETYPE) == 1)
+        bytes += static_cast<char>(info(PCRE2_INFO_FIRSTCODEUNIT));
+    if (info(PCRE2_INFO_LASTCODETYPE) == 1)
+        bytes += static_cast<char>(info(PCRE2_INFO_LASTCODEUNIT));
+    return bytes;
+}
 
 std::uint32_t Regex::group_count() const {
     return pattern_info<std::uint32_t>(code_.get(), PCRE2_INFO_CAPTURECOUNT);
@@ -79,7 +102,7 @@ RegexMatcher::RegexMatcher()
 
 RegexMatcher::Outcome RegexMatcher::match(const Regex& regex, Bytes subject, std::size_t start) {
     pcre2_set_match_limit(context_.get(), regex.match_limit_);
-    const auto run = regex.accelerated_ ? pcre2_jit_match : pcre2_match;
+    const auto run = regex.skips_checks_ ? pcre2_jit_match : pcre2_match;
     const int groups = run(regex.code_.get(), as_octets(subject.empty() ? "" : subject.data()),
                            subject.size(), start, 0, data_.get(), context_.get());
     if (groups == PCRE2_ERROR_NOMATCH) return Outcome::no_match;

@@ -24,6 +24,8 @@ public:
     // Translates it to machine code, which takes much longer than compiling did.
     void accelerate();
 
+    // Bytes without which it cannot match, in one case or the other. There may be more.
+    std::string required_bytes() const;
     std::uint32_t group_count() const;
     std::vector<std::pair<std::string, std::uint32_t>> named_groups() const;
 
@@ -32,7 +34,8 @@ private:
 
     std::unique_ptr<pcre2_real_code_8, void (*)(pcre2_real_code_8*)> code_;
     std::uint32_t match_limit_;
-    bool accelerated_ = false;
+    bool has_verbs_;             // such as `(*NOTEMPTY)` or `(*NO_JIT)`, at its start
+    bool skips_checks_ = false;  // its machine code is called directly
 };
 
 // One worker's scratch space for matching.

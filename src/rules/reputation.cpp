@@ -3,37 +3,20 @@
 #include <filesystem>
 
 #include "base/error.h"
-#include "base/file.h"
 #include "base/text.h"
-#include "inspect/comparison.h"
 
 namespace hornbill {
-namespace {
 
-template <typename Handle>
-void for_each_row(const std::string& path, Handle handle) {
-    const std::string text = read_text_file(path, std::size_t{1} << 30U);
-    for (const Line& line : content_lines(text)) {
-        try {
-            const std::vector<std::string_view> columns = split(line.text, ',');
-            if (columns.size() < 2) throw Error{"expected values with commas between them"};
-            handle(columns);
-        } catch (const Error& error) {
-            throw Error{"{}:{}: {}", path, line.number, error.what()};
-        }
-    }
-}
-
-}  // namespace
-
-void Scores::add(std::string_view network, std::uint8_t score) {
+bool Scores::add(std::string_view network, std::uint8_t score) {
     const auto [base, length, has_length] = cut(network, '/');
     const auto address = parse_address(base);
-    if (!address) throw Error{"'{}' is not an IP address", base};
+    if (!address) return false;
     const unsigned bits = address->version == 4 ? 32 : 128;
-    const unsigned host_bits =
-        has_length ? bits - static_cast<unsigned>(parse_number(length, bits)) : 0;
+    const auto prefix = has_length ? parse_integer<unsigned>(length) : bits;
+    if (!prefix || *prefix > bits) return false;
+    const unsigned host_bits = bits - *prefix;
     networks_[host_bits][address->with_low_bits(host_bits, false)] = score;
+    return true;
 }
 
 std::optional<std::uint8_t> Scores::of(const Address& address) const {
@@ -44,19 +27,35 @@ std::optional<std::uint8_t> Scores::of(const Address& address) const {
     return std::nullopt;
 }
 
-Reputation::Reputation(const Setting& config) {
+Reputation::Reputation(const Setting& config, Warnings& warnings) {
     if (!config["reputation-categories-file"].has_value()) return;
-    for_each_row(config["reputation-categories-file"].text(), [&](const auto& columns) {
-        scores_[numbers_[std::string{columns[1]}] = parse_number(columns[0], UINT8_MAX)];
-    });
+    const auto read = [&](std::string path, std::string_view expected, auto add) {
+        ListReview review{std::move(path), expected, warnings};
+        review.read_lines(std::bind_front(add, this));
+        review.require_entries();
+    };
+    read(config["reputation-categories-file"].text(), "NUMBER,NAME,DESCRIPTION",
+         &Reputation::add_category);
     for (const std::string& name : config["reputation-files"].texts())
-        for_each_row(std::filesystem::path{config["default-reputation-path"].text()} / name,
-                     [&](const auto& columns) {
-                         if (columns[0] == "ip") return;  // the heading
-                         if (columns.size() != 3) throw Error{"expected ADDRESS,CATEGORY,SCORE"};
-                         scores_[parse_number(columns[1], UINT8_MAX)].add(
-                             columns[0], static_cast<std::uint8_t>(parse_number(columns[2], 127)));
-                     });
+        read(std::filesystem::path{config["default-reputation-path"].text()} / name,
+             "ADDRESS,CATEGORY,SCORE with a score up to 127", &Reputation::add_score);
+}
+
+bool Reputation::add_category(std::string_view line) {
+    const std::vector<std::string_view> columns = split(line, ',');
+    const auto number = parse_integer<std::uint8_t>(columns[0]);
+    if (!number || columns.size() < 2) return false;
+    scores_[numbers_[std::string{columns[1]}] = *number];
+    return true;
+}
+
+bool Reputation::add_score(std::string_view line) {
+    const std::vector<std::string_view> columns = split(line, ',');
+    if (columns[0] == "ip") return true;  // the heading
+    if (columns.size() < 3) return false;
+    const auto category = parse_integer<std::uint8_t>(columns[1]);
+    const auto score = parse_integer<std::uint8_t>(columns[2]);
+    return category && score && *score <= 127 && scores_[*category].add(columns[0], *score);
 }
 
 const Scores& Reputation::category(std::string_view name) const {

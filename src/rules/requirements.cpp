@@ -39,15 +39,15 @@ bool version_passes_all(std::string_view tests) {
     return passes;
 }
 
-bool has_feature(std::string_view feature, const Vocabulary& vocabulary) {
+bool has_feature(std::string_view feature, const RuleContext& context) {
     if (feature == "ja3" || feature == "ja4")
-        return vocabulary.find(fmt::format("{}.hash", feature)) != nullptr;
-    return feature == "geoip";
+        return context.vocabulary.find(fmt::format("{}.hash", feature)) != nullptr;
+    return feature == "geoip" || (feature == "output::file-store" && context.has_file_store);
 }
 
 }  // namespace
 
-bool requirements_are_met(std::string_view text, const Vocabulary& vocabulary) {
+bool requirements_are_met(std::string_view text, const RuleContext& context) {
     Arguments arguments{text};
     bool met = true;
     if (const auto version = arguments.value("version")) {
@@ -57,9 +57,9 @@ bool requirements_are_met(std::string_view text, const Vocabulary& vocabulary) {
     }
     if (arguments.value("version")) throw Error{"requires: version may be given only once"};
     while (const auto keyword = arguments.value("keyword"))
-        met = met && vocabulary.find(*keyword) != nullptr;
+        met = met && context.vocabulary.find(*keyword) != nullptr;
     while (const auto feature = arguments.value("feature"))
-        met = met && has_feature(*feature, vocabulary);
+        met = met && has_feature(*feature, context);
     // What a later Suricata may define is not met here.
     return met && arguments.empty();
 }

@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "rules/vocabulary.h"
+#include "rules/rule_context.h"
 
 namespace hornbill {
 
@@ -10,6 +10,6 @@ namespace hornbill {
 inline constexpr std::string_view suricata_version = "8.0.6";
 
 // For the keyword `requires`. Throws an Error if the text is malformed.
-bool requirements_are_met(std::string_view text, const Vocabulary& vocabulary);
+bool requirements_are_met(std::string_view text, const RuleContext& context);
 
 }  // namespace hornbill

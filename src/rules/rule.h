@@ -37,6 +37,7 @@ struct RuleHeader {
     std::shared_ptr<const AddressSet> source, destination;
     std::shared_ptr<const NumberSet> source_ports, destination_ports;
     std::uint8_t ip_version = 0;  // 0 for both
+    bool needs_ip = false;        // ARP and the like are only for rules on decoder events
 };
 
 // One buffer or the raw payload with its steps, or one test of a transaction.
@@ -100,6 +101,17 @@ struct HostBit {
     const VariableName* name;
     Tracked tracked;
     Seconds lifetime;
+};
+
+// What a regular expression has captured under this name must hold the text.
+struct WantedText {
+    bool is_in(const FlowVariables& variables) const {
+        const auto* variable = variables.find(name);
+        return variable != nullptr && variable->text.view().find(text) != Bytes::npos;
+    }
+
+    const VariableName* name;
+    std::string text;
 };
 
 struct Threshold {
@@ -175,6 +187,11 @@ struct Rule {
         bool reads = false, writes = false;
     };
     struct Uses {
+        bool any(bool Use::* way) const {
+            return flow_bits.*way || flow_integers.*way || flow_texts.*way || host_bits.*way ||
+                   pair_bits.*way;
+        }
+
         Use flow_bits, flow_integers, flow_texts, host_bits, pair_bits;
     };
 
@@ -187,6 +204,7 @@ struct Rule {
     std::optional<Progress>
         hook;                 // without another check, it alerts for as long as this stage lasts
     bool looks_back = false;  // its raw content is matched from the start of the message
+    bool shares_variables = false;  // a `byte_extract` in one buffer is read in another
     RuleHeader header;
 
     std::vector<PacketTest> packet_tests;
@@ -194,6 +212,7 @@ struct Rule {
     std::vector<Check> checks;
     std::vector<FileTest> file_tests;  // one file must pass them all; each new file gets a try
     std::vector<HostBit> host_bits;
+    std::vector<WantedText> packet_texts;
 
     NumberSet payload_sizes = NumberSet::everything();  // what `dsize` allows
     std::vector<FieldKey> field_keys;
@@ -207,6 +226,7 @@ struct Rule {
     std::vector<Tag> tags;
     Action action = Action::alert;
     Rejected rejects = Rejected::source;  // if the action is, or becomes, `reject`
+    std::optional<bool> acts_on_flow;  // `drop:flow` or `drop:packet`; otherwise the type decides
     bool alerts = true;
     RuleLabel label;
 };
@@ -220,8 +240,9 @@ inline bool RuleHeader::matches(const Packet& packet) const {
         if (destination_ports && !destination_ports->contains(ends.destination_port)) return false;
         if (source_ports && !source_ports->contains(ends.source_port)) return false;
     }
-    return packet.ip_version() == 0 || ((!source || source->contains(ends.source)) &&
-                                        (!destination || destination->contains(ends.destination)));
+    if (packet.ip_version() == 0) return !needs_ip;
+    return (!source || source->contains(ends.source)) &&
+           (!destination || destination->contains(ends.destination));
 }
 
 }  // namespace hornbill

@@ -22,9 +22,38 @@ ProtocolSet protocols_of(const std::vector<Place>& places) {
 
 }  // namespace
 
+void RuleBuilder::warn(std::string_view message) {
+    std::string warning = fmt::format("{}{}{}", keyword, keyword.empty() ? "" : ": ", message);
+    // A rule with `<>` is read twice.
+    if (std::ranges::count(context.warnings, warning) == 0)
+        context.warnings.push_back(std::move(warning));
+}
+
+void RuleBuilder::ignore(std::string_view text) {
+    text = trim(text);
+    if (text.empty()) return;
+    const bool is_option =
+        context.vocabulary.find(text.substr(0, text.find_first_of(": \t"))) != nullptr;
+    warn(fmt::format("'{}' is ignored{}", text,
+                     is_option ? ": a semicolon is missing before it" : ""));
+}
+
+std::string_view RuleBuilder::number_in(std::string_view text, LeadingZero zero) {
+    const std::string_view number = leading_number(text, zero);
+    if (number.empty()) return text;
+    ignore(after(text, number.size()));
+    return number;
+}
+
 void RuleBuilder::leave_selection() {
-    if (selection_ && selection_->check == nullptr)
-        throw Error{"nothing is matched in the buffer {}", selection_->buffer->name};
+    if (selection_ && selection_->check == nullptr) {
+        const Buffer* buffer = selection_->buffer;
+        if (std::ranges::none_of(checks_, [&](const Check& check) {
+                return check.view != nullptr && check.view->buffer == buffer;
+            }))
+            throw Error{"nothing is matched in the buffer {}", buffer->name};
+        warn(fmt::format("nothing is matched after {} is last named or transformed", buffer->name));
+    }
     selection_.reset();
     decoded_steps_ = nullptr;
 }
@@ -50,7 +79,13 @@ void RuleBuilder::add_transform(Transform transform, std::string_view key,
         throw Error{"a transform must follow a sticky buffer"};
     selection_->transforms.push_back(std::move(transform));
     selection_->key += fmt::format("{};", key);
-    selection_->check_content = check_content;
+    // Those with a check only remove bytes or change their case, so earlier checks still hold.
+    ContentChecks& checks = selection_->content_checks;
+    if (check_content != nullptr) {
+        checks.push_back(check_content);
+    } else {
+        checks.clear();
+    }
     selection_->check = nullptr;
 }
 
@@ -61,10 +96,26 @@ Check& RuleBuilder::check_for(const View* view, std::optional<Direction> directi
         for (Check& check : checks_)
             if (check.view == view && check.direction == direction) return check;
     const Buffer& buffer = *view->buffer;
-    if (buffer.packet == nullptr) restrict_protocols(protocols_of(buffer.places));
-    if (buffer.packet != nullptr && buffer.packet->needs_real_packet) traits.needs_packet = true;
+    if (const PacketBuffer* row = buffer.packet) {
+        traits.needs_packet = traits.needs_packet || row->needs_real_packet;
+        if (row->ip_protocol)
+            restrict_ip_protocols([&](std::size_t each) { return each == row->ip_protocol; });
+    } else {
+        restrict_protocols(protocols_of(buffer.places));
+        if (buffer.row().shape == StickyBuffer::Shape::files) turn_towards(buffer);
+    }
     return checks_.emplace_back(
         Check{.view = view, .steps = {}, .tests = {}, .direction = direction});
+}
+
+// Suricata lets the body of a response overrule an earlier `flow:to_server`.
+void RuleBuilder::turn_towards(const Buffer& body) {
+    if (rule.directions.to_client || std::ranges::any_of(body.places, [](const Place& place) {
+            return place.ready.to_server != never;
+        }))
+        return;
+    warn(fmt::format("flow:to_server is ignored, since the server sends {}", body.name));
+    rule.directions.to_client = true;
 }
 
 Check& RuleBuilder::selected_check() {
@@ -77,7 +128,7 @@ Check& RuleBuilder::selected_check() {
                           buffer.row().shape != StickyBuffer::Shape::body;
     selection.check = &check_for(context.view(buffer, selection.transforms, selection.key),
                                  selection.direction, multiple);
-    content_checks_[selection.check] = selection.check_content;
+    content_checks_[selection.check] = selection.content_checks;
     return *selection.check;
 }
 
@@ -132,10 +183,11 @@ void RuleBuilder::move_last_content(const Buffer& buffer) {
     last_content_steps_ = last_steps_;
 }
 
-Operand RuleBuilder::operand(std::string_view text, std::int64_t lowest,
-                             std::int64_t highest) const {
+Operand RuleBuilder::operand(std::string_view text, std::int64_t lowest, std::int64_t highest,
+                             LeadingZero zero) const {
     text = trim(text);
-    if (text.empty() || !is_letter(text.front())) return {parse_signed(text, lowest, highest)};
+    if (text.empty() || !is_letter(text.front()))
+        return {parse_signed(text, lowest, highest, zero)};
     const auto found = byte_variables_.find(text);
     if (found == byte_variables_.end())
         throw Error{"no byte_extract or byte_math has set '{}'", text};
@@ -143,9 +195,11 @@ Operand RuleBuilder::operand(std::string_view text, std::int64_t lowest,
 }
 
 std::size_t RuleBuilder::define_byte_variable(std::string_view name) {
-    if (byte_variables_.size() == most_byte_variables)
+    if (slots_used_ == most_byte_variables)
         throw Error{"a rule can have at most {} variables", most_byte_variables};
-    return byte_variables_.emplace(name, byte_variables_.size()).first->second;
+    if (!byte_variables_.emplace(name, slots_used_).second)
+        warn(fmt::format("'{}' is set already, and keeps its first value", name));
+    return slots_used_++;
 }
 
 void RuleBuilder::require_same_buffer(const Operand& operand) const {
@@ -160,14 +214,28 @@ void RuleBuilder::add_test(std::vector<Place> places, std::optional<Direction> d
 }
 
 void RuleBuilder::restrict_protocols(ProtocolSet protocols) {
-    if ((rule.protocols & protocols).empty())
-        throw Error{"it belongs to another protocol than the rest of the rule"};
     ProtocolSet parsed;
-    for (const ProtocolList::Entry& entry : context.protocols)
+    ProtocolSet plain;
+    for (const ProtocolList::Entry& entry : context.protocols) {
         if (entry.enabled()) parsed = parsed | ProtocolSet{entry.id};
+        if (entry.protocol->carries.empty()) plain = plain | ProtocolSet{entry.id};
+    }
+    // Two protocols may meet where one carries the other, but a rule that means that says so.
+    const bool names_carrier = (rule.protocols & plain).empty() || (protocols & plain).empty();
+    if ((rule.protocols & protocols & (names_carrier ? protocols : plain)).empty())
+        throw Error{"it belongs to another protocol than the rest of the rule"};
     rule.protocols = rule.protocols & protocols & parsed;
     if (rule.protocols.empty()) throw Error{"its protocol is disabled under app-layer.protocols"};
     rule.needs_flow = true;
+}
+
+void RuleBuilder::restrict_ip_protocols(const std::function<bool(std::size_t)>& allows) {
+    IndexSet<256> narrowed;
+    rule.header.ip_protocols.for_each([&](std::size_t protocol) {
+        if (allows(protocol)) narrowed.insert(protocol);
+    });
+    if (narrowed.empty()) throw Error{"it contradicts the rule's protocol"};
+    rule.header.ip_protocols = narrowed;
 }
 
 void RuleBuilder::restrict_direction(Direction direction) {

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "base/error.h"
+#include "rules/arguments.h"
 #include "rules/rule.h"
 #include "rules/rule_context.h"
 
@@ -15,14 +16,29 @@ struct RuleSkipped : std::runtime_error {
     using runtime_error::runtime_error;
 };
 
-// The argument of `content`.
-Content read_content(std::string_view text);
+enum class Quotes : std::uint8_t { required, optional };
+
+struct QuotedPattern {
+    std::string_view inside;  // with its escapes
+    bool negated;
+};
+
+// An argument such as `!"text"`.
+QuotedPattern quoted_pattern(std::string_view text, Quotes quotes);
+// The argument of `content`, or of a keyword that is written like it.
+Content read_content(std::string_view text, Quotes quotes = Quotes::required);
 
 // A rule while its keywords are read. Every method throws an Error for what cannot be.
 class RuleBuilder {
 public:
     RuleBuilder(Rule& target, RuleContext& shared, std::string_view rule_directory)
         : rule{target}, context{shared}, directory{rule_directory} {}
+
+    // For what Suricata loads, though it can hardly be what was meant.
+    void warn(std::string_view message);
+    void ignore(std::string_view text);
+    // The number that the text starts with, ignoring the rest; or all of a text without one.
+    std::string_view number_in(std::string_view text, LeadingZero zero = LeadingZero::octal);
 
     // Later steps read this buffer, or after `select_payload` the raw payload.
     void select(const Buffer& buffer, std::optional<Direction> direction = std::nullopt);
@@ -45,7 +61,8 @@ public:
     Content* content_just_added();
     void move_last_content(const Buffer& buffer);
 
-    Operand operand(std::string_view text, std::int64_t lowest, std::int64_t highest) const;
+    Operand operand(std::string_view text, std::int64_t lowest, std::int64_t highest,
+                    LeadingZero zero = LeadingZero::octal) const;
     std::size_t define_byte_variable(std::string_view name);
     // For an operand of the step just added.
     void require_same_buffer(const Operand& operand) const;
@@ -56,6 +73,7 @@ public:
         traits.tests_more_than_addresses = true;
     }
     void restrict_protocols(ProtocolSet protocols);
+    void restrict_ip_protocols(const std::function<bool(std::size_t)>& allows);
     void restrict_direction(Direction direction);
 
     // Until `finish` moves them into the rule.
@@ -71,10 +89,11 @@ public:
         bool tests_more_than_addresses = false;
         bool tests_stream_size = false;
         bool tests_protocol = false;
+        ProtocolSet tested_protocols = ProtocolSet::any();  // in the packet's direction
         bool tests_flow = false;
         bool negates_addresses = false;
         bool both_directions = false;  // `=>`
-        bool explicit_priority = false;
+        std::optional<std::uint32_t> explicit_priority, class_priority;
         bool has_fast_pattern = false;
         bool stores_files = false, bypasses = false;
     } traits;
@@ -83,19 +102,23 @@ public:
     Rule& rule;
     RuleContext& context;
     std::string_view directory;  // of the rule's file
+    std::string_view keyword;    // the one that is being read
 
 private:
+    using ContentChecks = std::vector<void (*)(Bytes, bool)>;
+
     struct Selection {
         const Buffer* buffer;
         std::optional<Direction> direction;
         std::vector<Transform> transforms{};
         std::string key{};
-        void (*check_content)(Bytes, bool) = nullptr;  // of the last transform
-        Check* check = nullptr;                        // once it has a step
+        ContentChecks content_checks{};  // of the transforms
+        Check* check = nullptr;          // once it has a step
     };
 
     Check& check_for(const View* view, std::optional<Direction> direction, bool fresh);
     void leave_selection();
+    void turn_towards(const Buffer& body);
     void settle_directions();
     RuleType decide_type();
 
@@ -104,8 +127,9 @@ private:
     Steps* decoded_steps_ = nullptr;  // after `base64_data`
     Steps* last_steps_ = nullptr;
     Steps* last_content_steps_ = nullptr;
-    std::map<const Check*, void (*)(Bytes, bool)> content_checks_;
+    std::map<const Check*, ContentChecks> content_checks_;
     std::map<std::string_view, std::size_t> byte_variables_;
+    std::size_t slots_used_ = 0;
     std::array<const Steps*, most_byte_variables> defined_in_{};
 };
 

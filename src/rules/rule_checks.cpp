@@ -29,31 +29,46 @@ std::uint64_t shortest_match(const Steps& steps) {
     return static_cast<std::uint64_t>(longest);
 }
 
-void check_steps(Steps& steps) {
-    if (steps.size() > most_steps_in_a_buffer)
-        throw Error{"a rule can have at most {} keywords for one buffer", most_steps_in_a_buffer};
-    const NumberSet long_enough{shortest_match(steps), UINT64_MAX};
-    for (const Step& step : steps) {
-        const auto* size = std::get_if<BufferSize>(&step);
-        if (size != nullptr && (size->size.possible_values() & long_enough).empty())
-            throw Error{"bsize is too small for the contents, which need {} bytes",
-                        shortest_match(steps)};
-        const auto* decode = std::get_if<Base64Decode>(&step);
-        if (decode != nullptr && decode->steps.empty())
-            throw Error{"nothing is matched after base64_decode and base64_data"};
-    }
-    plan_retries(steps);
-    steps.shrink_to_fit();
+// Suricata loads a rule whose range of sizes ends just too early, so that is no fault.
+void check_room(std::string_view keyword, const NumberSet& sizes, const Steps& steps) {
+    const std::uint64_t needed = shortest_match(steps);
+    if (!(sizes & NumberSet{needed, UINT64_MAX}).empty()) return;
+    const std::string cause =
+        fmt::format("{} is too small for the contents, which need {} bytes", keyword, needed);
+    if (sizes.contains(needed - 1) && sizes.contains(needed - 2)) throw RuleSkipped{cause};
+    throw Error{"{}", cause};
 }
 
-void adapt_contents(Steps& steps, char (*fold)(char), void (*check)(Bytes, bool)) {
+// Returns whether they read a variable from another buffer.
+bool check_steps(Steps& steps) {
+    if (steps.size() > most_steps_in_a_buffer)
+        throw Error{"a rule can have at most {} keywords for one buffer", most_steps_in_a_buffer};
+    for (const Step& step : steps) {
+        if (const auto* size = std::get_if<BufferSize>(&step))
+            check_room("bsize", size->size.possible_values(), steps);
+        const auto* decode = std::get_if<Base64Decode>(&step);
+        if (decode != nullptr && decode->steps.empty())
+            throw RuleSkipped{"nothing is matched after base64_decode and base64_data"};
+    }
+    steps.shrink_to_fit();
+    return plan_retries(steps).any();
+}
+
+void adapt_contents(Steps& steps, const StickyBuffer& row) {
     for (Step& step : steps) {
         auto* content = std::get_if<Content>(&step);
         if (content == nullptr) continue;
-        if (fold != nullptr && !content->nocase)
-            std::ranges::transform(content->pattern, content->pattern.begin(), fold);
-        if (check != nullptr) check(content->pattern, content->nocase);
+        if (row.fold_content != nullptr && !content->nocase)
+            std::ranges::transform(content->pattern, content->pattern.begin(), row.fold_content);
+        if (row.check_content != nullptr) row.check_content(content->pattern, content->nocase);
     }
+}
+
+void check_transformed_contents(const Steps& steps, void (*check)(Bytes, bool)) {
+    for (const Step& step : steps)
+        if (const auto* content = std::get_if<Content>(&step);
+            content != nullptr && !content->negated)
+            check(content->pattern, content->nocase);
 }
 
 bool is_body(const Check& check) {
@@ -75,24 +90,25 @@ PerDirection<bool> directions_of(const Check& check, ProtocolSet protocols) {
 }  // namespace
 
 void RuleBuilder::finish() {
+    keyword = {};
     leave_selection();
     if (rule.label.sid == 0) throw Error{"the rule has no sid"};
     if (traits.stores_files && traits.bypasses) throw Error{"filestore cannot go with bypass"};
-    check_steps(rule.payload);
-    if ((rule.payload_sizes & NumberSet{shortest_match(rule.payload), UINT64_MAX}).empty())
-        throw Error{"dsize is too small for the contents, which need {} bytes",
-                    shortest_match(rule.payload)};
+    rule.header.needs_ip = !rule.event_key;
+    rule.label.priority =
+        traits.explicit_priority.value_or(traits.class_priority.value_or(rule.label.priority));
+    rule.shares_variables = check_steps(rule.payload);
+    check_room("dsize", rule.payload_sizes, rule.payload);
     for (Check& check : checks_) {
-        check_steps(check.steps);
+        rule.shares_variables = check_steps(check.steps) || rule.shares_variables;
         if (check.absence == Check::Absence::is_required && !check.steps.empty())
             throw Error{"absent without or_else leaves nothing to match in the buffer"};
         if (check.absence == Check::Absence::passes && check.steps.empty())
             throw Error{"absent:or_else needs something to match after it"};
-        if (check.view == nullptr || check.is_of_packet()) continue;
-        const StickyBuffer& row = check.view->buffer->row();
-        const bool plain = check.view->transforms.empty();
-        adapt_contents(check.steps, plain ? row.fold_content : nullptr,
-                       plain ? row.check_content : content_checks_[&check]);
+        if (check.view != nullptr && !check.is_of_packet() && check.view->transforms.empty())
+            adapt_contents(check.steps, check.view->buffer->row());
+        for (const auto each : content_checks_[&check])
+            check_transformed_contents(check.steps, each);
     }
     rule.checks.assign(std::move_iterator{checks_.begin()}, std::move_iterator{checks_.end()});
     settle_directions();

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "flow/exception_policy.h"
 
 namespace hornbill {
 
@@ -12,15 +13,22 @@ RuleContext::RuleContext(const Setting& config, const ProtocolList& protocol_lis
     : protocols{protocol_list},
       vocabulary{protocols},
       variables{config["vars"]},
-      datasets{config["datasets"], std::move(data_directory),
+      datasets{config["datasets"], std::move(data_directory), warnings,
                predecessor != nullptr ? &predecessor->datasets : nullptr},
-      reputation{config},
+      reputation{config, warnings},
       magic_database{config["magic-file"].text()},
       checksums_matter{config["pcap-file.checksum-checks"].boolean_or_auto(true)},
+      ips{is_ips_mode(config)},
+      has_file_store{std::ranges::any_of(config["outputs"].named_items(),
+                                         [](const auto& output) {
+                                             return output.first == "file-store" &&
+                                                    output.second["enabled"].boolean(false);
+                                         })},
       configured_match_limit_{
           static_cast<std::uint32_t>(config["pcre.match-limit"].integer(default_match_limit))},
       rule_path_{config["default-rule-path"].text()},
-      countries_path_{config["geoip-database"].text()} {
+      countries_path_{config["geoip-database"].text()},
+      public_suffixes_path_{config["public-suffix-file"].text()} {
     if (predecessor == nullptr) return;
     names_ = predecessor->names_;
     transaction_bits_ = predecessor->transaction_bits_;
@@ -80,6 +88,11 @@ std::string RuleContext::path_of_list(std::string_view name,
 const Countries& RuleContext::countries() {
     if (countries_path_.empty()) throw Error{"geoip-database is not set"};
     return countries_ ? *countries_ : countries_.emplace(countries_path_);
+}
+
+const PublicSuffixes& RuleContext::public_suffixes() {
+    if (!public_suffixes_) public_suffixes_ = load_public_suffixes(public_suffixes_path_);
+    return public_suffixes_;
 }
 
 std::vector<Regex*> RuleContext::regexes() {

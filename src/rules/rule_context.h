@@ -10,17 +10,14 @@
 #include "config/variables.h"
 #include "rules/countries.h"
 #include "rules/dataset.h"
+#include "rules/glossary.h"
+#include "rules/public_suffixes.h"
 #include "rules/regex.h"
 #include "rules/reputation.h"
 #include "rules/rule.h"
 #include "rules/vocabulary.h"
 
 namespace hornbill {
-
-struct Classification {
-    std::string description;
-    std::uint32_t priority;
-};
 
 // What the rules of one ruleset draw on and share. They point into it, so it outlives them.
 class RuleContext {
@@ -44,8 +41,9 @@ public:
     // A list that a rule names is looked for beside its file, and then in `default-rule-path`.
     std::string path_of_list(std::string_view name, std::string_view rule_directory) const;
 
-    // Opened for the first rule that asks.
+    // These are opened for the first rule that asks.
     const Countries& countries();
+    const PublicSuffixes& public_suffixes();
 
     std::size_t view_count() const { return views_.size(); }
     std::vector<Regex*> regexes();
@@ -53,14 +51,15 @@ public:
     const ProtocolList& protocols;
     const Vocabulary vocabulary;
     Variables variables;
+    Warnings warnings;  // since the loader last looked
     Datasets datasets;
     Reputation reputation;
-    std::map<std::string, Classification, std::less<>> classifications;
-    std::map<std::string, std::string, std::less<>> reference_prefixes;
-    std::set<std::string> unknown_classifications;
+    Glossary glossary;
     Demand demand;
     std::string magic_database;
-    bool checksums_matter;  // with `-k none`, every checksum counts as valid
+    bool checksums_matter;  // with `checksum-checks: no`, every checksum counts as valid
+    bool ips;
+    bool has_file_store;
 
 private:
     static constexpr std::uint32_t default_match_limit = 3500;
@@ -75,6 +74,8 @@ private:
     std::string rule_path_;
     std::string countries_path_;
     std::optional<Countries> countries_;
+    std::string public_suffixes_path_;
+    PublicSuffixes public_suffixes_;
 };
 
 }  // namespace hornbill

@@ -129,8 +129,9 @@ void parse_protocol(std::string_view word, RuleBuilder& builder) {
     if (has_hook) parse_transaction_hook(hook, *entry, builder);
 }
 
-void parse_action(std::string_view word, Rule& rule) {
+void parse_action(std::string_view written, Rule& rule) {
     using enum Action;
+    const auto [word, scope, has_scope] = cut(written, ':');
     rule.action = one_of<Action>(word, {{"alert", alert},
                                         {"pass", pass},
                                         {"drop", drop},
@@ -142,6 +143,9 @@ void parse_action(std::string_view word, Rule& rule) {
     if (equals_nocase(word, "rejectdst")) rule.rejects = Rejected::destination;
     if (equals_nocase(word, "rejectboth")) rule.rejects = Rejected::both;
     rule.alerts = rule.action != pass && rule.action != config;
+    if (!has_scope) return;
+    if (rule.action == alert) throw Error{"alert takes no scope"};
+    rule.acts_on_flow = one_of<bool>(scope, {{"packet", false}, {"flow", true}});
 }
 
 void parse_header(std::string_view text, const HeaderWords& words, RuleBuilder& builder) {
@@ -168,11 +172,38 @@ void parse_header(std::string_view text, const HeaderWords& words, RuleBuilder& 
         variables.negates_addresses(words.source) || variables.negates_addresses(words.destination);
 }
 
-void parse_option(std::string_view text, const RuleOption& option, RuleBuilder& builder) {
+struct SwallowedKeyword {
+    std::string_view name;
+    bool has_colon;  // without one, it could as well be a value
+};
+
+// A keyword that stands inside another's option, outside quotes and not as an item of a list.
+std::optional<SwallowedKeyword> swallowed_keyword(const RuleOption& option,
+                                                  const Vocabulary& vocabulary) {
+    const std::string_view text = option.text;
+    bool quoted = false;
+    char before = ':';  // the last that was no space
+    for (std::size_t at = 0; at < text.size(); ++at) {
+        if (!quoted && is_letter(text[at]) && before != ':' && before != ',' &&
+            (is_space(text[at - 1]) || text[at - 1] == '"')) {
+            const std::string_view word = text.substr(at, text.find_first_of(": \t", at) - at);
+            const bool has_colon = trim(after(text, at + word.size())).starts_with(':');
+            const Vocabulary::Entry* keyword = vocabulary.find(word);
+            if (keyword != nullptr && (has_colon || keyword->argument != Argument::required))
+                return SwallowedKeyword{word, has_colon};
+        }
+        if (!is_space(text[at])) before = text[at];
+        if (text[at] == '"') quoted = !quoted;
+        if (text[at] == '\\') ++at;
+    }
+    return std::nullopt;
+}
+
+void apply_option(std::string_view text, const RuleOption& option, RuleBuilder& builder) {
     const Vocabulary::Entry& keyword =
         *reading(text, option.name, [&] { return &builder.context.vocabulary.at(option.name); });
     try {
-        if (keyword.argument == Argument::none && option.has_colon)
+        if (keyword.argument == Argument::none && !option.argument.empty())
             throw Error{"it takes no value"};
         if (keyword.argument == Argument::required && option.argument.empty())
             throw Error{"it needs a value"};
@@ -182,6 +213,37 @@ void parse_option(std::string_view text, const RuleOption& option, RuleBuilder& 
     } catch (const Error& error) {
         throw LocatedError{Error{"{}: {}", option.name, error.what()}, text, option.text};
     }
+}
+
+void parse_option(std::string_view text, const RuleOption& option, RuleBuilder& builder) {
+    const RuleContext& context = builder.context;
+    const std::size_t warnings = context.warnings.size();
+    builder.keyword = option.name;
+    try {
+        apply_option(text, option, builder);
+    } catch (const Error& error) {
+        const auto next = swallowed_keyword(option, context.vocabulary);
+        if (!next) throw;
+        const std::string cause = fmt::format("a semicolon is missing before '{}'", next->name);
+        throw LocatedError{
+            next->has_colon ? Error{"{}", cause} : Error{"{}, or else {}", cause, error.what()},
+            text, next->name};
+    }
+    if (context.warnings.size() > warnings || !cut(option.argument, ':').found) return;
+    if (const auto next = swallowed_keyword(option, context.vocabulary); next && next->has_colon)
+        builder.warn(
+            fmt::format("a semicolon is missing before '{}', which has no effect", next->name));
+}
+
+// Whether the two ends are the same sets, however they are spelt.
+bool is_symmetric(const RuleHeader& header) {
+    const auto same = [](const auto& a, const auto& b) { return a == b || (a && b && *a == *b); };
+    const auto ports = [](const std::shared_ptr<const NumberSet>& set) {
+        const NumberSet all{0, UINT16_MAX};
+        return set ? *set & all : all;
+    };
+    return same(header.source, header.destination) &&
+           ports(header.source_ports) == ports(header.destination_ports);
 }
 
 struct OneWay {
@@ -207,11 +269,12 @@ OneWay parse_one_way(std::string_view written, bool reversed, RuleContext& conte
     }
     for (const RuleOption& option : parts.options)
         if (option.name == "requires" && !reading(text, option.text, [&] {
-                return requirements_are_met(option.argument, context.vocabulary);
+                return requirements_are_met(option.argument, context);
             }))
             throw RuleSkipped{fmt::format("it requires {}", option.argument)};
 
     RuleBuilder builder{*rule, context, directory};
+    if (!text.ends_with(')')) builder.warn("the rule does not end with ), so it may be cut short");
     parse_header(text, words, builder);
     if (listener) listener({words.protocol, {}, {}, false}, builder);
     for (const RuleOption& option : parts.options) {
@@ -223,9 +286,8 @@ OneWay parse_one_way(std::string_view written, bool reversed, RuleContext& conte
     } catch (const Error& error) {
         throw locate_in_rule(error, text);
     }
-    const bool symmetric =
-        words.source == words.destination && words.source_ports == words.destination_ports;
-    return {std::move(rule), words.arrow == "<>" && !symmetric};
+    const bool has_other_way = words.arrow == "<>" && !is_symmetric(rule->header);
+    return {std::move(rule), has_other_way};
 }
 
 }  // namespace
@@ -234,10 +296,13 @@ RuleParts split_rule(std::string_view text) {
     const Halves halves = cut(trim(text), '(');
     const HeaderWords header =
         reading(text, trim(halves.before), [&] { return split_header(halves.before); });
-    if (!halves.found || !halves.after.ends_with(')'))
+    std::string_view options = halves.after;
+    options = first(options, options.find_last_not_of(") \t") + 1);
+    options = after(options, options.find_first_not_of("( \t"));
+    if (!halves.found || !(halves.after.ends_with(')') || options.ends_with(';')))
         throw LocatedError{Error{"the options must stand between ( and )"}, text,
                            after(text, text.size())};
-    return {header, split_options(text, first(halves.after, halves.after.size() - 1))};
+    return {header, split_options(text, options)};
 }
 
 LocatedError locate_in_rule(const Error& error, std::string_view text) {

@@ -35,7 +35,9 @@ TEST_F(RuleParsing, AFaultyHeaderIsNamed) {
              {"alert tcp any any <- any any (sid:1;)", "'<-' is not one of"},
              {"alert tcp $NOWHERE any -> any any (sid:1;)", "$NOWHERE is not defined"},
              {"alert tcp any any -> any 70000 (sid:1;)", "'70000' is not a port"},
-             {"alert tcp any any -> any any (sid:1;", "between ( and )"},
+             {"alert tcp any any -> any any (sid:1; rev:1", "between ( and )"},
+             {"alert:flow tcp any any -> any any (sid:1;)", "takes no scope"},
+             {"alert ip !0.0.0.0/0 any -> any any (sid:1;)", "leaves no address"},
              {"alert tcp any any -> any any (sid:1)", "semicolon is missing after 'sid:1'"},
              {"alert tcp any any -> any any (rev:1;)", "no sid"},
          })
@@ -59,7 +61,7 @@ TEST_F(RuleParsing, AFaultyOptionIsNamedWithItsCause) {
              {R"(content:"a"; offset:1; within:2;)", "cannot go with offset"},
              {R"(content:"a"; depth:n;)", "has set 'n'"},
              {R"(content:"a"; fast_pattern:1,1;)", "reaches past the content"},
-             {R"(content:"abc"; dsize:<3;)", "dsize is too small"},
+             {R"(content:"abc"; dsize:<2;)", "dsize is too small"},
              {R"(tcp.hdr; content:"abc"; bsize:2;)", "bsize is too small"},
              {"tcp.hdr;", "nothing is matched in the buffer tcp.hdr"},
              {"to_md5;", "must follow a sticky buffer"},
@@ -78,7 +80,10 @@ TEST_F(RuleParsing, AFaultyOptionIsNamedWithItsCause) {
              {"ip_proto:17;", "contradicts"},
              {"flow:to_server,to_client;", "exclude each other"},
              {"flow:only_stream; dsize:1;", "for packets only and for streams only"},
-             {"flowbits:set,a|b;", "only with isset"},
+             {"flowbits:set,a b;", "has no spaces"},
+             {"udp.hdr; bsize:8;", "contradicts"},
+             {"app-layer-protocol:failed; app-layer-protocol:unknown;", "another protocol already"},
+             {R"(tcp.hdr; to_lowercase; strip_whitespace; content:"A";)", "leaves none of"},
              {"flowint:n,*,2;", "'*' is not one of"},
              {"xbits:set,a,track ip_src,expire 0;", "expire must not be 0"},
              {"threshold:type limit, track by_src, count 1;", "'seconds' is missing"},
@@ -91,6 +96,53 @@ TEST_F(RuleParsing, AFaultyOptionIsNamedWithItsCause) {
              {"requires:version 8;", "should start with"},
          })
         EXPECT_THAT(fault_in(with_options(text)), HasSubstr(cause)) << text;
+}
+
+TEST_F(RuleParsing, AMissingSemicolonIsCalledThat) {
+    for (const auto& [text, next] : std::initializer_list<RuleFault>{
+             {R"(content:"a" content:"b";)", "content"},
+             {R"(content:"a"nocase;)", "nocase"},
+             {R"(content:"a"; nocase depth:1;)", "depth"},
+             {R"(content:"a"; depth:1 nocase;)", "nocase"},
+             {R"(pcre:"/a/" rev:1;)", "rev"},
+             {R"(flow:established,to_server content:"a";)", "content"},
+             {R"(tcp.hdr content:"a";)", "content"},
+             {"flowbits:set,a noalert;", "noalert"},
+             {"classtype:unknown rev:1;", "rev"},
+         })
+        EXPECT_THAT(fault_in(with_options(text)),
+                    testing::StartsWith("a semicolon is missing before '" + next + "'"));
+    EXPECT_THAT(fault_in(with_options(R"(content:"a nocase: |4|";)")), HasSubstr("odd number"));
+}
+
+TEST_F(RuleParsing, WhatSuricataPassesOverLoadsWithAWarning) {
+    for (const auto& [text, warning] : std::initializer_list<RuleFault>{
+             {R"(msg:"a" content:"b";)", "a semicolon is missing before 'content'"},
+             {"reference:url,a.test rev:1;", "a semicolon is missing before 'rev'"},
+             {R"(content:"a"; within:5 nocase;)", "'nocase' is ignored: a semicolon is missing"},
+             {"rev:1.1;", "rev: '.1' is ignored"},
+             {"fragbits:M+D;", "'+D' is ignored"},
+             {"xbits:set,a,track ip_src,expire: 10;", "'expire: 10' is ignored"},
+             {"threshold:type limit,track by_src,count 1,seconds 10s;", "'s' is ignored"},
+             {"flowbits:set,a|b;", "no bit is changed"},
+             {"ip.src; dataset:set,s,type ip,laod s;", "'laod s' is ignored"},
+             {R"(tcp.hdr; content:"a"; to_lowercase;)", "nothing is matched after tcp.hdr"},
+             {"byte_extract:1,0,n; byte_extract:1,1,n;", "keeps its first value"},
+             {R"(content:"a"; replace:"b";)", "no effect"},
+             {"config:tracking disable, type flow, scope flow;", "has an effect"},
+         }) {
+        EXPECT_EQ(fault_in(with_options(text)), "");
+        EXPECT_THAT(std::exchange(context.warnings, {}), testing::ElementsAre(HasSubstr(warning)));
+    }
+    for (const std::string plain : {R"(msg:"the content: none";)", R"(pcre:"m/(a)/ flow:b";)",
+                                    "metadata:tag alert, url a:b;", "requires:version>=7;"})
+        EXPECT_EQ(fault_in(with_options(plain)), "");
+    EXPECT_THAT(context.warnings, testing::IsEmpty());
+}
+
+TEST_F(RuleParsing, ADeadRuleThatSuricataLoadsIsSkipped) {
+    for (const std::string dead : {R"(content:"abc"; dsize:<3;)", "base64_decode;"})
+        EXPECT_THROW(parse_rule(with_options(dead), context), RuleSkipped) << dead;
 }
 
 TEST_F(RuleParsing, UnmetRequirementsSkipARuleBeforeItsOtherKeywordsAreRead) {

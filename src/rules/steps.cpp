@@ -33,16 +33,50 @@ struct GainsFromLaterCursor {
     Answer operator()(const auto& /*step*/) const { return std::nullopt; }
 };
 
+// Going backwards through the steps: the variables that the later ones need.
+struct NeededVariables {
+    void add(const std::optional<Operand>& operand) {
+        if (operand && operand->is_variable) slots.set(static_cast<std::size_t>(operand->value));
+    }
+    void add(const NumberField& field) {
+        add(field.size);
+        add(field.offset);
+    }
+
+    void operator()(Content& content) {
+        for (const auto& bound : {content.offset, content.depth, content.distance, content.within})
+            add(bound);
+        content.amid_variable = slots.any();
+    }
+    void operator()(ByteTest& test) {
+        add(test.field);
+        add(test.value);
+    }
+    void operator()(ByteJump& jump) { add(jump.field); }
+    void operator()(ByteMath& math) {
+        slots.reset(math.slot);
+        add(math.field);
+        add(math.operand);
+    }
+    void operator()(IsDataAt& at) { add(at.position); }
+    void operator()(Base64Decode& decode) { slots = plan_retries(decode.steps, slots); }
+    void operator()(auto& /*step*/) {}
+
+    ByteVariables slots;
+};
+
 }  // namespace
 
-void plan_retries(Steps& steps) {
+ByteVariables plan_retries(Steps& steps, ByteVariables read_later) {
     bool retry = false;
+    NeededVariables needed{read_later};
     for (auto step = steps.rbegin(); step != steps.rend(); ++step) {
         if (auto* content = std::get_if<Content>(&*step)) content->retry = retry;
         if (auto* pcre = std::get_if<Pcre>(&*step)) pcre->retry = retry;
-        if (auto* decode = std::get_if<Base64Decode>(&*step)) plan_retries(decode->steps);
         retry = std::visit(GainsFromLaterCursor{}, step->base()).value_or(retry);
+        std::visit(needed, step->base());
     }
+    return needed.slots;
 }
 
 }  // namespace hornbill

@@ -1,6 +1,7 @@
 // What a rule asks of one buffer: a list of steps, each of which may move a cursor.
 #pragma once
 
+#include <bitset>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -28,6 +29,9 @@ struct [[gnu::packed]] Operand {
 
 struct Content {
     bool is_relative() const { return distance || within; }
+    bool has_variable_place() const {
+        return (offset && offset->is_variable) || (depth && depth->is_variable);
+    }
 
     std::string pattern;  // in lower case if `nocase`
     std::optional<Operand> offset, depth, distance, within;
@@ -35,7 +39,8 @@ struct Content {
     bool negated = false;
     bool ends_with = false;
     bool fast_pattern = false;
-    bool retry = false;  // a later step may pass with a later occurrence
+    bool retry = false;          // a later step may pass with a later occurrence
+    bool amid_variable = false;  // it or a later step reads one that an earlier step sets
 };
 
 struct Pcre {
@@ -149,10 +154,14 @@ struct Step : std::variant<Content, Pcre, ByteTest, ByteJump, ByteMath, IsDataAt
                            Base64Decode, Entropy, Asn1, DatasetLookup> {
     using variant::variant;
 
+    variant& base() { return *this; }
     const variant& base() const { return *this; }
 };
 
-// Sets `retry` where it is needed, once the list is complete.
-void plan_retries(Steps& steps);
+using ByteVariables = std::bitset<most_byte_variables>;
+
+// Sets `retry` and `amid_variable` once the list is complete. Returns the variables that it reads
+// without having set them, with those of `read_later`.
+ByteVariables plan_retries(Steps& steps, ByteVariables read_later = {});
 
 }  // namespace hornbill

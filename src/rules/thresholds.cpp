@@ -21,7 +21,8 @@ Threshold threshold_from(ThresholdType type, Arguments& arguments) {
                                                                       {"by_rule", rule},
                                                                       {"by_flow", flow}});
     threshold.count = parse_number(arguments.required("count"), UINT32_MAX);
-    if (threshold.count == 0) throw Error{"count must not be 0"};
+    if (threshold.count == 0 && type > ThresholdType::both) throw Error{"count must not be 0"};
+    if (threshold.count == 0 && type != ThresholdType::both) threshold.count = 1;
     if (type == ThresholdType::backoff) {
         threshold.multiplier = parse_number(arguments.required("multiplier"), UINT32_MAX);
         if (threshold.tracked != flow || threshold.multiplier == 0)
@@ -60,6 +61,15 @@ void add_own_threshold(RuleBuilder& builder, const Threshold& threshold) {
 }
 
 void parse_threshold(RuleBuilder& builder, std::string_view text) {
+    // It has four options, and Suricata stops reading after the value of the last.
+    if (const auto options = split(text, ','); options.size() >= 4) {
+        const std::string_view value = trim(cut(options[3], ' ').after);
+        const std::string_view number = leading_number(value, LeadingZero::decimal);
+        const auto* end = number.empty() ? options[3].end() : number.end();
+        const std::string_view read{text.begin(), end};
+        if (after(text, read.size()) != ",") builder.ignore(after(text, read.size()));
+        text = read;
+    }
     Arguments arguments{text};
     add_own_threshold(builder, typed_threshold(arguments));
 }

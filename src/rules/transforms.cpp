@@ -70,17 +70,6 @@ void strip_pseudo_headers(Bytes in, ByteBuffer& out) {
     }
 }
 
-// The library returns the end of the name that it is given, or null.
-template <const char* (*find)(const psl_ctx_t*, const char*)>
-void public_suffix_part(Bytes in, ByteBuffer& out) {
-    out.append(in);
-    out.append('\0');
-    const char* part = find(psl_builtin(), out.view().data());
-    const std::size_t size =
-        part == nullptr || in.find('\0') != Bytes::npos ? 0 : Bytes{part}.size();
-    out.assign(last(in, size));
-}
-
 template <bool (*is_impossible)(char)>
 void refuse_content_with(Bytes pattern, bool nocase) {
     const auto found = std::ranges::find_if(
@@ -104,9 +93,6 @@ struct PlainTransform {
 
 constexpr auto plain_transforms = std::to_array<PlainTransform>({
     {"dotprefix", dot_prefix, "Put a dot in front"},
-    {"domain", public_suffix_part<psl_registrable_domain>,
-     "Keep the registered domain, by the Public Suffix List"},
-    {"tld", public_suffix_part<psl_unregistrable_domain>, "Keep the public suffix"},
     {"strip_whitespace", strip_whitespace, "Remove white space", refuse_content_with<is_space>},
     {"compress_whitespace", compress_whitespace, "Keep the first of each run of white space",
      refuse_content_with_two_spaces},
@@ -134,6 +120,22 @@ void parse_pcre_transform(RuleBuilder& builder, std::string_view text) {
             return group.has_value();
         },
         fmt::format("pcrexform:{}", text));
+}
+
+// The library returns the end of the name that it is given, or null. A name without a registered
+// domain, such as `localhost`, has no suffix either.
+template <const char* (*find)(const psl_ctx_t*, const char*)>
+void parse_suffix_part(RuleBuilder& builder, std::string_view /*text*/) {
+    builder.add_transform(
+        [list = builder.context.public_suffixes()](Bytes in, ByteBuffer& out, RegexMatcher&) {
+            for (const char c : in) out.append(c == '\0' ? '_' : c);  // NUL must not end the name
+            out.append('\0');
+            const char* domain = psl_registrable_domain(list.get(), out.view().data());
+            const char* part = domain != nullptr ? find(list.get(), domain) : nullptr;
+            out.assign(last(in, part != nullptr ? Bytes{part}.size() : 0));
+            return true;
+        },
+        builder.keyword);
 }
 
 void parse_xor(RuleBuilder& builder, std::string_view text) {
@@ -182,6 +184,9 @@ void parse_inflate(RuleBuilder& builder, std::string_view text) {
 }
 
 constexpr auto transform_keywords = std::to_array<Keyword>({
+    {"domain", Argument::none, parse_suffix_part<psl_registrable_domain>,
+     "Keep the registered domain, by the system's Public Suffix List or public-suffix-file"},
+    {"tld", Argument::none, parse_suffix_part<psl_unregistrable_domain>, "Keep the public suffix"},
     {"pcrexform", Argument::required, parse_pcre_transform,
      "Keep what a regular expression's group captures"},
     {"xor", Argument::required, parse_xor, "Exclusive-or with a repeated key"},
@@ -215,6 +220,9 @@ void append_lenient_base64(ByteBuffer& out, Bytes text, Base64Mode mode) {
             return;
         }
     }
+    // MIME has whole groups of four digits (RFC 2045, section 6.8). Two leave 4 bits, three 2.
+    if (mode == Base64Mode::rfc2045 && (count == 4 || count == 2))
+        out.truncate(out.size() - (count == 4 ? 1 : 2));
 }
 
 void add_transforms(Vocabulary& vocabulary) {

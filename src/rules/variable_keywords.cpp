@@ -35,7 +35,9 @@ FlowBitNames& flow_bit_names(Rule& rule) {
 void add_flow_bit_test(RuleBuilder& builder, bool wanted, std::string_view list) {
     std::vector<const VariableName*> names;
     for (const std::string_view name : split(list, '|'))
-        names.push_back(builder.context.name(VariableName::Kind::flow_bit, name));
+        if (!name.empty())
+            names.push_back(builder.context.name(VariableName::Kind::flow_bit, name));
+    if (names.empty()) throw Error{"the bit's name is missing"};
     if (wanted) flow_bit_names(builder.rule).awaited.push_back(names);
     builder.rule.needs_flow = true;
     builder.add_test([names, wanted](const Subject& subject) {
@@ -45,22 +47,25 @@ void add_flow_bit_test(RuleBuilder& builder, bool wanted, std::string_view list)
     });
 }
 
+// All that follows the first comma is the name, further commas too.
 void parse_flow_bits(RuleBuilder& builder, std::string_view text) {
-    if (text == "noalert") {
+    const auto [word, rest, has_comma] = cut(text, ',');
+    const std::string_view list = trim(rest);
+    if (std::string_view stray = word; list.empty() && consume(stray, "noalert")) {
+        builder.ignore(stray);
         builder.rule.alerts = false;
         return;
     }
-    Arguments arguments{text};
-    const BitCommand command = bit_command(arguments.next("the command"));
-    const std::string_view list = arguments.next("the bit's name");
-    arguments.finish();
+    const BitCommand command = bit_command(word);
+    const bool has_choices = list.find('|') != std::string_view::npos;
+    if (!has_choices && std::ranges::any_of(list, is_space))
+        throw Error{"a bit's name has no spaces"};
     note_use(builder.rule.uses.flow_bits, command);
     if (reads_bit(command)) {
         add_flow_bit_test(builder, command == BitCommand::is_set, list);
         return;
     }
-    if (list.find('|') != std::string_view::npos)
-        throw Error{"| goes only with isset and isnotset"};
+    if (has_choices) builder.warn("no bit is changed: | goes only with isset and isnotset");
     if (command != BitCommand::set) builder.traits.tests_more_than_addresses = true;
     const VariableName* name = builder.context.name(VariableName::Kind::flow_bit, list);
     if (command != BitCommand::unset) flow_bit_names(builder.rule).set.push_back(name);
@@ -98,14 +103,19 @@ struct IntegerOperand {
 void parse_flow_integer(RuleBuilder& builder, std::string_view text) {
     using Operation = std::uint64_t (*)(std::uint64_t, std::uint64_t);
     using N = std::uint64_t;
-    Arguments arguments{text};
-    const VariableName* name = builder.context.name(VariableName::Kind::flow_integer,
-                                                    arguments.next("the variable's name"));
-    const std::string_view sign = arguments.next("the operator");
+    const auto [label, rest, has_rest] = cut(text, ',');
+    const VariableName* name = builder.context.name(VariableName::Kind::flow_integer, trim(label));
+    // The comma after an operator is optional.
+    const std::string_view test = trim(rest);
+    const std::size_t symbols = test.find_first_not_of("+-=!<>");
+    const std::string_view sign = symbols > 0 ? first(test, symbols) : trim(cut(test, ',').before);
+    if (sign.empty()) throw Error{"the operator is missing"};
+    std::string_view value = trim(after(test, sign.size()));
+    consume(value, ",");
     const bool writes = sign == "=" || sign == "+" || sign == "-";
     (writes ? builder.rule.uses.flow_integers.writes : builder.rule.uses.flow_integers.reads) =
         true;
-    builder.rule.needs_flow = true;
+    builder.rule.needs_flow = builder.rule.needs_flow || !writes;
     builder.traits.tests_more_than_addresses = true;
     if (is_letter(sign.front())) {
         const bool wanted =
@@ -126,13 +136,15 @@ void parse_flow_integer(RuleBuilder& builder, std::string_view text) {
                                                        {">=", [](N a, N b) -> N { return a >= b; }},
                                                        {">", [](N a, N b) -> N { return a > b; }},
                                                    });
+    Arguments arguments{value};
     const IntegerOperand operand{builder, arguments.next("the value")};
     arguments.finish();
     if (writes) {
         builder.rule.effects.emplace_back([=](Consequences& on) {
-            const std::uint64_t value = operand(*on.subject.variables);
+            if (on.subject.variables == nullptr) return;
+            const std::uint64_t amount = operand(*on.subject.variables);
             std::uint64_t& number = on.subject.variables->set(name).number;
-            number = operation(number, value) & UINT32_MAX;
+            number = operation(number, amount) & UINT32_MAX;
         });
         return;
     }
@@ -142,16 +154,23 @@ void parse_flow_integer(RuleBuilder& builder, std::string_view text) {
     });
 }
 
-void parse_flow_text(RuleBuilder& builder, std::string_view text) {
+WantedText wanted_text(RuleBuilder& builder, VariableName::Kind kind, std::string_view text) {
     const auto [label, value, has_value] = cut(text, ',');
     if (!has_value) throw Error{"expected NAME, TEXT"};
-    const VariableName* name = builder.context.name(VariableName::Kind::flow_text, trim(label));
-    builder.rule.uses.flow_texts.reads = true;
+    builder.rule.uses.flow_texts.reads = builder.traits.tests_more_than_addresses = true;
+    return {builder.context.name(kind, trim(label)),
+            read_content(trim(value), Quotes::optional).pattern};
+}
+
+void parse_flow_text(RuleBuilder& builder, std::string_view text) {
     builder.rule.needs_flow = true;
-    builder.add_test([name, wanted = parse_quoted(trim(value)).text](const Subject& subject) {
-        const auto* variable = subject.variables->find(name);
-        return variable != nullptr && variable->text.view().find(wanted) != Bytes::npos;
-    });
+    builder.add_test([wanted = wanted_text(builder, VariableName::Kind::flow_text, text)](
+                         const Subject& subject) { return wanted.is_in(*subject.variables); });
+}
+
+void parse_packet_text(RuleBuilder& builder, std::string_view text) {
+    builder.rule.packet_texts.push_back(
+        wanted_text(builder, VariableName::Kind::packet_text, text));
 }
 
 void add_host_bit(RuleBuilder& builder, BitCommand command, std::string_view name, Tracked tracked,
@@ -192,6 +211,9 @@ void parse_xbits(RuleBuilder& builder, std::string_view text) {
     const std::string_view name = arguments.next("the bit's name");
     const std::string_view track = arguments.value("track").value_or("ip_src");
     const Seconds lifetime{arguments.number("expire", 30)};
+    // Suricata passes over an unknown option that has a value, such as `expire: 10`.
+    while (!arguments.empty() && cut(arguments.rest().front(), ' ').found)
+        builder.ignore(arguments.next("an option"));
     arguments.finish();
     if (lifetime == Seconds{0}) throw Error{"expire must not be 0"};
     if (track == "tx") {
@@ -226,6 +248,8 @@ constexpr auto variable_keywords = std::to_array<Keyword>({
      "Set, change or compare a named integer of the flow"},
     {"flowvar", Argument::required, parse_flow_text,
      "Text that a pcre captured for the flow contains this"},
+    {"pktvar", Argument::required, parse_packet_text,
+     "Text that a pcre captured for the packet contains this"},
     {"xbits", Argument::required, parse_xbits,
      "A named bit of a host, a pair of hosts or a transaction; it expires after 30 s unless told"},
     {"hostbits", Argument::required, parse_host_bits,

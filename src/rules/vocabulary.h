@@ -82,6 +82,7 @@ std::string suggestion_for(std::string_view unknown, std::span<const std::string
 // Each is defined beside its table.
 void add_meta_keywords(Vocabulary& vocabulary);
 void add_content_keywords(Vocabulary& vocabulary);
+void add_pcre_keyword(Vocabulary& vocabulary);
 void add_byte_keywords(Vocabulary& vocabulary);
 void add_transforms(Vocabulary& vocabulary);
 void add_header_keywords(Vocabulary& vocabulary);
