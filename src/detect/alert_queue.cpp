@@ -44,8 +44,9 @@ bool spend_tag(Tally& tally, Tag::Unit unit, const Packet& packet) {
 
 bool applies_to_flow(const Alert& alert) {
     const RuleType type = alert.rule->type;
-    return type == RuleType::addresses_only || type == RuleType::protocol_only ||
-           type == RuleType::whole_flow || alert.in_stream;
+    return alert.rule->acts_on_flow.value_or(type == RuleType::addresses_only ||
+                                             type == RuleType::protocol_only ||
+                                             type == RuleType::whole_flow || alert.in_stream);
 }
 
 }  // namespace

@@ -35,6 +35,7 @@ const Findings& Detector::inspect(Subject& subject, FlowNotes* notes) {
     findings_.await_referee = findings_.tagged = findings_.starts_tag = findings_.stores_a_file =
         bypass_ = false;
     led_by_payload_.clear();
+    awaiting_state_.clear();
 
     if (subject.flow == nullptr || subject.flow->is_inspected()) {
         find_packet_candidates(subject);
@@ -45,9 +46,11 @@ const Findings& Detector::inspect(Subject& subject, FlowNotes* notes) {
         }
     }
     if (subject.conversation != nullptr && subject.transactions_due) {
+        state_changed_ = false;
         if (subject.conversation->frames.wanted != 0 && subject.flow->is_inspected())
             inspect_frames(subject);
         inspect_transactions(subject);
+        if (state_changed_) retry_packet_rules(subject);
     }
     if (!findings_.alerts.empty()) queue_.settle(findings_, subject, notes);
     if ((ruleset_.tags_hosts() || (notes != nullptr && notes->tallies)) &&
@@ -102,9 +105,12 @@ void Detector::try_packet_rule(RuleId id, const Subject& subject) {
         return;
     }
     if ((entry.type == RuleType::packet && packet.is_pseudo()) ||
-        (entry.type == RuleType::protocol_only && !subject.protocol_just_decided) ||
-        !passes_packet_tests(entry, subject))
+        (entry.type == RuleType::protocol_only && !subject.protocol_just_decided))
         return;
+    if (!passes_packet_tests(entry, subject)) {
+        await_state(id, subject);
+        return;
+    }
 
     const Rule& rule = *entry.rule;
     matcher_.begin_rule(rule, subject.variables);
@@ -119,8 +125,20 @@ void Detector::try_packet_rule(RuleId id, const Subject& subject) {
     }
     for (const Check& check : rule.checks)
         if (!matches_any(check.steps, views_.of_packet(*check.view, packet))) return;
-    conclude(id, subject,
-             {.transaction = guess_transaction(rule, subject), .in_stream = in_stream});
+    if (!conclude(id, subject,
+                  {.transaction = guess_transaction(rule, subject), .in_stream = in_stream}))
+        await_state(id, subject);
+}
+
+void Detector::await_state(RuleId id, const Subject& subject) {
+    if (subject.transactions_due && ruleset_[id].reads_state) awaiting_state_.push_back(id);
+}
+
+void Detector::retry_packet_rules(const Subject& subject) {
+    retried_.swap(awaiting_state_);
+    views_.forget();
+    try_each(retried_, [&](RuleId id) { try_packet_rule(id, subject); });
+    retried_.clear();
 }
 
 // A datagram is its transaction. Over TCP, the guess is made only if there is no other choice.
@@ -145,10 +163,13 @@ bool Detector::conclude(RuleId id, const Subject& subject, const Site& site) {
     if (!std::ranges::all_of(rule.host_bits,
                              [&](const HostBit& bit) { return hosts_.holds(bit, subject.packet); }))
         return false;
+    for (const WantedText& wanted : rule.packet_texts)
+        if (!wanted.is_in(findings_.packet_variables)) return false;
     if (!profile_.empty()) ++profile_[id].matches;
     for (const HostBit& bit : rule.host_bits) hosts_.apply(bit, subject.packet);
     Consequences consequences{subject, transaction};
     for (const Rule::Effect& effect : rule.effects) effect(consequences);
+    state_changed_ = state_changed_ || rule.uses.any(&Rule::Use::writes);
     bypass_ = bypass_ || consequences.bypass;
     findings_.stores_a_file = findings_.stores_a_file || consequences.stores_a_file;
 

@@ -76,11 +76,13 @@ private:
     // detector.cpp
     void find_packet_candidates(const Subject& subject);
     void try_packet_rule(RuleId id, const Subject& subject);
+    void await_state(RuleId id, const Subject& subject);
+    void retry_packet_rules(const Subject& subject);
     bool passes_packet_tests(const Ruleset::Entry& entry, const Subject& subject);
     bool matches_any(const Steps& steps, std::span<const Bytes> chunks);
     bool matches_any(const Steps& steps, std::span<const Window> windows);
     Transaction* guess_transaction(const Rule& rule, const Subject& subject) const;
-    // Applies the rule's effects and queues its alert, unless a bit of a host says no.
+    // Applies the rule's effects and queues its alert, unless a host's bit or `pktvar` says no.
     bool conclude(RuleId id, const Subject& subject, const Site& site);
 
     // frame_detection.cpp
@@ -92,6 +94,7 @@ private:
     void inspect_transactions(const Subject& subject);
     void find_transaction_candidates(const Pass& pass);
     void try_transaction_rule(RuleId id, const Pass& pass);
+    bool restore_variables(const Rule& rule, std::size_t checks_passed, const Pass& pass);
     Outcome try_check(const Check& check, const Rule& rule, const Pass& pass);
 
     const Ruleset& ruleset_;
@@ -107,6 +110,10 @@ private:
     RuleProfile profile_;
     std::vector<RuleId>
         led_by_payload_;  // transaction rules whose literal is in this packet or stream
+    // Packet rules that failed on a bit or a variable, which a rule on the same bytes' transaction
+    // may yet set.
+    std::vector<RuleId> awaiting_state_, retried_;
+    bool state_changed_ = false;
     std::vector<Window> frame_windows_;
     Findings findings_{pool_};
     bool bypass_ = false;  // a rule has asked for it

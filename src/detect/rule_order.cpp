@@ -42,11 +42,6 @@ bool is_quick_and_final(const Check& check) {
     });
 }
 
-bool defines_variable(const Check& check) {
-    return std::ranges::any_of(
-        check.steps, [](const Step& step) { return std::holds_alternative<ByteMath>(step); });
-}
-
 bool writes_dataset(const Check& check) {
     return std::ranges::any_of(check.steps, [](const Step& step) {
         const auto* lookup = std::get_if<DatasetLookup>(&step);
@@ -74,6 +69,11 @@ void sort_rules(std::vector<std::unique_ptr<Rule>>& rules, const Setting& action
                           rule->label.priority,
                           rule->label.sid};
     });
+}
+
+bool defines_variable(const Check& check) {
+    return std::ranges::any_of(
+        check.steps, [](const Step& step) { return std::holds_alternative<ByteMath>(step); });
 }
 
 Progress earliest_progress(const Check& check) {

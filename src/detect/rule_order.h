@@ -20,5 +20,6 @@ std::optional<std::size_t> order_checks(Rule& rule);
 
 // The least progress at which a check can pass.
 Progress earliest_progress(const Check& check);
+bool defines_variable(const Check& check);
 
 }  // namespace hornbill

@@ -31,7 +31,7 @@ Ruleset::Ruleset(LoadedRules loaded, const Setting& config, const Options& optio
         const auto id = static_cast<RuleId>(entries_.size());
         entries_.push_back({rule.get(), rule->protocols, rule->directions,
                             rule->established.value_or(true), !rule->established.value_or(false),
-                            rule->needs_flow, rule->type, 1,
+                            rule->needs_flow, rule->uses.any(&Rule::Use::reads), rule->type, 1,
                             port_filter(rule->header.source_ports.get()),
                             port_filter(rule->header.destination_ports.get())});
         const bool use_literal =

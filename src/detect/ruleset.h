@@ -49,7 +49,7 @@ public:
         const Rule* rule;
         ProtocolSet protocols;
         PerDirection<bool> directions;
-        bool when_established, when_not_established, needs_flow;
+        bool when_established, when_not_established, needs_flow, reads_state;
         RuleType type;
         // A partial match is worth keeping once this many checks have passed, the lead among them.
         std::uint16_t checks_to_keep;

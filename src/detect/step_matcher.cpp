@@ -71,7 +71,10 @@ StepMatcher::Outcome StepMatcher::step(const Content& content, Rest rest, const 
     const std::size_t size = content.pattern.size();
     if (content.ends_with)
         from = std::max(from, window.bytes.size() - std::min(size, window.bytes.size()));
-    const Outcome failure = content.is_relative() ? Outcome::no_match : Outcome::hopeless;
+    // Another occurrence of an earlier step may bring another value for a variable.
+    const Outcome failure = content.is_relative() || content.has_variable_place()
+                                ? Outcome::no_match
+                                : Outcome::hopeless;
     // What is said of the start of a body, even that it lacks something, is not said of later
     // windows.
     if (content.depth && window.offset > 0 && to == 0) return failure;
@@ -82,7 +85,7 @@ StepMatcher::Outcome StepMatcher::step(const Content& content, Rest rest, const 
         if (at == Bytes::npos) return failure;
         const Outcome outcome = run(rest, window, from + at + size);
         if (outcome != Outcome::no_match) return outcome;
-        if (!content.retry) return Outcome::hopeless;
+        if (!content.retry) return content.amid_variable ? Outcome::no_match : Outcome::hopeless;
         from += at + 1;
     }
 }

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "detect/detector.h"
+#include "detect/rule_order.h"
 #include "detect/witness.h"
 
 namespace hornbill {
@@ -104,6 +105,7 @@ void Detector::try_transaction_rule(RuleId id, const Pass& pass) {
     if (is_bare_hook && resumed && !in_hooked_stage) return;
     matcher_.begin_rule(rule, pass.subject.variables, pass.transaction.little_endian);
     std::uint32_t passed = resumed ? place->checks_passed : 0;
+    if (rule.shares_variables && !restore_variables(rule, passed, pass)) return;
     Outcome outcome = Outcome::match;
     while (passed < rule.checks.size() &&
            (outcome = try_check(rule.checks[passed], rule, pass)) == Outcome::match)
@@ -122,6 +124,14 @@ void Detector::try_transaction_rule(RuleId id, const Pass& pass) {
     } else if (worth_keeping && pass.transaction.progress[direction] < pass.complete) {
         partials.insert(place, {id, passed});
     }
+}
+
+// A partial match does not keep what `byte_extract` has read, so that is read again.
+bool Detector::restore_variables(const Rule& rule, std::size_t checks_passed, const Pass& pass) {
+    return std::ranges::all_of(
+        std::span{rule.checks}.first(checks_passed), [&](const Check& check) {
+            return !defines_variable(check) || try_check(check, rule, pass) == Outcome::match;
+        });
 }
 
 Detector::Outcome Detector::try_check(const Check& check, const Rule& rule, const Pass& pass) {

@@ -1,5 +1,5 @@
 // Each family of keywords, against what Suricata's user guide says of it.
-#include <gtest/gtest.h>
+#include <gmock/gmock.h>
 
 #include "base/encoding.h"
 #include "engine/test_rig.h"
@@ -65,6 +65,9 @@ TEST(Keywords, Content) {
             {"dsize:!2;", "1", "12"},
             {"entropy:value >= 2;", "abcd", "aabc"},
             {"entropy:offset 1, bytes 2, value 0;", "abbc", "aabb"},
+            {"entropy:value 1<>2;", "aabc", "abcd"},
+            {R"(content:"a"; isdataat:010,relative;)", "a1234567890", "a123456789"},
+            {"asn1:bitstring_overflow oversize_length 2;", "\x04\x03...", "\x04\x02.."},
             {"asn1:oversize_length 2;", "\x04\x03...", "\x04\x02.."},
             {"rpc:7,*,1;", "xid.\0\0\0\0\0\0\0\2\0\0\0\7....\0\0\0\1"s,
              "xid.\0\0\0\0\0\0\0\2\0\0\0\7....\0\0\0\2"s},
@@ -80,6 +83,11 @@ TEST(Keywords, RegularExpressions) {
                             {R"(pcre:"/a.b/s";)", "a\nb", "ab"},
                             {R"(pcre:"/^b/m";)", "a\nb", "ab"},
                             {R"(pcre:"/a$/E";)", "a", "a\n"},
+                            {R"(pcre:"m/a/";)", "a", "m"},
+                            {R"(pcre:"/(a)\/b/i, flow:x/y";)", "A/b", "ab"},
+                            {R"(pcre:"/(*NO_JIT)a/";)", "a", "b"},
+                            {R"(pcre:"/(*NOTEMPTY)a?/";)", "a", "b"},
+                            {R"(pcre:"/(*UTF)<.>/";)", "\xff<\u00e9>", "<ab>"},
                             {R"(pcre:!"/a/";)", "b", "a"},
                             {R"(content:"a"; pcre:"/^b/R";)", "a.ab", "ba.b"},
                             {R"(pcre:"/a\d/"; content:"b"; within:1;)", "a1.a2b", "a1.b"},
@@ -107,6 +115,10 @@ TEST(Keywords, NumbersInThePayload) {
             {R"(byte_jump:0,0,from_end,post_offset -2; content:"x"; within:1;)", "..x.", ".x.."},
             {R"(byte_extract:1,0,n; content:"x"; offset:n; depth:1;)", "\2.x", "\1.x"},
             {"byte_extract:1,0,n,multiplier 2; byte_test:1,=,n,1;", "\2\4", "\2\2"},
+            {"byte_test:8,=,-1,0;", std::string(8, '\xff'), "........"},
+            {"byte_extract:1,010,n; byte_test:1,=,n,0;", "a.........a", "a.......a.."},
+            {"byte_math:bytes 1,offset 0,oper +,rvalue 0,result n,bitmask 30; byte_test:1,=,n,1;",
+             "\x3f\3", "\x3f\x0f"},
             {"byte_extract:1,0,n; isdataat:n,relative;", "\2..", "\3.."},
             {"byte_math:bytes 1,offset 0,oper +,rvalue 3,result n; byte_test:1,=,n,1;", "\2\5",
              "\2\2"},
@@ -115,6 +127,42 @@ TEST(Keywords, NumbersInThePayload) {
             {"byte_extract:1,0,d; byte_math:bytes 1,offset 1,oper /,rvalue d,result n;", "\1.",
              "\0."s},
         });
+}
+
+// Only the second `=` gives the value that fits.
+TEST(Keywords, EachOccurrenceGivesAVariableItsValue) {
+    const std::string extract = R"(content:"="; byte_extract:1,0,n,relative; )";
+    expect_hit_and_miss(
+        "udp", in_datagram,
+        {
+            {extract + R"(content:"x"; offset:n;)", "=\77=\4x", "=\77=\5x"},
+            {extract + R"(content:"x"; depth:n;)", "=\1=\5x", "=\1=\4x"},
+            {extract + R"(content:"y"; content:"x"; offset:n;)", "=\77=\4xy", "=\77=\5xy"},
+            {extract + R"(content:"y"; byte_test:1,=,n,0;)", "\2=\1=\2y", "\3=\1=\2y"},
+            {extract + R"(content:"x"; offset:n; content:"y"; distance:0;)", "=\6=\4xyx",
+             "=\6=\5xyx"},
+        });
+}
+
+TEST(Keywords, AVariableLastsUntilALaterBufferOfItsOwnFlow) {
+    const auto request = [](std::uint16_t port, const std::string& path) {
+        return Traffic{TcpConversation{{}, {.source_port = port}}
+                           .client("POST /" + path + " HTTP/1.1\r\nContent-Length: 1\r\n\r\n")
+                           .server()
+                           .client()
+                           .client("a")
+                           .server()
+                           .close()};
+    };
+    // The second flow sets the variable while the first waits for its body.
+    Traffic traffic = request(1, "a");
+    const Traffic other = request(2, "b");
+    traffic.frames.insert(traffic.frames.begin() + 6, other.frames.begin(), other.frames.end());
+    EXPECT_EQ(inspect(R"(alert http any any -> any any (http.uri; content:"/"; )"
+                      "byte_extract:1,1,n; http.request_body; byte_test:1,=,n,0;)",
+                      traffic)
+                  .column("alert", "src_port"),
+              "1");
 }
 
 TEST(Keywords, Buffers) {
@@ -143,10 +191,14 @@ TEST(Keywords, Transforms) {
         {
             {body + R"(dotprefix; content:".a.test";)", "a.test", "ba.test"},
             {body + R"(domain; content:"b.co.uk"; bsize:7;)", "a.b.co.uk", "b.co.uk.com"},
+            {body + R"(domain; content:"b.com"; bsize:5;)", "a\0.b.com"s, "b.com\0.c.com"s},
+            {body + R"(tld; bsize:>0;)", "a.lan", "localhost"},
+            {body + R"(from_base64:mode rfc2045; content:"foo"; endswith;)", "Zm9vYg", "Zm9vYg=="},
             {body + R"(tld; content:"co.uk"; bsize:5;)", "a.b.co.uk", "co.uk.com"},
             {body + R"(strip_whitespace; content:"ab";)", "a \t\r\nb", "a_b"},
             {body + R"(compress_whitespace; content:"a b";)", "a \t b", "ab"},
             {body + R"(to_lowercase; content:"a[";)", "A[", "A{"},
+            {body + R"(to_lowercase; content:"a"; content:!"A";)", "A", "B"},
             {body + R"(to_uppercase; content:"A{";)", "a{", "a["},
             {body + R"(to_md5; content:"|90 01 50 98 3c d2 4f b0|"; bsize:16;)", "abc", "abd"},
             {body + R"(to_sha1; content:"|a9 99 3e 36 47 06 81 6a|"; bsize:20;)", "abc", "abd"},
@@ -164,6 +216,18 @@ TEST(Keywords, Transforms) {
             {body + R"(url_decode; strip_whitespace; to_lowercase; content:"ab";)", "A%20B",
              "A%21B"},
         });
+}
+
+TEST(Keywords, SuffixesComeFromTheFileThatASettingNames) {
+    const std::string rule =
+        R"(alert http any any -> any any (http.request_body; domain; content:"a.b.test";))";
+    const auto run = [&](const std::string& name) {
+        return inspect(rule, in_body("www.a.b.test", 1),
+                       {"public-suffix-file: $DIR/" + name, {{"list", "test\nb.test\n"}}});
+    };
+    EXPECT_EQ(run("list").column("alert", "src_port"), "1");
+    EXPECT_EQ(inspect(rule, in_body("www.a.b.test", 1)).alerts(), "");
+    EXPECT_THAT(run("absent").messages, testing::HasSubstr("public-suffix-file: cannot read"));
 }
 
 TEST(Keywords, Headers) {
@@ -187,6 +251,7 @@ TEST(Keywords, Headers) {
              {"fragbits:D;", udp({.dont_fragment = true}, {}), plain},
              {"fragbits:M; fragoffset:>0;", fragment({}, {.offset = 8, .content = "12345678"}),
               fragment({.id = 2}, {.content = "12345678"})},
+             {"fragoffset:2;", fragment({}, {.offset = 16, .content = "12345678"}), plain},
              {"flags:S;", flagged(syn), flagged(syn | ack)},
              {"flags:S,CE;", flagged(syn | ece | cwr), flagged(syn | psh)},
              {"flags:SA+;", flagged(syn | ack | psh), flagged(syn)},
@@ -211,6 +276,10 @@ TEST(Keywords, Headers) {
                                           Traffic{}.send(hit).send(miss));
         EXPECT_EQ(result.messages + result.alerts(), "1@1") << options;
     }
+    EXPECT_EQ(inspect("alert ip any any -> any any (fragbits:M+D;)",
+                      Traffic{}.send(fragment({}, {.content = "12345678"})))
+                  .alerts(),
+              "1@1");
 }
 
 struct RuleCase {
@@ -223,6 +292,8 @@ TEST(Keywords, AddressesPortsAndVlans) {
     for (const auto& [rule, alerts] : std::initializer_list<RuleCase>{
              {"alert udp $HOME_NET any -> $EXTERNAL_NET 7 ()", "1@1"},
              {"alert udp $HOME_NET any <> any 7 ()", "1@1 1@2"},
+             {"alert udp [10.0.0.1,192.0.2.1] any <> [192.0.2.1,10.0.0.1] 0: ()", "1@1 1@2"},
+             {"alert udp !$HOME_NET any -> any any (dsize:0;)", "1@2"},
              {"alert udp any !7 -> any [1:100,!53] ()", "1@1"},
              {"alert ipv6 any any -> any any ()", "1@3"},
              {"alert tcp any any -> any any ()", ""},
@@ -239,6 +310,9 @@ TEST(Keywords, Flows) {
     for (const auto& [options, alerts] : std::initializer_list<RuleCase>{
              {"flow:to_client;", "1@2 1@5"},
              {"flow:established,from_client; dsize:>0;", "1@4"},
+             {"flow:to_server; flow:not_established;", "1@1 1@3"},
+             {"tcp.session:setup;", "1@1 1@2 1@3"},
+             {"flow.pkts:both,>1;", "1@5 1@6"},
              {"flow.age:>4;", "1@6"},
              {"flow.pkts:toclient,2;", "1@5 1@6"},
              {"flow.pkts_toserver:1;", "1@1 1@2"},
@@ -252,6 +326,56 @@ TEST(Keywords, Flows) {
             << options;
     EXPECT_EQ(inspect("alert http:request_complete any any -> any any ()", traffic).alerts(),
               "1@6");
+}
+
+TEST(Keywords, APacketWithoutAFlowGoesToTheServer) {
+    Traffic traffic = Traffic{}.send(build::datagram({}, 89, "ospf")).udp("");
+    traffic.frames.back().bytes.replace(12, 2, "\x88\xb5");  // and one without IP goes nowhere
+    for (const auto& [options, alerts] : std::initializer_list<RuleCase>{
+             {"flow:to_server;", "1@1"},
+             {"flow:from_client,no_stream; ttl:>0;", "1@1"},
+             {"flowint:n,+,1;", "1@1"},
+             {"flow:to_client;", ""},
+             {"flow:to_server,stateless;", ""},
+             {"flow:not_established;", ""},
+             {"flow:no_frag;", ""},
+         })
+        EXPECT_EQ(inspect("alert ip any any -> any any (" + options + ")", traffic).alerts(),
+                  alerts)
+            << options;
+}
+
+TEST(RuleFiles, ThatCanNeverMatchAreRefused) {
+    for (const auto& [rule, cause] : std::initializer_list<RuleCase>{
+             {"alert dns any any -> any any (http.uri; bsize:1;)", "another protocol"},
+             {"alert tcp any any -> any any (http.uri; bsize:1; dns.opcode:0;)",
+              "another protocol"},
+             {R"(alert http any any -> any any (pcre:"/^Evil/W";))", "lower case"},
+         })
+        EXPECT_THAT(inspect(rule, Traffic{}.udp("")).messages, testing::HasSubstr(cause)) << rule;
+    EXPECT_EQ(inspect("alert doh2 any any -> any any (http.uri; bsize:1; dns.opcode:0;)",
+                      Traffic{}.udp(""))
+                  .messages,
+              "");
+}
+
+TEST(RuleFiles, FindTheirClassesInTheConfiguredFileThenBesideThemThenBuiltIn) {
+    std::string rules;
+    for (const std::string name : {"own", "local", "coin-mining", "Trojan-Activity", "novel"})
+        rules += "alert udp any any -> any any (classtype:" + name + ";)\n";
+    const Inspection result = inspect(rules, Traffic{}.udp(""),
+                                      {"classification-file: $DIR/named",
+                                       {{"named", "config classification: own,Named,5"},
+                                        {"classification.config",
+                                         "config classification: own,Beside,6\n"
+                                         "config classification: local,Beside,7\n"
+                                         "config classification: coin-mining,Beside,8"}}});
+    EXPECT_EQ(result.column("alert", "alert.severity"), "1 3 5 7 8");
+    EXPECT_THAT(result.values("alert", "alert.category"),
+                testing::ElementsAre("Trojan or other malware activity", "novel", "Named", "Beside",
+                                     "Beside"));
+    EXPECT_THAT(result.messages,
+                testing::HasSubstr("defines 1 of the classes that rules name, such as 'novel'"));
 }
 
 TEST(RuleFiles, AreReadAsPeopleSaveThemAndEachFaultHasItsLine) {

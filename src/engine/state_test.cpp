@@ -58,8 +58,31 @@ TEST(State, OfAFlow) {
         {udp_rules({is_set, set}), "s....a", "1@1"},
         {udp_rules({"flowint:n,>,2;", "flowint:n,+,1; noalert;"}), "aaAa", "1@4"},
         {udp_rules({"flowint:n,notset;", R"(content:"s"; flowint:n,=,0; noalert;)"}), "asa", "1@1"},
+        {udp_rules(
+             {"flowbits:isset,a,b;", "flowbits:isset,a;", "dsize:1; flowbits:set,a,b; noalert;"}),
+         "a", "1@1"},
+        {udp_rules({"flowint:n,== 2;", "flowint:n,+1; noalert;"}), "aaa", "1@2"},
+        {udp_rules({R"(pktvar:v,"|62|";)", R"(pcre:"/([bc])/,pkt:v"; noalert;)"}), "abac", "1@2"},
         {udp_rules({"flowvar:v,b;", R"(pcre:"/([bc])/,flow:v"; noalert;)"}), "abac", "1@2 1@3"},
     });
+}
+
+TEST(State, ThatATransactionSetsIsSeenByRulesOnTheSameBytes) {
+    const Traffic traffic =
+        TcpConversation{}.client("GET /gate HTTP/1.1\r\nA: mark\r\n\r\n").server().close();
+    for (const auto& [write, read] : std::initializer_list<std::pair<std::string, std::string>>{
+             {"flowbits:set,x;", "flowbits:isset,x;"},
+             {"flowint:n,+,1;", "flowint:n,==,1;"},
+             {"xbits:set,x,track ip_pair;", "xbits:isset,x,track ip_pair;"},
+             {"hostbits:set,x;", "hostbits:isset,x;"},
+             {R"(pcre:"/(g)/,flow:v";)", "flowvar:v,g;"},
+         }) {
+        std::string rules = R"(alert tcp any any -> any any (content:"mark"; )" + read + ")\n";
+        rules +=
+            R"(alert http any any -> any any (http.uri; content:"/gate"; noalert; )" + write + ')';
+        EXPECT_EQ(inspect(rules, traffic).alerts(), "1@6") << read;
+        EXPECT_EQ(inspect(rules, traffic, {"stream.inline: yes"}).alerts(), "1@4") << read;
+    }
 }
 
 TEST(State, OfHostsAndPairs) {
@@ -154,6 +177,14 @@ TEST(Actions, GoInTheirOrderAndPassEndsTheQueue) {
     expect_state({{udp_rules({"", "", ""}), "a", "1@1 2@1"}}, {"packet-alert-max: 2"});
     expect_state({{with_pass, "pa", "1@2"}},
                  {.files = {{"threshold.config", "suppress gen_id 1, sig_id 2"}}});
+}
+
+TEST(Actions, HaveTheScopeThatTheyName) {
+    const std::string alert = udp_rules({"dsize:1;"});
+    expect_state({
+        {alert + R"(pass:flow udp any any -> any any (content:"p";))", "apaA", "1@1 1@4"},
+        {alert + "pass:packet ip 10.0.0.1 any -> any any ()", "aaA", "1@2 1@3"},
+    });
 }
 
 TEST(Actions, OnATransactionPassTheFlowOrSilenceItsRecord) {
@@ -264,9 +295,55 @@ TEST(Lists, AreSavedInTheDataDirectoryAndNameTheirFaults) {
               "b");
     EXPECT_THAT(run("set,s,type ipv4,save s", "datasets.rules.allow-write: no").messages,
                 HasSubstr("allow-write is off"));
-    EXPECT_THAT(run("isset,s,type ipv4,load faulty").messages,
-                HasSubstr("faulty:2: the value is not"));
+    EXPECT_THAT(run("isnotset,s,type ipv4,load faulty").messages,
+                HasSubstr("faulty is an IPv4 address"));
     EXPECT_THAT(run("isset,s,type ipv4,load absent").messages, HasSubstr("absent: No such file"));
+}
+
+TEST(Lists, LoseOnlyTheirBadLinesAndDoNotQuoteThem) {
+    struct ListCase {
+        std::string options, list, yaml{};
+    };
+    const std::string json = ",format ndjson,value_key ip,context_key c;";
+    for (const auto& [options, list, yaml] : std::initializer_list<ListCase>{
+             {"ip.src; dataset:isset,s,type ip,load list;", "10.0.0.9\nsecret\n10.0.0.2"},
+             {"ip.src; dataset:isset,s,type string,load list;", "AAAA\nsecret!\nCgAAAg=="},
+             {"ip.src; datarep:s,>,1,type ip,load list;", "#\n10.0.0.1,secret\n10.0.0.2,2"},
+             {"ip.src; dataset:isset,s,type ip,load list" + json,
+              "\n{secret\n{\"ip\":\"10.0.0.2\"}"},
+             {"ip.src; dataset:isset,s;", "#\nsecret\n10.0.0.2",
+              "datasets.s: {type: ip, load: list}"},
+             {"iprep:src,Bad,isset;", "#\nsecret,1,1\n10.0.0.2,1,1",
+              "reputation-categories-file: $DIR/kinds\nreputation-files: [$DIR/list]"},
+         }) {
+        const Inspection result = inspect(udp_rules({options}), datagrams("aA"),
+                                          {yaml, {{"list", list}, {"kinds", "1,Bad,Bad"}}});
+        EXPECT_EQ(result.alerts(), "1@2") << options;
+        EXPECT_THAT(result.messages, HasSubstr("list: line 2 is skipped: expected "));
+        EXPECT_THAT(result.messages, Not(HasSubstr("secret")));
+    }
+}
+
+TEST(Lists, OfDigestsLoseOnlyTheirBadLinesAndSayIfTheyAreEmpty) {
+    const auto run = [](const std::string& list) {
+        return inspect("alert http any any -> any any (filemd5:list;)",
+                       TcpConversation{}
+                           .client("POST / HTTP/1.1\r\nContent-Length: 3\r\n\r\nabc")
+                           .server()
+                           .close(),
+                       {.files = {{"list", list}}});
+    };
+    const Inspection result = run("md5,name\n900150983cd24fb0d6963f7d28e17f72,abc");
+    EXPECT_EQ(result.column("alert", "alert.signature_id"), "1");
+    EXPECT_THAT(result.messages, HasSubstr("list: line 1 is skipped"));
+    EXPECT_THAT(run("# none yet").messages, HasSubstr("list is empty"));
+}
+
+TEST(Lists, KeepTheirBadLinesWhenTheyAreSaved) {
+    EXPECT_EQ(inspect(udp_rules({"ip.src; dataset:set,s,type ip,state list;"}), datagrams("a"),
+                      {.files = {{"list", "10.0.0.2O\n10.0.0.3\n"}}})
+                  .files["list"],
+              "10.0.0.1\n10.0.0.3\n10.0.0.2O\n");
 }
 
 }  // namespace

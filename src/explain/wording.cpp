@@ -27,6 +27,7 @@ void Wording::follow(const RuleOption& option, const RuleBuilder& builder) {
     for (; host_bits_seen_ < rule.host_bits.size(); ++host_bits_seen_)
         if (rule.host_bits[host_bits_seen_].command <= HostBit::Command::is_not_set)
             add_keyword(host_bits, text);
+    if (equals_nocase(option.name, "pktvar")) add_keyword(host_bits, text);
     follow_checks(option, builder);
 
     Phrase added{text, false};
