@@ -107,7 +107,7 @@ private:
                           void (Glossary::*add_line)(std::string_view)) {
         std::set<fs::path> seen;
         const auto read = [&](const fs::path& path) -> std::size_t {
-            if (!seen.insert(fs::weakly_canonical(path)).second) return 0;
+            if (!seen.insert(fs::absolute(path).lexically_normal()).second) return 0;
             return for_each_statement(path, log_, [&](const Line& line) {
                 std::invoke(add_line, result_.context->glossary, line.text);
             });
