@@ -135,6 +135,14 @@ class Disk(Fault):
         self.assertEqual((self.logs / "paths.txt").read_bytes(), EARLIER_STATE)
         self.assertIn("1 rules were refused", done.stderr)
 
+    def test_a_dataset_that_cannot_be_saved_does_not_cost_the_others(self):
+        (self.logs / "folder").mkdir()
+        self.rules = write("a.rules", RULES + REFUSED_RULE + "alert http any any -> any any "
+                           "(http.host; dataset:set,hosts,type string,save folder; sid:4;)")
+        done = execute(*self.command())
+        self.assertRegex(done.stderr, r"error: cannot write \S+folder")
+        self.assert_ended_in_order(done.stderr)
+
     def test_log_folder_cannot_be_written(self):
         self.logs.chmod(0o555)
         self.addCleanup(self.logs.chmod, 0o755)

@@ -294,9 +294,19 @@ bool Datasets::have_bad_lines() const {
                                [](const auto& named) { return named.second->has_bad_lines; });
 }
 
+// One that cannot be written does not cost the others.
 void Datasets::save() const {
-    for (const Sets* sets : {&inherited_, &sets_})
-        for (const auto& [name, set] : *sets) set->save();
+    std::exception_ptr failure;
+    for (const Sets* sets : {&inherited_, &sets_}) {
+        for (const auto& [name, set] : *sets) {
+            try {
+                set->save();
+            } catch (const std::exception&) {
+                if (!failure) failure = std::current_exception();
+            }
+        }
+    }
+    if (failure) std::rethrow_exception(failure);
 }
 
 }  // namespace hornbill
