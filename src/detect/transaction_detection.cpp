@@ -26,8 +26,11 @@ bool reads_whole_buffer(const Check& check) {
 
 void mark_bodies_inspected(Transaction& transaction, Direction direction, bool flow_ends) {
     if (Body* body = transaction.body(direction)) body->mark_inspected(flow_ends);
-    for (const Owned<File>& file : transaction.files)
-        if (file->content.direction() == direction) file->content.mark_inspected(flow_ends);
+    for (const Owned<File>& file : transaction.files) {
+        if (file->direction() != direction) continue;
+        file->content.mark_inspected(flow_ends);
+        file->notes.inspected = file->closed();
+    }
 }
 
 }  // namespace

@@ -69,13 +69,13 @@ std::span<const Window> ViewCache::of_transaction(const View& view, const Place&
         for (const Owned<File>& file : transaction.files) add_body(&file->content);
     } else if (row.shape == StickyBuffer::Shape::file_names) {
         for (const Owned<File>& file : transaction.files) {
-            if (file->direction() != direction || (is_deferring && file->notes.logged)) continue;
+            if (file->direction() != direction || (is_deferring && file->is_done_with())) continue;
             entry.windows.push_back({file->name.view()});
             bytes_read_whole_ += sizeof(Window) + file->name.size();
         }
     } else if (row.shape == StickyBuffer::Shape::file_types) {
         for (const Owned<File>& file : transaction.files)
-            if (file->direction() == direction && !file->notes.logged)
+            if (file->direction() == direction && !file->is_done_with())
                 if (const auto type = typer_->type_of(*file)) entry.windows.push_back({*type});
     } else if (const Transaction* source = place.within(transaction, direction)) {
         while (const auto bytes =

@@ -176,6 +176,11 @@ TEST(TcpRecovery, RulesSeeTheEndOfAFileWhoeverClosesFirst) {
         const Inspection result = inspect(rule, Tcp{download}.close(first));
         EXPECT_EQ(result.column("alert", "alert.signature_id"), "1") << name_of(first);
         EXPECT_EQ(result.column("fileinfo", "fileinfo.state"), "CLOSED") << name_of(first);
+        const Inspection storing = inspect("alert http any any -> any any (filesize:6; filestore;)",
+                                           Tcp{download}.close(first),
+                                           {"outputs: [eve-log: {enabled: yes, types: [files]}, "
+                                            "file-store: {enabled: yes, version: 2}]"});
+        EXPECT_EQ(storing.column("fileinfo", "fileinfo.stored"), "true") << name_of(first);
     }
 }
 

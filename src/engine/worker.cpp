@@ -354,10 +354,10 @@ void Worker::log_transactions(TrackedFlow& flow, const Subject& subject, Finalit
         return detector_ && !transaction.notes.inspected[direction] &&
                transaction.only_direction != opposite(direction) && !silent;
     };
-    // Rules no longer see a file once it is logged.
+    // Once a file is logged, it is too late for a rule to have it stored.
     const Direction other = opposite(subject.direction);
-    const bool files_wait = finality == Finality::parser_done && detector_ && flow.is_inspected() &&
-                            flow.dialogue->due[other];
+    const bool files_wait = finality == Finality::parser_done && blueprint_.outputs.file_store &&
+                            detector_ && flow.is_inspected() && flow.dialogue->due[other];
     const MemoryMeter meter{parser_memory_, flow.dialogue->held};
     std::erase_if(
         flow.dialogue->conversation.transactions, [&](const Owned<Transaction>& transaction) {

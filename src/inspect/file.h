@@ -42,6 +42,8 @@ public:
     bool truncated() const { return truncated_; }
     bool has_gaps() const { return has_gaps_; }
     std::uint64_t size() const { return content.size() + missing_; }
+    // A packet of the other direction may end and log a file before rules have seen its end.
+    bool is_done_with() const { return notes.logged && notes.inspected; }
     // Null before the file is closed, or if none is needed.
     const Digests* digests() const { return closed() ? digests_.get() : nullptr; }
     // The first bytes, once they are enough to tell the file's type, if that is needed.
@@ -65,6 +67,7 @@ public:
         std::uint64_t number = 0;        // in the store, once it is wanted
         Storage storage = Storage::undecided;
         bool logged = false;
+        bool inspected = false;  // since it was closed
     } notes;
 
 private:

@@ -55,7 +55,7 @@ void write_rule_details(JsonWriter& json, const AlertOptions& options, const Ale
 void write_transaction_files(JsonWriter& json, const Transaction& transaction,
                              Direction direction) {
     const auto belongs = [&](const Owned<File>& file) {
-        return file->direction() == direction && !file->notes.logged;
+        return file->direction() == direction && !file->is_done_with();
     };
     if (std::ranges::none_of(transaction.files, belongs)) return;
     json.open_array("files");

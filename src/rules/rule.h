@@ -178,7 +178,7 @@ struct Rule {
     using Effect = std::function<void(Consequences&)>;
 
     bool selects(const File& file, Direction direction) const {
-        return file.direction() == direction && !file.notes.logged &&
+        return file.direction() == direction && !file.is_done_with() &&
                std::ranges::all_of(file_tests, [&](const FileTest& test) { return test(file); });
     }
 
