@@ -38,10 +38,10 @@ constexpr auto subcommands = std::to_array<Subcommand>({{"layout", Command::layo
 
 void set_checksums(Options& options, Value value) {
     const bool all = one_of<bool>(value, {{"all", true}, {"none", false}});
-    options.chooses_checksums = true;
-    options.assignments.emplace_back(all ? "pcap-file.checksum-checks=yes"
-                                         : "pcap-file.checksum-checks=no");
-    if (all) options.assignments.emplace_back("stream.checksum-validation=yes");
+    options.assignments.push_back(fmt::format("stream.checksum-validation={}", all));
+    // `-k none` is about TCP alone: the `*-csum` keywords still verify.
+    options.chooses_checksums = all;
+    if (all) options.assignments.emplace_back("pcap-file.checksum-checks=yes");
 }
 
 void set_once(std::optional<std::string>& option, Value value) {

@@ -56,7 +56,7 @@ struct Options {
     bool daemon = false;
     bool profiles_rules = false;
     bool names_socket = false;       // --unix-socket
-    bool chooses_checksums = false;  // -k
+    bool chooses_checksums = false;  // -k all
 };
 
 // Throws an Error for an unknown option or a faulty value.

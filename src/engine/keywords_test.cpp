@@ -174,6 +174,7 @@ TEST(Keywords, Buffers) {
              "User-Agent: ab", "User-Agent: ba"},
             {R"(pcre:"/^a$/V";)", "User-Agent: a", "Cookie: a"},
             {R"(http.user_agent; content:!"a";)", "User-Agent: b", "Cookie: b"},
+            {"urilen:5<>5; http.referer; absent;", "Cookie: a", "Referer: a"},
             {"http.referer; absent;", "Cookie: a", "Referer: a"},
             {R"(http.referer; absent:or_else; content:"a";)", "Cookie: b", "Referer: b"},
             {R"(http.request_header; content:"A"; content:"2";)", "A: 2", "A: 1\r\nB: 2"},
@@ -350,6 +351,9 @@ TEST(RuleFiles, ThatCanNeverMatchAreRefused) {
              {"alert dns any any -> any any (http.uri; bsize:1;)", "another protocol"},
              {"alert tcp any any -> any any (http.uri; bsize:1; dns.opcode:0;)",
               "another protocol"},
+             {R"(alert http any any -> any any (urilen:3; http.uri; content:"/abc";))",
+              "too short"},
+             {"alert ip any any -> any any (ttl:&1=2;)", "no value can be"},
              {R"(alert http any any -> any any (pcre:"/^Evil/W";))", "lower case"},
          })
         EXPECT_THAT(inspect(rule, Traffic{}.udp("")).messages, testing::HasSubstr(cause)) << rule;

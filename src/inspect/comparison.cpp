@@ -71,7 +71,7 @@ Comparison::Comparison(std::string_view text, std::uint64_t highest,
         rest.remove_prefix(at);
     }
     accepted_ = parse_accepted(rest, operand);
-    if (accepted_.empty() || accepted_.edges().front() > highest)
+    if (accepted_.empty() || accepted_.edges().front() > std::min(highest, mask_))
         throw Error{"no value can be '{}'", text};
 }
 

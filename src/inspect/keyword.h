@@ -8,6 +8,7 @@
 #include <string_view>
 
 #include "base/byte_buffer.h"
+#include "base/interval_set.h"
 #include "inspect/transaction.h"
 
 namespace hornbill {
@@ -60,6 +61,12 @@ struct StickyBuffer {
 
 using TransactionTest = std::function<bool(const Transaction&, Direction)>;
 
+// The sizes that a test allows a sticky buffer to have.
+struct SizeLimit {
+    std::string_view buffer;
+    NumberSet sizes;
+};
+
 // Any other test of a transaction, such as `urilen` or `tls.version`.
 struct TransactionKeyword {
     std::string_view name;
@@ -69,6 +76,7 @@ struct TransactionKeyword {
     TransactionTest (*compile)(std::string_view argument);
     std::string_view alias{};
     bool once = false;  // a second one in a rule could only contradict the first
+    SizeLimit (*size_limit)(std::string_view argument) = nullptr;  // optional
 };
 
 // The text of an argument such as `!"a \"b\""`, without its quotes and escapes.

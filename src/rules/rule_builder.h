@@ -99,6 +99,7 @@ public:
     } traits;
 
     std::set<const TransactionKeyword*> single_keywords;  // those that it has, of which one will do
+    std::vector<SizeLimit> size_limits;
     Rule& rule;
     RuleContext& context;
     std::string_view directory;  // of the rule's file

@@ -39,6 +39,18 @@ void check_room(std::string_view keyword, const NumberSet& sizes, const Steps& s
     throw Error{"{}", cause};
 }
 
+void check_size_limit(const SizeLimit& limit, const Check& check) {
+    if (check.view == nullptr || check.view->buffer->name != limit.buffer ||
+        !check.view->transforms.empty())
+        return;
+    for (const Step& step : check.steps)
+        if (const auto* content = std::get_if<Content>(&step);
+            content != nullptr && !content->negated &&
+            (limit.sizes & NumberSet{content->pattern.size(), UINT64_MAX}).empty())
+            throw Error{"the rule keeps {} too short for a content of {} bytes", limit.buffer,
+                        content->pattern.size()};
+}
+
 // Returns whether they read a variable from another buffer.
 bool check_steps(Steps& steps) {
     if (steps.size() > most_steps_in_a_buffer)
@@ -101,6 +113,7 @@ void RuleBuilder::finish() {
     check_room("dsize", rule.payload_sizes, rule.payload);
     for (Check& check : checks_) {
         rule.shares_variables = check_steps(check.steps) || rule.shares_variables;
+        for (const SizeLimit& limit : size_limits) check_size_limit(limit, check);
         if (check.absence == Check::Absence::is_required && !check.steps.empty())
             throw Error{"absent without or_else leaves nothing to match in the buffer"};
         if (check.absence == Check::Absence::passes && check.steps.empty())

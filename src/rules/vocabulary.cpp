@@ -250,6 +250,8 @@ void Vocabulary::add(const TransactionKeyword& row, const ProtocolList& protocol
              for (const auto& [place, keyword] : rows)
                  places.emplace_back(place).test = keyword->compile(argument);
              rule.add_test(std::move(places));
+             if (const auto limit = rows.front().second->size_limit)
+                 rule.size_limits.push_back(limit(argument));
              rule.context.demand.keywords.emplace(rows.front().second->name);
          }});
 }

@@ -139,6 +139,11 @@ TransactionTest compile_urilen(std::string_view argument) {
     };
 }
 
+SizeLimit limit_of_urilen(std::string_view argument) {
+    const UriLengthTest test = parse_urilen(argument);
+    return {test.is_raw ? "http.uri.raw" : "http.uri", test.comparison.possible_values()};
+}
+
 // A row whose old spelling is a content modifier.
 constexpr StickyBuffer with_modifier(StickyBuffer row, std::string_view modifier, char pcre_flag) {
     row.modifier = modifier;
@@ -159,7 +164,12 @@ UriLengthTest parse_urilen(std::string_view argument) {
     const std::string_view form = parts.found ? trim(parts.after) : "norm";
     if (form != "norm" && form != "raw")
         throw Error{"'{}' is neither 'norm' nor 'raw'", printable(form)};
-    return {Comparison{trim(parts.before), UINT16_MAX}, form == "raw"};
+    // Suricata reads a range with nothing inside, such as `7<>8`, as its first number.
+    const auto [from, to, is_range] = cut(parts.before, '<');
+    const auto low = parse_integer<std::uint16_t>(trim(from));
+    const auto high = parse_integer<std::uint16_t>(trim(cut(to, '>').after));
+    const bool is_hollow = low && high && *high <= *low + 1;
+    return {Comparison{is_hollow ? from : parts.before, UINT16_MAX}, form == "raw"};
 }
 
 // clang-format off
@@ -233,8 +243,13 @@ constexpr std::array<StickyBuffer, 29> buffers = std::to_array<StickyBuffer>({
 // clang-format on
 
 constexpr std::array<TransactionKeyword, 1> keywords{{
-    {"urilen", "Length of the normalised URI, or with ',raw' of the URI as it was sent",
-     in_request(stage::line), compile_urilen},
+    {"urilen",
+     "Length of the normalised URI, or with ',raw' of the URI as it was sent",
+     in_request(stage::line),
+     compile_urilen,
+     {},
+     false,
+     limit_of_urilen},
 }};
 
 }  // namespace hornbill::http
