@@ -83,7 +83,7 @@ TEST(FileKeywords, NameTheLineOfAFaultyList) {
     EXPECT_THAT(inspect("alert http any any -> any any (filemd5:list;)", Traffic{},
                         {.files = {{"list", hex(md5("")) + "\nabc"}}})
                     .messages,
-                HasSubstr("list:2: expected 32 hexadecimal digits"));
+                HasSubstr("list: line 2 is skipped: expected a digest of 32"));
 }
 
 TEST(FileRecords, HaveDigestsAndTypesOnlyOnRequest) {
