@@ -20,82 +20,65 @@ dist-hook:
 
 include etc/install.am
 
+sources := $(sort $(patsubst $(srcdir)/src/%,%, \
+    $(wildcard $(srcdir)/src/*/*.cpp $(srcdir)/src/*/*/*.cpp)))
+app_tests = $(filter app/%_test.cpp,$(sources))
+engine_tests = $(filter engine/%_test.cpp testing/%,$(sources))
+other_tests = $(filter-out $(app_tests) $(engine_tests),$(filter %_test.cpp,$(sources)))
+library_sources = $(filter-out %_test.cpp testing/% cli/main.cpp,$(sources))
+
+# The built-in configuration is suricata.yaml itself, and the report's page its own files, as string
+# literals.
+BUILT_SOURCES = default_config.inc directories.inc $(patsubst $(srcdir)/src/%,%.inc, \
+    $(wildcard $(addprefix $(srcdir)/src/commands/report/*.,html css js)))
+embed = $(AM_V_GEN)$(MKDIR_P) $(@D) && { printf 'R"embedded('; cat $<; echo ')embedded"'; } >$@
+default_config.inc: installed/suricata.yaml
+	$(embed)
+commands/report/%.inc: src/commands/report/%
+	$(embed)
+
 # Each folder of src/ is compiled as one unit, which includes its sources. The headers are then read
 # once for a folder, and calls within it can be inlined.
+library_units = $(patsubst %/,units/%,$(sort $(dir $(library_sources))))
+test_units = units/app_test units/engine_test units/other_test
+members = $(or $($*s),$(foreach file,$(library_sources),$(if $(filter $*/,$(dir $(file))),$(file))))
+
 noinst_LIBRARIES = libhornbill.a
-nodist_libhornbill_a_SOURCES = \
-    units/base.cpp units/config.cpp units/decode.cpp units/capture.cpp units/flow.cpp \
-    units/stream.cpp units/inspect.cpp units/rules.cpp units/detect.cpp units/output.cpp \
-    units/app.cpp units/engine.cpp units/explain.cpp units/report.cpp units/cli.cpp \
-    units/app/common.cpp \
-    units/app/bittorrent_dht.cpp \
-    units/app/dcerpc.cpp \
-    units/app/dhcp.cpp \
-    units/app/dns.cpp \
-    units/app/ftp.cpp \
-    units/app/http.cpp \
-    units/app/http2.cpp \
-    units/app/ike.cpp \
-    units/app/imap.cpp \
-    units/app/krb5.cpp \
-    units/app/ldap.cpp \
-    units/app/mdns.cpp \
-    units/app/mqtt.cpp \
-    units/app/nfs.cpp \
-    units/app/ntp.cpp \
-    units/app/pgsql.cpp \
-    units/app/pop3.cpp \
-    units/app/quic.cpp \
-    units/app/rdp.cpp \
-    units/app/rfb.cpp \
-    units/app/sip.cpp \
-    units/app/smb.cpp \
-    units/app/smtp.cpp \
-    units/app/snmp.cpp \
-    units/app/ssh.cpp \
-    units/app/telnet.cpp \
-    units/app/tftp.cpp \
-    units/app/tls.cpp \
-    units/app/websocket.cpp
+libhornbill_a_SOURCES =
+libhornbill_a_LIBADD = $(addsuffix .o,$(library_units))
 
 # Unit tests stand beside the code that they test.
 if HAVE_TESTS
 check_PROGRAMS = unit-tests
 TESTS = unit-tests
-nodist_unit_tests_SOURCES = units/app_test.cpp units/engine_test.cpp units/other_test.cpp
-unit_tests_LDADD = $(LDADD) $(TEST_LIBS)
+unit_tests_SOURCES =
+nodist_EXTRA_unit_tests_SOURCES = is_cxx.cpp
+unit_tests_LDADD = $(addsuffix .o,$(test_units)) $(LDADD) $(TEST_LIBS)
+unit_tests_DEPENDENCIES = $(addsuffix .o,$(test_units)) libhornbill.a
 # Optimising them would take longer than running them does.
-%_test.$(OBJEXT): override CXXFLAGS += -O0 -U_FORTIFY_SOURCE
+%_test.o: override CXXFLAGS += -O0 -U_FORTIFY_SOURCE -fno-lto
 endif
 
 include qa/fuzzers/fuzzers.am
 
-sources = $(sort $(patsubst $(srcdir)/src/%,%,$(wildcard $(1:%=$(srcdir)/src/%))))
-app_tests = $(call sources,app/*/*_test.cpp)
-engine_tests = $(call sources,engine/*_test.cpp engine/test_*.cpp)
-other_tests = $(filter-out $(engine_tests),$(call sources,*/*_test.cpp))
-members = $(or $($*s),$(filter-out $(app_tests) $(engine_tests) $(other_tests) cli/main.cpp, \
-    $(call sources,$*/*.cpp)))
+all_units = $(library_units) $(test_units)
+.PRECIOUS: units/%.cpp
+units/%.o: units/%.cpp flags | $(BUILT_SOURCES)
+	$(AM_V_CXX)$(CXXCOMPILE) -MMD -MP -c -o $@ $<
+units/%.d: ;
+-include $(wildcard $(addsuffix .d,$(all_units)))
+$(hornbill_OBJECTS): flags
+configured_flags = @CXX@ @CXXFLAGS@ $(filter -DHAVE%,$(DEFS))
 
 # A file that is generated on every run is rewritten only if it has changed.
 if_changed = >$@.new && if cmp -s $@.new $@; then rm $@.new; else mv $@.new $@; fi
 units/%.cpp: FORCE
 	@$(MKDIR_P) $(@D) && printf '#include "%s"  // NOLINT\n' $(members) $(if_changed)
+flags: FORCE
+	@echo '$(configured_flags)' $(if_changed)
 FORCE:
 
-# The built-in configuration is suricata.yaml itself, and the report's page its own files, as string
-# literals.
-BUILT_SOURCES = default_config.inc directories.inc \
-    $(patsubst %,%.inc,$(call sources,report/*.html report/*.css report/*.js))
-embed = $(AM_V_GEN)$(MKDIR_P) $(@D) && { printf 'R"embedded('; cat $<; echo ')embedded"'; } >$@
-default_config.inc: installed/suricata.yaml
-	$(embed)
-report/%.inc: src/report/%
-	$(embed)
-# Automake makes these first only for `all`, not for a target that is named.
-$(libhornbill_a_OBJECTS) $(unit_tests_OBJECTS): | $(BUILT_SOURCES)
-
-CLEANFILES = $(BUILT_SOURCES) $(configured_files) \
-    $(nodist_libhornbill_a_SOURCES) $(nodist_unit_tests_SOURCES)
+CLEANFILES = $(BUILT_SOURCES) $(configured_files) flags \
+    $(foreach kind,cpp o d,$(addsuffix .$(kind),$(all_units)))
 .PHONY: units
-units: $(CLEANFILES)
+units: $(BUILT_SOURCES) $(addsuffix .cpp,$(all_units))

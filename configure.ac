@@ -11,13 +11,17 @@ AC_PROG_CXX
 AM_PROG_AR
 AC_PROG_RANLIB
 
+AC_ARG_ENABLE([lto],
+    [AS_HELP_STRING([--disable-lto], [link in a second, for a program that is a little slower])],
+    [], [AS_IF([test "$own_flags" = yes], [enable_lto=no], [enable_lto=yes])])
+
 dnl GCC stops inlining, even the smallest functions, once a unit as large as ours has grown by 40%.
 AC_LANG([C++])
 AC_COMPILE_IFELSE([AC_LANG_SOURCE([[#if !defined __GNUC__ || defined __clang__
 #error
 #endif]])],
     [AC_SUBST([UNIT_CXXFLAGS], ["--param=inline-unit-growth=200 -Wno-subobject-linkage"])
-     AS_IF([test "$own_flags" != yes], [CXXFLAGS="$CXXFLAGS -flto=auto"])],
+     AS_IF([test "$enable_lto" = yes], [CXXFLAGS="$CXXFLAGS -flto=auto"])],
     dnl libstdc++ 12's stable_sort calls a function that it has deprecated, which only Clang reports.
     [AC_SUBST([UNIT_CXXFLAGS], [-Wno-deprecated-declarations])])
 

@@ -4,10 +4,10 @@
 #include <deque>
 #include <map>
 
-#include "base/fuzz_input.h"
 #include "checks.h"
 #include "config/config.h"
-#include "inspect/protocol.h"
+#include "protocol/protocol.h"
+#include "testing/fuzz_input.h"
 
 namespace hornbill::fuzz {
 

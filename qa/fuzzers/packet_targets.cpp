@@ -2,17 +2,17 @@
 #include "app/protocols.h"
 #include "base/error.h"
 #include "base/file.h"
-#include "base/fuzz_input.h"
-#include "capture/framing.h"
+#include "capture/file/framing.h"
 #include "checks.h"
 #include "config/config.h"
 #include "decode/checksum.h"
 #include "engine/reader.h"
-#include "engine/worker.h"
 #include "rules/rule_builder.h"
 #include "rules/rule_parser.h"
 #include "stream/reassembler.h"
 #include "targets.h"
+#include "testing/fuzz_input.h"
+#include "worker/worker.h"
 
 namespace hornbill::fuzz {
 namespace {
@@ -179,9 +179,9 @@ Config engine_config(std::uint8_t setup) {
     return config;
 }
 
-std::shared_ptr<const Ruleset> compile_rules(Bytes text, const Blueprint& blueprint) {
+std::shared_ptr<const Ruleset> compile_rules(Bytes text, const Settings& settings) {
     LoadedRules loaded;
-    loaded.context = std::make_unique<RuleContext>(blueprint.config, blueprint.protocols, ".");
+    loaded.context = std::make_unique<RuleContext>(settings.config, settings.protocols, ".");
     for (const Line& line : content_lines(text)) try {
             std::ranges::move(parse_rule(Guarded{line.text}.view(), *loaded.context),
                               std::back_inserter(loaded.rules));
@@ -190,7 +190,7 @@ std::shared_ptr<const Ruleset> compile_rules(Bytes text, const Blueprint& bluepr
         } catch (const RuleSkipped&) {
             continue;
         }
-    return std::make_shared<const Ruleset>(std::move(loaded), blueprint.config, Ruleset::Options{});
+    return std::make_shared<const Ruleset>(std::move(loaded), settings.config, Ruleset::Options{});
 }
 
 // The first piece has the rules. There is no log writer and no rejecter, so nothing leaves memory.
@@ -198,17 +198,17 @@ void run_engine(Bytes input) {
     const WorkMeter work;
     const std::vector<FuzzPiece> pieces = pieces_of(input);
     const Config config = engine_config(pieces.front().tag);
-    Blueprint blueprint{config.root(), all_protocols(), "."};
+    Settings settings{config.root(), all_protocols(), "."};
     try {
-        blueprint.take_rules(compile_rules(pieces.front().bytes, blueprint));
+        settings.take_rules(compile_rules(pieces.front().bytes, settings));
     } catch (const Error&) {
         return;
     }
     PieceSource source{pieces};
-    Reader reader{blueprint, source, {.first_worker = 0, .workers = 1, .steer_by_pair = true}};
-    SharedState shared{blueprint.config, 1, true};
-    const auto worker = std::make_unique<Worker>(blueprint, shared, 0, 1);
-    for (Batch batch{1, blueprint.outputs.buffer_lanes()}; !batch.is_last;) {
+    Reader reader{settings, source, {.first_worker = 0, .workers = 1, .steer_by_pair = true}};
+    SharedState shared{settings.config, 1, true};
+    const auto worker = std::make_unique<Worker>(settings, shared, 0, 1);
+    for (Batch batch{1, settings.outputs.buffer_lanes()}; !batch.is_last;) {
         reader.fill(batch);
         worker->work(batch);
         require_json_lines(batch.events.front().lane(0).text.view());

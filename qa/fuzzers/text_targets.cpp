@@ -3,12 +3,12 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "checks.h"
-#include "cli/control_protocol.h"
 #include "config/config.h"
-#include "engine/blueprint.h"
 #include "rules/rule_builder.h"
 #include "rules/rule_parser.h"
+#include "service/control_protocol.h"
 #include "targets.h"
+#include "worker/settings.h"
 
 namespace hornbill::fuzz {
 namespace {
@@ -43,7 +43,7 @@ void read_config(Bytes input) {
     const WorkMeter work;
     try {
         const Config config{input};
-        Blueprint{config.root(), all_protocols(), "."}.take_rules(nullptr);
+        Settings{config.root(), all_protocols(), "."}.take_rules(nullptr);
     } catch (const Error& error) {
         require(error.what()[0] != '\0', "a refusal without a cause");
     }

@@ -19,14 +19,14 @@ class IncludeOrder(unittest.TestCase):
                                  ("flow/a.h", '"decode/packet.h"'),
                                  ("engine/a.cpp", '"app/protocols.h"'),
                                  ("app/mdns/a.cpp", '"app/dns/message.h"'),
-                                 ("app/dns/a.cpp", '"inspect/parser.h"')]:
+                                 ("app/dns/a.cpp", '"protocol/parser.h"')]:
             with self.subTest(source=source, included=included):
                 self.assertEqual(check(source, included).returncode, 0)
 
     def test_refuses_with_the_place(self):
         for source, included in [("base/a.h", '"config/config.h"'),
                                  ("detect/a.cpp", "<app/http/uri.h>"),
-                                 ("flow/a.cpp", '"../engine/worker.h"'),
+                                 ("flow/a.cpp", '"../worker/worker.h"'),
                                  ("app/dns/a.cpp", '"decode/packet.h"')]:
             with self.subTest(source=source, included=included):
                 done = check(source, included)

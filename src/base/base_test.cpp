@@ -3,11 +3,11 @@
 
 #include <bitset>
 
-#include "base/encoding.h"
 #include "base/interval_set.h"
-#include "base/json.h"
-#include "base/test_support.h"
 #include "base/text.h"
+#include "codec/base64.h"
+#include "codec/json.h"
+#include "testing/support.h"
 
 namespace hornbill {
 namespace {

@@ -3,14 +3,14 @@
 #include <future>
 
 #include "app/protocols.h"
-#include "cli/capture_queue.h"
-#include "cli/control_commands.h"
-#include "cli/control_socket.h"
 #include "cli/ending.h"
-#include "cli/messages.h"
-#include "cli/service.h"
+#include "cli/logging.h"
 #include "cli/setup.h"
 #include "engine/pipeline.h"
+#include "service/capture_queue.h"
+#include "service/control_commands.h"
+#include "service/control_socket.h"
+#include "service/process.h"
 
 namespace hornbill {
 namespace {
@@ -19,14 +19,14 @@ namespace {
 class JobRunner {
 public:
     JobRunner(const Setting& config, const Machine& machine, const Layout& layout,
-              CaptureQueue& queue, Log& log)
-        : config_{config}, machine_{machine}, layout_{layout}, queue_{queue}, log_{log} {}
+              CaptureQueue& queue, Messages& messages)
+        : config_{config}, machine_{machine}, layout_{layout}, queue_{queue}, messages_{messages} {}
 
     void run(const CaptureQueue::Job& job, const std::shared_ptr<const Ruleset>& rules) try {
-        // The thread that runs a crew takes a place in its layout, which must not add up.
+        // The thread that runs a group takes a place in its layout, which must not add up.
         std::async(std::launch::async, [&] { inspect(job, rules); }).get();
     } catch (const std::exception& failure) {
-        log_.error("{}: {}", job.capture.path, reason_of(failure));
+        messages_.error("{}: {}", job.capture.path, reason_of(failure));
     }
 
     StatsReport latest_report() {
@@ -36,12 +36,12 @@ public:
 
 private:
     void inspect(const CaptureQueue::Job& job, const std::shared_ptr<const Ruleset>& rules) {
-        Blueprint blueprint{config_, all_protocols(), job.log_directory};
-        blueprint.take_rules(rules);
-        Crew crew{machine_, layout_, log_};
-        const std::unique_ptr<Source> source = open_file_source(job.capture, log_);
-        LogWriter logs{blueprint.outputs};
-        Pipeline pipeline{blueprint, crew, *source, logs};
+        Settings settings{config_, all_protocols(), job.log_directory};
+        settings.take_rules(rules);
+        ThreadGroup thread_group{machine_, layout_, messages_};
+        const std::unique_ptr<Source> source = open_file_source(job.capture, messages_);
+        LogWriter logs{settings.outputs};
+        Pipeline pipeline{settings, thread_group, *source, logs};
         const auto work = [&] {
             queue_.on_interruption([&] { pipeline.stop(); });
             const auto forget = [](CaptureQueue* queue) { queue->on_interruption(nullptr); };
@@ -51,27 +51,27 @@ private:
         const auto sum_up = [&](const Stats& stats) {
             const std::scoped_lock lock{mutex_};
             latest_ = pipeline.survey();
-            log_.notice("{}: {} packets, {} flows, {} alerts", job.capture.path,
-                        stats["decoder.pkts"], stats["flow.total"], stats["detect.alert"]);
+            messages_.notice("{}: {} packets, {} flows, {} alerts", job.capture.path,
+                             stats["decoder.pkts"], stats["flow.total"], stats["detect.alert"]);
         };
-        LimitWatch limits{log_};
-        see_through({blueprint, pipeline, logs, limits}, work, sum_up, log_);
+        LimitWatch limits{messages_};
+        see_through({settings, pipeline, logs, limits}, work, sum_up, messages_);
     }
 
     const Setting& config_;
     const Machine& machine_;
     const Layout& layout_;
     CaptureQueue& queue_;
-    Log& log_;
+    Messages& messages_;
     std::mutex mutex_;
     StatsReport latest_{};
 };
 
 }  // namespace
 
-void run_batch_mode(const Options& options, const Setting& config, Log& log) {
+void run_batch_mode(const Options& options, const Setting& config, Messages& messages) {
     const std::string directory = service_log_directory(options, config);
-    Blueprint blueprint{config, all_protocols(), directory};
+    Settings settings{config, all_protocols(), directory};
     const Account account{config["run-as"]};
     const Threading threading{config, options.threads};
     const Machine machine;
@@ -86,17 +86,17 @@ void run_batch_mode(const Options& options, const Setting& config, Log& log) {
     if (options.log_directory || options.daemon) account.make_directory(directory, "log");
     account.assume({.priorities = threading.pin});
     const auto open_messages = [&] {
-        configure_logging(log, config["logging"], options, &directory);
+        configure_logging(messages, config["logging"], options, &directory);
     };
     open_messages();
-    report_unsupported(log, config, blueprint.outputs);
-    report_layout(log, layout, threading);
-    load_rules(blueprint, options, machine.topology(), log);
+    report_unsupported(messages, config, settings.outputs);
+    report_layout(messages, layout, threading);
+    load_rules(settings, options, machine.topology(), messages);
 
     // A capture that is being read keeps the rules that it began with.
-    RuleKeeper rules{blueprint, options, machine.topology(), log, [](const Succession&) {}};
+    RuleKeeper rules{settings, options, machine.topology(), messages, [](const RuleIdMap&) {}};
     CaptureQueue queue;
-    JobRunner runner{config, machine, layout, queue, log};
+    JobRunner runner{config, machine, layout, queue, messages};
     const Controls controls{config,
                             rules,
                             name_of(layout.mode),
@@ -109,7 +109,7 @@ void run_batch_mode(const Options& options, const Setting& config, Log& log) {
     const Signals signals{[] {}, signal_handlers(controls)};
     const ControlServer server{socket, std::move(commands), [] {}};
 
-    log.notice("engine started, and waits for captures at {}", socket.path());
+    messages.notice("engine started, and waits for captures at {}", socket.path());
     service.announce_readiness();
     while (std::optional<CaptureQueue::Job> job = queue.next()) {
         job->capture.filter = filter.empty() ? config["bpf-filter"].text() : filter;

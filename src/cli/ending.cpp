@@ -33,7 +33,7 @@ void exit_on_uncaught_lack_of_memory() {
 }
 
 void see_through(const RunParts& run, const std::function<void()>& work,
-                 const std::function<void(const Stats&)>& sum_up, Log& log) {
+                 const std::function<void(const Stats&)>& sum_up, Messages& messages) {
     std::exception_ptr first_failure;
     std::string_view first_reason;  // that exception's own
     const auto attempt = [&](const auto& step) {
@@ -44,19 +44,19 @@ void see_through(const RunParts& run, const std::function<void()>& work,
                 first_failure = std::current_exception();
                 first_reason = reason_of(failure);
             } else if (reason_of(failure) != first_reason) {
-                log.error("{}", reason_of(failure));
+                messages.error("{}", reason_of(failure));
             }
         }
     };
     attempt(work);
-    attempt([&] { save_datasets(run.blueprint); });
+    attempt([&] { save_datasets(run.settings); });
     attempt([&] { run.logs.close(); });
     Stats stats;
     attempt([&] { stats = run.pipeline.totals(); });
     if (!first_failure) attempt([&] { sum_up(stats); });
     // The warnings come last, where they are seen.
     attempt([&] {
-        advise_on_networks(run.blueprint, stats, log);
+        advise_on_networks(run.settings, stats, messages);
         run.limits.warn_of_all(stats);
     });
     if (first_failure) std::rethrow_exception(first_failure);

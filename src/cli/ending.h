@@ -4,7 +4,7 @@
 #include <exception>
 #include <functional>
 
-#include "cli/messages.h"
+#include "cli/logging.h"
 #include "engine/pipeline.h"
 
 namespace hornbill {
@@ -16,7 +16,7 @@ const char* reason_of(const std::exception& failure);
 void exit_on_uncaught_lack_of_memory();
 
 struct RunParts {
-    const Blueprint& blueprint;
+    const Settings& settings;
     Pipeline& pipeline;
     LogWriter& logs;
     LimitWatch& limits;
@@ -25,6 +25,6 @@ struct RunParts {
 // Calls `work`, which runs the pipeline, and then `sum_up` if all is well. Whatever fails, the logs
 // are closed, the datasets saved and the closing warnings given; then the first failure is thrown.
 void see_through(const RunParts& run, const std::function<void()>& work,
-                 const std::function<void(const Stats&)>& sum_up, Log& log);
+                 const std::function<void(const Stats&)>& sum_up, Messages& messages);
 
 }  // namespace hornbill

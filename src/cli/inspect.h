@@ -1,14 +1,14 @@
 #pragma once
 
-#include "base/log.h"
+#include "base/messages.h"
 #include "cli/options.h"
 
 namespace hornbill {
 
 // `hornbill -r`
-void inspect_capture(const Options& options, Log& log);
+void inspect_capture(const Options& options, Messages& messages);
 
 // `hornbill -T`
-void check_config(Options options, Log& log);
+void check_config(Options options, Messages& messages);
 
 }  // namespace hornbill

@@ -85,14 +85,15 @@ std::optional<std::string> mend_key(Words words, const Setting& config, const Se
 
 }  // namespace
 
-void check_key(std::string_view key, const Setting& config, const Setting& built_in, Log& log) {
+void check_key(std::string_view key, const Setting& config, const Setting& built_in,
+               Messages& messages) {
     if (built_in[key].present() && !key.starts_with("outputs.")) return;
     const Words words = split(key, '.');
     if (const auto mended = mend_key(words, config, built_in)) {
-        log.warning("--set {} changes nothing; did you mean {}?", key, *mended);
+        messages.warning("--set {} changes nothing; did you mean {}?", key, *mended);
     } else if (!is_among(words.front(), split(first_key_words, ' '))) {
-        log.warning("--set {} changes nothing: there is no section or setting {}", key,
-                    words.front());
+        messages.warning("--set {} changes nothing: there is no section or setting {}", key,
+                         words.front());
     }
 }
 

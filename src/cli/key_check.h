@@ -2,12 +2,13 @@
 
 #include <string_view>
 
-#include "base/log.h"
+#include "base/messages.h"
 #include "config/setting.h"
 
 namespace hornbill {
 
 // Warns if the key of a --set looks like a mistake. `config` has been given it, and `built_in` not.
-void check_key(std::string_view key, const Setting& config, const Setting& built_in, Log& log);
+void check_key(std::string_view key, const Setting& config, const Setting& built_in,
+               Messages& messages);
 
 }  // namespace hornbill

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "inspect/protocol_list.h"
+#include "protocol/protocol_list.h"
 
 namespace hornbill {
 

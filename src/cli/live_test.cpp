@@ -1,10 +1,10 @@
 // What a sensor settles before it opens a socket, and what it answers on its control socket.
 #include <gmock/gmock.h>
 
-#include "base/test_support.h"
-#include "cli/control_protocol.h"
 #include "config/config.h"
-#include "engine/layout.h"
+#include "service/control_protocol.h"
+#include "testing/support.h"
+#include "threads/layout.h"
 
 namespace hornbill {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 #include "cli/ending.h"
-#include "cli/messages.h"
+#include "cli/logging.h"
 #include "cli/run.h"
 
 int main(int count, char** words) {
@@ -13,16 +13,16 @@ int main(int count, char** words) {
     std::signal(SIGPIPE, SIG_IGN);
     std::signal(SIGXFSZ, SIG_IGN);
     exit_on_uncaught_lack_of_memory();
-    Log log;
-    log_to_console(log, Severity::notice);
+    Messages messages;
+    log_to_console(messages, Severity::notice);
     try {
         const Options options = parse_options({words, static_cast<std::size_t>(count)});
-        if (options.quiet) log_to_console(log, Severity::warning);
-        run(options, log);
+        if (options.quiet) log_to_console(messages, Severity::warning);
+        run(options, messages);
         if (std::fflush(stdout) != 0) throw Error{"cannot write to standard output"};
         return 0;
     } catch (const std::exception& failure) {
-        log.error("{}", reason_of(failure));  // a daemon has only its log to say it in
+        messages.error("{}", reason_of(failure));  // a daemon has only its log to say it in
         return 1;
     }
 }

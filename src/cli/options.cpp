@@ -7,8 +7,8 @@
 
 #include "base/text.h"
 #include "capture/filter.h"
-#include "engine/threading.h"
 #include "rules/arguments.h"
+#include "threads/threading.h"
 
 namespace hornbill {
 namespace {

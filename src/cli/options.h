@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "capture/file_source.h"
-#include "capture/live_settings.h"
+#include "capture/file/file_source.h"
+#include "capture/live/live_settings.h"
 #include "rules/loader.h"
 
 namespace hornbill {

@@ -3,7 +3,7 @@
 #include <chrono>
 #include <optional>
 
-#include "capture/file_source.h"
+#include "capture/file/file_source.h"
 #include "cli/terminal.h"
 
 namespace hornbill {

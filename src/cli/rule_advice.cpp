@@ -5,20 +5,20 @@
 
 #include "base/error.h"
 #include "cli/installation.h"
-#include "inspect/file_typer.h"
+#include "protocol/file_typer.h"
 
 namespace hornbill {
 namespace {
 
-void say_how_to_get_rules(Log& log) {
+void say_how_to_get_rules(Messages& messages) {
     const std::optional<std::string> starters = find_starter_rules();
-    log.warning(
+    messages.warning(
         "no rules are loaded, so there will be no alerts; name {}a file of them with -S, or fetch "
         "ET Open with: suricata-update --suricata \"$(command -v hornbill)\"",
         starters ? fmt::format("the starter rules with -S '{}/*.rules' or ", *starters) : "");
 }
 
-void check_flow_bits(const LoadedRules& loaded, Log& log) {
+void check_flow_bits(const LoadedRules& loaded, Messages& messages) {
     std::set<const VariableName*> set;
     for (const std::unique_ptr<Rule>& rule : loaded.rules)
         if (const auto& names = rule->flow_bit_names)
@@ -32,18 +32,19 @@ void check_flow_bits(const LoadedRules& loaded, Log& log) {
                 waiting.emplace(rule->label.sid, choices.front()->text);
     }
     if (waiting.empty()) return;
-    log.warning(
+    messages.warning(
         "{} rules wait for a flowbit that no rule sets, such as sid {} for '{}'; load the rules "
         "that set it (-v names all)",
         waiting.size(), waiting.begin()->first, waiting.begin()->second);
-    for (const auto& [sid, name] : waiting) log.info("sid {} waits for the flowbit {}", sid, name);
+    for (const auto& [sid, name] : waiting)
+        messages.info("sid {} waits for the flowbit {}", sid, name);
 }
 
-void check_magic_database(const std::string& path, bool is_needed, Log& log) try {
+void check_magic_database(const std::string& path, bool is_needed, Messages& messages) try {
     if (is_needed || !path.empty()) const FileTyper trial{path};
 } catch (const Error& error) {
     if (is_needed) throw;
-    log.warning("{}; nothing needs it yet", error.what());
+    messages.warning("{}; nothing needs it yet", error.what());
 }
 
 // Where an output is, or would be added, in the list.
@@ -66,36 +67,37 @@ std::size_t rules_limited_to(const AddressSet* network, const Ruleset& ruleset) 
 
 }  // namespace
 
-void advise_on_rules(const Blueprint& blueprint, Log& log) {
-    const OutputSettings& outputs = blueprint.outputs;
-    const Ruleset* ruleset = blueprint.ruleset();
+void advise_on_rules(const Settings& settings, Messages& messages) {
+    const OutputSettings& outputs = settings.outputs;
+    const Ruleset* ruleset = settings.ruleset();
     const Demand demand = ruleset != nullptr ? ruleset->context().demand : Demand{};
     check_magic_database(outputs.magic_database,
-                         demand.files.type || outputs.forced_file_needs.type, log);
+                         demand.files.type || outputs.forced_file_needs.type, messages);
     if (ruleset == nullptr) return;
-    if (ruleset->loaded().loaded == 0) say_how_to_get_rules(log);
-    check_flow_bits(ruleset->loaded(), log);
+    if (ruleset->loaded().loaded == 0) say_how_to_get_rules(messages);
+    check_flow_bits(ruleset->loaded(), messages);
     const auto warn_of_store = [&](std::string_view keyword, std::string_view output) {
         if (demand.uses(keyword))
-            log.warning("rules have {}, but the {} is off and keeps nothing; --set {}.enabled=yes",
-                        keyword, output, key_of_output(blueprint.config, output));
+            messages.warning(
+                "rules have {}, but the {} is off and keeps nothing; --set {}.enabled=yes", keyword,
+                output, key_of_output(settings.config, output));
     };
     if (!outputs.file_store) warn_of_store("filestore", "file-store");
     if (!outputs.certificate_store) warn_of_store("tls.store", "tls-store");
 }
 
-void advise_on_networks(const Blueprint& blueprint, const Stats& stats, Log& log) {
-    if (blueprint.ruleset() == nullptr) return;
+void advise_on_networks(const Settings& settings, const Stats& stats, Messages& messages) {
+    if (settings.ruleset() == nullptr) return;
     const std::uint64_t flows = stats["flow.total"] - stats["unseen.outer_flows"];
     const auto warn = [&](std::string_view name, const AddressSet* network, std::uint64_t count,
                           std::string_view cure) {
-        if (const std::size_t rules = rules_limited_to(network, *blueprint.ruleset()); rules > 0)
-            log.warning(
+        if (const std::size_t rules = rules_limited_to(network, *settings.ruleset()); rules > 0)
+            messages.warning(
                 "{0} of {1} flows had neither end in {2}, which {3} rules require; "
                 "--set vars.address-groups.{2}={4}",
                 count, flows, name, rules, cure);
     };
-    const Networks& networks = blueprint.outputs.networks;
+    const Networks& networks = settings.outputs.networks;
     if (const std::uint64_t count = stats["unseen.outside_home_net"]; count * 2 > flows)
         warn("HOME_NET", networks.home.get(), count,
              "[NETWORK,...] names the ones that you defend");

@@ -3,18 +3,18 @@
 #include "app/protocols.h"
 #include "base/error.h"
 #include "cli/batch_mode.h"
-#include "cli/ctl.h"
 #include "cli/inspect.h"
 #include "cli/installation.h"
 #include "cli/keyword_list.h"
-#include "cli/layout_view.h"
 #include "cli/listings.h"
 #include "cli/sensor.h"
 #include "cli/setup.h"
-#include "cli/tune.h"
-#include "engine/machine.h"
-#include "explain/command.h"
-#include "report/command.h"
+#include "commands/ctl/command.h"
+#include "commands/explain/command.h"
+#include "commands/layout/view.h"
+#include "commands/report/command.h"
+#include "commands/tune/command.h"
+#include "threads/machine.h"
 
 namespace hornbill {
 namespace {
@@ -31,9 +31,9 @@ void show_layout(const Options& options, const Setting& config) {
     fmt::print("{}", (options.as_json ? layout_as_json : draw_layout)(layout, machine.topology()));
 }
 
-void show_config(const Options& options, Log& log) {
+void show_config(const Options& options, Messages& messages) {
     const Config config = load_config(options);
-    check_assignments(options, config.root(), log);
+    check_assignments(options, config.root(), messages);
     fmt::print("{}", dump_config(config.root()));
 }
 
@@ -42,40 +42,40 @@ void show_list(std::string (*list)(const ProtocolList&), const Options& options)
     fmt::print("{}", list({all_protocols(), config["app-layer.protocols"]}));
 }
 
-void run_engine(const Options& options, Log& log) {
+void run_engine(const Options& options, Messages& messages) {
     if (options.live) {
-        run_sensor(options, log);
+        run_sensor(options, messages);
     } else if (options.names_socket && options.capture.path.empty()) {
-        run_batch_mode(options, load_config(options).root(), log);
+        run_batch_mode(options, load_config(options).root(), messages);
     } else {
-        inspect_capture(options, log);
+        inspect_capture(options, messages);
     }
 }
 
-void explain_rule(Options options, Log& log) {
+void explain_rule(Options options, Messages& messages) {
     if (options.words.empty()) throw Error{"name a rule: hornbill explain SID -r CAPTURE"};
     const std::string sid = options.words.front();
     options.words.erase(options.words.begin());  // the rest is a BPF filter
     const Config config = load_config(options);
-    const auto capture = open_file_source(capture_options(options, config.root()), log);
-    run_explain(sid, config.root(), rule_sources(options, config.root()), *capture, log);
+    const auto capture = open_file_source(capture_options(options, config.root()), messages);
+    run_explain(sid, config.root(), rule_sources(options, config.root()), *capture, messages);
 }
 }  // namespace
 
-void run(const Options& options, Log& log) {
+void run(const Options& options, Messages& messages) {
     using enum Options::Command;
     switch (options.command) {
-        case run: run_engine(options, log); break;
+        case run: run_engine(options, messages); break;
         case ctl: send_command(options, load_config(options).root()); break;
-        case explain: explain_rule(options, log); break;
-        case report: run_report(options.words, log); break;
-        case test_config: check_config(options, log); break;
+        case explain: explain_rule(options, messages); break;
+        case report: run_report(options.words, messages); break;
+        case test_config: check_config(options, messages); break;
         case layout: show_layout(options, load_config(options).root()); break;
-        case tune: tune_threads(options, load_config(options).root(), log); break;
+        case tune: tune_threads(options, load_config(options).root(), messages); break;
         case help: fmt::print("{}", usage()); break;
         case version: fmt::print("{}", version_line()); break;
         case build_info: fmt::print("{}", hornbill::build_info()); break;
-        case dump_config: show_config(options, log); break;
+        case dump_config: show_config(options, messages); break;
         case list_protocols: show_list(hornbill::list_protocols, options); break;
         case list_hooks: show_list(hornbill::list_hooks, options); break;
         case list_frames: show_list(hornbill::list_frames, options); break;

@@ -1,11 +1,11 @@
 #pragma once
 
-#include "base/log.h"
+#include "base/messages.h"
 #include "cli/options.h"
 
 namespace hornbill {
 
 // Does what the command line asks. Throws an Error if that fails.
-void run(const Options& options, Log& log);
+void run(const Options& options, Messages& messages);
 
 }  // namespace hornbill

@@ -2,28 +2,28 @@
 
 #include "app/protocols.h"
 #include "base/error.h"
-#include "capture/live_source.h"
-#include "cli/control_commands.h"
-#include "cli/control_socket.h"
+#include "capture/live/live_source.h"
 #include "cli/ending.h"
-#include "cli/messages.h"
-#include "cli/service.h"
+#include "cli/logging.h"
 #include "cli/setup.h"
 #include "engine/pipeline.h"
+#include "service/control_commands.h"
+#include "service/control_socket.h"
+#include "service/process.h"
 
 namespace hornbill {
 namespace {
 
 // With `auto`, a sensor does without the socket rather than not start.
 std::unique_ptr<ControlSocket> open_control_socket(const Setting& config, const Account& account,
-                                                   Log& log) {
+                                                   Messages& messages) {
     const Setting enabled = config["unix-command.enabled"];
     if (!enabled.boolean_or_auto(true)) return nullptr;
     try {
         return std::make_unique<ControlSocket>(control_socket_path(config), account);
     } catch (const Error& error) {
         if (enabled.boolean_or_auto(false)) throw;
-        log.warning("{}; going on without a control socket", error.what());
+        messages.warning("{}; going on without a control socket", error.what());
         return nullptr;
     }
 }
@@ -56,18 +56,18 @@ void add_interface_commands(ControlCommands& commands, const LiveCapture& captur
 }
 
 // Runs the pipeline, with signals and the control socket acting on it.
-void serve(Pipeline& pipeline, Crew& crew, const Controls& controls, const LiveCapture& capture,
-           const ControlSocket* socket) {
-    const Signals signals{[&] { crew.take_place(crew.layout().signal_thread()); },
+void serve(Pipeline& pipeline, ThreadGroup& thread_group, const Controls& controls,
+           const LiveCapture& capture, const ControlSocket* socket) {
+    const Signals signals{[&] { thread_group.take_place(thread_group.layout().signal_thread()); },
                           signal_handlers(controls)};
     std::optional<ControlServer> server;
     if (socket != nullptr) {
         ControlCommands commands = common_commands(controls);
         add_interface_commands(commands, capture, pipeline);
         server.emplace(*socket, std::move(commands), [&] {
-            ThreadPlan plan = crew.layout().signal_thread();
+            ThreadPlan plan = thread_group.layout().signal_thread();
             plan.name = "control";
-            crew.take_place(plan);
+            thread_group.take_place(plan);
         });
     }
     pipeline.run();
@@ -75,64 +75,64 @@ void serve(Pipeline& pipeline, Crew& crew, const Controls& controls, const LiveC
 
 }  // namespace
 
-void run_sensor(Options options, Log& log) {
+void run_sensor(Options options, Messages& messages) {
     Config tree = load_config(options);
     const Setting config = tree.root();
-    const LiveSettings settings = configure_live_capture(options, tree);
+    const LiveSettings live = configure_live_capture(options, tree);
     const std::string directory = service_log_directory(options, config);
-    Blueprint blueprint{config, all_protocols(), directory};
+    Settings settings{config, all_protocols(), directory};
     const Account account{config["run-as"]};
-    Threading threading{config, options.threads, settings.interfaces.front().name};
-    threading.go_live(settings);
-    const Machine machine{threading.autopin ? settings.interfaces.front().name : ""};
-    Crew crew{machine, plan_layout(machine.topology(), threading), log};
-    const Layout& layout = crew.layout();
+    Threading threading{config, options.threads, live.interfaces.front().name};
+    threading.go_live(live);
+    const Machine machine{threading.autopin ? live.interfaces.front().name : ""};
+    ThreadGroup thread_group{machine, plan_layout(machine.topology(), threading), messages};
+    const Layout& layout = thread_group.layout();
 
     // All that takes privileges comes first, and the slow step last.
     Service service{options, config};
     Signals::hold();
-    LiveCapture capture{settings, layout.workers_read() ? layout.count(Role::worker) : 1,
-                        layout.workers_read(), log};
-    Rejecter rejecter{settings, options.reject_device};
-    const std::unique_ptr<ControlSocket> socket = open_control_socket(config, account, log);
+    LiveCapture capture{live, layout.workers_read() ? layout.count(Role::worker) : 1,
+                        layout.workers_read(), messages};
+    Rejecter rejecter{live, options.reject_device};
+    const std::unique_ptr<ControlSocket> socket = open_control_socket(config, account, messages);
     account.make_directory(directory, "log");
     account.assume(
-        {.verdicts = settings.method == CaptureMethod::nfqueue, .priorities = threading.pin});
+        {.verdicts = live.method == CaptureMethod::nfqueue, .priorities = threading.pin});
 
-    configure_logging(log, config["logging"], options, &directory);
-    report_unsupported(log, config, blueprint.outputs);
-    report_layout(log, layout, threading);
-    LogWriter logs{blueprint.outputs, log};
-    load_rules(blueprint, options, machine.topology(), log);
+    configure_logging(messages, config["logging"], options, &directory);
+    report_unsupported(messages, config, settings.outputs);
+    report_layout(messages, layout, threading);
+    LogWriter logs{settings.outputs, messages};
+    load_rules(settings, options, machine.topology(), messages);
 
-    LimitWatch limits{log, settings.cure_for_drops()};
-    Pipeline pipeline{blueprint,
-                      crew,
+    LimitWatch limits{messages, live.cure_for_drops()};
+    Pipeline pipeline{settings,
+                      thread_group,
                       capture.sources(),
                       logs,
                       {&rejecter, [&] { service.announce_readiness(); },
                        [&](const Stats& stats) { limits.warn_of_new(stats); }}};
-    RuleKeeper rules{blueprint, options, machine.topology(), log,
-                     [&](const Succession& succession) { pipeline.adopt(succession); }};
+    RuleKeeper rules{settings, options, machine.topology(), messages,
+                     [&](const RuleIdMap& id_map) { pipeline.adopt(id_map); }};
     const Controls controls{config,
                             rules,
                             name_of(layout.mode),
-                            settings.method_name(),
+                            live.method_name(),
                             [&] { pipeline.stop(); },
                             [&] {
                                 logs.reopen();
-                                configure_logging(log, config["logging"], options, &directory);
+                                configure_logging(messages, config["logging"], options, &directory);
                             },
                             [&] { return pipeline.survey(); }};
     see_through(
-        {blueprint, pipeline, logs, limits},
-        [&] { serve(pipeline, crew, controls, capture, socket.get()); },
+        {settings, pipeline, logs, limits},
+        [&] { serve(pipeline, thread_group, controls, capture, socket.get()); },
         [&](const Stats& stats) {
-            log.notice("{} packets, {} dropped by the kernel, {} flows, {} alerts",
-                       stats["decoder.pkts"], stats["capture.kernel_drops"], stats["flow.total"],
-                       stats["detect.alert"]);
+            messages.notice("{} packets, {} dropped by the kernel, {} flows, {} alerts",
+                            stats["decoder.pkts"], stats["capture.kernel_drops"],
+                            stats["flow.total"], stats["detect.alert"]);
         },
-        log);
+        messages);
 }
 
 }  // namespace hornbill

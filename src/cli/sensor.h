@@ -1,11 +1,11 @@
 #pragma once
 
-#include "base/log.h"
+#include "base/messages.h"
 #include "cli/options.h"
 
 namespace hornbill {
 
 // `hornbill -i`, `--pcap`, `--af-packet` and `-q`
-void run_sensor(Options options, Log& log);
+void run_sensor(Options options, Messages& messages);
 
 }  // namespace hornbill

@@ -39,11 +39,11 @@ Config load_config(const Options& options) {
     return config;
 }
 
-void check_assignments(const Options& options, const Setting& config, Log& log) {
+void check_assignments(const Options& options, const Setting& config, Messages& messages) {
     if (options.assignments.empty()) return;
     const Config built_in{built_in_config};
     for (const std::string& assignment : options.assignments)
-        check_key(trim(cut(assignment, '=').before), config, built_in.root(), log);
+        check_key(trim(cut(assignment, '=').before), config, built_in.root(), messages);
 }
 
 std::string read_filter(const Options& options) {
@@ -109,28 +109,29 @@ bool faults_are_fatal(const Options& options, const Setting& config) {
            config["engine.init-failure-fatal"].boolean(false);
 }
 
-void save_datasets(const Blueprint& blueprint) {
-    if (blueprint.ruleset() != nullptr) blueprint.ruleset()->context().datasets.save();
+void save_datasets(const Settings& settings) {
+    if (settings.ruleset() != nullptr) settings.ruleset()->context().datasets.save();
 }
 
-void load_rules(Blueprint& blueprint, const Options& options, const Topology& topology, Log& log) {
-    check_assignments(options, blueprint.config, log);
+void load_rules(Settings& settings, const Options& options, const Topology& topology,
+                Messages& messages) {
+    check_assignments(options, settings.config, messages);
     std::optional<RuleSources> sources;
-    if (options.detection && blueprint.config["detect.enabled"].boolean(true))
-        sources = rule_sources(options, blueprint.config);
-    blueprint.load_rules(sources, {.threads = topology.capacity()}, log);
-    if (blueprint.ruleset() != nullptr) {
-        const LoadedRules& rules = blueprint.ruleset()->loaded();
-        log.notice("{} rules loaded, {} refused, {} skipped", rules.loaded, rules.failed,
-                   rules.skipped);
-        if (faults_are_fatal(options, blueprint.config)) {
+    if (options.detection && settings.config["detect.enabled"].boolean(true))
+        sources = rule_sources(options, settings.config);
+    settings.load_rules(sources, {.threads = topology.capacity()}, messages);
+    if (settings.ruleset() != nullptr) {
+        const LoadedRules& rules = settings.ruleset()->loaded();
+        messages.notice("{} rules loaded, {} refused, {} skipped", rules.loaded, rules.failed,
+                        rules.skipped);
+        if (faults_are_fatal(options, settings.config)) {
             if (rules.failed + rules.other_faults > 0)
                 throw Error{"not every rule and rule file could be loaded"};
             if (rules.context->datasets.have_bad_lines())
                 throw Error{"not every line of the datasets could be loaded"};
         }
     }
-    advise_on_rules(blueprint, log);
+    advise_on_rules(settings, messages);
 }
 
 }  // namespace hornbill

@@ -3,14 +3,14 @@
 
 #include "cli/options.h"
 #include "config/config.h"
-#include "engine/blueprint.h"
-#include "engine/topology.h"
+#include "threads/topology.h"
+#include "worker/settings.h"
 
 namespace hornbill {
 
 Config load_config(const Options& options);
 // Warns of each --set that looks like a mistake.
-void check_assignments(const Options& options, const Setting& config, Log& log);
+void check_assignments(const Options& options, const Setting& config, Messages& messages);
 
 // The BPF filter of the command line.
 std::string read_filter(const Options& options);
@@ -26,7 +26,8 @@ std::string service_log_directory(const Options& options, const Setting& config)
 
 RuleSources rule_sources(const Options& options, const Setting& config);
 bool faults_are_fatal(const Options& options, const Setting& config);
-void load_rules(Blueprint& blueprint, const Options& options, const Topology& topology, Log& log);
-void save_datasets(const Blueprint& blueprint);
+void load_rules(Settings& settings, const Options& options, const Topology& topology,
+                Messages& messages);
+void save_datasets(const Settings& settings);
 
 }  // namespace hornbill

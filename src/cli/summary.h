@@ -4,7 +4,7 @@
 #include <string>
 
 #include "cli/terminal.h"
-#include "output/census.h"
+#include "output/run_totals.h"
 #include "output/settings.h"
 
 namespace hornbill {

@@ -2,8 +2,8 @@
 
 #include <gmock/gmock.h>
 
-#include "base/test_support.h"
 #include "config/variables.h"
+#include "testing/support.h"
 
 namespace hornbill {
 namespace {

@@ -64,12 +64,13 @@ public:
         return std::data(options)[index_among(names)].second;
     }
 
+    std::size_t index_among(const std::vector<std::string_view>& names) const;
+
     // Throws "FILE:LINE: KEY: problem".
     [[noreturn]] void refuse(std::string_view problem) const;
 
 private:
     Setting child(const ConfigNode* node, std::string_view name) const;
-    std::size_t index_among(const std::vector<std::string_view>& names) const;
 
     const ConfigNode* node_ = nullptr;
     std::string path_;

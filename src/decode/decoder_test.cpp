@@ -6,8 +6,8 @@
 
 #include "base/text.h"
 #include "config/config.h"
-#include "decode/packet_builder.h"
 #include "decode/splitter.h"
+#include "testing/packet_builder.h"
 
 namespace hornbill {
 namespace {

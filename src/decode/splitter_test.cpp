@@ -8,7 +8,7 @@
 
 #include "base/error.h"
 #include "config/config.h"
-#include "decode/packet_builder.h"
+#include "testing/packet_builder.h"
 
 namespace hornbill {
 namespace {

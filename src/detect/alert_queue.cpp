@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "detect/witness.h"
+#include "detect/match_observer.h"
 
 namespace hornbill {
 namespace {
@@ -51,56 +51,56 @@ bool applies_to_flow(const Alert& alert) {
 
 }  // namespace
 
-void AlertQueue::settle(Findings& findings, Subject& subject, FlowNotes* notes) {
+void AlertQueue::settle(Findings& findings, PacketContext& context, FlowNotes* notes) {
     std::vector<Alert>& alerts = findings.alerts;
     std::ranges::sort(alerts, {}, [](const Alert& alert) {
         return std::pair{alert.order, alert.transaction != nullptr ? alert.transaction->id : 0};
     });
     std::size_t kept = 0;
     for (Alert& alert : alerts) {
-        const Judgement judgement = judge(alert, subject, notes);
+        const Judgement judgement = judge(alert, context, notes);
         const bool passes = judgement != Judgement::none && alert.action == Action::pass;
         if (judgement != Judgement::none) {
-            start_tags(*alert.rule, subject, notes);
-            act(alert, findings, subject);
+            start_tags(*alert.rule, context, notes);
+            act(alert, findings, context);
         }
-        if (witness_ != nullptr) [[unlikely]]
-            witness_->judged(alert, subject, judgement, kept < most_alerts_);
+        if (observer_ != nullptr) [[unlikely]]
+            observer_->judged(alert, context, judgement, kept < most_alerts_);
         const bool is_made_to_pass = passes && alert.rule->action != Action::pass;
         if (judgement != Judgement::alert || !alert.rule->alerts || is_made_to_pass) {
             if (!passes) ++counters_["detect.alerts_suppressed"];
         } else {
-            findings.await_referee = findings.await_referee || alert.pending;
+            findings.has_deferred = findings.has_deferred || alert.pending;
             std::swap(alerts[kept++], alert);
         }
         if (passes) break;
     }
     alerts.erase(alerts.begin() + static_cast<std::ptrdiff_t>(kept), alerts.end());
-    if (!findings.await_referee) {
-        keep_within_cap(findings, subject);
-    } else if (subject.flow != nullptr) {
-        subject.flow->may_have_alerted = true;
+    if (!findings.has_deferred) {
+        keep_within_cap(findings, context);
+    } else if (context.flow != nullptr) {
+        context.flow->may_have_alerted = true;
     }
 }
 
-void AlertQueue::keep_within_cap(Findings& findings, Subject& subject) {
+void AlertQueue::keep_within_cap(Findings& findings, PacketContext& context) {
     std::vector<Alert>& alerts = findings.alerts;
     for (; alerts.size() > most_alerts_; alerts.pop_back())
         ++counters_["detect.alert_queue_overflow"];
     counters_["detect.alert"] += alerts.size();
-    if (!alerts.empty() && subject.flow != nullptr) subject.flow->alerted = true;
+    if (!alerts.empty() && context.flow != nullptr) context.flow->alerted = true;
 }
 
 // It can do so if nothing but the alert itself depends on the answer.
-bool AlertQueue::leaves_to_referee(const Rule& rule) const {
-    return has_referee_ && rule.action == Action::alert && rule.alerts && rule.tags.empty() &&
+bool AlertQueue::is_deferred(const Rule& rule) const {
+    return defers_thresholds_ && rule.action == Action::alert && rule.alerts && rule.tags.empty() &&
            rule.thresholds.size() == 1 && rule.thresholds[0].type != Threshold::Type::rate_filter &&
            hosts_.is_shared(rule.thresholds[0].tracked);
 }
 
-void AlertQueue::act(const Alert& alert, Findings& findings, Subject& subject) const {
-    Verdict& verdict = subject.verdict;
-    Flow* flow = applies_to_flow(alert) ? subject.flow : nullptr;
+void AlertQueue::act(const Alert& alert, Findings& findings, PacketContext& context) const {
+    Verdict& verdict = context.verdict;
+    Flow* flow = applies_to_flow(alert) ? context.flow : nullptr;
     if (alert.action == Action::reject) verdict.reject(alert.rule->rejects);
     if (alert.action == Action::pass && !verdict.dropped) {
         verdict.passed = true;
@@ -113,27 +113,27 @@ void AlertQueue::act(const Alert& alert, Findings& findings, Subject& subject) c
     }
 }
 
-Judgement AlertQueue::judge(Alert& alert, const Subject& subject, FlowNotes* notes) {
+Judgement AlertQueue::judge(Alert& alert, const PacketContext& context, FlowNotes* notes) {
     const Rule& rule = *alert.rule;
-    if (subject.packet.ip_version() == 0) return Judgement::alert;
-    if (is_suppressed(rule, subject.packet.ends)) return Judgement::silent;
+    if (context.packet.ip_version() == 0) return Judgement::alert;
+    if (is_suppressed(rule, context.packet.ends)) return Judgement::silent;
     for (std::size_t index = 0; index < rule.thresholds.size(); ++index) {
         const Threshold& threshold = rule.thresholds[index];
         if (threshold.type == Threshold::Type::threshold && threshold.count == 1) continue;
         if (threshold.tracked == Tracked::flow && notes == nullptr) return Judgement::none;
         const std::uint64_t owner = owner_of(rule, index);
-        if (leaves_to_referee(rule)) {
+        if (is_deferred(rule)) {
             alert.pending = {
-                threshold, hosts_.lease(owner, threshold.tracked, subject.packet, threshold.period),
-                subject.packet.time()};
+                threshold, hosts_.lease(owner, threshold.tracked, context.packet, threshold.period),
+                context.packet.time()};
             break;
         }
         Tally& tally = threshold.tracked == Tracked::flow
                            ? tally_in(notes->make_tallies().thresholds, owner)
-                           : hosts_.keep(owner, threshold.tracked, subject.packet,
+                           : hosts_.keep(owner, threshold.tracked, context.packet,
                                          threshold.period + threshold.timeout);
         if (const Judgement judgement =
-                count_towards(threshold, tally, subject.packet.time(), alert.action);
+                count_towards(threshold, tally, context.packet.time(), alert.action);
             judgement != Judgement::alert)
             return judgement;
     }
@@ -180,13 +180,13 @@ Judgement count_towards(const Threshold& threshold, Tally& tally, Time now, Acti
     }
 }
 
-void AlertQueue::start_tags(const Rule& rule, const Subject& subject, FlowNotes* notes) {
-    const Time now = subject.packet.time();
+void AlertQueue::start_tags(const Rule& rule, const PacketContext& context, FlowNotes* notes) {
+    const Time now = context.packet.time();
     for (const Tag& tag : rule.tags) {
         const Seconds lifetime =
             tag.unit == Tag::Unit::seconds ? Seconds{tag.count} : longest_idle_tag;
         if (tag.tracked != Tracked::flow) {
-            extend_tag(hosts_.keep(owner_of(tag.unit), tag.tracked, subject.packet, lifetime), tag,
+            extend_tag(hosts_.keep(owner_of(tag.unit), tag.tracked, context.packet, lifetime), tag,
                        now);
         } else if (notes != nullptr) {
             extend_tag(tally_in(notes->make_tallies().tags, tag.unit), tag, now);
@@ -194,8 +194,8 @@ void AlertQueue::start_tags(const Rule& rule, const Subject& subject, FlowNotes*
     }
 }
 
-bool AlertQueue::is_tagged(const Subject& subject, FlowNotes* notes, bool hosts_too) {
-    const Packet& packet = subject.packet;
+bool AlertQueue::is_tagged(const PacketContext& context, FlowNotes* notes, bool hosts_too) {
+    const Packet& packet = context.packet;
     bool tagged = false;
     if (notes != nullptr && notes->tallies)
         for (auto& [unit, tally] : notes->tallies->tags)

@@ -5,7 +5,7 @@
 
 namespace hornbill {
 
-class Witness;
+class MatchObserver;
 
 enum class Judgement : std::uint8_t {
     alert,
@@ -23,34 +23,34 @@ bool is_suppressed(const Rule& rule, const Endpoints& ends);
 // alerts, and tags.
 class AlertQueue {
 public:
-    // A witness hears every judgement, so none is left to a referee then.
-    AlertQueue(std::size_t most_alerts, bool ips, bool has_referee, HostState& hosts,
-               DetectCounters& counters, Witness* witness)
+    // An observer hears every judgement, so none is deferred then.
+    AlertQueue(std::size_t most_alerts, bool ips, bool defers_thresholds, HostState& hosts,
+               DetectCounters& counters, MatchObserver* observer)
         : most_alerts_{most_alerts},
           ips_{ips},
-          has_referee_{has_referee && witness == nullptr},
+          defers_thresholds_{defers_thresholds && observer == nullptr},
           hosts_{hosts},
           counters_{counters},
-          witness_{witness} {}
+          observer_{observer} {}
 
-    // Leaves the alerts that are to be logged, and adds to the subject's verdict.
-    void settle(Findings& findings, Subject& subject, FlowNotes* notes);
+    // Leaves the alerts that are to be logged, and adds to the packet's verdict.
+    void settle(Findings& findings, PacketContext& context, FlowNotes* notes);
     // Whether an earlier alert has tagged the packet's flow or, if `hosts_too`, one of its hosts.
-    bool is_tagged(const Subject& subject, FlowNotes* notes, bool hosts_too);
+    bool is_tagged(const PacketContext& context, FlowNotes* notes, bool hosts_too);
 
 private:
-    Judgement judge(Alert& alert, const Subject& subject, FlowNotes* notes);
-    bool leaves_to_referee(const Rule& rule) const;
-    void keep_within_cap(Findings& findings, Subject& subject);
-    void act(const Alert& alert, Findings& findings, Subject& subject) const;
-    void start_tags(const Rule& rule, const Subject& subject, FlowNotes* notes);
+    Judgement judge(Alert& alert, const PacketContext& context, FlowNotes* notes);
+    bool is_deferred(const Rule& rule) const;
+    void keep_within_cap(Findings& findings, PacketContext& context);
+    void act(const Alert& alert, Findings& findings, PacketContext& context) const;
+    void start_tags(const Rule& rule, const PacketContext& context, FlowNotes* notes);
 
     std::size_t most_alerts_;
     bool ips_;
-    bool has_referee_;
+    bool defers_thresholds_;
     HostState& hosts_;
     DetectCounters& counters_;
-    Witness* witness_;
+    MatchObserver* observer_;
 };
 
 }  // namespace hornbill

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "base/json.h"
+#include "codec/json.h"
 
 namespace hornbill {
 
@@ -13,7 +13,7 @@ DetectSettings::DetectSettings(const Setting& config, bool alerts_may_wait)
       guess_transactions{config["detect.guess-applayer-tx"].boolean(false)},
       ips{is_ips_mode(config)},
       inline_inspection{config["stream.inline"].boolean_or_auto(ips)},
-      has_referee{alerts_may_wait},
+      defers_thresholds{alerts_may_wait},
       profiles_rules{config["profile-rules"].integer(0) > 0} {}
 
 Detector::Detector(const Ruleset& ruleset, const DetectSettings& settings, Lasting& lasting)
@@ -21,69 +21,69 @@ Detector::Detector(const Ruleset& ruleset, const DetectSettings& settings, Lasti
       settings_{settings},
       counters_{lasting.counters},
       hosts_{lasting.hosts},
-      matcher_{settings.most_tries, hosts_, counters_, ruleset.witness()},
+      matcher_{settings.most_tries, hosts_, counters_, ruleset.observer()},
       views_{ruleset.context(), matcher_.regex, counters_},
-      queue_{settings.most_alerts, settings.ips, settings.has_referee, hosts_, counters_,
-             ruleset.witness()},
+      queue_{settings.most_alerts, settings.ips, settings.defers_thresholds, hosts_, counters_,
+             ruleset.observer()},
       candidates_{ruleset.size()},
       profile_(settings.profiles_rules ? ruleset.size() : 0) {}
 
-const Findings& Detector::inspect(Subject& subject, FlowNotes* notes) {
+const Findings& Detector::inspect(PacketContext& context, FlowNotes* notes) {
     findings_.alerts.clear();
     findings_.packet_variables.clear();
     findings_.dropping = nullptr;
-    findings_.await_referee = findings_.tagged = findings_.starts_tag = findings_.stores_a_file =
+    findings_.has_deferred = findings_.tagged = findings_.starts_tag = findings_.stores_a_file =
         bypass_ = false;
     led_by_payload_.clear();
     awaiting_state_.clear();
 
-    if (subject.flow == nullptr || subject.flow->is_inspected()) {
-        find_packet_candidates(subject);
+    if (context.flow == nullptr || context.flow->is_inspected()) {
+        find_packet_candidates(context);
         if (!candidates_.empty()) {
             views_.forget();
-            try_each(candidates_.in_order(), [&](RuleId id) { try_packet_rule(id, subject); });
+            try_each(candidates_.in_order(), [&](RuleId id) { try_packet_rule(id, context); });
             candidates_.clear();
         }
     }
-    if (subject.conversation != nullptr && subject.transactions_due) {
+    if (context.conversation != nullptr && context.transactions_due) {
         state_changed_ = false;
-        if (subject.conversation->frames.wanted != 0 && subject.flow->is_inspected())
-            inspect_frames(subject);
-        inspect_transactions(subject);
-        if (state_changed_) retry_packet_rules(subject);
+        if (context.conversation->frames.wanted != 0 && context.flow->is_inspected())
+            inspect_frames(context);
+        inspect_transactions(context);
+        if (state_changed_) retry_packet_rules(context);
     }
-    if (!findings_.alerts.empty()) queue_.settle(findings_, subject, notes);
+    if (!findings_.alerts.empty()) queue_.settle(findings_, context, notes);
     if ((ruleset_.tags_hosts() || (notes != nullptr && notes->tallies)) &&
-        !subject.packet.is_pseudo()) {
-        const bool tagged = queue_.is_tagged(subject, notes, ruleset_.tags_hosts());
+        !context.packet.is_pseudo()) {
+        const bool tagged = queue_.is_tagged(context, notes, ruleset_.tags_hosts());
         findings_.starts_tag = std::ranges::any_of(
             findings_.alerts, [](const Alert& alert) { return !alert.rule->tags.empty(); });
         findings_.tagged = tagged && !findings_.starts_tag;
     }
-    subject.verdict.bypass = subject.verdict.bypass || bypass_;
+    context.verdict.bypass = context.verdict.bypass || bypass_;
     return findings_;
 }
 
-void Detector::find_packet_candidates(const Subject& subject) {
-    const Packet& packet = subject.packet;
-    if (subject.first_in_direction || (subject.flow == nullptr && packet.ip_version() != 0))
-        ruleset_.first_packet_rules().find(subject, candidates_);
-    ruleset_.every_packet_rules().find(subject, candidates_);
-    if (subject.payload_hidden || (packet.payload.empty() && subject.stream.fresh.empty())) return;
-    ruleset_.every_payload_rules().find(subject, candidates_);
+void Detector::find_packet_candidates(const PacketContext& context) {
+    const Packet& packet = context.packet;
+    if (context.first_in_direction || (context.flow == nullptr && packet.ip_version() != 0))
+        ruleset_.first_packet_rules().find(context, candidates_);
+    ruleset_.every_packet_rules().find(context, candidates_);
+    if (context.payload_hidden || (packet.payload.empty() && context.stream.fresh.empty())) return;
+    ruleset_.every_payload_rules().find(context, candidates_);
 
-    const Prefilter& for_stream = ruleset_.stream_prefilter(subject.direction);
-    for (const Bytes chunk : subject.stream.fresh) for_stream.scan(chunk, candidates_);
+    const Prefilter& for_stream = ruleset_.stream_prefilter(context.direction);
+    for (const Bytes chunk : context.stream.fresh) for_stream.scan(chunk, candidates_);
     if (packet.payload.empty()) return;
-    ruleset_.packet_prefilter(subject).scan(packet.payload, candidates_);
-    if (packet.ends.protocol == ip_protocol::tcp && subject.established && !subject.stream_offset)
+    ruleset_.packet_prefilter(context).scan(packet.payload, candidates_);
+    if (packet.ends.protocol == ip_protocol::tcp && context.established && !context.stream_offset)
         for_stream.scan(packet.payload, candidates_);
 }
 
-bool Detector::passes_packet_tests(const Ruleset::Entry& entry, const Subject& subject) {
-    if (!entry.admits(subject) || !entry.rule->header.matches(subject.packet)) return false;
+bool Detector::passes_packet_tests(const Ruleset::Entry& entry, const PacketContext& context) {
+    if (!entry.admits(context) || !entry.rule->header.matches(context.packet)) return false;
     return std::ranges::all_of(entry.rule->packet_tests,
-                               [&](const Rule::PacketTest& test) { return test(subject); });
+                               [&](const Rule::PacketTest& test) { return test(context); });
 }
 
 bool Detector::matches_any(const Steps& steps, std::span<const Bytes> chunks) {
@@ -96,60 +96,60 @@ bool Detector::matches_any(const Steps& steps, std::span<const Window> windows) 
         windows, [&](const Window& window) { return matcher_.matches(steps, window); });
 }
 
-void Detector::try_packet_rule(RuleId id, const Subject& subject) {
+void Detector::try_packet_rule(RuleId id, const PacketContext& context) {
     const Ruleset::Entry& entry = ruleset_[id];
-    const Packet& packet = subject.packet;
+    const Packet& packet = context.packet;
 
     if (entry.type == RuleType::transaction) {
         led_by_payload_.push_back(id);
         return;
     }
     if ((entry.type == RuleType::packet && packet.is_pseudo()) ||
-        (entry.type == RuleType::protocol_only && !subject.protocol_just_decided))
+        (entry.type == RuleType::protocol_only && !context.protocol_just_decided))
         return;
-    if (!passes_packet_tests(entry, subject)) {
-        await_state(id, subject);
+    if (!passes_packet_tests(entry, context)) {
+        await_state(id, context);
         return;
     }
 
     const Rule& rule = *entry.rule;
-    matcher_.begin_rule(rule, subject.variables);
+    matcher_.begin_rule(rule, context.variables);
     bool in_stream = false;
     if (!rule.payload.empty()) {
         in_stream =
-            rule.type != RuleType::packet && matches_any(rule.payload, subject.stream.fresh);
+            rule.type != RuleType::packet && matches_any(rule.payload, context.stream.fresh);
         const bool sees_packet = !packet.payload.empty() && !rule.stream_only &&
-                                 (rule.type != RuleType::stream || !subject.stream_offset);
+                                 (rule.type != RuleType::stream || !context.stream_offset);
         if (!in_stream && !(sees_packet && matcher_.matches(rule.payload, {packet.payload})))
             return;
     }
     for (const Check& check : rule.checks)
         if (!matches_any(check.steps, views_.of_packet(*check.view, packet))) return;
-    if (!conclude(id, subject,
-                  {.transaction = guess_transaction(rule, subject), .in_stream = in_stream}))
-        await_state(id, subject);
+    if (!conclude(id, context,
+                  {.transaction = guess_transaction(rule, context), .in_stream = in_stream}))
+        await_state(id, context);
 }
 
-void Detector::await_state(RuleId id, const Subject& subject) {
-    if (subject.transactions_due && ruleset_[id].reads_state) awaiting_state_.push_back(id);
+void Detector::await_state(RuleId id, const PacketContext& context) {
+    if (context.transactions_due && ruleset_[id].reads_state) awaiting_state_.push_back(id);
 }
 
-void Detector::retry_packet_rules(const Subject& subject) {
+void Detector::retry_packet_rules(const PacketContext& context) {
     retried_.swap(awaiting_state_);
     views_.forget();
-    try_each(retried_, [&](RuleId id) { try_packet_rule(id, subject); });
+    try_each(retried_, [&](RuleId id) { try_packet_rule(id, context); });
     retried_.clear();
 }
 
 // A datagram is its transaction. Over TCP, the guess is made only if there is no other choice.
-Transaction* Detector::guess_transaction(const Rule& rule, const Subject& subject) const {
-    if (subject.conversation == nullptr) return nullptr;
-    const bool certain = subject.packet.is_udp() && rule.protocols != ProtocolSet::any();
+Transaction* Detector::guess_transaction(const Rule& rule, const PacketContext& context) const {
+    if (context.conversation == nullptr) return nullptr;
+    const bool certain = context.packet.is_udp() && rule.protocols != ProtocolSet::any();
     if (!certain && !settings_.guess_transactions) return nullptr;
     Transaction* only = nullptr;
-    for (const Owned<Transaction>& transaction : subject.conversation->transactions) {
-        if (transaction->notes.inspected[subject.direction] ||
-            transaction->only_direction == opposite(subject.direction))
+    for (const Owned<Transaction>& transaction : context.conversation->transactions) {
+        if (transaction->notes.inspected[context.direction] ||
+            transaction->only_direction == opposite(context.direction))
             continue;
         if (only != nullptr) return certain ? only : nullptr;
         only = transaction.get();
@@ -157,24 +157,24 @@ Transaction* Detector::guess_transaction(const Rule& rule, const Subject& subjec
     return only;
 }
 
-bool Detector::conclude(RuleId id, const Subject& subject, const Site& site) {
+bool Detector::conclude(RuleId id, const PacketContext& context, const Site& site) {
     const auto [transaction, frame, in_stream] = site;
     const Rule& rule = *ruleset_[id].rule;
     if (!std::ranges::all_of(rule.host_bits,
-                             [&](const HostBit& bit) { return hosts_.holds(bit, subject.packet); }))
+                             [&](const HostBit& bit) { return hosts_.holds(bit, context.packet); }))
         return false;
     for (const WantedText& wanted : rule.packet_texts)
         if (!wanted.is_in(findings_.packet_variables)) return false;
     if (!profile_.empty()) ++profile_[id].matches;
-    for (const HostBit& bit : rule.host_bits) hosts_.apply(bit, subject.packet);
-    Consequences consequences{subject, transaction};
+    for (const HostBit& bit : rule.host_bits) hosts_.apply(bit, context.packet);
+    Consequences consequences{context, transaction};
     for (const Rule::Effect& effect : rule.effects) effect(consequences);
     state_changed_ = state_changed_ || rule.uses.any(&Rule::Use::writes);
     bypass_ = bypass_ || consequences.bypass;
     findings_.stores_a_file = findings_.stores_a_file || consequences.stores_a_file;
 
     const bool guessed =
-        transaction != nullptr && rule.type < RuleType::frame && !subject.packet.is_udp();
+        transaction != nullptr && rule.type < RuleType::frame && !context.packet.is_udp();
     Alert alert{&rule, id, rule.action, transaction, frame, in_stream, guessed, ByteBuffer{pool_}};
     for (const auto& [name, number, text] : matcher_.captures) {
         if (name->kind == VariableName::Kind::alert_text) {
@@ -183,8 +183,8 @@ bool Detector::conclude(RuleId id, const Subject& subject, const Site& site) {
             json.raw(text.view());
         } else if (name->kind == VariableName::Kind::packet_text) {
             findings_.packet_variables.set(name).text.assign(text.view());
-        } else if (subject.variables != nullptr) {
-            subject.variables->set(name).text.assign(text.view());
+        } else if (context.variables != nullptr) {
+            context.variables->set(name).text.assign(text.view());
         }
     }
     // A rule that only sets state has nothing left to decide, and need not wait at the gate.

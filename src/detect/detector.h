@@ -17,7 +17,7 @@ struct DetectSettings {
     bool guess_transactions;
     bool ips;
     bool inline_inspection;
-    bool has_referee;
+    bool defers_thresholds;
     bool profiles_rules;
 };
 
@@ -34,8 +34,8 @@ public:
 
     Detector(const Ruleset& ruleset, const DetectSettings& settings, Lasting& lasting);
 
-    // The findings last until the next call. `notes` are those of the subject's flow.
-    const Findings& inspect(Subject& subject, FlowNotes* notes);
+    // The findings last until the next call. `notes` are those of the packet's flow.
+    const Findings& inspect(PacketContext& context, FlowNotes* notes);
 
     const Ruleset& ruleset() const { return ruleset_; }
     void advance(const Tick& tick) { hosts_.advance(tick); }
@@ -45,9 +45,9 @@ public:
 private:
     enum class Outcome : std::uint8_t { match, not_yet, never_will };
 
-    // One transaction's inspection in the subject's direction.
+    // One transaction's inspection in the packet's direction.
     struct Pass {
-        const Subject& subject;
+        const PacketContext& context;
         Transaction& transaction;
         Progress complete;
         bool flow_ends;
@@ -74,24 +74,24 @@ private:
     }
 
     // detector.cpp
-    void find_packet_candidates(const Subject& subject);
-    void try_packet_rule(RuleId id, const Subject& subject);
-    void await_state(RuleId id, const Subject& subject);
-    void retry_packet_rules(const Subject& subject);
-    bool passes_packet_tests(const Ruleset::Entry& entry, const Subject& subject);
+    void find_packet_candidates(const PacketContext& context);
+    void try_packet_rule(RuleId id, const PacketContext& context);
+    void await_state(RuleId id, const PacketContext& context);
+    void retry_packet_rules(const PacketContext& context);
+    bool passes_packet_tests(const Ruleset::Entry& entry, const PacketContext& context);
     bool matches_any(const Steps& steps, std::span<const Bytes> chunks);
     bool matches_any(const Steps& steps, std::span<const Window> windows);
-    Transaction* guess_transaction(const Rule& rule, const Subject& subject) const;
+    Transaction* guess_transaction(const Rule& rule, const PacketContext& context) const;
     // Applies the rule's effects and queues its alert, unless a host's bit or `pktvar` says no.
-    bool conclude(RuleId id, const Subject& subject, const Site& site);
+    bool conclude(RuleId id, const PacketContext& context, const Site& site);
 
     // frame_detection.cpp
-    void inspect_frames(const Subject& subject);
-    void find_windows(Frame& frame, const Subject& subject);
-    void try_frame_rule(RuleId id, const Frame& frame, const Subject& subject);
+    void inspect_frames(const PacketContext& context);
+    void find_windows(Frame& frame, const PacketContext& context);
+    void try_frame_rule(RuleId id, const Frame& frame, const PacketContext& context);
 
     // transaction_detection.cpp
-    void inspect_transactions(const Subject& subject);
+    void inspect_transactions(const PacketContext& context);
     void find_transaction_candidates(const Pass& pass);
     void try_transaction_rule(RuleId id, const Pass& pass);
     bool restore_variables(const Rule& rule, std::size_t checks_passed, const Pass& pass);

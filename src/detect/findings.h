@@ -2,12 +2,12 @@
 
 #include <vector>
 
-#include "detect/candidates.h"
 #include "detect/host_state.h"
+#include "search/candidates.h"
 
 namespace hornbill {
 
-// A threshold that is left to the referee.
+// A threshold that is left to the writer.
 struct PendingThreshold {
     Threshold threshold;
     TallyTable::Lease lease;
@@ -35,7 +35,7 @@ struct Findings {
     std::vector<Alert> alerts;
     FlowVariables packet_variables;
     const Rule* dropping = nullptr;  // the first to drop the packet, with an alert or without
-    bool await_referee = false;      // the alerts do, because one has a pending threshold
+    bool has_deferred = false;       // the alerts do, because one has a pending threshold
     bool tagged = false;
     bool starts_tag = false;  // its alert logs it, so it does not count as tagged
     bool stores_a_file = false;

@@ -4,8 +4,8 @@
 
 #include "base/pool.h"
 #include "detect/counters.h"
-#include "detect/gate.h"
 #include "flow/capture_clock.h"
+#include "order/gate.h"
 #include "rules/rule.h"
 
 namespace hornbill {

@@ -1,6 +1,6 @@
 #include "detect/look_back.h"
 
-#include "detect/find.h"
+#include "search/find.h"
 
 namespace hornbill {
 

@@ -1,6 +1,8 @@
 #pragma once
 
-#include "detect/prefilter.h"
+#include "search/prefilter.h"
+
+#include "detect/literal_choice.h"
 
 namespace hornbill {
 

@@ -6,9 +6,10 @@ namespace hornbill {
 namespace {
 
 constexpr Field source_port_field{
-    [](const Subject& s) { return Field::Value{s.packet.ends.source_port}; }, UINT16_MAX};
+    [](const PacketContext& s) { return Field::Value{s.packet.ends.source_port}; }, UINT16_MAX};
 constexpr Field destination_port_field{
-    [](const Subject& s) { return Field::Value{s.packet.ends.destination_port}; }, UINT16_MAX};
+    [](const PacketContext& s) { return Field::Value{s.packet.ends.destination_port}; },
+    UINT16_MAX};
 
 // The share of packets that might have one of the values.
 double share_of(const NumberSet& values, const Field& field) {
@@ -108,13 +109,13 @@ void RuleIndex::compile() {
     for (auto& [field, index] : by_field_) index.compile();
 }
 
-void RuleIndex::find(const Subject& subject, Candidates& candidates) const {
-    const Packet& packet = subject.packet;
+void RuleIndex::find(const PacketContext& context, Candidates& candidates) const {
+    const Packet& packet = context.packet;
     candidates.add(by_ip_protocol_[packet.ends.protocol]);
     candidates.add(by_source_.find(packet.ends.source));
     candidates.add(by_destination_.find(packet.ends.destination));
     for (const auto& [field, index] : by_field_)
-        if (const Field::Value value = field->read(subject); value.is_present)
+        if (const Field::Value value = field->read(context); value.is_present)
             candidates.add(index.find(value.number));
 
     const auto add_events = [&](EventKey::Source source, const auto& raised) {
@@ -125,8 +126,8 @@ void RuleIndex::find(const Subject& subject, Candidates& candidates) const {
         });
     };
     add_events(EventKey::Source::decoder, packet.events);
-    add_events(EventKey::Source::stream, subject.stream_events);
-    add_events(EventKey::Source::recognition, subject.recognition_events);
+    add_events(EventKey::Source::stream, context.stream_events);
+    add_events(EventKey::Source::recognition, context.recognition_events);
 }
 
 }  // namespace hornbill

@@ -4,8 +4,8 @@
 #include <bitset>
 #include <vector>
 
-#include "detect/candidates.h"
 #include "rules/rule.h"
+#include "search/candidates.h"
 
 namespace hornbill {
 
@@ -50,7 +50,7 @@ public:
     void add(const Rule& rule, RuleId id);
     void compile();
 
-    void find(const Subject& subject, Candidates& candidates) const;
+    void find(const PacketContext& context, Candidates& candidates) const;
 
 private:
     IntervalIndex<std::uint64_t>& index_of(const Field& field);

@@ -4,8 +4,10 @@
 
 #include "base/heap.h"
 #include "base/parallel.h"
+#include "detect/match_observer.h"
 #include "detect/rule_order.h"
-#include "detect/witness.h"
+
+#include "detect/literal_choice.h"
 
 namespace hornbill {
 
@@ -25,7 +27,7 @@ std::uint64_t port_filter(const NumberSet* ports) {
 }  // namespace
 
 Ruleset::Ruleset(LoadedRules loaded, const Setting& config, const Options& options)
-    : loaded_{std::move(loaded)}, witness_{options.witness}, plans_(context().protocols.size()) {
+    : loaded_{std::move(loaded)}, observer_{options.observer}, plans_(context().protocols.size()) {
     sort_rules(loaded_.rules, config["action-order"]);
     for (const std::unique_ptr<Rule>& rule : loaded_.rules) {
         const auto id = static_cast<RuleId>(entries_.size());
@@ -35,7 +37,7 @@ Ruleset::Ruleset(LoadedRules loaded, const Setting& config, const Options& optio
                             port_filter(rule->header.source_ports.get()),
                             port_filter(rule->header.destination_ports.get())});
         const bool use_literal =
-            options.prefilter && (witness_ == nullptr || !witness_->wants_every_try(*rule));
+            options.prefilter && (observer_ == nullptr || !observer_->wants_every_try(*rule));
         if (rule->type == RuleType::transaction) {
             file_transaction_rule(*rule, id, use_literal);
         } else if (rule->type == RuleType::frame) {

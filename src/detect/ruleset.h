@@ -12,7 +12,7 @@
 
 namespace hornbill {
 
-class Witness;
+class MatchObserver;
 
 // A body may wait for the end of its message, which can be stages later: after a trailer, say.
 inline bool grows_to_the_end(const StickyBuffer& row) {
@@ -27,7 +27,7 @@ public:
         // The slow ways, against which the quick ones are tested.
         Vectors vectors = best_vectors();
         bool prefilter = true;
-        Witness* witness = nullptr;
+        MatchObserver* observer = nullptr;
     };
 
     // What is needed to pass over most candidates without touching the rule itself.
@@ -37,13 +37,13 @@ public:
             return std::uint64_t{1} << port % port_bits;
         }
 
-        bool admits(const Subject& subject) const {
-            const Endpoints& ends = subject.packet.ends;
+        bool admits(const PacketContext& context) const {
+            const Endpoints& ends = context.packet.ends;
             return (source_ports & port_bit(ends.source_port)) != 0 &&
                    (destination_ports & port_bit(ends.destination_port)) != 0 &&
-                   protocols.contains(subject.protocol()) && directions[subject.direction] &&
-                   (subject.established ? when_established : when_not_established) &&
-                   (subject.flow != nullptr || !needs_flow);
+                   protocols.contains(context.protocol()) && directions[context.direction] &&
+                   (context.established ? when_established : when_not_established) &&
+                   (context.flow != nullptr || !needs_flow);
         }
 
         const Rule* rule;
@@ -84,9 +84,9 @@ public:
     const RuleIndex& first_packet_rules() const { return first_packet_rules_; }
     const RuleIndex& every_packet_rules() const { return every_packet_rules_; }
     const RuleIndex& every_payload_rules() const { return every_payload_rules_; }
-    const PacketPrefilter& packet_prefilter(const Subject& subject) const {
-        return packet_prefilters_[transport_class(subject.packet.ends.protocol)]
-                                 [subject.established ? 1 : 0][subject.direction];
+    const PacketPrefilter& packet_prefilter(const PacketContext& context) const {
+        return packet_prefilters_[transport_class(context.packet.ends.protocol)]
+                                 [context.established ? 1 : 0][context.direction];
     }
     const Prefilter& stream_prefilter(Direction direction) const {
         return stream_prefilters_[direction];
@@ -98,7 +98,7 @@ public:
     const LookBack& look_back(Direction direction) const { return look_backs_[direction]; }
 
     bool tags_hosts() const { return tags_hosts_; }
-    Witness* witness() const { return witness_; }
+    MatchObserver* observer() const { return observer_; }
 
 private:
     static std::size_t transport_class(std::size_t protocol) {
@@ -115,7 +115,7 @@ private:
     void compile(const Options& options);
 
     LoadedRules loaded_;
-    Witness* witness_;
+    MatchObserver* observer_;
     std::vector<Entry> entries_;
     RuleIndex first_packet_rules_, every_packet_rules_, every_payload_rules_;
     std::array<std::array<PerDirection<PacketPrefilter>, 2>, 3>

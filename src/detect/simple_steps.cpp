@@ -2,10 +2,10 @@
 #include <bit>
 #include <cmath>
 
-#include "base/ber.h"
 #include "base/text.h"
+#include "codec/ber.h"
 #include "detect/step_matcher.h"
-#include "rules/dataset.h"
+#include "rules/lists/dataset.h"
 
 namespace hornbill {
 namespace {

@@ -3,10 +3,10 @@
 
 #include <algorithm>
 
-#include "base/json.h"
-#include "detect/find.h"
-#include "detect/witness.h"
-#include "rules/transforms.h"
+#include "codec/json.h"
+#include "detect/match_observer.h"
+#include "rules/keywords/transforms.h"
+#include "search/find.h"
 
 namespace hornbill {
 
@@ -24,8 +24,8 @@ StepMatcher::Outcome StepMatcher::run(Rest steps, const Window& window, std::siz
 }
 
 bool StepMatcher::pause(const Step& next, const Window& window, std::size_t cursor) {
-    if (witness_ != nullptr) {
-        Witness::Arrival arrival{next, window, cursor, regex};
+    if (observer_ != nullptr) {
+        MatchObserver::Arrival arrival{next, window, cursor, regex};
         std::visit(
             [&]<typename Kind>(const Kind& kind) {
                 if constexpr (std::is_same_v<Kind, Content>) {
@@ -38,7 +38,7 @@ bool StepMatcher::pause(const Step& next, const Window& window, std::size_t curs
                 }
             },
             next.base());
-        witness_->arrives(arrival);
+        observer_->arrives(arrival);
     }
     if (tries_ != most_tries_) return true;
     give_up("unseen.recursion_limit");
@@ -93,15 +93,15 @@ StepMatcher::Outcome StepMatcher::step(const Content& content, Rest rest, const 
 StepMatcher::Outcome StepMatcher::step(const Pcre& pcre, Rest rest, const Window& window,
                                        std::size_t cursor) {
     const std::size_t base = pcre.relative ? cursor : 0;
-    const Bytes subject = after(window.bytes, base);
-    for (std::size_t start = 0; start <= subject.size();) {
-        const RegexMatcher::Outcome result = regex.match(*pcre.regex, subject, start);
+    const Bytes context = after(window.bytes, base);
+    for (std::size_t start = 0; start <= context.size();) {
+        const RegexMatcher::Outcome result = regex.match(*pcre.regex, context, start);
         if (result == RegexMatcher::Outcome::gave_up) give_up("unseen.pcre_limit");
         if (pcre.negated && result == RegexMatcher::Outcome::no_match)
             return run(rest, window, cursor);
         if (pcre.negated || result != RegexMatcher::Outcome::match) break;
         const RegexMatcher::Span whole = regex.group(0).value_or(RegexMatcher::Span{start, start});
-        capture(pcre, subject);
+        capture(pcre, context);
         const Outcome outcome = run(rest, window, base + whole.end);
         if (outcome != Outcome::no_match || !pcre.retry) return outcome;
         start = std::max(start, whole.start) + 1;
@@ -109,11 +109,11 @@ StepMatcher::Outcome StepMatcher::step(const Pcre& pcre, Rest rest, const Window
     return Outcome::no_match;
 }
 
-void StepMatcher::capture(const Pcre& pcre, Bytes subject) {
+void StepMatcher::capture(const Pcre& pcre, Bytes context) {
     for (const auto& [group, name] : pcre.captures) {
         const auto span = regex.group(group);
         if (!span) continue;
-        const Bytes text = first(subject.substr(span->start, span->end - span->start), UINT16_MAX);
+        const Bytes text = first(context.substr(span->start, span->end - span->start), UINT16_MAX);
         ByteBuffer& kept = captures.set(name).text;
         kept.clear();
         if (name->kind == VariableName::Kind::alert_text) {

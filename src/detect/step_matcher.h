@@ -4,13 +4,13 @@
 #include <span>
 
 #include "detect/host_state.h"
-#include "inspect/body.h"
+#include "protocol/body.h"
 #include "rules/regex.h"
 #include "rules/steps.h"
 
 namespace hornbill {
 
-class Witness;
+class MatchObserver;
 
 // Runs a rule's steps on a buffer, going back to later occurrences where that can help.
 class StepMatcher {
@@ -18,10 +18,10 @@ class StepMatcher {
 
 public:
     StepMatcher(std::size_t most_tries, HostState& hosts, DetectCounters& counters,
-                Witness* witness = nullptr)
+                MatchObserver* observer = nullptr)
         : most_tries_{most_tries == 0 ? SIZE_MAX : most_tries},
-          first_pause_{witness != nullptr ? 0 : most_tries_},
-          witness_{witness},
+          first_pause_{observer != nullptr ? 0 : most_tries_},
+          observer_{observer},
           hosts_{hosts},
           counters_{counters} {}
 
@@ -49,7 +49,7 @@ private:
     // Recursion goes as deep as the rule is long, whatever the input.
     Outcome run(Rest steps, const Window& window, std::size_t cursor);
     [[gnu::cold]] void give_up(Named<detect_counter_names> limit);
-    // Tells a witness of the step. Returns whether another try is allowed.
+    // Tells an observer of the step. Returns whether another try is allowed.
     [[gnu::cold]] bool pause(const Step& next, const Window& window, std::size_t cursor);
 
     Outcome step(const Content& content, Rest rest, const Window& window, std::size_t cursor);
@@ -78,7 +78,7 @@ private:
     };
     std::optional<Number> read(const NumberField& field, Bytes bytes, std::size_t cursor) const;
     Range range_of(const Content& content, const Window& window, std::size_t cursor) const;
-    void capture(const Pcre& pcre, Bytes subject);
+    void capture(const Pcre& pcre, Bytes context);
 
     std::uint64_t value_of(const Operand& operand) const {
         const auto value = static_cast<std::uint64_t>(operand.value);
@@ -91,10 +91,10 @@ private:
     }
 
     std::size_t most_tries_;
-    // The limit and a witness share one comparison: from this try on, each step pauses.
+    // The limit and an observer share one comparison: from this try on, each step pauses.
     std::size_t first_pause_;
     std::size_t tries_ = 0;
-    Witness* witness_;
+    MatchObserver* observer_;
     HostState& hosts_;
     DetectCounters& counters_;
     const Rule* rule_ = nullptr;

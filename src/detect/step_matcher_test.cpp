@@ -2,10 +2,10 @@
 
 #include <gtest/gtest.h>
 
-#include "base/test_support.h"
 #include "base/text.h"
 #include "rules/rule_context.h"
 #include "rules/rule_parser.h"
+#include "testing/support.h"
 
 namespace hornbill {
 namespace {

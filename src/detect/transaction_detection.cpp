@@ -2,8 +2,8 @@
 #include <algorithm>
 
 #include "detect/detector.h"
+#include "detect/match_observer.h"
 #include "detect/rule_order.h"
-#include "detect/witness.h"
 
 namespace hornbill {
 namespace {
@@ -35,11 +35,11 @@ void mark_bodies_inspected(Transaction& transaction, Direction direction, bool f
 
 }  // namespace
 
-void Detector::inspect_transactions(const Subject& subject) {
-    const Direction direction = subject.direction;
-    const Progress complete = ruleset_.context().protocols[subject.protocol()].complete(direction);
-    const bool flow_ends = subject.packet.layer->origin == Origin::flow_end;
-    for (const Owned<Transaction>& transaction : subject.conversation->transactions) {
+void Detector::inspect_transactions(const PacketContext& context) {
+    const Direction direction = context.direction;
+    const Progress complete = ruleset_.context().protocols[context.protocol()].complete(direction);
+    const bool flow_ends = context.packet.layer->origin == Origin::flow_end;
+    for (const Owned<Transaction>& transaction : context.conversation->transactions) {
         Transaction::Notes& notes = transaction->notes;
         const Progress progress = transaction->progress[direction];
         if (notes.inspected[direction] || transaction->only_direction == opposite(direction))
@@ -53,8 +53,8 @@ void Detector::inspect_transactions(const Subject& subject) {
                     partial.checks_passed = 0;
         ScanPace& pace = notes.pace[direction];
         const bool defers = !flow_ends && pace.defers(progress);
-        if (subject.flow->is_inspected()) {
-            const Pass pass{subject, *transaction, complete, flow_ends, defers};
+        if (context.flow->is_inspected()) {
+            const Pass pass{context, *transaction, complete, flow_ends, defers};
             views_.forget();
             find_transaction_candidates(pass);
             try_each(candidates_.in_order(), [&](RuleId id) { try_transaction_rule(id, pass); });
@@ -69,8 +69,8 @@ void Detector::inspect_transactions(const Subject& subject) {
 
 void Detector::find_transaction_candidates(const Pass& pass) {
     Transaction& transaction = pass.transaction;
-    const Direction direction = pass.subject.direction;
-    const Ruleset::TransactionPlan& plan = ruleset_.plan(pass.subject.protocol(), direction);
+    const Direction direction = pass.context.direction;
+    const Ruleset::TransactionPlan& plan = ruleset_.plan(pass.context.protocol(), direction);
     const Progress progress = transaction.progress[direction];
     const int scanned = pass.is_deferring ? progress + 1 : transaction.notes.scanned[direction];
     for (const Ruleset::BufferScan& scan : plan.scans) {
@@ -93,11 +93,11 @@ void Detector::find_transaction_candidates(const Pass& pass) {
 
 void Detector::try_transaction_rule(RuleId id, const Pass& pass) {
     const Ruleset::Entry& entry = ruleset_[id];
-    const Direction direction = pass.subject.direction;
+    const Direction direction = pass.context.direction;
     auto& partials = pass.transaction.notes.partial_matches[direction];
     const auto place = std::ranges::lower_bound(partials, id, {}, &PartialMatch::rule);
     const bool resumed = place != partials.end() && place->rule == id;
-    if (resumed ? !place->is_open() : !passes_packet_tests(entry, pass.subject)) return;
+    if (resumed ? !place->is_open() : !passes_packet_tests(entry, pass.context)) return;
 
     const Rule& rule = *entry.rule;
     if (pass.is_deferring && resumed && reads_whole_buffer(rule.checks[place->checks_passed]))
@@ -106,7 +106,7 @@ void Detector::try_transaction_rule(RuleId id, const Pass& pass) {
     const bool is_bare_hook = rule.hook && rule.checks.size() == 1;
     const bool in_hooked_stage = is_bare_hook && rule.hook == pass.transaction.progress[direction];
     if (is_bare_hook && resumed && !in_hooked_stage) return;
-    matcher_.begin_rule(rule, pass.subject.variables, pass.transaction.little_endian);
+    matcher_.begin_rule(rule, pass.context.variables, pass.transaction.little_endian);
     std::uint32_t passed = resumed ? place->checks_passed : 0;
     if (rule.shares_variables && !restore_variables(rule, passed, pass)) return;
     Outcome outcome = Outcome::match;
@@ -114,9 +114,9 @@ void Detector::try_transaction_rule(RuleId id, const Pass& pass) {
            (outcome = try_check(rule.checks[passed], rule, pass)) == Outcome::match)
         ++passed;
     if (outcome == Outcome::match)
-        conclude(id, pass.subject, {.transaction = &pass.transaction, .in_stream = true});
-    if (Witness* witness = ruleset_.witness()) [[unlikely]]
-        witness->tried(rule, pass.subject, pass.transaction, {id, passed}, resumed);
+        conclude(id, pass.context, {.transaction = &pass.transaction, .in_stream = true});
+    if (MatchObserver* observer = ruleset_.observer()) [[unlikely]]
+        observer->tried(rule, pass.context, pass.transaction, {id, passed}, resumed);
 
     // Until its lead has passed, it is the prefilter that brings a rule back.
     const bool worth_keeping = outcome == Outcome::match ||
@@ -138,26 +138,26 @@ bool Detector::restore_variables(const Rule& rule, std::size_t checks_passed, co
 }
 
 Detector::Outcome Detector::try_check(const Check& check, const Rule& rule, const Pass& pass) {
-    const Subject& subject = pass.subject;
+    const PacketContext& context = pass.context;
     const auto match_or = [](bool matched, Outcome otherwise) {
         return matched ? Outcome::match : otherwise;
     };
     if (check.is_of_packet())
-        return match_or(matches_any(check.steps, views_.of_packet(*check.view, subject.packet)),
+        return match_or(matches_any(check.steps, views_.of_packet(*check.view, context.packet)),
                         Outcome::never_will);
     if (check.is_of_payload()) {
-        if (subject.tcp == nullptr)
-            return match_or(matcher_.matches(check.steps, {subject.packet.payload}),
+        if (context.tcp == nullptr)
+            return match_or(matcher_.matches(check.steps, {context.packet.payload}),
                             Outcome::not_yet);
-        return match_or(matches_any(check.steps, rule.looks_back ? subject.stream.with_look_back
-                                                                 : subject.stream.fresh),
+        return match_or(matches_any(check.steps, rule.looks_back ? context.stream.with_look_back
+                                                                 : context.stream.fresh),
                         Outcome::not_yet);
     }
 
     Transaction& transaction = pass.transaction;
-    const Direction direction = check.direction.value_or(subject.direction);
+    const Direction direction = check.direction.value_or(context.direction);
     const auto place = std::ranges::find_if(check.places(), [&](const Place& each) {
-        return each.protocol == subject.protocol() && each.ready[direction] != never;
+        return each.protocol == context.protocol() && each.ready[direction] != never;
     });
     if (place == check.places().end()) return Outcome::never_will;
     const Progress progress = transaction.progress[direction];
@@ -168,13 +168,13 @@ Detector::Outcome Detector::try_check(const Check& check, const Rule& rule, cons
     }
 
     const bool complete =
-        progress == ruleset_.context().protocols[subject.protocol()].complete(direction);
+        progress == ruleset_.context().protocols[context.protocol()].complete(direction);
     const StickyBuffer& row = *place->buffer;
     const bool is_final =
         complete || (progress > place->ready[direction] && !grows_to_the_end(row));
     const auto windows =
         views_.of_transaction(*check.view, *place, transaction, direction,
-                              pass.flow_ends || complete, direction != subject.direction);
+                              pass.flow_ends || complete, direction != context.direction);
     if (check.absence != Check::Absence::fails && is_absent(row, transaction, direction, windows))
         return match_or(is_final, Outcome::not_yet);
     if (check.absence == Check::Absence::is_required) return Outcome::never_will;

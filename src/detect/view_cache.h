@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "detect/counters.h"
-#include "inspect/file_typer.h"
+#include "protocol/file_typer.h"
 #include "rules/rule_context.h"
 
 namespace hornbill {

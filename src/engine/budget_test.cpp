@@ -2,7 +2,7 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
-#include "engine/test_rig.h"
+#include "testing/engine_rig.h"
 
 namespace hornbill {
 namespace {

@@ -1,5 +1,5 @@
 // Captures that pause, have wild dates, or mix two clocks.
-#include "engine/tcp_test_support.h"
+#include "testing/tcp_cases.h"
 
 namespace hornbill {
 namespace {

@@ -3,7 +3,8 @@
 #include <gmock/gmock.h>
 
 #include "base/encoding.h"
-#include "engine/test_rig.h"
+#include "codec/digests.h"
+#include "testing/engine_rig.h"
 
 namespace hornbill {
 namespace {

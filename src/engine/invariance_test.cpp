@@ -4,11 +4,11 @@
 
 #include <set>
 
-#include "app/dns/message_builder.h"
-#include "app/tls/handshake_builder.h"
-#include "base/test_support.h"
 #include "base/text.h"
-#include "engine/test_rig.h"
+#include "testing/dns_builder.h"
+#include "testing/engine_rig.h"
+#include "testing/support.h"
+#include "testing/tls_builder.h"
 
 namespace hornbill {
 namespace {

@@ -1,7 +1,7 @@
 // fast.log, and the options of EVE's records.
 #include <gmock/gmock.h>
 
-#include "engine/test_rig.h"
+#include "testing/engine_rig.h"
 
 namespace hornbill {
 namespace {

@@ -19,38 +19,38 @@ Fate fate_by(const Batch::Ruling& ruling) {
 
 }  // namespace
 
-Pipeline::Pipeline(const Blueprint& blueprint, Crew& crew, const std::vector<Source*>& sources,
-                   LogWriter& logs, Hooks hooks)
-    : worked_(crew.layout().count(Role::worker)),
-      blueprint_{blueprint},
-      crew_{crew},
-      layout_{crew.layout()},
+Pipeline::Pipeline(const Settings& settings, ThreadGroup& thread_group,
+                   const std::vector<Source*>& sources, LogWriter& logs, Hooks hooks)
+    : worked_(thread_group.layout().count(Role::worker)),
+      settings_{settings},
+      thread_group_{thread_group},
+      layout_{thread_group.layout()},
       logs_{logs},
       hooks_{std::move(hooks)},
-      shared_{blueprint.config, worked_.size(), layout_.steer_by_pair},
-      referee_{shared_.memcap, blueprint.detection.most_alerts},
-      census_{blueprint.outputs.census_lane()},
+      shared_{settings.config, worked_.size(), layout_.steer_by_pair},
+      deferred_{shared_.memcap, settings.detection.most_alerts},
+      run_totals_{settings.outputs.run_totals_lane()},
       workers_(worked_.size()),
       running_circuits_{sources.size()},
       meters_(layout_.threads.size()),
-      scoreboard_{layout_, meters_, sources.size()} {
+      collector_{layout_, meters_, sources.size()} {
     if (sources.size() > 1) shared_.gate.give_up_order();
     for (Source* source : sources) {
         Circuit& circuit =
-            circuits_.emplace_back(blueprint, *source,
+            circuits_.emplace_back(settings, *source,
                                    Reader::Table{circuits_.size(), workers_.size() / sources.size(),
                                                  layout_.steer_by_pair});
         while (circuit.ring.size() < (layout_.workers_read() ? 1 : batches_in_flight))
             circuit.ring.push_back(
-                std::make_unique<Batch>(workers_.size(), blueprint.outputs.buffer_lanes()));
+                std::make_unique<Batch>(workers_.size(), settings.outputs.buffer_lanes()));
     }
-    scoreboard_.note_rules(blueprint.ruleset());
+    collector_.note_rules(settings.ruleset());
 }
 
 template <typename Step>
-bool Pipeline::attempt(Step step) {
+bool Pipeline::attempt(Step serial) {
     try {
-        step();
+        serial();
         return true;
     } catch (...) {
         const std::scoped_lock lock{failure_mutex_};
@@ -64,10 +64,11 @@ bool Pipeline::attempt(Step step) {
 Stats Pipeline::run() {
     attempt([&] {
         for (Circuit& circuit : circuits_) circuit.source.start();
-        crew_.run([&](std::size_t thread) { run_thread(layout_.threads[thread], meters_[thread]); },
-                  hooks_.on_start);
+        thread_group_.run(
+            [&](std::size_t thread) { run_thread(layout_.threads[thread], meters_[thread]); },
+            hooks_.on_start);
     });
-    for (Circuit& circuit : circuits_) circuit.errands_done.reach(UINT64_MAX);
+    for (Circuit& circuit : circuits_) circuit.requests_done.reach(UINT64_MAX);
     if (failure_) {
         workers_.clear();  // what remains to be done may need their memory
         std::rethrow_exception(failure_);
@@ -86,22 +87,22 @@ void Pipeline::stop() {
     for (Circuit& circuit : circuits_) circuit.reader.stop();
 }
 
-void Pipeline::adopt(const Succession& succession) {
-    run_errand(&succession);
-    scoreboard_.note_rules(&succession.ruleset);
+void Pipeline::adopt(const RuleIdMap& id_map) {
+    run_request(&id_map);
+    collector_.note_rules(&id_map.ruleset);
 }
 
 StatsReport Pipeline::survey() {
-    run_errand(nullptr);
-    return scoreboard_.current_report(own_counters());
+    run_request(nullptr);
+    return collector_.current_report(own_counters());
 }
 
-void Pipeline::run_errand(const Succession* succession) {
-    const std::scoped_lock lock{errand_mutex_};
-    succession_ = succession;
-    const std::uint64_t number = ++errands_;
+void Pipeline::run_request(const RuleIdMap* id_map) {
+    const std::scoped_lock lock{request_mutex_};
+    id_map_ = id_map;
+    const std::uint64_t number = ++requests_;
     for (Circuit& circuit : circuits_) circuit.source.wake();
-    for (Circuit& circuit : circuits_) circuit.errands_done.wait_for(number);
+    for (Circuit& circuit : circuits_) circuit.requests_done.wait_for(number);
 }
 
 void Pipeline::run_thread(const ThreadPlan& plan, ThreadMeter& meter) {
@@ -116,7 +117,7 @@ void Pipeline::run_thread(const ThreadPlan& plan, ThreadMeter& meter) {
     if (plan.role == Role::worker)
         attempt([&] {
             workers_[plan.index] =
-                std::make_unique<Worker>(blueprint_, shared_, plan.index, workers_.size());
+                std::make_unique<Worker>(settings_, shared_, plan.index, workers_.size());
         });
     const std::size_t circuit = layout_.workers_read() ? plan.index : 0;
     const auto& ring = circuits_[circuit].ring;
@@ -159,8 +160,8 @@ void Pipeline::do_share(const ThreadPlan& plan, std::size_t circuit, Batch& batc
     if (finishes)
         own.can_write =
             own.can_write && attempt([&] {
-                referee_.decide(batch.events);
-                census_.take(batch.events);
+                deferred_.decide(batch.events);
+                run_totals_.take(batch.events);
                 logs_.write(batch.events);
                 if (!has_failed_ && !batch.closing)
                     own.source.note_logged(batch.first_packet - 1 + batch.block.packets.size());
@@ -182,14 +183,14 @@ Milestone& Pipeline::progress_of(const ThreadPlan& plan) {
 void Pipeline::read(Circuit& circuit, Batch& batch) {
     // After a failed read, the second try closes the flows.
     if (!attempt([&] { circuit.reader.fill(batch); })) circuit.reader.fill(batch);
-    batch.errand = 0;
-    batch.succession = nullptr;
-    if (circuit.errands_begun < errands_) {
-        batch.errand = ++circuit.errands_begun;
-        batch.succession = succession_;
+    batch.request = 0;
+    batch.id_map = nullptr;
+    if (circuit.requests_begun < requests_) {
+        batch.request = ++circuit.requests_begun;
+        batch.id_map = id_map_;
     }
     batch.reader_stats.reset();
-    if (!batch.ends_interval && batch.errand == 0) return;
+    if (!batch.ends_interval && batch.request == 0) return;
     batch.reader_stats.emplace();  // the later stages go by it, even if counting fails
     attempt([&] { batch.reader_stats = circuit.reader.stats(); });
 }
@@ -201,18 +202,18 @@ void Pipeline::decode_all(Batch& batch) const {
     batch.decoded.reserve(count);  // so that none moves
     for (auto& items : batch.items)
         for (Batch::Item& item : items)
-            item.decoded = &batch.decoded.emplace_back(decode(item.layer, blueprint_.decoder));
+            item.decoded = &batch.decoded.emplace_back(decode(item.layer, settings_.decoder));
 }
 
 void Pipeline::work(Batch& batch, std::size_t worker) {
     batch.events[worker].clear();
     batch.rulings[worker].clear();
     if (workers_[worker] && !attempt([&] {
-            if (batch.succession != nullptr) workers_[worker]->adopt(*batch.succession);
+            if (batch.id_map != nullptr) workers_[worker]->adopt(*batch.id_map);
             workers_[worker]->work(batch);
         }))
         workers_[worker].reset();
-    shared_.gate.rest(worker, batch.next_step);
+    shared_.gate.rest(worker, batch.next_serial);
 }
 
 void Pipeline::enforce(Circuit& circuit, Batch& batch) {
@@ -230,7 +231,7 @@ void Pipeline::enforce(Circuit& circuit, Batch& batch) {
     // Only now, since a reset that overtook its flow's earlier packets would be ignored.
     for (const Batch::Ruling& ruling : batch.rulings | std::views::join)
         if (ruling.verdict.rejected != Rejected::nobody && hooks_.rejecter != nullptr &&
-            !hooks_.rejecter->reject(decode(*ruling.layer, blueprint_.decoder), ruling.verdict,
+            !hooks_.rejecter->reject(decode(*ruling.layer, settings_.decoder), ruling.verdict,
                                      batch.block.file_name))
             ++unsent_rejections_;
 }
@@ -239,21 +240,21 @@ void Pipeline::report(std::size_t circuit, const Batch& batch) {
     Circuit& own = circuits_[circuit];
     // The closing warnings need the counters even if the logs have failed.
     bool is_due = false;
-    attempt([&] { is_due = scoreboard_.post(circuit, batch); });
+    attempt([&] { is_due = collector_.post(circuit, batch); });
     own.can_write = own.can_write && attempt([&] {
                         if (!is_due) return;
-                        const StatsReport stats = scoreboard_.next_report(own_counters());
+                        const StatsReport stats = collector_.next_report(own_counters());
                         logs_.write(stats);
                         if (hooks_.on_report && !batch.is_last) hooks_.on_report(stats.totals);
                     });
-    if (batch.errand != 0) own.errands_done.reach(batch.errand);
+    if (batch.request != 0) own.requests_done.reach(batch.request);
     if (batch.is_last && --running_circuits_ == 0 && layout_.is_live) logs_.backlog()->end();
 }
 
 Stats Pipeline::own_counters() const {
     Stats stats;
-    referee_.report(stats);
-    census_.report(stats);
+    deferred_.report(stats);
+    run_totals_.report(stats);
     logs_.report(stats);
     if (layout_.is_live) stats.add("unseen.unsent_rejections", unsent_rejections_);
     return stats;

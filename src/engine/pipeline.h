@@ -8,14 +8,14 @@
 #include <vector>
 
 #include "base/milestone.h"
-#include "engine/crew.h"
+#include "capture/live/rejecter.h"
+#include "engine/counter_collector.h"
 #include "engine/reader.h"
-#include "engine/rejecter.h"
-#include "engine/scoreboard.h"
-#include "engine/worker.h"
-#include "output/census.h"
+#include "output/deferred_thresholds.h"
 #include "output/log_writer.h"
-#include "output/referee.h"
+#include "output/run_totals.h"
+#include "threads/thread_group.h"
+#include "worker/worker.h"
 
 namespace hornbill {
 
@@ -30,18 +30,18 @@ public:
         std::function<void(const Stats&)> on_report{};  // at each interval, from a busy thread
     };
 
-    Pipeline(const Blueprint& blueprint, Crew& crew, Source& source, LogWriter& logs)
-        : Pipeline{blueprint, crew, {&source}, logs, {}} {}
-    Pipeline(const Blueprint& blueprint, Crew& crew, const std::vector<Source*>& sources,
-             LogWriter& logs, Hooks hooks);
+    Pipeline(const Settings& settings, ThreadGroup& thread_group, Source& source, LogWriter& logs)
+        : Pipeline{settings, thread_group, {&source}, logs, {}} {}
+    Pipeline(const Settings& settings, ThreadGroup& thread_group,
+             const std::vector<Source*>& sources, LogWriter& logs, Hooks hooks);
 
     // Returns the final counters once all is written. If a stage has thrown, the others finish
     // what has been read, and then this throws it.
     Stats run();
     // After it, even if it has thrown: the counters as they were last reported.
-    Stats totals() const { return scoreboard_.current_report(own_counters()).totals; }
+    Stats totals() const { return collector_.current_report(own_counters()).totals; }
     // After it. Empty unless the setting `summary` is on.
-    const AlertTally& alerts() const { return census_.alerts(); }
+    const AlertTally& alerts() const { return run_totals_.alerts(); }
     RuleProfile rule_profile() const;
 
     // The rest is for any thread.
@@ -49,7 +49,7 @@ public:
     // Ends the input early.
     void stop();
     // Returns once no worker uses the earlier rules any more.
-    void adopt(const Succession& succession);
+    void adopt(const RuleIdMap& id_map);
     // Has every thread count anew.
     StatsReport survey();
 
@@ -59,14 +59,14 @@ public:
 private:
     // A source with the batches that it fills.
     struct Circuit {
-        Circuit(const Blueprint& blueprint, Source& from, const Reader::Table& table)
-            : source{from}, reader{blueprint, from, table} {}
+        Circuit(const Settings& settings, Source& from, const Reader::Table& table)
+            : source{from}, reader{settings, from, table} {}
 
-        Milestone errands_done;
+        Milestone requests_done;
         Source& source;
         Reader reader;
         std::vector<std::unique_ptr<Batch>> ring;
-        std::uint64_t errands_begun = 0;
+        std::uint64_t requests_begun = 0;
         bool is_closed = false;
         bool can_write = true;
     };
@@ -82,7 +82,7 @@ private:
     void enforce(Circuit& circuit, Batch& batch);
     void report(std::size_t circuit, const Batch& batch);
     Stats own_counters() const;
-    void run_errand(const Succession* succession);
+    void run_request(const RuleIdMap* id_map);
     // Runs a stage's step. Returns false, having stopped the input, if it throws.
     template <typename Step>
     bool attempt(Step step);
@@ -91,25 +91,25 @@ private:
     Milestone filled_, decoded_, finished_;
     std::vector<Milestone> worked_;
 
-    const Blueprint& blueprint_;
-    Crew& crew_;
+    const Settings& settings_;
+    ThreadGroup& thread_group_;
     const Layout& layout_;
     LogWriter& logs_;
     Hooks hooks_;
     SharedState shared_;
-    Referee referee_;
-    Census census_;
+    DeferredThresholds deferred_;
+    RunTotals run_totals_;
     std::deque<Circuit> circuits_;
     std::vector<std::unique_ptr<Worker>> workers_;  // null after a failure
     std::atomic<std::size_t> running_circuits_;
 
-    // An errand rides on the next batch of each circuit. There is one at a time.
-    std::mutex errand_mutex_;
-    const Succession* succession_ = nullptr;
-    std::atomic<std::uint64_t> errands_{0};
+    // A request rides on the next batch of each circuit. There is one at a time.
+    std::mutex request_mutex_;
+    const RuleIdMap* id_map_ = nullptr;
+    std::atomic<std::uint64_t> requests_{0};
 
     std::vector<ThreadMeter> meters_;
-    Scoreboard scoreboard_;
+    CounterCollector collector_;
     std::atomic<std::uint64_t> unsent_rejections_{0};
     std::mutex failure_mutex_;
     std::exception_ptr failure_;

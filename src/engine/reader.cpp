@@ -2,11 +2,11 @@
 
 namespace hornbill {
 
-Reader::Reader(const Blueprint& blueprint, Source& source, const Table& table)
+Reader::Reader(const Settings& settings, Source& source, const Table& table)
     : source_{source},
-      splitter_{blueprint.decoder, blueprint.config},
+      splitter_{settings.decoder, settings.config},
       table_{table},
-      stats_interval_{blueprint.outputs.stats_interval},
+      stats_interval_{settings.outputs.stats_interval},
       next_stats_{std::chrono::steady_clock::now() + stats_interval_} {}
 
 void Reader::fill(Batch& batch) {
@@ -20,13 +20,13 @@ void Reader::fill(Batch& batch) {
     if (!std::exchange(has_ended_, true) && !stopped_ && source_.fill(batch.block)) {
         if (batch.block.quiet_until) keep_time(batch, *batch.block.quiet_until);
         for (const CapturedPacket& packet : batch.block.packets) deal(batch, packet);
-        last_packet_step_ = step_;
+        last_packet_serial_ = serial_;
         has_ended_ = false;
     } else {
         batch.block.packets.clear();
         close_some_flows(batch);
     }
-    batch.next_step = step_;
+    batch.next_serial = serial_;
     const auto now = std::chrono::steady_clock::now();
     batch.ends_interval = batch.is_last || now >= next_stats_;
     while (next_stats_ <= now) next_stats_ += stats_interval_;
@@ -34,7 +34,7 @@ void Reader::fill(Batch& batch) {
 
 inline void Reader::keep_time(Batch& batch, Time time) {
     if (const auto tick = clock_.advance(time)) {
-        batch.ticks.push_back({*tick, step_++});
+        batch.ticks.push_back({*tick, serial_++});
         latest_.elapsed = tick->elapsed;
     }
     latest_.time = time;
@@ -61,7 +61,7 @@ inline Layer& Reader::add_item(Batch& batch, Steering steering) {
     const std::uint64_t hash = table_.steer_by_pair ? steering.pair_hash : steering.flow_hash;
     Batch::Item& item =
         batch.items[table_.first_worker + (hash * table_.workers >> 32U)].emplace_back();
-    item.step = step_++;
+    item.serial = serial_++;
     return item.layer;
 }
 
@@ -75,11 +75,11 @@ inline void Reader::describe(Layer& wire, const CapturedPacket& packet) const {
 
 void Reader::close_some_flows(Batch& batch) {
     // After months of live traffic the steps are far too many to go through a few at a time.
-    constexpr std::uint64_t least_steps_in_a_batch = 512, most_batches = 16384;
-    closed_before_ += std::max(least_steps_in_a_batch, last_packet_step_ / most_batches);
+    constexpr std::uint64_t least_serials_in_a_batch = 512, most_batches = 16384;
+    closed_before_ += std::max(least_serials_in_a_batch, last_packet_serial_ / most_batches);
 
-    batch.closing = {{latest_, step_++}, closed_before_};
-    batch.is_last = closed_before_ >= last_packet_step_;
+    batch.closing = {{latest_, serial_++}, closed_before_};
+    batch.is_last = closed_before_ >= last_packet_serial_;
 }
 
 Stats Reader::stats() const {

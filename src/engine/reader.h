@@ -4,8 +4,8 @@
 #include <chrono>
 
 #include "decode/splitter.h"
-#include "engine/batch.h"
-#include "engine/blueprint.h"
+#include "worker/batch.h"
+#include "worker/settings.h"
 
 namespace hornbill {
 
@@ -18,7 +18,7 @@ public:
         bool steer_by_pair;
     };
 
-    Reader(const Blueprint& blueprint, Source& source, const Table& table);
+    Reader(const Settings& settings, Source& source, const Table& table);
 
     // Fills the batch with packets, or after them with a part of the last tick.
     void fill(Batch& batch);
@@ -43,9 +43,9 @@ private:
     Table table_;
     std::atomic<bool> stopped_{false};
     bool has_ended_ = false;
-    std::uint64_t step_ = 1;
+    std::uint64_t serial_ = 1;
     std::uint64_t closed_before_ = 0;
-    std::uint64_t last_packet_step_ = 0;
+    std::uint64_t last_packet_serial_ = 0;
 
     std::uint64_t packets_ = 0, bytes_ = 0, largest_packet_ = 0, cut_packets_ = 0;
     std::chrono::steady_clock::duration stats_interval_;

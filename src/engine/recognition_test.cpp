@@ -1,6 +1,6 @@
 // Telling protocols apart, and what one side's odd bytes leave of the other's.
-#include "app/tls/handshake_builder.h"
-#include "engine/tcp_test_support.h"
+#include "testing/tcp_cases.h"
+#include "testing/tls_builder.h"
 
 namespace hornbill {
 namespace {

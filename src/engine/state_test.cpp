@@ -2,7 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "base/text.h"
-#include "engine/test_rig.h"
+#include "testing/engine_rig.h"
 
 namespace hornbill {
 namespace {

@@ -1,5 +1,5 @@
 // Connections that a capture shows only in part or out of order, or that try to shake off a sensor.
-#include "engine/tcp_test_support.h"
+#include "testing/tcp_cases.h"
 
 namespace hornbill {
 namespace {

@@ -1,5 +1,5 @@
 // Which packet an alert comes on, what TCP tracking lets rules see, and when flows end.
-#include "engine/tcp_test_support.h"
+#include "testing/tcp_cases.h"
 
 namespace hornbill {
 namespace {

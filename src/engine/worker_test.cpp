@@ -1,7 +1,7 @@
 // What a worker does about bursts, idle flows, thresholds and inline streams.
 #include <gmock/gmock.h>
 
-#include "engine/test_rig.h"
+#include "testing/engine_rig.h"
 
 namespace hornbill {
 namespace {
@@ -33,7 +33,7 @@ TEST(IdleFlows, KeepWhatARuleLooksBackAt) {
     EXPECT_EQ(alerts("X-Other"), "");
 }
 
-TEST(Referee, StrikesOutSilencedAlertsAndSettlesTheirFlows) {
+TEST(DeferredThresholds, StrikesOutSilencedAlertsAndSettlesTheirFlows) {
     const Inspection result = inspect(
         R"(alert udp any any -> any any (dsize:1; threshold:type threshold, track by_src, count 2, seconds 9;)
 alert udp any any -> any any (content:"c";)

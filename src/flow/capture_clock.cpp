@@ -20,7 +20,8 @@ std::optional<Tick> CaptureClock::follow(Time time, Seconds second) {
     for (auto later = std::next(run); later != runs_.end(); ++later)
         tick_.doubtful -= std::exchange(later->pause, {});
     for (Run& each : runs_)
-        if (run->latest - run->first >= longest_jitter || packets_ - each.first_packet >= witnesses)
+        if (run->latest - run->first >= longest_jitter ||
+            packets_ - each.first_packet >= packets_to_believe)
             believe_pause(each);
 
     const bool is_first = !std::exchange(second_, second);

@@ -27,7 +27,7 @@ class CaptureClock {
 public:
     // How long, or for how many packets, they must be silent.
     static constexpr Seconds longest_jitter{60};
-    static constexpr std::uint64_t witnesses = 10'000;
+    static constexpr std::uint64_t packets_to_believe = 10'000;
     static constexpr std::size_t most_runs = 8;
 
     // A tick, if one comes before a packet of this time.

@@ -19,13 +19,13 @@ void MacAddresses::add(Bytes address) {
     if (count < seen.size() && std::ranges::find(all(), mac) == all().end()) seen[count++] = mac;
 }
 
-Flow::Flow(const FlowKey& flow_key, const Packet& first, std::uint64_t step)
+Flow::Flow(const FlowKey& flow_key, const Packet& first, std::uint64_t serial)
     : key{flow_key},
       ends{first.ends},
       start{first.time()},
       last_seen{start},
       id{flow_id(key, start)},
-      first_step{step},
+      first_serial{serial},
       esp_spi{first.esp_spi},
       vlans{first.vlans} {}
 

@@ -38,7 +38,7 @@ struct Flow {
     };
 
     // `first` is taken to come from the client.
-    Flow(const FlowKey& flow_key, const Packet& first, std::uint64_t step);
+    Flow(const FlowKey& flow_key, const Packet& first, std::uint64_t serial);
 
     Direction direction_of(const Endpoints& packet) const {
         const bool has_replies = ends.has_ports() || ends.protocol == ip_protocol::icmp ||
@@ -68,16 +68,16 @@ struct Flow {
     Endpoints ends;  // from the client to the server
     PerDirection<Traffic> traffic;
     Time start, last_seen;
-    std::uint64_t id;          // EVE's `flow_id`
-    std::uint64_t parent = 0;  // the id of the flow that announced it
-    std::uint64_t first_step;  // the place of its first packet in the one total order
+    std::uint64_t id;            // EVE's `flow_id`
+    std::uint64_t parent = 0;    // the id of the flow that announced it
+    std::uint64_t first_serial;  // the place of its first packet in the one total order
     Owned<PerDirection<MacAddresses>> senders_macs;  // only if they are logged
     std::uint32_t esp_spi;
     Vlans vlans;
     PerDirection<Icmp> icmp;
     FlowState state = FlowState::fresh;
     bool alerted = false;
-    bool may_have_alerted = false;  // the referee knows
+    bool may_have_alerted = false;  // `DeferredThresholds` knows
     FlowAction action = FlowAction::inspect;
     PerDirection<bool> drop_logged;
     PerException<std::optional<Policy>> exceptions;  // those that it has met

@@ -222,7 +222,7 @@ private:
             for (Entry* entry = queue.oldest; entry != nullptr && wanted(*entry);
                  entry = entry->newer)
                 flows.push_back(entry);
-        std::ranges::sort(flows, {}, &Flow::first_step);
+        std::ranges::sort(flows, {}, &Flow::first_serial);
     }
 
     void destroy(Entry* entry) {

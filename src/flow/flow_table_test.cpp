@@ -4,9 +4,9 @@
 
 #include <map>
 
-#include "base/test_support.h"
 #include "config/config.h"
 #include "flow/capture_clock.h"
+#include "testing/support.h"
 
 namespace hornbill {
 namespace {
@@ -46,7 +46,7 @@ TEST(FlowTable, EqualsAMapOfDeadlines) {
         Flow* flow = flows.table.find(flows.key(number, dice.one_in(2)));
         ASSERT_EQ(flow != nullptr, deadlines.contains(number));
         if (flow == nullptr) flow = &flows.insert(number);
-        ASSERT_EQ(flow->first_step, number);
+        ASSERT_EQ(flow->first_serial, number);
         flow->state = static_cast<FlowState>(dice.below(4));
         flows.table.touch(*flow);
         deadlines[number] = now + flows.settings.timeouts.at(static_cast<std::size_t>(flow->state));
@@ -57,7 +57,7 @@ TEST(FlowTable, EqualsAMapOfDeadlines) {
         if (round % 500 != 0) continue;
 
         ASSERT_EQ(flows.table.size(), deadlines.size());
-        ASSERT_EQ(deadlines.at(flows.table.least_worth_keeping().first_step),
+        ASSERT_EQ(deadlines.at(flows.table.least_worth_keeping().first_serial),
                   std::ranges::min_element(deadlines, {}, [](const auto& each) {
                       return each.second;
                   })->second);
@@ -67,7 +67,7 @@ TEST(FlowTable, EqualsAMapOfDeadlines) {
         std::vector<std::size_t> found;
         std::vector<std::size_t> overdue;
         for (Flow* each : expired) {
-            found.push_back(each->first_step);
+            found.push_back(each->first_serial);
             flows.table.erase(*each);
         }
         for (const auto& [each, deadline] : deadlines)
@@ -114,7 +114,7 @@ TEST(CaptureClock, BelievesAPauseFromEnoughPackets) {
     CaptureClock clock;
     clock.advance(Time{Seconds{1000}});
     Seconds elapsed{};
-    for (std::uint64_t count = 0; count < CaptureClock::witnesses; ++count) {
+    for (std::uint64_t count = 0; count < CaptureClock::packets_to_believe; ++count) {
         ASSERT_EQ(elapsed, Seconds{});
         elapsed = clock.advance(Time{Seconds{9000}}).value_or(Tick{}).elapsed;
     }

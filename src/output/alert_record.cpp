@@ -71,18 +71,18 @@ void write_transaction_files(JsonWriter& json, const Transaction& transaction,
 }  // namespace
 
 void Reporter::write_alert(const EveOutput& output, const AlertOptions& options,
-                           const Subject& subject, const Alert& alert) {
-    Heading heading{"alert", subject.direction, alert.transaction};
+                           const PacketContext& context, const Alert& alert) {
+    Heading heading{"alert", context.direction, alert.transaction};
     const Transaction* proxied = alert.transaction;
-    if (proxied == nullptr && subject.conversation != nullptr &&
-        !subject.conversation->transactions.empty())
-        proxied = subject.conversation->transactions.front().get();
+    if (proxied == nullptr && context.conversation != nullptr &&
+        !context.conversation->transactions.empty())
+        proxied = context.conversation->transactions.front().get();
     if (proxied != nullptr)
         heading.client = eve::forwarded_client(output.alerts_forwarded_for,
-                                               settings_.protocols[subject.protocol()], *proxied);
-    const Endpoints ends = endpoints_of(subject, heading);
+                                               settings_.protocols[context.protocol()], *proxied);
+    const Endpoints ends = endpoints_of(context, heading);
 
-    JsonWriter json = begin(output, subject, heading);
+    JsonWriter json = begin(output, context, heading);
     if (alert.transaction_guessed) json.flag("tx_guessed", true);
     json.open("alert");
     write_signature(json, *alert.rule,
@@ -90,13 +90,13 @@ void Reporter::write_alert(const EveOutput& output, const AlertOptions& options,
     write_rule_details(json, options, alert, scratch_);
     eve::write_xff(json, heading.client);
     json.close();
-    write_tunnel(json, *subject.packet.layer);
-    if (subject.flow != nullptr) write_alert_flow(json, options, subject, alert, ends);
+    write_tunnel(json, *context.packet.layer);
+    if (context.flow != nullptr) write_alert_flow(json, options, context, alert, ends);
     if (options.payload || options.payload_printable || options.payload_length)
-        write_payload(json, options, subject, alert);
-    if (alert.frame != nullptr) write_frame(json, subject, *alert.frame, options.payload_limit);
-    if (options.packet) eve::write_packet(json, *subject.packet.layer);
-    if (options.verdict) write_verdict(json, subject);
+        write_payload(json, options, context, alert);
+    if (alert.frame != nullptr) write_frame(json, context, *alert.frame, options.payload_limit);
+    if (options.packet) eve::write_packet(json, *context.packet.layer);
+    if (options.verdict) write_verdict(json, context);
     end(output, json);
 }
 
@@ -134,9 +134,10 @@ void Reporter::write_tunnel(JsonWriter& json, const Layer& layer) const {
 }
 
 void Reporter::write_alert_flow(JsonWriter& json, const AlertOptions& options,
-                                const Subject& subject, const Alert& alert, const Endpoints& ends) {
+                                const PacketContext& context, const Alert& alert,
+                                const Endpoints& ends) {
     if (alert.transaction != nullptr && !options.describers.empty()) {
-        const Protocol& protocol = settings_.protocols[subject.protocol()];
+        const Protocol& protocol = settings_.protocols[context.protocol()];
         // A lone message has no stages to speak of.
         if (!alert.transaction->only_direction) {
             json.text("ts_progress",
@@ -144,18 +145,18 @@ void Reporter::write_alert_flow(JsonWriter& json, const AlertOptions& options,
             json.text("tc_progress",
                       protocol.stages.to_client[alert.transaction->progress.to_client]);
         }
-        if (const Describer& describe = options.describers[index_of(subject.protocol())])
+        if (const Describer& describe = options.describers[index_of(context.protocol())])
             describe(json, *alert.transaction);
     }
     if (alert.transaction != nullptr && options.rule_metadata)
-        write_transaction_files(json, *alert.transaction, subject.direction);
-    eve::write_app_protocols(json, *subject.protocols, settings_.protocols);
-    json.text("direction", name_of(subject.direction));
+        write_transaction_files(json, *alert.transaction, context.direction);
+    eve::write_app_protocols(json, *context.protocols, settings_.protocols);
+    json.text("direction", name_of(context.direction));
     if (!options.flow) return;
     const Endpoints from_client =
-        subject.direction == Direction::to_server ? ends : ends.reversed();
+        context.direction == Direction::to_server ? ends : ends.reversed();
     json.open("flow");
-    eve::write_flow_totals(json, *subject.flow, times_);
+    eve::write_flow_totals(json, *context.flow, times_);
     json.address("src_ip", from_client.source);
     json.address("dest_ip", from_client.destination);
     if (from_client.has_ports()) {
@@ -165,15 +166,15 @@ void Reporter::write_alert_flow(JsonWriter& json, const AlertOptions& options,
     json.close();
 }
 
-void Reporter::write_payload(JsonWriter& json, const AlertOptions& options, const Subject& subject,
-                             const Alert& alert) {
-    const bool of_stream = alert.in_stream && subject.tcp != nullptr;
+void Reporter::write_payload(JsonWriter& json, const AlertOptions& options,
+                             const PacketContext& context, const Alert& alert) {
+    const bool of_stream = alert.in_stream && context.tcp != nullptr;
     scratch_.clear();
     if (of_stream)
-        eve::append_stream(scratch_, *subject.tcp, subject.direction,
-                           subject.tcp->stream(subject.direction).bytes.start(), UINT64_MAX,
+        eve::append_stream(scratch_, *context.tcp, context.direction,
+                           context.tcp->stream(context.direction).bytes.start(), UINT64_MAX,
                            options.payload_limit);
-    const Bytes payload = scratch_.empty() ? subject.packet.payload : scratch_.view();
+    const Bytes payload = scratch_.empty() ? context.packet.payload : scratch_.view();
     if (!of_stream || !payload.empty()) {
         if (options.payload) json.base64("payload", payload);
         if (options.payload_length) json.number("payload_length", payload.size());

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "config/setting.h"
-#include "inspect/file.h"
+#include "protocol/file.h"
 
 namespace hornbill {
 

@@ -47,40 +47,40 @@ void write_transport_header(JsonWriter& json, const Packet& packet) {
 }  // namespace
 
 void Reporter::write_drop(const EveOutput& output, const DropOptions& options,
-                          const Subject& subject, const Findings& findings) {
-    const DropReason reason = *subject.verdict.dropped;
+                          const PacketContext& context, const Findings& findings) {
+    const DropReason reason = *context.verdict.dropped;
     const bool is_repeat =
-        subject.flow != nullptr && !findings.dropping &&
-        (!subject.flow->is_dropped() || subject.flow->drop_logged[subject.direction]);
+        context.flow != nullptr && !findings.dropping &&
+        (!context.flow->is_dropped() || context.flow->drop_logged[context.direction]);
     if (is_repeat && !options.every_packet) return;
 
-    JsonWriter json = begin(output, subject, {"drop", subject.direction});
-    if (subject.flow != nullptr) json.text("direction", name_of(subject.direction));
+    JsonWriter json = begin(output, context, {"drop", context.direction});
+    if (context.flow != nullptr) json.text("direction", name_of(context.direction));
     json.open("drop");
-    write_ip_header(json, subject.packet);
-    write_transport_header(json, subject.packet);
+    write_ip_header(json, context.packet);
+    write_transport_header(json, context.packet);
     json.text("reason", drop_reason_names[static_cast<std::size_t>(reason)].record);
     json.close();
-    if (options.verdict) write_verdict(json, subject);
+    if (options.verdict) write_verdict(json, context);
     if (options.alerts && findings.dropping) {
         json.open("alert");
-        write_signature(json, *findings.dropping, true, subject.packet.ends);
+        write_signature(json, *findings.dropping, true, context.packet.ends);
         json.close();
     }
     end(output, json);
 }
 
-void Reporter::write_verdict(JsonWriter& json, const Subject& subject) {
+void Reporter::write_verdict(JsonWriter& json, const PacketContext& context) {
     constexpr std::array<std::string_view, 4> targets{"", "to_client", "to_server", "both"};
-    const Verdict& verdict = subject.verdict;
+    const Verdict& verdict = context.verdict;
     const bool rejected = verdict.rejected != Rejected::nobody;
     json.open("verdict");
     json.text("action", verdict.dropped ? "drop" : verdict.passed && !rejected ? "pass" : "alert");
     if (rejected) {
         json.text("reject-target", targets[static_cast<std::size_t>(verdict.rejected)]);
         json.open_array("reject");
-        if (subject.packet.is_tcp()) json.text("tcp-reset");
-        if (subject.packet.is_udp() || subject.packet.is_icmp()) json.text("icmp-prohib");
+        if (context.packet.is_tcp()) json.text("tcp-reset");
+        if (context.packet.is_udp() || context.packet.is_icmp()) json.text("icmp-prohib");
         json.close_array();
     }
     json.close();

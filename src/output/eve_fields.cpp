@@ -5,8 +5,11 @@
 #include <algorithm>
 #include <bit>
 
+#include "base/encoding.h"
 #include "base/ip_protocols.h"
 #include "base/text.h"
+#include "codec/base64.h"
+#include "codec/digests.h"
 
 namespace hornbill::eve {
 namespace {
@@ -142,20 +145,20 @@ void write_variables(JsonWriter& json, const FlowVariables* of_flow,
     });
 }
 
-void write_packet_macs(JsonWriter& json, const Subject& subject, Direction direction) {
+void write_packet_macs(JsonWriter& json, const PacketContext& context, Direction direction) {
     unless_empty(json, "ether", false, [&] {
-        if (!subject.packet.ethernet.empty()) {
-            Cursor in{subject.packet.ethernet};
+        if (!context.packet.ethernet.empty()) {
+            Cursor in{context.packet.ethernet};
             Bytes destination = in.take(6);
             Bytes source = in.take(6);
-            if (direction != subject.direction) std::swap(source, destination);
+            if (direction != context.direction) std::swap(source, destination);
             json.number("ether_type", in.be16());
             json.hex("src_mac", source, ':');
             json.hex("dest_mac", destination, ':');
-        } else if (subject.flow != nullptr && subject.flow->senders_macs &&
-                   subject.flow->senders_macs->to_server.count > 0) {
-            write_mac(json, "src_mac", (*subject.flow->senders_macs)[direction].seen[0]);
-            write_mac(json, "dest_mac", (*subject.flow->senders_macs)[opposite(direction)].seen[0]);
+        } else if (context.flow != nullptr && context.flow->senders_macs &&
+                   context.flow->senders_macs->to_server.count > 0) {
+            write_mac(json, "src_mac", (*context.flow->senders_macs)[direction].seen[0]);
+            write_mac(json, "dest_mac", (*context.flow->senders_macs)[opposite(direction)].seen[0]);
         }
     });
 }

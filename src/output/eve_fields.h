@@ -3,9 +3,9 @@
 
 #include <optional>
 
-#include "base/json.h"
-#include "inspect/subject.h"
+#include "codec/json.h"
 #include "output/settings.h"
+#include "protocol/packet_context.h"
 
 namespace hornbill::eve {
 
@@ -26,7 +26,7 @@ void write_ip_protocol(JsonWriter& json, std::uint8_t protocol);
 void write_variables(JsonWriter& json, const FlowVariables* of_flow,
                      const FlowVariables* of_packet);
 // As the sender in `direction` would address the packet.
-void write_packet_macs(JsonWriter& json, const Subject& subject, Direction direction);
+void write_packet_macs(JsonWriter& json, const PacketContext& context, Direction direction);
 void write_flow_macs(JsonWriter& json, const Flow& flow, Direction direction);
 void write_arp(JsonWriter& json, Bytes message);
 void write_community_id(JsonWriter& json, const Flow& flow, std::uint16_t seed,

@@ -6,29 +6,29 @@ void EventBuffer::place_text(Position position) {
     for (Lane& lane : lanes_)
         if (lane.text.size() > (lane.stretches.empty() ? 0 : lane.stretches.back().end))
             lane.stretches.push_back({position, lane.text.size()});
-    for (; placed_petitions_ < petitions_.size(); ++placed_petitions_)
-        petitions_[placed_petitions_].position = position;
+    for (; placed_pending_alerts_ < pending_alerts_.size(); ++placed_pending_alerts_)
+        pending_alerts_[placed_pending_alerts_].position = position;
 }
 
 void EventBuffer::strike_out() {
     for (Lane& lane : lanes_) {
-        std::erase_if(lane.provisos, [&](const Proviso& proviso) {
-            return petitions_[proviso.petition].granted == proviso.if_granted;
+        std::erase_if(lane.conditionals, [&](const ConditionalText& conditional) {
+            return pending_alerts_[conditional.pending_alert].granted == conditional.if_granted;
         });
         const std::span<char> text = lane.text.writable();
         auto stretch = lane.stretches.begin();
         std::size_t removed = 0;
-        for (auto cut = lane.provisos.begin(); cut != lane.provisos.end(); ++cut) {
+        for (auto cut = lane.conditionals.begin(); cut != lane.conditionals.end(); ++cut) {
             for (; stretch->end < cut->end; ++stretch) stretch->end -= removed;
             removed += cut->end - cut->begin;
             const std::size_t next =
-                std::next(cut) != lane.provisos.end() ? std::next(cut)->begin : text.size();
+                std::next(cut) != lane.conditionals.end() ? std::next(cut)->begin : text.size();
             std::ranges::copy(text.subspan(cut->end, next - cut->end),
                               text.subspan(cut->end - removed).begin());
         }
         for (; stretch != lane.stretches.end(); ++stretch) stretch->end -= removed;
         lane.text.truncate(text.size() - removed);
-        lane.provisos.clear();
+        lane.conditionals.clear();
     }
 }
 
@@ -39,10 +39,10 @@ void EventBuffer::clear() {
         if (lane.text.capacity() > std::max(usual_room, 8 * lane.text.size())) lane.text.release();
         lane.text.clear();
         lane.stretches.clear();
-        lane.provisos.clear();
+        lane.conditionals.clear();
     }
-    petitions_.clear();
-    placed_petitions_ = 0;
+    pending_alerts_.clear();
+    placed_pending_alerts_ = 0;
 }
 
 }  // namespace hornbill

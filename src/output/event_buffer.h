@@ -8,8 +8,8 @@
 
 namespace hornbill {
 
-// A question for the referee.
-struct Petition {
+// An alert that a deferred threshold decides on.
+struct PendingAlert {
     enum class Kind : std::uint8_t {
         first_alert,  // of a packet: is it to be logged?
         further_alert,
@@ -31,15 +31,15 @@ public:
         Position position;
         std::size_t end;
     };
-    // Text that stays only if a petition is granted, or only if it is not.
-    struct Proviso {
-        std::size_t begin, end, petition;
+    // Text that stays only if a pending alert is granted, or only if it is not.
+    struct ConditionalText {
+        std::size_t begin, end, pending_alert;
         bool if_granted;
     };
     struct Lane {
         ByteBuffer text;
         std::vector<Stretch> stretches;
-        std::vector<Proviso> provisos;
+        std::vector<ConditionalText> conditionals;
     };
 
     explicit EventBuffer(std::size_t logs) : lanes_(logs) {}
@@ -55,21 +55,22 @@ public:
     }
 
     // Returns its number.
-    std::size_t add(const Petition& petition) {
+    std::size_t add(const PendingAlert& pending_alert) {
         has_unplaced_text_ = true;
-        petitions_.push_back(petition);
-        return petitions_.size() - 1;
+        pending_alerts_.push_back(pending_alert);
+        return pending_alerts_.size() - 1;
     }
-    // What `write` adds to the log depends on the petition, if there is one.
+    // What `write` adds to the log depends on the pending alert, if there is one.
     template <typename Write>
-    void provided(std::optional<std::size_t> petition, bool if_granted, std::size_t log,
+    void provided(std::optional<std::size_t> pending_alert, bool if_granted, std::size_t log,
                   Write write) {
         Lane& lane = lanes_[log];
         const std::size_t begin = lane.text.size();
         write();
-        if (petition) lane.provisos.push_back({begin, lane.text.size(), *petition, if_granted});
+        if (pending_alert)
+            lane.conditionals.push_back({begin, lane.text.size(), *pending_alert, if_granted});
     }
-    std::span<Petition> petitions() { return petitions_; }
+    std::span<PendingAlert> pending_alerts() { return pending_alerts_; }
     // Once they have been decided.
     void strike_out();
 
@@ -85,8 +86,8 @@ private:
     void place_text(Position position);
 
     std::vector<Lane> lanes_;
-    std::vector<Petition> petitions_;
-    std::size_t placed_petitions_ = 0;
+    std::vector<PendingAlert> pending_alerts_;
+    std::size_t placed_pending_alerts_ = 0;
     bool has_unplaced_text_ = false;
 };
 

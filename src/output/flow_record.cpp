@@ -173,19 +173,20 @@ void Reporter::write_flow(const EveOutput& output, const FlowSummary& summary, b
 
 void Reporter::report_flow(const FlowSummary& summary) {
     const Flow& flow = summary.flow;
-    std::optional<std::size_t> petition;
-    if (flow.may_have_alerted) petition = events_->add({Petition::Kind::has_alerted, flow.id});
+    std::optional<std::size_t> pending_alert;
+    if (flow.may_have_alerted)
+        pending_alert = events_->add({PendingAlert::Kind::has_alerted, flow.id});
     for (const EveOutput& output : settings_.eve) {
         if (output.netflows)
             for (const Direction direction : both_directions)
                 write_netflow(output, summary, direction);
         if (!output.flows) continue;
-        if (!petition || flow.alerted) {
+        if (!pending_alert || flow.alerted) {
             write_flow(output, summary, flow.alerted);
             continue;
         }
         for (const bool alerted : {false, true})
-            events_->provided(petition, alerted, output.log,
+            events_->provided(pending_alert, alerted, output.log,
                               [&] { write_flow(output, summary, alerted); });
     }
 }

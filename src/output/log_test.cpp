@@ -3,10 +3,10 @@
 
 #include <csignal>
 
-#include "base/test_support.h"
 #include "config/config.h"
-#include "output/backlog.h"
 #include "output/event_buffer.h"
+#include "output/sinks/backlog.h"
+#include "testing/support.h"
 
 namespace hornbill {
 namespace {
@@ -89,7 +89,7 @@ TEST(Backlog, LosesWholeRecordsOfOneOutletAndSaysSoOnce) {
     SippingSink slow;
     SippingSink broken;
     broken.is_broken = true;
-    Log log;
+    Messages log;
     std::vector<std::string> warnings;
     log.listen(Severity::warning,
                [&](Severity, std::string_view text) { warnings.emplace_back(text); });

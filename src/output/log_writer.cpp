@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "output/artefact_sink.h"
+#include "output/sinks/artefact_sink.h"
 
 namespace hornbill {
 
@@ -12,7 +12,7 @@ LogWriter::LogWriter(const OutputSettings& settings, Destination destination)
     if (destination == Destination::logs) open(true);
 }
 
-LogWriter::LogWriter(const OutputSettings& settings, Log& log) : settings_{settings} {
+LogWriter::LogWriter(const OutputSettings& settings, Messages& log) : settings_{settings} {
     constexpr std::size_t capacity = std::size_t{32} << 20U;
     open(false);
     std::vector<Backlog::Outlet> outlets;

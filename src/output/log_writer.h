@@ -6,9 +6,9 @@
 #include <span>
 #include <vector>
 
-#include "output/backlog.h"
 #include "output/event_buffer.h"
 #include "output/settings.h"
+#include "output/sinks/backlog.h"
 #include "output/stats_record.h"
 
 namespace hornbill {
@@ -23,7 +23,7 @@ public:
     // that names a log which cannot be written.
     explicit LogWriter(const OutputSettings& settings, Destination destination = Destination::logs);
     // For a live sensor: writing only adds to the backlog, and trouble with a log is a warning.
-    LogWriter(const OutputSettings& settings, Log& log);
+    LogWriter(const OutputSettings& settings, Messages& log);
 
     // Merges what the workers have written for one batch.
     void write(std::span<const EventBuffer> workers);

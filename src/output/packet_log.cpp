@@ -5,21 +5,21 @@
 namespace hornbill {
 namespace {
 
-const Layer& wire_packet_of(const Subject& subject) {
-    const Layer& layer = *subject.packet.layer;
+const Layer& wire_packet_of(const PacketContext& context) {
+    const Layer& layer = *context.packet.layer;
     return layer.wire != nullptr ? *layer.wire : layer;
 }
 
-void keep_in(PacketBacklog& backlog, const Subject& subject) {
+void keep_in(PacketBacklog& backlog, const PacketContext& context) {
     auto& entries = backlog.entries;
     while (!entries.empty() && (entries.size() == PacketBacklog::most_entries ||
                                 entries.front().stream_end <=
-                                    subject.tcp->stream(entries.front().direction).bytes.start()))
+                                    context.tcp->stream(entries.front().direction).bytes.start()))
         entries.pop_front();
-    if (!subject.stream_offset) return;
-    const Layer& wire = wire_packet_of(subject);
-    entries.push_back({wire.time, wire.link, subject.direction,
-                       *subject.stream_offset + subject.packet.payload.size(),
+    if (!context.stream_offset) return;
+    const Layer& wire = wire_packet_of(context);
+    entries.push_back({wire.time, wire.link, context.direction,
+                       *context.stream_offset + context.packet.payload.size(),
                        ByteBuffer{*entries.get_allocator().resource(), wire.bytes}});
 }
 
@@ -29,24 +29,24 @@ PacketLog::PacketLog(const PacketLogOptions& options) : options_{options} {
     if (!options.filter.empty()) filter_.emplace(options.filter);
 }
 
-bool PacketLog::is_excluded(const Subject& subject) const {
+bool PacketLog::is_excluded(const PacketContext& context) const {
     const bool is_past_depth =
-        subject.tcp != nullptr &&
-        (subject.payload_hidden || subject.tcp->stream(subject.direction).reached_depth);
-    const bool is_passed = subject.flow != nullptr && subject.flow->action == FlowAction::pass;
+        context.tcp != nullptr &&
+        (context.payload_hidden || context.tcp->stream(context.direction).reached_depth);
+    const bool is_passed = context.flow != nullptr && context.flow->action == FlowAction::pass;
     return (options_.stops_at_depth && is_past_depth) || (options_.stops_at_pass && is_passed);
 }
 
-void PacketLog::add(ByteBuffer& lane, const Subject& subject, const Findings& findings,
+void PacketLog::add(ByteBuffer& lane, const PacketContext& context, const Findings& findings,
                     PacketBacklog* backlog) {
     using enum PacketLogOptions::Condition;
-    if (is_excluded(subject)) return;
-    bool is_wanted = subject.packet.layer->wire == nullptr;
+    if (is_excluded(context)) return;
+    bool is_wanted = context.packet.layer->wire == nullptr;
     if (options_.condition == alerts)
-        is_wanted = !findings.alerts.empty() || (subject.flow != nullptr && subject.flow->alerted);
+        is_wanted = !findings.alerts.empty() || (context.flow != nullptr && context.flow->alerted);
     if (options_.condition == tag) is_wanted = findings.tagged || findings.starts_tag;
     if (!is_wanted) {
-        if (backlog != nullptr) keep_in(*backlog, subject);
+        if (backlog != nullptr) keep_in(*backlog, context);
         return;
     }
     if (backlog != nullptr) {
@@ -54,7 +54,7 @@ void PacketLog::add(ByteBuffer& lane, const Subject& subject, const Findings& fi
             write(lane, entry.time, entry.link, entry.bytes.view());
         backlog->entries.clear();
     }
-    if (const Layer& wire = wire_packet_of(subject); !subject.packet.is_pseudo())
+    if (const Layer& wire = wire_packet_of(context); !context.packet.is_pseudo())
         write(lane, wire.time, wire.link, wire.bytes);
 }
 

@@ -33,12 +33,12 @@ public:
     explicit PacketLog(const PacketLogOptions& options);
 
     // Adds orders to `lane`. Only a TCP session has a backlog.
-    void add(ByteBuffer& lane, const Subject& subject, const Findings& findings,
+    void add(ByteBuffer& lane, const PacketContext& context, const Findings& findings,
              PacketBacklog* backlog);
     void report(Stats& stats) const;
 
 private:
-    bool is_excluded(const Subject& subject) const;
+    bool is_excluded(const PacketContext& context) const;
     void write(ByteBuffer& lane, Time time, LinkType link, Bytes packet);
 
     const PacketLogOptions& options_;

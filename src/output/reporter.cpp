@@ -1,71 +1,72 @@
 // Which records are due, and the frame that they share.
 #include "output/reporter.h"
 
-#include "output/census.h"
 #include "output/eve_fields.h"
+#include "output/run_totals.h"
 #include "rules/requirements.h"
 
 namespace hornbill {
 
 class Reporter::TransactionSink final : public RecordSink {
 public:
-    TransactionSink(Reporter& reporter, const EveOutput& output, const Subject& subject,
+    TransactionSink(Reporter& reporter, const EveOutput& output, const PacketContext& context,
                     const Transaction& transaction)
         : reporter_{reporter},
           output_{output},
-          subject_{subject},
+          context_{context},
           transaction_{transaction},
           json_{reporter.events_->text_for(output.log)} {}
 
     JsonWriter& begin_as(std::string_view type, Direction direction) override {
-        const Protocol& protocol = reporter_.settings_.protocols[subject_.protocol()];
+        const Protocol& protocol = reporter_.settings_.protocols[context_.protocol()];
         const auto client = eve::forwarded_client(output_.forwarded_for, protocol, transaction_);
         if (type.empty())
             type = protocol.record_type.empty() ? protocol.name : protocol.record_type;
-        reporter_.begin(output_, subject_, {type, direction, nullptr, client});
+        reporter_.begin(output_, context_, {type, direction, nullptr, client});
         eve::write_xff(json_, client);
         return json_;
     }
     void end() override { reporter_.end(output_, json_); }
-    Direction packet_direction() const override { return subject_.direction; }
+    Direction packet_direction() const override { return context_.direction; }
 
 private:
     Reporter& reporter_;
     const EveOutput& output_;
-    const Subject& subject_;
+    const PacketContext& context_;
     const Transaction& transaction_;
     JsonWriter json_;
 };
 
-Reporter::Reporter(const OutputSettings& settings, const DecoderSettings& decoder, Serials serials)
-    : settings_{settings}, decoder_{decoder}, serials_{serials} {
+Reporter::Reporter(const OutputSettings& settings, const DecoderSettings& decoder,
+                   StoreNumbers store_numbers)
+    : settings_{settings}, decoder_{decoder}, store_numbers_{store_numbers} {
     if (settings.forced_file_needs.type) typer_.emplace(settings.magic_database);
     if (settings.packet_log) packet_log_.emplace(*settings.packet_log);
 }
 
-Endpoints Reporter::endpoints_of(const Subject& subject, const Heading& heading) {
-    Endpoints ends = heading.direction == subject.direction ? subject.packet.ends
-                                                            : subject.packet.ends.reversed();
+Endpoints Reporter::endpoints_of(const PacketContext& context, const Heading& heading) {
+    Endpoints ends = heading.direction == context.direction ? context.packet.ends
+                                                            : context.packet.ends.reversed();
     if (heading.client.instead)
         (heading.direction == Direction::to_server ? ends.source : ends.destination) =
             *heading.client.instead;
     return ends;
 }
 
-JsonWriter Reporter::begin(ByteBuffer& out, const EveOutput& output, const Subject& subject,
+JsonWriter Reporter::begin(ByteBuffer& out, const EveOutput& output, const PacketContext& context,
                            const Heading& heading) {
-    const Packet& packet = subject.packet;
+    const Packet& packet = context.packet;
     JsonWriter json{out};
     json.open();
     eve::write_time(json, "timestamp", packet.time(), times_);
-    if (subject.flow != nullptr) eve::write_flow_ids(json, *subject.flow);
+    if (context.flow != nullptr) eve::write_flow_ids(json, *context.flow);
     if (settings_.sensor_id) json.number("sensor_id", *settings_.sensor_id);
     write_interface(json);
     if (!packet.is_pseudo() && !is_live_) json.number("pcap_cnt", packet.layer->number);
     json.plain("event_type", [&](ByteBuffer& text) { text.append(heading.type); });
     eve::write_vlans(json, packet.vlans);
     if (packet.ip_version() != 0) {
-        eve::write_endpoints(json, endpoints_of(subject, heading), heading.client);
+        eve::write_endpoints(json, endpoints_of(context, heading), heading.client);
         eve::write_ip_protocol(json, packet.ends.protocol);
         json.number("ip_v", packet.ip_version());
     }
@@ -75,10 +76,10 @@ JsonWriter Reporter::begin(ByteBuffer& out, const EveOutput& output, const Subje
     }
     json.plain("pkt_src", [&](ByteBuffer& text) { text.append(name_of(packet.layer->origin)); });
     if (output.version) json.text("suricata_version", suricata_version);
-    if (output.metadata) eve::write_variables(json, subject.variables, packet_variables_);
-    if (output.ethernet) eve::write_packet_macs(json, subject, heading.direction);
-    if (output.community_id_seed && subject.flow != nullptr)
-        eve::write_community_id(json, *subject.flow, *output.community_id_seed, scratch_);
+    if (output.metadata) eve::write_variables(json, context.variables, packet_variables_);
+    if (output.ethernet) eve::write_packet_macs(json, context, heading.direction);
+    if (output.community_id_seed && context.flow != nullptr)
+        eve::write_community_id(json, *context.flow, *output.community_id_seed, scratch_);
     if (heading.transaction != nullptr) json.number("tx_id", heading.transaction->id);
     return json;
 }
@@ -89,48 +90,49 @@ void Reporter::end(const EveOutput& output, JsonWriter& json) {
     json.close_line();
 }
 
-void Reporter::report_packet(const Subject& subject, const Findings& findings) {
+void Reporter::report_packet(const PacketContext& context, const Findings& findings) {
     packet_variables_ = &findings.packet_variables;
     if (settings_.logs_plain_packets)
-        for (const EveOutput& output : settings_.eve) write_plain_packet(output, subject);
-    const bool has_events = !subject.packet.events.empty() || !subject.stream_events.empty() ||
-                            !subject.recognition_events.empty();
-    const bool dropped = subject.verdict.dropped && !subject.packet.is_pseudo();
+        for (const EveOutput& output : settings_.eve) write_plain_packet(output, context);
+    const bool has_events = !context.packet.events.empty() || !context.stream_events.empty() ||
+                            !context.recognition_events.empty();
+    const bool dropped = context.verdict.dropped && !context.packet.is_pseudo();
     if (findings.alerts.empty() && !findings.tagged && !has_events && !dropped) [[likely]]
         return;
-    for (const Alert& alert : findings.alerts) report_alert(subject, findings, alert);
+    for (const Alert& alert : findings.alerts) report_alert(context, findings, alert);
     for (const EveOutput& output : settings_.eve) {
         if (findings.tagged && output.alerts && output.alerts->tagged_packets) {
-            JsonWriter json = begin(output, subject, {"packet", subject.direction});
-            eve::write_packet(json, *subject.packet.layer);
+            JsonWriter json = begin(output, context, {"packet", context.direction});
+            eve::write_packet(json, *context.packet.layer);
             end(output, json);
         }
-        write_packet_anomalies(output, subject);
-        if (dropped && output.drops) write_drop(output, *output.drops, subject, findings);
+        write_packet_anomalies(output, context);
+        if (dropped && output.drops) write_drop(output, *output.drops, context, findings);
     }
-    if (dropped && subject.flow != nullptr && subject.flow->is_dropped())
-        subject.flow->drop_logged[subject.direction] = true;
+    if (dropped && context.flow != nullptr && context.flow->is_dropped())
+        context.flow->drop_logged[context.direction] = true;
 }
 
-void Reporter::report_alert(const Subject& subject, const Findings& findings, const Alert& alert) {
-    std::optional<std::size_t> petition;
-    if (findings.await_referee)
-        petition =
-            events_->add({&alert == findings.alerts.data() ? Petition::Kind::first_alert
-                                                           : Petition::Kind::further_alert,
-                          subject.flow != nullptr ? std::optional{subject.flow->id} : std::nullopt,
+void Reporter::report_alert(const PacketContext& context, const Findings& findings,
+                            const Alert& alert) {
+    std::optional<std::size_t> pending_alert;
+    if (findings.has_deferred)
+        pending_alert =
+            events_->add({&alert == findings.alerts.data() ? PendingAlert::Kind::first_alert
+                                                           : PendingAlert::Kind::further_alert,
+                          context.flow != nullptr ? std::optional{context.flow->id} : std::nullopt,
                           alert.pending});
     for (const std::size_t log : settings_.fast_logs)
-        events_->provided(petition, true, log,
-                          [&] { write_fast_alert(events_->text_for(log), subject.packet, alert); });
+        events_->provided(pending_alert, true, log,
+                          [&] { write_fast_alert(events_->text_for(log), context.packet, alert); });
     for (const EveOutput& output : settings_.eve)
         if (output.alerts)
-            events_->provided(petition, true, output.log,
-                              [&] { write_alert(output, *output.alerts, subject, alert); });
-    // A sensor has no summary, and its rules may be gone before the census reads of them.
-    if (const std::size_t lane = settings_.census_lane(); settings_.tallies_alerts && !is_live_)
-        events_->provided(petition, true, lane, [&] {
-            Census::note_alert(events_->text_for(lane), alert.rule->label, subject.packet.ends);
+            events_->provided(pending_alert, true, output.log,
+                              [&] { write_alert(output, *output.alerts, context, alert); });
+    // A sensor has no summary, and its rules may be gone before `RunTotals` reads of them.
+    if (const std::size_t lane = settings_.run_totals_lane(); settings_.tallies_alerts && !is_live_)
+        events_->provided(pending_alert, true, lane, [&] {
+            RunTotals::note_alert(events_->text_for(lane), alert.rule->label, context.packet.ends);
         });
 }
 
@@ -140,7 +142,7 @@ void Reporter::note_new_flow(const Flow& flow) {
 }
 
 void Reporter::note_half_connection(const Flow& flow) {
-    Census::note_half(events_->text_for(settings_.census_lane()), flow);
+    RunTotals::note_half(events_->text_for(settings_.run_totals_lane()), flow);
 }
 
 void Reporter::report(Stats& stats) const {
@@ -149,25 +151,25 @@ void Reporter::report(Stats& stats) const {
     stats.add("unseen.outside_external_net", outside_external_);
 }
 
-void Reporter::write_plain_packet(const EveOutput& output, const Subject& subject) {
-    const Packet& packet = subject.packet;
+void Reporter::write_plain_packet(const EveOutput& output, const PacketContext& context) {
+    const Packet& packet = context.packet;
     if (output.arp && packet.headers.has("arp") && !packet.transport_header.empty()) {
-        JsonWriter json = begin(output, subject, {"arp", subject.direction});
+        JsonWriter json = begin(output, context, {"arp", context.direction});
         eve::write_arp(json, packet.transport_header);
         end(output, json);
     }
     if (output.packet_variables && !packet_variables_->empty()) {
-        JsonWriter json = begin(output, subject, {"metadata", subject.direction});
-        if (!output.metadata) eve::write_variables(json, subject.variables, packet_variables_);
+        JsonWriter json = begin(output, context, {"metadata", context.direction});
+        if (!output.metadata) eve::write_variables(json, context.variables, packet_variables_);
         end(output, json);
     }
 }
 
-void Reporter::write_packet_anomalies(const EveOutput& output, const Subject& subject) {
+void Reporter::write_packet_anomalies(const EveOutput& output, const PacketContext& context) {
     if (!output.anomalies) return;
     const AnomalyOptions& options = *output.anomalies;
     const auto write = [&](std::string_view type, std::string_view prefix, std::string_view event) {
-        JsonWriter json = begin(output, subject, {"anomaly", subject.direction});
+        JsonWriter json = begin(output, context, {"anomaly", context.direction});
         json.open("anomaly");
         json.text("type", type);
         json.plain("event", [&](ByteBuffer& out) {
@@ -176,26 +178,26 @@ void Reporter::write_packet_anomalies(const EveOutput& output, const Subject& su
         });
         json.close();
         if (options.packet_header && options.decode)
-            eve::write_packet(json, *subject.packet.layer, 32);
+            eve::write_packet(json, *context.packet.layer, 32);
         end(output, json);
     };
     if (options.decode)
-        subject.packet.events.for_each(
+        context.packet.events.for_each(
             [&](std::size_t event) { write("decode", "decoder.", decode_event_names[event]); });
     if (options.stream)
-        subject.stream_events.for_each(
+        context.stream_events.for_each(
             [&](std::size_t event) { write("stream", "stream.", stream_event_names[event]); });
     if (options.app_layer)
-        subject.recognition_events.for_each([&](std::size_t event) {
-            write_app_anomaly(output, subject, nullptr, recognition_event_names[event]);
+        context.recognition_events.for_each([&](std::size_t event) {
+            write_app_anomaly(output, context, nullptr, recognition_event_names[event]);
         });
 }
 
-void Reporter::write_app_anomaly(const EveOutput& output, const Subject& subject,
+void Reporter::write_app_anomaly(const EveOutput& output, const PacketContext& context,
                                  const Transaction* transaction, std::string_view event) {
-    JsonWriter json = begin(output, subject, {"anomaly", subject.direction, transaction});
+    JsonWriter json = begin(output, context, {"anomaly", context.direction, transaction});
     json.open("anomaly");
-    json.text("app_proto", settings_.protocols.name_of(subject.protocol()));
+    json.text("app_proto", settings_.protocols.name_of(context.protocol()));
     json.text("type", "applayer");
     json.text("event", event);
     json.text("layer", transaction != nullptr ? "proto_parser" : "proto_detect");
@@ -203,29 +205,30 @@ void Reporter::write_app_anomaly(const EveOutput& output, const Subject& subject
     end(output, json);
 }
 
-void Reporter::report_transaction(const Subject& subject, Transaction& transaction, bool final) {
-    const Protocol& protocol = settings_.protocols[subject.protocol()];
+void Reporter::report_transaction(const PacketContext& context, Transaction& transaction,
+                                  bool final) {
+    const Protocol& protocol = settings_.protocols[context.protocol()];
     Transaction::Notes& notes = transaction.notes;
     if (notes.logged_events != transaction.events) {
         for (const EveOutput& output : settings_.eve)
             if (output.anomalies && output.anomalies->app_layer)
                 transaction.events.for_each([&](std::size_t event) {
                     if (!notes.logged_events.contains(event))
-                        write_app_anomaly(output, subject, &transaction, protocol.events[event]);
+                        write_app_anomaly(output, context, &transaction, protocol.events[event]);
                 });
         notes.logged_events = transaction.events;
     }
 
-    if (!transaction.files.empty()) report_files(subject, transaction, final);
-    if (settings_.certificate_store) store_certificates(subject, transaction);
+    if (!transaction.files.empty()) report_files(context, transaction, final);
+    if (settings_.certificate_store) store_certificates(context, transaction);
 
     const bool complete = final || protocol.is_complete(transaction);
     std::uint32_t bit = 1;
     for (const EveOutput& output : settings_.eve) {
-        const Recorder* recorder = output.recorders[index_of(subject.protocol())].get();
+        const Recorder* recorder = output.recorders[index_of(context.protocol())].get();
         if (recorder != nullptr && (notes.logged_by & bit) == 0 && !notes.logging_disabled &&
             (complete || recorder->due(transaction))) {
-            TransactionSink sink{*this, output, subject, transaction};
+            TransactionSink sink{*this, output, context, transaction};
             recorder->write(transaction, sink);
             notes.logged_by |= bit;
         }

@@ -6,10 +6,10 @@
 #include <string>
 #include <vector>
 
-#include "inspect/protocol_list.h"
 #include "output/artefact_settings.h"
 #include "output/log_destination.h"
 #include "output/networks.h"
+#include "protocol/protocol_list.h"
 
 namespace hornbill {
 
@@ -75,8 +75,8 @@ struct OutputSettings {
     // Those that are written out: one for each log, and a last one for artefacts.
     std::size_t lanes() const { return logs.size() + 1; }
     // An event buffer has one more.
-    std::size_t census_lane() const { return lanes(); }
-    std::size_t buffer_lanes() const { return census_lane() + 1; }
+    std::size_t run_totals_lane() const { return lanes(); }
+    std::size_t buffer_lanes() const { return run_totals_lane() + 1; }
 
     const ProtocolList& protocols;
     std::vector<LogDestination> logs;  // each output names one by its index

@@ -2,9 +2,9 @@
 #pragma once
 
 #include "base/byte_buffer.h"
-#include "base/json.h"
 #include "base/stats.h"
 #include "base/time.h"
+#include "codec/json.h"
 #include "output/settings.h"
 
 namespace hornbill {

@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "inspect/comparison.h"
+#include "protocol/comparison.h"
 
 namespace hornbill {
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "inspect/subject.h"
+#include "protocol/packet_context.h"
 #include "rules/regex.h"
 
 namespace hornbill {

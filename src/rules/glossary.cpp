@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "inspect/comparison.h"
+#include "protocol/comparison.h"
 
 namespace hornbill {
 namespace {

@@ -34,8 +34,8 @@ void expand_pattern(const std::string& pattern, std::vector<std::string>& paths)
 class Loader {
 public:
     Loader(const Setting& config, const RuleSources& sources, const ProtocolList& protocols,
-           Log& log)
-        : config_{config}, sources_{sources}, log_{log} {
+           Messages& messages)
+        : config_{config}, sources_{sources}, messages_{messages} {
         result_.context = std::make_unique<RuleContext>(config, protocols, sources.data_directory,
                                                         sources.predecessor);
     }
@@ -52,9 +52,9 @@ public:
 
         if (const auto path = companion_path("threshold-file", "threshold.config"))
             result_.other_faults +=
-                apply_threshold_file(*path, result_.rules, context.variables, log_);
+                apply_threshold_file(*path, result_.rules, context.variables, messages_);
         if (const auto& undefined = context.glossary.undefined_classes(); !undefined.empty())
-            log_.warning(
+            messages_.warning(
                 "no classification.config defines {} of the classes that rules name, such as "
                 "'{}'; their alerts have that name as category, and priority 3",
                 undefined.size(), undefined.begin()->first);
@@ -84,7 +84,7 @@ private:
         std::string path = config_[key].text(fmt::format("/etc/suricata/{}", usual_name));
         std::error_code ignored;
         if (fs::exists(path, ignored)) return path;
-        if (config_[key].has_value()) log_.warning("{}: {} does not exist", key, path);
+        if (config_[key].has_value()) messages_.warning("{}: {} does not exist", key, path);
         return std::nullopt;
     }
 
@@ -108,7 +108,7 @@ private:
         std::set<fs::path> seen;
         const auto read = [&](const fs::path& path) -> std::size_t {
             if (!seen.insert(fs::absolute(path).lexically_normal()).second) return 0;
-            return for_each_statement(path, log_, [&](const Line& line) {
+            return for_each_statement(path, messages_, [&](const Line& line) {
                 std::invoke(add_line, result_.context->glossary, line.text);
             });
         };
@@ -122,19 +122,19 @@ private:
 
     void report_warnings(std::string_view place) {
         for (const std::string& warning : std::exchange(result_.context->warnings, {}))
-            log_.warning("{}{}", place, warning);
+            messages_.warning("{}{}", place, warning);
     }
 
     void load_configured(const std::string& path) try {
         load_file(path);
     } catch (const Error& error) {
-        log_.error("rule-files: {}", error.what());
+        messages_.error("rule-files: {}", error.what());
         ++result_.other_faults;
     }
 
     void load_file(const std::string& path) {
         const std::string directory = fs::path{path}.parent_path();
-        result_.failed += for_each_statement(path, log_, [&](const Line& rule) {
+        result_.failed += for_each_statement(path, messages_, [&](const Line& rule) {
             if (sources_.on_rule) sources_.on_rule(path, rule);
             const auto report = [&] {
                 if (!result_.context->warnings.empty())
@@ -143,7 +143,7 @@ private:
             try {
                 add(parse_rule(rule.text, *result_.context, directory), rule.text);
             } catch (const RuleSkipped& reason) {
-                log_.warning("{}:{}: skipped: {}", path, rule.number, reason.what());
+                messages_.warning("{}:{}: skipped: {}", path, rule.number, reason.what());
                 ++result_.skipped;
             } catch (const Error&) {
                 result_.refused.push_back({std::string{rule.text}, path, rule.number});
@@ -186,7 +186,7 @@ private:
 
     const Setting& config_;
     const RuleSources& sources_;
-    Log& log_;
+    Messages& messages_;
     LoadedRules result_;
     std::unordered_map<std::uint64_t, Position> by_id_;
 };
@@ -194,8 +194,8 @@ private:
 }  // namespace
 
 LoadedRules load_rules(const Setting& config, const RuleSources& sources,
-                       const ProtocolList& protocols, Log& log) {
-    return Loader{config, sources, protocols, log}.load();
+                       const ProtocolList& protocols, Messages& messages) {
+    return Loader{config, sources, protocols, messages}.load();
 }
 
 }  // namespace hornbill

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "base/file.h"
-#include "base/log.h"
+#include "base/messages.h"
 #include "rules/rule.h"
 #include "rules/rule_context.h"
 
@@ -40,6 +40,6 @@ struct LoadedRules {
 // Reports each faulty rule and loads the others. Throws an Error if a file named on the command
 // line cannot be read.
 LoadedRules load_rules(const Setting& config, const RuleSources& sources,
-                       const ProtocolList& protocols, Log& log);
+                       const ProtocolList& protocols, Messages& messages);
 
 }  // namespace hornbill

@@ -100,11 +100,11 @@ RegexMatcher::RegexMatcher()
     pcre2_jit_stack_assign(context_.get(), nullptr, stack_.get());
 }
 
-RegexMatcher::Outcome RegexMatcher::match(const Regex& regex, Bytes subject, std::size_t start) {
+RegexMatcher::Outcome RegexMatcher::match(const Regex& regex, Bytes context, std::size_t start) {
     pcre2_set_match_limit(context_.get(), regex.match_limit_);
     const auto run = regex.skips_checks_ ? pcre2_jit_match : pcre2_match;
-    const int groups = run(regex.code_.get(), as_octets(subject.empty() ? "" : subject.data()),
-                           subject.size(), start, 0, data_.get(), context_.get());
+    const int groups = run(regex.code_.get(), as_octets(context.empty() ? "" : context.data()),
+                           context.size(), start, 0, data_.get(), context_.get());
     if (groups == PCRE2_ERROR_NOMATCH) return Outcome::no_match;
     if (groups < 0) {
         ++give_ups_;

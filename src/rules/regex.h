@@ -50,7 +50,7 @@ public:
 
     RegexMatcher();
 
-    Outcome match(const Regex& regex, Bytes subject, std::size_t start = 0);
+    Outcome match(const Regex& regex, Bytes context, std::size_t start = 0);
     // Of the last match. Group 0 is all of it.
     std::optional<Span> group(std::uint32_t number) const;
     std::uint64_t give_ups() const { return give_ups_; }

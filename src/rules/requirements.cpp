@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "inspect/comparison.h"
+#include "protocol/comparison.h"
 #include "rules/arguments.h"
 
 namespace hornbill {

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "base/interval_set.h"
-#include "inspect/subject.h"
+#include "protocol/packet_context.h"
 #include "rules/buffer.h"
 #include "rules/steps.h"
 
@@ -65,7 +65,7 @@ struct Field {
         bool is_present = true;
     };
 
-    Value (*read)(const Subject&);
+    Value (*read)(const PacketContext&);
     std::uint64_t highest;
 };
 
@@ -85,7 +85,7 @@ struct EventKey {
 
 // What a rule's effects can change.
 struct Consequences {
-    const Subject& subject;
+    const PacketContext& context;
     Transaction* transaction;
     bool bypass = false;
     bool stores_a_file = false;
@@ -173,7 +173,7 @@ struct FlowBitNames {
 };
 
 struct Rule {
-    using PacketTest = std::function<bool(const Subject&)>;
+    using PacketTest = std::function<bool(const PacketContext&)>;
     using FileTest = std::function<bool(const File&)>;
     using Effect = std::function<void(Consequences&)>;
 

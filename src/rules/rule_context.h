@@ -8,12 +8,12 @@
 #include <unordered_set>
 
 #include "config/variables.h"
-#include "rules/countries.h"
-#include "rules/dataset.h"
 #include "rules/glossary.h"
+#include "rules/lists/countries.h"
+#include "rules/lists/dataset.h"
+#include "rules/lists/reputation.h"
 #include "rules/public_suffixes.h"
 #include "rules/regex.h"
-#include "rules/reputation.h"
 #include "rules/rule.h"
 #include "rules/vocabulary.h"
 

@@ -53,7 +53,7 @@ std::array<std::string, 2> point_at(std::string_view statement, const LocatedErr
             std::string(before.size(), ' ') + caret};
 }
 
-std::size_t for_each_statement(const std::string& path, Log& log,
+std::size_t for_each_statement(const std::string& path, Messages& messages,
                                const std::function<void(const Line&)>& handle) {
     constexpr std::size_t largest_file = std::size_t{1} << 30U;
     const std::string text = read_text_file(path, largest_file);
@@ -69,12 +69,12 @@ std::size_t for_each_statement(const std::string& path, Log& log,
         try {
             handle({statement, number});
         } catch (const Error& error) {
-            log.error("{}:{}: {}", path, number, shortened(error.what()));
+            messages.error("{}:{}: {}", path, number, shortened(error.what()));
             const auto* located = dynamic_cast<const LocatedError*>(&error);
             for (const std::string& shown : point_at(
                      statement,
                      located != nullptr ? *located : LocatedError{error, statement, statement}))
-                log.error("  {}", shown);
+                messages.error("  {}", shown);
             ++faults;
         }
     }

@@ -108,8 +108,8 @@ void parse_protocol(std::string_view word, RuleBuilder& builder) {
     if (parse_network_protocol(name, builder)) {
         if (!has_hook) return;
         const bool first_only = one_of<bool>(hook, {{"flow_start", true}, {"all", false}});
-        builder.add_test([first_only](const Subject& subject) {
-            return !first_only || subject.first_in_direction;
+        builder.add_test([first_only](const PacketContext& context) {
+            return !first_only || context.first_in_direction;
         });
         return;
     }

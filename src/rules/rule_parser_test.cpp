@@ -2,8 +2,8 @@
 
 #include <gmock/gmock.h>
 
-#include "base/test_support.h"
 #include "rules/rule_builder.h"
+#include "testing/support.h"
 
 namespace hornbill {
 namespace {

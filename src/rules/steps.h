@@ -8,8 +8,8 @@
 #include <variant>
 #include <vector>
 
-#include "inspect/comparison.h"
-#include "inspect/flow_variables.h"
+#include "protocol/comparison.h"
+#include "protocol/flow_variables.h"
 
 namespace hornbill {
 

@@ -163,12 +163,13 @@ void add_threshold_keywords(Vocabulary& vocabulary) { vocabulary.add(threshold_k
 
 std::size_t apply_threshold_file(const std::string& path,
                                  std::span<const std::unique_ptr<Rule>> rules, Variables& variables,
-                                 Log& log) {
+                                 Messages& messages) {
     std::vector<Rule*> by_sid;
     for (const auto& rule : rules) by_sid.push_back(rule.get());
     std::ranges::sort(by_sid, {}, sid_of);
-    return for_each_statement(
-        path, log, [&](const Line& line) { apply_threshold_line(line.text, by_sid, variables); });
+    return for_each_statement(path, messages, [&](const Line& line) {
+        apply_threshold_line(line.text, by_sid, variables);
+    });
 }
 
 }  // namespace hornbill

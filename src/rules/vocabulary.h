@@ -7,7 +7,7 @@
 #include <string>
 #include <unordered_map>
 
-#include "inspect/protocol_list.h"
+#include "protocol/protocol_list.h"
 #include "rules/buffer.h"
 
 namespace hornbill {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "base/test_support.h"
+#include "testing/support.h"
 
 namespace hornbill {
 namespace {

@@ -1,7 +1,7 @@
 // BitTorrent's distributed hash table (BEP 5 and 32).
 #pragma once
 
-#include "inspect/protocol.h"
+#include "protocol/protocol.h"
 
 namespace hornbill::bittorrent_dht {
 

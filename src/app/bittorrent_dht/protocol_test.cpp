@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "app/common/cut_test_support.h"
+#include "testing/cuts.h"
 
 namespace hornbill::bittorrent_dht {
 namespace {

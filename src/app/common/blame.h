@@ -1,6 +1,6 @@
 #pragma once
 
-#include "inspect/parser.h"
+#include "protocol/parser.h"
 
 namespace hornbill {
 

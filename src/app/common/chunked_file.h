@@ -3,7 +3,7 @@
 #include <cstdint>
 #include <map>
 
-#include "inspect/file.h"
+#include "protocol/file.h"
 
 namespace hornbill {
 

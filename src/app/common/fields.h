@@ -10,8 +10,8 @@
 #include <optional>
 #include <ranges>
 
-#include "inspect/comparison.h"
-#include "inspect/keyword.h"
+#include "protocol/comparison.h"
+#include "protocol/keyword.h"
 
 namespace hornbill {
 namespace fields {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "inspect/parser.h"
+#include "protocol/parser.h"
 
 namespace hornbill {
 

@@ -4,7 +4,7 @@
 
 #include <array>
 
-#include "base/json.h"
+#include "codec/json.h"
 
 namespace hornbill {
 

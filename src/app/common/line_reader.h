@@ -3,7 +3,7 @@
 #include <optional>
 
 #include "base/bytes.h"
-#include "inspect/parser.h"
+#include "protocol/parser.h"
 
 namespace hornbill {
 

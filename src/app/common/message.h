@@ -4,8 +4,8 @@
 #include <array>
 #include <string_view>
 
-#include "inspect/keyword.h"
-#include "inspect/transaction.h"
+#include "protocol/keyword.h"
+#include "protocol/transaction.h"
 
 namespace hornbill {
 

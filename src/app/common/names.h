@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <span>
 
-#include "base/json.h"
-#include "inspect/comparison.h"
+#include "codec/json.h"
+#include "protocol/comparison.h"
 
 namespace hornbill {
 

@@ -5,7 +5,7 @@
 #include <initializer_list>
 
 #include "base/text.h"
-#include "inspect/protocol.h"
+#include "protocol/protocol.h"
 
 namespace hornbill {
 

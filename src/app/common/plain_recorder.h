@@ -2,7 +2,7 @@
 #pragma once
 
 #include "app/common/secrets.h"
-#include "inspect/protocol.h"
+#include "protocol/protocol.h"
 
 namespace hornbill {
 

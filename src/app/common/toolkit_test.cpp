@@ -2,15 +2,15 @@
 
 #include "app/common/chunked_file.h"
 #include "app/common/framed_parser.h"
-#include "app/common/handle_table.h"
-#include "inspect/parser_rig.h"
+#include "base/lru_map.h"
+#include "testing/parser_rig.h"
 
 namespace hornbill {
 namespace {
 
-TEST(HandleTable, ForgetsTheLongestUnused) {
+TEST(LruMap, ForgetsTheLongestUnused) {
     Pool pool;
-    HandleTable<int, int> table{pool, 2};
+    LruMap<int, int> table{pool, 2};
     table.put(1, 10);
     table.put(2, 20);
     table.put(2, 21);

@@ -4,7 +4,7 @@
 
 #include "app/common/message.h"
 #include "config/setting.h"
-#include "inspect/parser.h"
+#include "protocol/parser.h"
 
 namespace hornbill {
 

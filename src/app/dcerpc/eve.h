@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "app/dcerpc/call.h"
-#include "inspect/record.h"
+#include "protocol/record.h"
 
 namespace hornbill::dcerpc {
 

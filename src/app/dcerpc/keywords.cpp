@@ -3,7 +3,7 @@
 #include "base/encoding.h"
 #include "base/error.h"
 #include "base/text.h"
-#include "inspect/comparison.h"
+#include "protocol/comparison.h"
 
 namespace hornbill::dcerpc {
 namespace {

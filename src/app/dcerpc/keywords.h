@@ -3,7 +3,7 @@
 #pragma once
 
 #include "app/dcerpc/call.h"
-#include "inspect/keyword.h"
+#include "protocol/keyword.h"
 
 namespace hornbill::dcerpc {
 

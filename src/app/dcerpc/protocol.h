@@ -1,7 +1,7 @@
 // DCE RPC over TCP and UDP (The Open Group's C706). SMB shares its wire format and keywords.
 #pragma once
 
-#include "inspect/protocol.h"
+#include "protocol/protocol.h"
 
 namespace hornbill::dcerpc {
 

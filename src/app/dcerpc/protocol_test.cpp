@@ -2,9 +2,9 @@
 
 #include <gmock/gmock.h>
 
-#include "app/common/cut_test_support.h"
-#include "app/dcerpc/pdu_builder.h"
-#include "base/test_support.h"
+#include "testing/cuts.h"
+#include "testing/dcerpc_builder.h"
+#include "testing/support.h"
 
 namespace hornbill::dcerpc::wire {
 namespace {

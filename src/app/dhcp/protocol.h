@@ -1,7 +1,7 @@
 // DHCP for IPv4 (RFC 2131 and 2132).
 #pragma once
 
-#include "inspect/protocol.h"
+#include "protocol/protocol.h"
 
 namespace hornbill::dhcp {
 

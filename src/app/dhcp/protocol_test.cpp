@@ -2,8 +2,8 @@
 
 #include <gmock/gmock.h>
 
-#include "app/common/cut_test_support.h"
-#include "app/common/wire_test_support.h"
+#include "testing/cuts.h"
+#include "testing/wire_builder.h"
 
 namespace hornbill::dhcp {
 namespace {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "app/dns/transaction.h"
-#include "inspect/keyword.h"
+#include "protocol/keyword.h"
 
 namespace hornbill::dns {
 

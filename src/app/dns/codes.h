@@ -5,7 +5,7 @@
 #include <string_view>
 
 #include "app/dns/message.h"
-#include "inspect/comparison.h"
+#include "protocol/comparison.h"
 
 namespace hornbill::dns {
 

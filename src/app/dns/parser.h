@@ -1,6 +1,6 @@
 #pragma once
 
-#include "inspect/protocol.h"
+#include "protocol/protocol.h"
 
 namespace hornbill::dns {
 

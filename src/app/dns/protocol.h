@@ -1,7 +1,7 @@
 // DNS over UDP and TCP (RFC 1035).
 #pragma once
 
-#include "inspect/protocol.h"
+#include "protocol/protocol.h"
 
 namespace hornbill::dns {
 

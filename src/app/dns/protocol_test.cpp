@@ -2,8 +2,8 @@
 
 #include <gmock/gmock.h>
 
-#include "app/dns/message_builder.h"
-#include "inspect/parser_rig.h"
+#include "testing/dns_builder.h"
+#include "testing/parser_rig.h"
 
 namespace hornbill::dns {
 namespace {

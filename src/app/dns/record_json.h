@@ -2,7 +2,7 @@
 #pragma once
 
 #include "app/dns/message.h"
-#include "base/json.h"
+#include "codec/json.h"
 
 namespace hornbill::dns {
 

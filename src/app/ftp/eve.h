@@ -1,7 +1,7 @@
 // The `ftp` object of EVE.
 #pragma once
 
-#include "inspect/protocol.h"
+#include "protocol/protocol.h"
 
 namespace hornbill::ftp {
 

@@ -1,7 +1,7 @@
 // FTP (RFC 959): its control connection, and the data connections that this announces.
 #pragma once
 
-#include "inspect/protocol.h"
+#include "protocol/protocol.h"
 
 namespace hornbill::ftp {
 

@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "app/http/settings.h"
-#include "base/inflate.h"
+#include "codec/inflate.h"
 
 namespace hornbill::http {
 

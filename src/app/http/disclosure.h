@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "base/direction.h"
-#include "base/json.h"
+#include "codec/json.h"
 #include "config/setting.h"
 
 namespace hornbill::http {

@@ -4,7 +4,7 @@
 #include "app/http/head.h"
 #include "app/http/settings.h"
 #include "app/http/syntax.h"
-#include "inspect/transaction.h"
+#include "protocol/transaction.h"
 
 namespace hornbill::http {
 

@@ -3,8 +3,8 @@
 
 #include <span>
 
-#include "inspect/comparison.h"
-#include "inspect/keyword.h"
+#include "protocol/comparison.h"
+#include "protocol/keyword.h"
 
 namespace hornbill::http {
 

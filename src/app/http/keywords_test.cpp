@@ -4,7 +4,7 @@
 #include "app/http/protocol.h"
 #include "app/http/settings.h"
 #include "base/text.h"
-#include "inspect/parser_rig.h"
+#include "testing/parser_rig.h"
 
 namespace hornbill::http {
 namespace {

@@ -3,7 +3,7 @@
 #include "app/http/body_writer.h"
 #include "app/http/exchange.h"
 #include "app/http/field_reader.h"
-#include "inspect/parser.h"
+#include "protocol/parser.h"
 
 namespace hornbill::http {
 

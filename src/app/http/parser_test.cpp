@@ -3,7 +3,7 @@
 #include <isa-l/igzip_lib.h>
 
 #include "app/http/protocol.h"
-#include "inspect/parser_rig.h"
+#include "testing/parser_rig.h"
 
 namespace hornbill::http {
 namespace {

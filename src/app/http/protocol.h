@@ -1,7 +1,7 @@
 // HTTP/0.9, 1.0 and 1.1 (RFC 9110 and 9112).
 #pragma once
 
-#include "inspect/protocol.h"
+#include "protocol/protocol.h"
 
 namespace hornbill::http {
 

@@ -5,7 +5,7 @@
 #include "app/common/scattered_bytes.h"
 #include "app/http/syntax.h"
 #include "config/setting.h"
-#include "inspect/transaction.h"
+#include "protocol/transaction.h"
 
 namespace hornbill::http {
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "base/address.h"
-#include "inspect/protocol.h"
+#include "protocol/protocol.h"
 
 namespace hornbill::http {
 

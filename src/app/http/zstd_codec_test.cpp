@@ -5,7 +5,7 @@
 
 #include <string>
 
-#include "base/test_support.h"
+#include "testing/support.h"
 
 namespace hornbill::http {
 namespace {

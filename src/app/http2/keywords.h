@@ -1,7 +1,7 @@
 // What HTTP/2 adds to the rule language, and how it reads the buffers of HTTP.
 #pragma once
 
-#include "inspect/keyword.h"
+#include "protocol/keyword.h"
 
 namespace hornbill::http2 {
 

@@ -1,7 +1,7 @@
 // HTTP/2 without TLS (RFC 9113).
 #pragma once
 
-#include "inspect/protocol.h"
+#include "protocol/protocol.h"
 
 namespace hornbill::http2 {
 

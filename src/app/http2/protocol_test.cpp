@@ -2,10 +2,10 @@
 
 #include <gmock/gmock.h>
 
-#include "app/common/cut_test_support.h"
-#include "app/dns/message_builder.h"
 #include "app/http/protocol.h"
 #include "app/http2/frame.h"
+#include "testing/cuts.h"
+#include "testing/dns_builder.h"
 
 namespace hornbill::http2 {
 namespace {

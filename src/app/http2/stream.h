@@ -4,7 +4,7 @@
 #include "app/http2/events.h"
 #include "app/http2/field_list.h"
 #include "app/http2/frame.h"
-#include "inspect/transaction.h"
+#include "protocol/transaction.h"
 
 namespace hornbill::http2 {
 

@@ -5,7 +5,7 @@
 #include <set>
 
 #include "app/http2/content.h"
-#include "inspect/parser.h"
+#include "protocol/parser.h"
 
 namespace hornbill::http2 {
 

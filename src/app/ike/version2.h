@@ -2,7 +2,7 @@
 #pragma once
 
 #include "app/ike/message.h"
-#include "base/json.h"
+#include "codec/json.h"
 
 namespace hornbill::ike::version2 {
 

@@ -1,7 +1,7 @@
 // IMAP (RFC 9051), which is recognised but not parsed.
 #pragma once
 
-#include "inspect/protocol.h"
+#include "protocol/protocol.h"
 
 namespace hornbill::imap {
 

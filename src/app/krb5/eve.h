@@ -1,7 +1,7 @@
 // The `krb5` object of EVE.
 #pragma once
 
-#include "inspect/record.h"
+#include "protocol/record.h"
 
 namespace hornbill::krb5 {
 

@@ -1,7 +1,7 @@
 // Kerberos 5 between a client and its key distribution centre, over UDP and TCP (RFC 4120).
 #pragma once
 
-#include "inspect/protocol.h"
+#include "protocol/protocol.h"
 
 namespace hornbill::krb5 {
 

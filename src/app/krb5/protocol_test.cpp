@@ -2,10 +2,10 @@
 
 #include <gmock/gmock.h>
 
-#include "app/common/ber_test_support.h"
-#include "app/common/cut_test_support.h"
 #include "app/krb5/ticket.h"
-#include "base/test_support.h"
+#include "testing/ber_builder.h"
+#include "testing/cuts.h"
+#include "testing/support.h"
 
 namespace hornbill::krb5 {
 namespace {

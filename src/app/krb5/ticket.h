@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <optional>
 
-#include "base/ber.h"
+#include "codec/ber.h"
 
 namespace hornbill::krb5 {
 

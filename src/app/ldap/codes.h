@@ -4,7 +4,7 @@
 #include <array>
 #include <cstdint>
 
-#include "inspect/comparison.h"
+#include "protocol/comparison.h"
 
 namespace hornbill::ldap {
 

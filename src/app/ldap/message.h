@@ -5,7 +5,7 @@
 #include <variant>
 
 #include "app/ldap/codes.h"
-#include "base/ber.h"
+#include "codec/ber.h"
 
 namespace hornbill::ldap {
 

@@ -1,7 +1,7 @@
 // LDAP over TCP (RFC 4511), and its connectionless form over UDP.
 #pragma once
 
-#include "inspect/protocol.h"
+#include "protocol/protocol.h"
 
 namespace hornbill::ldap {
 

@@ -2,11 +2,11 @@
 
 #include <gmock/gmock.h>
 
-#include "app/common/ber_test_support.h"
-#include "app/common/cut_test_support.h"
-#include "app/common/secrets_test_support.h"
-#include "app/common/wire_test_support.h"
-#include "base/test_support.h"
+#include "testing/ber_builder.h"
+#include "testing/cuts.h"
+#include "testing/secrets.h"
+#include "testing/support.h"
+#include "testing/wire_builder.h"
 
 namespace hornbill::ldap {
 namespace {

@@ -1,7 +1,7 @@
 // Multicast DNS (RFC 6762).
 #pragma once
 
-#include "inspect/protocol.h"
+#include "protocol/protocol.h"
 
 namespace hornbill::mdns {
 

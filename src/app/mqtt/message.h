@@ -7,7 +7,7 @@
 
 #include "base/byte_buffer.h"
 #include "base/cursor.h"
-#include "inspect/comparison.h"
+#include "protocol/comparison.h"
 
 namespace hornbill::mqtt {
 

@@ -1,7 +1,7 @@
 // MQTT 3.1, 3.1.1 and 5.
 #pragma once
 
-#include "inspect/protocol.h"
+#include "protocol/protocol.h"
 
 namespace hornbill::mqtt {
 

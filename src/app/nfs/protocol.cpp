@@ -7,7 +7,7 @@
 #include "app/nfs/versions.h"
 #include "base/error.h"
 #include "base/text.h"
-#include "inspect/comparison.h"
+#include "protocol/comparison.h"
 
 namespace hornbill::nfs {
 namespace {

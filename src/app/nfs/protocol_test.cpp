@@ -2,8 +2,8 @@
 
 #include <gmock/gmock.h>
 
-#include "app/common/cut_test_support.h"
-#include "base/test_support.h"
+#include "testing/cuts.h"
+#include "testing/support.h"
 
 namespace hornbill::nfs {
 namespace {

@@ -1,9 +1,9 @@
 // What all versions of NFS do with the calls and replies of one flow.
 #pragma once
 
-#include "app/common/handle_table.h"
 #include "app/nfs/exchange.h"
-#include "inspect/parser.h"
+#include "base/lru_map.h"
+#include "protocol/parser.h"
 
 namespace hornbill::nfs {
 
@@ -102,10 +102,10 @@ private:
 
     Conversation& conversation_;
     const Options& options_;
-    HandleTable<std::uint32_t, PendingCall> calls_;  // by xid
-    HandleTable<Handle, ByteBuffer> names_;
-    PerDirection<HandleTable<Handle, std::uint64_t>> transfers_;  // the ids of those that go on
-    PerDirection<std::optional<std::uint64_t>> receiver_;  // of a chunk that is not all there
+    LruMap<std::uint32_t, PendingCall> calls_;  // by xid
+    LruMap<Handle, ByteBuffer> names_;
+    PerDirection<LruMap<Handle, std::uint64_t>> transfers_;  // the ids of those that go on
+    PerDirection<std::optional<std::uint64_t>> receiver_;    // of a chunk that is not all there
     std::optional<Time> next_deadline_;
 };
 

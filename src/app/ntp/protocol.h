@@ -1,7 +1,7 @@
 // NTP versions 3 and 4 (RFC 1305 and 5905).
 #pragma once
 
-#include "inspect/protocol.h"
+#include "protocol/protocol.h"
 
 namespace hornbill::ntp {
 

@@ -4,7 +4,7 @@
 #include <memory>
 
 #include "config/setting.h"
-#include "inspect/record.h"
+#include "protocol/record.h"
 
 namespace hornbill::pgsql {
 

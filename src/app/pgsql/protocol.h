@@ -1,7 +1,7 @@
 // PostgreSQL's frontend/backend protocol, version 3.
 #pragma once
 
-#include "inspect/protocol.h"
+#include "protocol/protocol.h"
 
 namespace hornbill::pgsql {
 

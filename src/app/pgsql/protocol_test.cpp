@@ -2,9 +2,9 @@
 
 #include <gmock/gmock.h>
 
-#include "app/common/cut_test_support.h"
-#include "app/common/secrets_test_support.h"
-#include "app/common/wire_test_support.h"
+#include "testing/cuts.h"
+#include "testing/secrets.h"
+#include "testing/wire_builder.h"
 
 namespace hornbill::pgsql {
 namespace {

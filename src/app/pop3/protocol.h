@@ -1,7 +1,7 @@
 // POP3 (RFC 1939).
 #pragma once
 
-#include "inspect/protocol.h"
+#include "protocol/protocol.h"
 
 namespace hornbill::pop3 {
 

@@ -2,8 +2,8 @@
 
 #include <gmock/gmock.h>
 
-#include "app/common/cut_test_support.h"
-#include "app/common/secrets_test_support.h"
+#include "testing/cuts.h"
+#include "testing/secrets.h"
 
 namespace hornbill::pop3 {
 namespace {

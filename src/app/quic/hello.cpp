@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/encoding.h"
+#include "codec/digests.h"
 
 namespace hornbill::quic {
 namespace {

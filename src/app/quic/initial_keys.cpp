@@ -1,5 +1,7 @@
 #include "app/quic/initial_keys.h"
 
+#include "codec/digests.h"
+
 #include <nettle/gcm.h>
 #include <nettle/hmac.h>
 

@@ -5,7 +5,7 @@
 
 #include "app/quic/header.h"
 #include "base/direction.h"
-#include "base/encoding.h"
+#include "codec/digests.h"
 
 namespace hornbill::quic {
 

@@ -1,7 +1,7 @@
 // The packets that open a connection of QUIC (RFC 9000 and 9369) or Google's earlier gQUIC.
 #pragma once
 
-#include "inspect/protocol.h"
+#include "protocol/protocol.h"
 
 namespace hornbill::quic {
 

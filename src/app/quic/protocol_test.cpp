@@ -3,8 +3,8 @@
 #include <gmock/gmock.h>
 #include <nettle/gcm.h>
 
-#include "app/common/cut_test_support.h"
-#include "app/tls/handshake_builder.h"
+#include "testing/cuts.h"
+#include "testing/tls_builder.h"
 
 namespace hornbill::quic {
 namespace {

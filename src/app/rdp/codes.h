@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include "inspect/comparison.h"
+#include "protocol/comparison.h"
 
 namespace hornbill::rdp {
 

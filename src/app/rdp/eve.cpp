@@ -4,9 +4,9 @@
 #include "app/rdp/codes.h"
 #include "app/rdp/message.h"
 #include "app/rdp/windows_names.h"
-#include "base/ber.h"
 #include "base/text.h"
-#include "base/utf16.h"
+#include "codec/ber.h"
+#include "codec/utf16.h"
 
 namespace hornbill::rdp {
 namespace {

@@ -1,7 +1,7 @@
 // The `rdp` object of EVE.
 #pragma once
 
-#include "inspect/record.h"
+#include "protocol/record.h"
 
 namespace hornbill::rdp {
 

@@ -1,7 +1,7 @@
 // The start of a Remote Desktop connection, until it is encrypted (MS-RDPBCGR).
 #pragma once
 
-#include "inspect/protocol.h"
+#include "protocol/protocol.h"
 
 namespace hornbill::rdp {
 

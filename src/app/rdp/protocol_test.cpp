@@ -2,8 +2,8 @@
 
 #include <gmock/gmock.h>
 
-#include "app/common/ber_test_support.h"
-#include "app/common/cut_test_support.h"
+#include "testing/ber_builder.h"
+#include "testing/cuts.h"
 
 namespace hornbill::rdp {
 namespace {

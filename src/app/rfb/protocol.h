@@ -1,7 +1,7 @@
 // The handshake of the Remote Framebuffer protocol, which VNC speaks (RFC 6143).
 #pragma once
 
-#include "inspect/protocol.h"
+#include "protocol/protocol.h"
 
 namespace hornbill::rfb {
 

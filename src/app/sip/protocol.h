@@ -1,7 +1,7 @@
 // SIP over UDP and TCP (RFC 3261), with the session descriptions that it carries.
 #pragma once
 
-#include "inspect/protocol.h"
+#include "protocol/protocol.h"
 
 namespace hornbill::sip {
 

@@ -4,7 +4,7 @@
 
 #include <optional>
 
-#include "base/json.h"
+#include "codec/json.h"
 
 namespace hornbill::sip::sdp {
 

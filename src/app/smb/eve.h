@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "config/setting.h"
-#include "inspect/record.h"
+#include "protocol/record.h"
 
 namespace hornbill::smb {
 

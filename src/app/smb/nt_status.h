@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "inspect/comparison.h"
+#include "protocol/comparison.h"
 
 namespace hornbill::smb {
 

@@ -1,7 +1,7 @@
 // SMB 1, 2 and 3, over NetBIOS sessions or directly over TCP (MS-CIFS, MS-SMB, MS-SMB2).
 #pragma once
 
-#include "inspect/protocol.h"
+#include "protocol/protocol.h"
 
 namespace hornbill::smb {
 

@@ -2,11 +2,11 @@
 
 #include <gmock/gmock.h>
 
-#include "app/common/cut_test_support.h"
-#include "app/smb/message_builder.h"
 #include "app/smb/smb1_block.h"
 #include "app/smb/wire.h"
-#include "base/test_support.h"
+#include "testing/cuts.h"
+#include "testing/smb_builder.h"
+#include "testing/support.h"
 
 namespace hornbill::smb::wire {
 namespace {

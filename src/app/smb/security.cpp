@@ -1,6 +1,6 @@
 #include "app/smb/security.h"
 
-#include "base/ber.h"
+#include "codec/ber.h"
 
 namespace hornbill::smb {
 namespace {

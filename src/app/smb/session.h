@@ -1,10 +1,10 @@
 // What is remembered of a connection, and what both versions of SMB do with it.
 #pragma once
 
-#include "app/common/handle_table.h"
 #include "app/smb/events.h"
 #include "app/smb/exchange.h"
 #include "app/smb/settings.h"
+#include "base/lru_map.h"
 
 namespace hornbill::smb {
 
@@ -51,11 +51,11 @@ struct State {
 
     const Settings& settings;
     Agreement agreement;
-    HandleTable<Key, Tree> trees;
-    HandleTable<Handle, KnownFile> open_files;
-    HandleTable<Key, PendingRead> reads;
-    HandleTable<Key, Handle> requested_handles;  // for the responses of SMB 1, which name none
-    HandleTable<std::pair<Handle, Direction>, ByteBuffer> partial_pdus;
+    LruMap<Key, Tree> trees;
+    LruMap<Handle, KnownFile> open_files;
+    LruMap<Key, PendingRead> reads;
+    LruMap<Key, Handle> requested_handles;  // for the responses of SMB 1, which name none
+    LruMap<std::pair<Handle, Direction>, ByteBuffer> partial_pdus;
     dcerpc::Bindings bindings;        // of the latest bind on any pipe,
     dcerpc::Bindings other_bindings;  // but for those that are not known by name
     PerDirection<Sink> sinks;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "app/common/chunked_file.h"
-#include "inspect/protocol.h"
+#include "protocol/protocol.h"
 
 namespace hornbill::smb {
 

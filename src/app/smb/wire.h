@@ -8,7 +8,7 @@
 #include "base/byte_buffer.h"
 #include "base/cursor.h"
 #include "base/direction.h"
-#include "base/utf16.h"
+#include "codec/utf16.h"
 
 namespace hornbill::smb {
 

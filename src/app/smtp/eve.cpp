@@ -4,6 +4,7 @@
 
 #include "app/smtp/transaction.h"
 #include "base/text.h"
+#include "codec/digests.h"
 
 namespace hornbill::smtp {
 namespace {

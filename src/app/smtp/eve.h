@@ -1,7 +1,7 @@
 // The `smtp` and `email` objects.
 #pragma once
 
-#include "inspect/protocol.h"
+#include "protocol/protocol.h"
 
 namespace hornbill::smtp {
 

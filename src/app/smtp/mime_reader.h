@@ -2,7 +2,7 @@
 
 #include "app/common/transfer_encoding.h"
 #include "app/smtp/url_finder.h"
-#include "base/digests.h"
+#include "codec/digests.h"
 
 namespace hornbill::smtp {
 

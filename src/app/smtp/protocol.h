@@ -1,7 +1,7 @@
 // SMTP (RFC 5321), and the mail that it carries.
 #pragma once
 
-#include "inspect/protocol.h"
+#include "protocol/protocol.h"
 
 namespace hornbill::smtp {
 

@@ -2,8 +2,9 @@
 
 #include <gmock/gmock.h>
 
-#include "app/common/cut_test_support.h"
-#include "base/test_support.h"
+#include "codec/digests.h"
+#include "testing/cuts.h"
+#include "testing/support.h"
 
 namespace hornbill::smtp {
 namespace {

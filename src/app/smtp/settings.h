@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "inspect/protocol.h"
+#include "protocol/protocol.h"
 
 namespace hornbill::smtp {
 

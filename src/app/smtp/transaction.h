@@ -5,8 +5,8 @@
 #include <string_view>
 
 #include "app/common/byte_list.h"
-#include "base/encoding.h"
-#include "inspect/transaction.h"
+#include "codec/digests.h"
+#include "protocol/transaction.h"
 
 namespace hornbill::smtp {
 

@@ -1,7 +1,7 @@
 // The `snmp` object of EVE.
 #pragma once
 
-#include "inspect/record.h"
+#include "protocol/record.h"
 
 namespace hornbill::snmp {
 

@@ -4,7 +4,7 @@
 
 #include "app/common/message.h"
 #include "base/address.h"
-#include "base/ber.h"
+#include "codec/ber.h"
 
 namespace hornbill::snmp {
 

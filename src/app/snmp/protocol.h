@@ -1,7 +1,7 @@
 // SNMP versions 1, 2c and 3 (RFC 1157, 3416 and 3412).
 #pragma once
 
-#include "inspect/protocol.h"
+#include "protocol/protocol.h"
 
 namespace hornbill::snmp {
 

@@ -2,9 +2,9 @@
 
 #include <gmock/gmock.h>
 
-#include "app/common/ber_test_support.h"
-#include "app/common/cut_test_support.h"
-#include "app/common/secrets_test_support.h"
+#include "testing/ber_builder.h"
+#include "testing/cuts.h"
+#include "testing/secrets.h"
 
 namespace hornbill::snmp {
 namespace {

@@ -6,6 +6,7 @@
 #include "app/ssh/session.h"
 #include "base/encoding.h"
 #include "base/text.h"
+#include "codec/digests.h"
 
 namespace hornbill::ssh {
 namespace {

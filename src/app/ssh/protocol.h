@@ -1,7 +1,7 @@
 // SSH (RFC 4253), up to where its encryption starts.
 #pragma once
 
-#include "inspect/protocol.h"
+#include "protocol/protocol.h"
 
 namespace hornbill::ssh {
 

@@ -3,7 +3,7 @@
 #include <array>
 #include <string_view>
 
-#include "inspect/transaction.h"
+#include "protocol/transaction.h"
 
 namespace hornbill::ssh {
 

@@ -1,7 +1,7 @@
 // Telnet (RFC 854), which has frames but no transactions.
 #pragma once
 
-#include "inspect/protocol.h"
+#include "protocol/protocol.h"
 
 namespace hornbill::telnet {
 

@@ -1,7 +1,7 @@
 // The requests of TFTP (RFC 1350). The transfers use other ports, and are not followed.
 #pragma once
 
-#include "inspect/protocol.h"
+#include "protocol/protocol.h"
 
 namespace hornbill::tftp {
 

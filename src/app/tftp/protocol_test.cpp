@@ -3,7 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "base/text.h"
-#include "inspect/parser_rig.h"
+#include "testing/parser_rig.h"
 
 namespace hornbill::tftp {
 namespace {

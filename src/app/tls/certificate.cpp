@@ -3,6 +3,7 @@
 #include "app/tls/date.h"
 #include "app/tls/x509_name.h"
 #include "base/encoding.h"
+#include "codec/digests.h"
 
 namespace hornbill::tls {
 namespace {

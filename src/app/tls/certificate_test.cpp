@@ -3,8 +3,8 @@
 #include <gtest/gtest.h>
 
 #include "app/tls/date.h"
-#include "app/tls/handshake_builder.h"
 #include "base/error.h"
+#include "testing/tls_builder.h"
 
 namespace hornbill::tls {
 namespace {

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string_view>
 
-#include "base/ber.h"
+#include "codec/ber.h"
 
 namespace hornbill::tls {
 

@@ -5,6 +5,7 @@
 #include "app/tls/date.h"
 #include "app/tls/session.h"
 #include "base/text.h"
+#include "codec/base64.h"
 
 namespace hornbill::tls {
 namespace {

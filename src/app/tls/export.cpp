@@ -1,8 +1,8 @@
 #include "app/tls/export.h"
 
 #include "app/tls/session.h"
-#include "base/encoding.h"
 #include "base/text.h"
+#include "codec/base64.h"
 
 namespace hornbill::tls {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "inspect/transaction.h"
+#include "protocol/transaction.h"
 
 namespace hornbill::tls {
 

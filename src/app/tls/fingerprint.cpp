@@ -5,6 +5,7 @@
 #include "base/cursor.h"
 #include "base/encoding.h"
 #include "base/text.h"
+#include "codec/digests.h"
 
 namespace hornbill::tls {
 namespace {

@@ -6,7 +6,7 @@
 #include "app/tls/session.h"
 #include "base/error.h"
 #include "base/text.h"
-#include "inspect/comparison.h"
+#include "protocol/comparison.h"
 
 namespace hornbill::tls {
 namespace {

@@ -1,7 +1,7 @@
 // The keywords of TLS that are not buffers. Each throws an Error for a faulty argument.
 #pragma once
 
-#include "inspect/keyword.h"
+#include "protocol/keyword.h"
 
 namespace hornbill::tls {
 

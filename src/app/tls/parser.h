@@ -1,7 +1,7 @@
 // The record layer (RFC 5246, section 6.2).
 #pragma once
 
-#include "inspect/protocol.h"
+#include "protocol/protocol.h"
 
 namespace hornbill::tls {
 

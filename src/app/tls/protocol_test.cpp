@@ -3,9 +3,11 @@
 #include <gmock/gmock.h>
 
 #include "app/tls/handshake.h"
-#include "app/tls/handshake_builder.h"
 #include "base/text.h"
-#include "inspect/parser_rig.h"
+#include "codec/base64.h"
+#include "codec/digests.h"
+#include "testing/parser_rig.h"
+#include "testing/tls_builder.h"
 
 namespace hornbill::tls {
 namespace {

@@ -9,7 +9,7 @@
 #include "app/tls/fingerprint.h"
 #include "app/tls/hello.h"
 #include "base/time.h"
-#include "inspect/keyword.h"
+#include "protocol/keyword.h"
 
 namespace hornbill::tls {
 

@@ -5,7 +5,7 @@
 
 #include "base/encoding.h"
 #include "base/text.h"
-#include "base/utf16.h"
+#include "codec/utf16.h"
 
 namespace hornbill::tls {
 namespace {

@@ -1,7 +1,7 @@
 // The names in a certificate as text. Rules match this text, so it is spelt as Suricata spells it.
 #pragma once
 
-#include "base/ber.h"
+#include "codec/ber.h"
 
 namespace hornbill::tls {
 

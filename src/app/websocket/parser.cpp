@@ -5,7 +5,7 @@
 #include "app/common/transaction_limit.h"
 #include "app/websocket/pdu.h"
 #include "base/cursor.h"
-#include "base/inflate.h"
+#include "codec/inflate.h"
 
 namespace hornbill::websocket {
 namespace {

@@ -1,7 +1,7 @@
 // WebSocket (RFC 6455), after an upgrade from HTTP.
 #pragma once
 
-#include "inspect/protocol.h"
+#include "protocol/protocol.h"
 
 namespace hornbill::websocket {
 

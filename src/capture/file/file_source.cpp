@@ -1,0 +1,215 @@
+#include "capture/file/file_source.h"
+
+#include <algorithm>
+#include <atomic>
+#include <deque>
+#include <filesystem>
+#include <optional>
+#include <set>
+#include <thread>
+#include <utility>
+
+#include "base/error.h"
+#include "capture/file/capture_file.h"
+#include "capture/file/directory.h"
+#include "capture/filter.h"
+
+namespace hornbill {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool names_directory(const std::string& path) {
+    std::error_code left_to_open;
+    return path != "-" && fs::is_directory(path, left_to_open);
+}
+
+std::optional<std::uint64_t> size_on_disk(const std::string& path) {
+    std::error_code is_no_file;
+    const std::uint64_t size = fs::file_size(path, is_no_file);
+    return path == "-" || is_no_file ? std::nullopt : std::optional{size};
+}
+
+class FileSource final : public Source {
+public:
+    FileSource(const FileSourceOptions& options, Messages& messages)
+        : options_{options}, messages_{messages} {
+        if (!options.filter.empty()) filter_.emplace(options.filter);
+        const bool is_directory = names_directory(options.path);
+        if (options.continuous && is_directory) {
+            if (!options.further_paths.empty()) throw Error{"only one directory can be watched"};
+            watched_.emplace(options.path, options.recursive, messages_);
+            list_new_files();
+            return;
+        }
+        if (is_directory) {
+            enqueue(options.path);
+        } else {
+            open(options.path);
+        }
+        for (const std::string& path : options.further_paths) enqueue(path);
+        progress_.all_bytes = file_ ? size_on_disk(options.path) : 0;
+        for (const std::string& path : waiting_) {
+            const auto size = size_on_disk(path);
+            auto& all = progress_.all_bytes;
+            all = all && size ? std::optional{*all + *size} : std::nullopt;
+        }
+        if (!file_) open_next_file();
+        if (!file_) throw Error{"there is no capture in the directory {}", options.path};
+    }
+
+    bool fill(Block& block) override {
+        block.packets.clear();
+        delete_spent_files(packets_logged_);
+        while (file_ && !fill_from_file(block)) {
+            if (options_.delete_when_done) note_spent_file();
+            open_next_file();
+        }
+        if (!file_) return watched_ && watch_directory();
+        for (const CapturedPacket& packet : block.packets)
+            if (packet.link != latest_link_) check_link(packet.link, file_->name());
+        if (filter_) apply_filter(*filter_, block, file_->name());
+        progress_.packets += block.packets.size();
+        progress_.bytes = earlier_bytes_ + file_->position();
+        if (options_.on_progress) options_.on_progress(progress_);
+        return true;
+    }
+
+    void note_logged(std::uint64_t packets) override { packets_logged_ = packets; }
+    void note_success() override { delete_spent_files(UINT64_MAX); }
+
+private:
+    // It has been read whole, and is deleted once its packets have been inspected and logged.
+    struct SpentFile {
+        std::string path;
+        FileVersion version;
+        std::uint64_t last_packet;
+    };
+
+    // Whatever becomes of one file, a watch goes on.
+    bool fill_from_file(Block& block) try {
+        return file_->fill(block);
+    } catch (const Error& error) {
+        if (!watched_) throw;
+        messages_.warning("{}", error.what());
+        return false;
+    }
+
+    // What the user has named must be there, and is checked before anything is inspected.
+    void enqueue(const std::string& path) {
+        if (names_directory(path)) {
+            const std::vector<std::string> files =
+                CaptureDirectory{path, options_.recursive, messages_}.take_new_files(Seconds{0});
+            if (files.empty()) throw Error{"there is no capture in the directory {}", path};
+            waiting_.insert(waiting_.end(), files.begin(), files.end());
+            return;
+        }
+        std::error_code left_to_open;
+        const bool opens_only_once = path == "-" || fs::is_other(path, left_to_open);
+        if (!opens_only_once) const CaptureFile trial{path, messages_};
+        waiting_.push_back(path);
+    }
+
+    void list_new_files() {
+        next_listing_ = std::chrono::steady_clock::now() + options_.poll_interval;
+        for (std::string& path : watched_->take_new_files(options_.delay))
+            waiting_.push_back(std::move(path));
+        open_next_file();
+    }
+
+    // Waits a moment. Returns false if the directory has gone.
+    bool watch_directory() {
+        std::this_thread::sleep_for(std::chrono::milliseconds{250});
+        if (std::chrono::steady_clock::now() < next_listing_) return true;
+        if (std::error_code ignored; !fs::is_directory(options_.path, ignored)) return false;
+        try {
+            list_new_files();
+        } catch (const Error& error) {
+            if (std::exchange(listing_failure_, error.what()) != error.what())
+                messages_.warning("{}; the watch goes on", error.what());
+        }
+        return true;
+    }
+
+    void note_spent_file() {
+        if (version_ && file_->was_read_whole() && unknown_links_.empty())
+            spent_.push_back({file_->path(), *version_, progress_.packets});
+    }
+
+    void delete_spent_files(std::uint64_t packets_logged) {
+        for (; !spent_.empty() && spent_.front().last_packet <= packets_logged;
+             spent_.pop_front()) {
+            const std::string& path = spent_.front().path;
+            const std::optional<FileVersion> version = FileVersion::of(path);
+            if (!version) continue;
+            if (version != spent_.front().version) {
+                messages_.warning("{} has changed since it was opened, and is not deleted", path);
+            } else if (std::error_code error; !fs::remove(path, error) && error) {
+                messages_.warning("cannot delete {}: {}", path, error.message());
+            } else if (watched_) {
+                watched_->forget(path);
+            }
+        }
+    }
+
+    void open(const std::string& path) {
+        const bool is_stream = path == "-" || path == "/dev/stdin" || path.starts_with("/dev/fd/");
+        version_ = is_stream ? std::nullopt : FileVersion::of(path);
+        file_.emplace(path, messages_);
+    }
+
+    // A stray file in a directory does not keep the others from being read.
+    void open_next_file() {
+        if (file_) earlier_bytes_ += file_->position();
+        file_.reset();
+        latest_link_ = LinkType::ethernet;
+        unknown_links_.clear();
+        for (; !file_ && !waiting_.empty(); waiting_.pop_front()) {
+            try {
+                open(waiting_.front());
+            } catch (const Error& error) {
+                messages_.warning("{}; skipping it", error.what());
+            }
+        }
+    }
+
+    void check_link(LinkType link, const std::string& file_name) {
+        latest_link_ = link;
+        if (first_header(link) == Header::none && unknown_links_.insert(link).second)
+            messages_.warning(
+                "{} has packets of link type {}, which cannot be decoded and are not inspected",
+                file_name, static_cast<unsigned>(link));
+    }
+
+    static void apply_filter(PacketFilter& filter, Block& block, const std::string& file_name) try {
+        std::erase_if(block.packets, [&](const CapturedPacket& packet) {
+            return first_header(packet.link) == Header::none || !filter.accepts(packet);
+        });
+    } catch (const Error& error) {
+        throw Error{"{}: {}", file_name, error.what()};
+    }
+
+    FileSourceOptions options_;
+    Messages& messages_;
+    std::optional<PacketFilter> filter_;
+    std::optional<CaptureFile> file_;
+    std::optional<FileVersion> version_;  // of that file, when it was opened
+    std::deque<std::string> waiting_;
+    std::deque<SpentFile> spent_;
+    std::atomic<std::uint64_t> packets_logged_{0};
+    std::optional<CaptureDirectory> watched_;
+    std::string listing_failure_;  // the latest that has been reported
+    std::chrono::steady_clock::time_point next_listing_;
+    ReadProgress progress_;
+    std::uint64_t earlier_bytes_ = 0;  // of the files that have been read
+    LinkType latest_link_ = LinkType::ethernet;
+    std::set<LinkType> unknown_links_;  // those of this file that have been reported
+};
+
+}  // namespace
+
+std::unique_ptr<Source> open_file_source(const FileSourceOptions& options, Messages& messages) {
+    return std::make_unique<FileSource>(options, messages);
+}
+
+}  // namespace hornbill

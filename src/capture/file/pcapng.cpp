@@ -1,0 +1,173 @@
+// draft-ietf-opsawg-pcapng.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "capture/file/framing.h"
+
+namespace hornbill {
+namespace {
+
+namespace block_type {
+constexpr std::uint32_t interface = 1, obsolete_packet = 2, simple_packet = 3, enhanced_packet = 6,
+                        section = 0x0a0d0d0a;
+}  // namespace block_type
+
+constexpr std::uint32_t byte_order_magic = 0x1a2b3c4d;
+constexpr std::size_t block_frame_size = 12;  // the type, and the length before and after the body
+constexpr std::uint32_t max_pcapng_block_size = 16U << 20U;
+constexpr std::size_t max_interfaces = 65536;
+
+struct InterfaceBlock {
+    LinkType link;
+    std::uint32_t snap_length;
+    std::uint64_t ticks_per_second = 1'000'000;
+    std::int64_t offset_seconds = 0;
+
+    // Kept within the years 1970 to 9999, which logs can write and timers cannot overflow.
+    Time time_at(std::uint64_t ticks) const {
+        __extension__ using Wide = __int128;
+        constexpr Wide million = 1'000'000;
+        constexpr Wide latest = (253'402'214'400 * million) - 1;
+        Wide microseconds = ticks;
+        if (ticks_per_second == 1'000'000'000) {
+            microseconds = ticks / 1000;  // common, and spared the wide division
+        } else if (ticks_per_second != million) {
+            microseconds = microseconds * million / ticks_per_second;
+        }
+        microseconds = std::clamp<Wide>(microseconds + (offset_seconds * million), 0, latest);
+        return Time{Microseconds{static_cast<std::int64_t>(microseconds)}};
+    }
+};
+
+// Section 4.2: a power of two if the high bit is set, or else of ten.
+std::uint64_t ticks_per_second_of(std::uint8_t resolution) {
+    const bool binary = resolution >= 0x80;
+    const unsigned exponent = resolution & 0x7fU;
+    if (exponent > (binary ? 63 : 19))
+        throw Error{"an interface has an impossible time resolution"};
+    std::uint64_t ticks = 1;
+    for (unsigned i = 0; i < exponent; ++i) ticks *= binary ? 2 : 10;
+    return ticks;
+}
+
+// Its functions throw an Error at damage, and `frame` turns that into its result.
+class PcapngFraming final : public Framing {
+public:
+    Progress frame(Bytes bytes, std::vector<CapturedPacket>& packets) override {
+        std::size_t used = 0;
+        try {
+            while (packets.size() < max_block_packets && bytes.size() - used >= block_frame_size) {
+                const Bytes rest = after(bytes, used);
+                const std::size_t size = block_size(rest);
+                if (size > rest.size()) return {used, size};
+                read_block(first(rest, size), packets);
+                used += size;
+            }
+        } catch (const Error& damage) {
+            return {used, 0, damage.what()};
+        }
+        return {used, block_frame_size};
+    }
+
+private:
+    std::size_t block_size(Bytes block) {
+        // A section's type reads the same in both byte orders, and its magic tells which holds.
+        if (Cursor{block}.le32() == block_type::section)
+            big_endian_ = Cursor{after(block, 8)}.be32() == byte_order_magic;
+        const std::uint32_t size = FileCursor{after(block, 4), big_endian_}.u32();
+        if (size < block_frame_size || size % 4 != 0 || size > max_pcapng_block_size)
+            throw Error{"a block claims {} bytes, which is not a multiple of 4 from {} to {}", size,
+                        block_frame_size, max_pcapng_block_size};
+        return size;
+    }
+
+    void read_block(Bytes block, std::vector<CapturedPacket>& packets) {
+        if (block.substr(4, 4) != last(block, 4)) throw Error{"a block's two lengths differ"};
+        const FileCursor body{block.substr(8, block.size() - block_frame_size), big_endian_};
+        const std::uint32_t type = FileCursor{block, big_endian_}.u32();
+        switch (type) {
+            case block_type::enhanced_packet:
+            case block_type::obsolete_packet: packets.push_back(read_packet(body, type)); break;
+            case block_type::simple_packet: packets.push_back(read_simple_packet(body)); break;
+            case block_type::interface: read_interface(body); break;
+            case block_type::section: read_section(body); break;
+            default: break;  // names, statistics, secrets and the like
+        }
+    }
+
+    void read_section(FileCursor body) {
+        if (body.u32() != byte_order_magic) throw Error{"a section has no byte order magic"};
+        const std::uint16_t version = body.u16();
+        if (version != 1)
+            throw Error{"a section is of pcapng version {}, and only 1 is known", version};
+        interfaces_.clear();
+    }
+
+    void read_interface(FileCursor body) {
+        constexpr std::uint16_t end_of_options = 0, if_tsresol = 9, if_tsoffset = 14;
+        if (interfaces_.size() == max_interfaces)
+            throw Error{"a section has more than {} interfaces", max_interfaces};
+        const auto link = static_cast<LinkType>(body.u16());
+        body.skip(2);
+        InterfaceBlock interface{.link = link, .snap_length = body.u32()};
+        while (!body.empty()) {
+            const std::uint16_t code = body.u16();
+            if (code == end_of_options) break;
+            const std::size_t size = body.u16();
+            FileCursor value{body.take((size + 3) / 4 * 4), big_endian_};
+            if (code == if_tsresol) interface.ticks_per_second = ticks_per_second_of(value.u8());
+            if (code == if_tsoffset)
+                interface.offset_seconds = static_cast<std::int64_t>(value.u64());
+        }
+        if (body.overrun()) throw Error{"an interface's description is longer than its block"};
+        interfaces_.push_back(interface);
+    }
+
+    CapturedPacket read_packet(FileCursor body, std::uint32_t type) {
+        const bool obsolete = type == block_type::obsolete_packet;
+        const InterfaceBlock& interface = interface_numbered(obsolete ? body.u16() : body.u32());
+        if (obsolete) body.skip(2);
+        const std::uint64_t high_ticks = body.u32();
+        latest_time_ = interface.time_at(high_ticks << 32U | body.u32());
+        const std::uint32_t size = body.u32();
+        const std::uint32_t wire_size = body.u32();
+        return take_packet(body, size, wire_size, interface);
+    }
+
+    // It has no time of its own, and takes that of the packet before it.
+    CapturedPacket read_simple_packet(FileCursor body) const {
+        const InterfaceBlock& interface = interface_numbered(0);
+        const std::uint32_t wire_size = body.u32();
+        const std::uint32_t size =
+            interface.snap_length == 0 ? wire_size : std::min(wire_size, interface.snap_length);
+        return take_packet(body, size, wire_size, interface);
+    }
+
+    CapturedPacket take_packet(Cursor& body, std::uint32_t size, std::uint32_t wire_size,
+                               const InterfaceBlock& interface) const {
+        const Bytes bytes = body.take(size);
+        if (body.overrun()) throw Error{"a packet claims {} bytes, more than its block has", size};
+        return {bytes, latest_time_, std::max(size, wire_size), interface.link};
+    }
+
+    const InterfaceBlock& interface_numbered(std::uint32_t number) const {
+        if (number >= interfaces_.size())
+            throw Error{"a packet is from interface {}, which is not described", number};
+        return interfaces_[number];
+    }
+
+    bool big_endian_ = false;
+    std::vector<InterfaceBlock> interfaces_;
+    Time latest_time_;
+};
+
+}  // namespace
+
+std::unique_ptr<Framing> recognize_pcapng(Bytes start) {
+    if (Cursor{start}.le32() != block_type::section) return nullptr;
+    return std::make_unique<PcapngFraming>();
+}
+
+}  // namespace hornbill

@@ -1,0 +1,61 @@
+#pragma once
+
+#include <poll.h>
+
+#include <deque>
+
+#include "base/descriptor.h"
+#include "capture/live/tap.h"
+
+namespace hornbill {
+
+// Reads its taps in turn. While all are quiet it sleeps, and gives an empty block each second.
+class LiveSource final : public Source {
+public:
+    void add(std::unique_ptr<Tap> tap, std::string name, std::uint16_t flow_space);
+
+    void start() override;
+    bool fill(Block& block) override;
+    void finish(const Block& block) override;
+    void close() override;
+    void wake() override { bell_.ring(); }
+    bool drain() override;
+    void report(Stats& stats) override;
+
+private:
+    struct Entry {
+        std::unique_ptr<Tap> tap;
+        std::string name;
+        std::uint16_t flow_space;
+        Tap::Counts reported{};
+    };
+
+    bool receive(Block& block);
+    void wait();
+    void seal();
+
+    std::vector<Entry> taps_;
+    std::size_t turn_ = 0;
+    Bell bell_;
+    std::vector<pollfd> watched_{{bell_.descriptor(), POLLIN, 0}};  // and then each tap
+    std::int64_t attended_in_ = 0;                                  // that second
+    std::atomic<bool> is_draining_{false};
+    bool is_sealed_ = false;
+};
+
+// All the sockets of a sensor, as one source for each thread that reads.
+class LiveCapture {
+public:
+    // With AF_PACKET, each reader has a socket on every interface. Otherwise the interfaces are
+    // dealt to the readers. With `lends`, packets last only until the source fills another block.
+    LiveCapture(const LiveSettings& settings, std::size_t readers, bool lends, Messages& messages);
+
+    std::vector<Source*> sources();
+    const std::deque<Interface>& interfaces() const { return interfaces_; }
+
+private:
+    std::deque<Interface> interfaces_;
+    std::deque<LiveSource> sources_;
+};
+
+}  // namespace hornbill

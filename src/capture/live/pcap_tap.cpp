@@ -1,0 +1,113 @@
+// Live capture through libpcap, which works on every system.
+#include <pcap/pcap.h>
+
+#include <array>
+
+#include "base/error.h"
+#include "base/wall_clock.h"
+#include "capture/filter.h"
+#include "capture/live/tap.h"
+
+namespace hornbill {
+namespace {
+
+class PcapTap final : public Tap {
+public:
+    PcapTap(Interface& read, Messages& messages) : Tap{read} {
+        std::array<char, PCAP_ERRBUF_SIZE> message{};
+        handle_.reset(pcap_create(interface.name.c_str(), message.data()));
+        if (!handle_) fail(message.data());
+        activate(messages);
+        if (pcap_setnonblock(handle_.get(), 1, message.data()) != 0) fail(message.data());
+        if (!interface.filter.empty()) set_filter();
+
+        const int type = pcap_datalink(handle_.get());
+        link_ = type == DLT_RAW ? LinkType::raw : static_cast<LinkType>(type);
+        if (first_header(link_) == Header::none)
+            fail(fmt::format("its link type {} cannot be decoded", type));
+    }
+
+    int descriptor() const override { return pcap_get_selectable_fd(handle_.get()); }
+
+    void start() override {
+        // Packets that have waited for the rules are followed by a gap, if the buffer ran full.
+        counts();
+        counts_.drops = counts_.interface_drops = 0;
+    }
+
+    void receive(Block& block) override {
+        constexpr int most_packets = 512;
+        if (is_dry_) return;
+        block_ = &block;
+        if (pcap_dispatch(handle_.get(), most_packets, take, reinterpret_cast<u_char*>(this)) < 0)
+            fail(pcap_geterr(handle_.get()));
+        settle_packets(block);
+        is_dry_ = !block.packets.empty() && block.packets.back().time > sealed_at_;
+    }
+
+    void seal() override { sealed_at_ = wall_clock(); }
+
+    // libpcap's counters have 32 bits, and wrap.
+    Counts counts() override {
+        if (pcap_stat now{}; pcap_stats(handle_.get(), &now) == 0) {
+            counts_.packets += now.ps_recv - counted_.ps_recv;
+            counts_.drops += now.ps_drop - counted_.ps_drop;
+            counts_.interface_drops += now.ps_ifdrop - counted_.ps_ifdrop;
+            counted_ = now;
+        }
+        return counts_;
+    }
+
+private:
+    void activate(Messages& messages) {
+        pcap_t* handle = handle_.get();
+        pcap_set_snaplen(handle, interface.snap_length);
+        pcap_set_promisc(handle, interface.promiscuous && interface.name != "any" ? 1 : 0);
+        pcap_set_buffer_size(handle, static_cast<int>(interface.buffer_size));
+        pcap_set_timeout(handle, static_cast<int>(interface.block_timeout.count()));
+        const int status = pcap_activate(handle);
+        if (status == PCAP_ERROR_NO_SUCH_DEVICE) refuse_unknown_interface(interface.name);
+        if (status == PCAP_ERROR_IFACE_NOT_UP) refuse_interface_that_is_down(interface.name);
+        if (status == PCAP_ERROR_PERM_DENIED) refuse_without_rights(interface.name);
+        const std::string_view detail = pcap_geterr(handle);
+        const std::string_view reason = detail.empty() ? pcap_statustostr(status) : detail;
+        if (status < 0) fail(reason);
+        if (status > 0) messages.warning("{}: {}", interface.name, reason);
+    }
+
+    void set_filter() {
+        bpf_program program{};
+        const bool is_set = pcap_compile(handle_.get(), &program, interface.filter.c_str(), 1,
+                                         filter_netmask) == 0 &&
+                            pcap_setfilter(handle_.get(), &program) == 0;
+        pcap_freecode(&program);
+        if (!is_set) refuse_filter(interface.filter, pcap_geterr(handle_.get()));
+    }
+
+    static void take(u_char* self, const pcap_pkthdr* header, const u_char* bytes) {
+        const PcapTap& tap = *reinterpret_cast<PcapTap*>(self);
+        add_packet(*tap.block_, {as_bytes(bytes, header->caplen)},
+                   Time{Seconds{header->ts.tv_sec} + Microseconds{header->ts.tv_usec}},
+                   header->len - std::min(header->len, header->caplen), tap.link_);
+    }
+
+    [[noreturn]] void fail(std::string_view reason) const {
+        throw Error{"cannot capture on {}: {}", interface.name, reason};
+    }
+
+    std::unique_ptr<pcap_t, decltype(&pcap_close)> handle_{nullptr, pcap_close};
+    LinkType link_ = LinkType::ethernet;
+    Block* block_ = nullptr;
+    Time sealed_at_ = Time::max();
+    bool is_dry_ = false;
+    pcap_stat counted_{};
+    Counts counts_;
+};
+
+}  // namespace
+
+std::unique_ptr<Tap> open_pcap_tap(Interface& interface, Messages& messages) {
+    return std::make_unique<PcapTap>(interface, messages);
+}
+
+}  // namespace hornbill

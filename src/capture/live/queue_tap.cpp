@@ -1,0 +1,225 @@
+// NFQUEUE: the firewall holds each packet until it is given a verdict.
+#include "base/error.h"
+#include "capture/live/tap.h"
+
+#ifdef HAVE_NFQUEUE
+
+#include <arpa/inet.h>
+#include <libmnl/libmnl.h>
+#include <libnetfilter_queue/libnetfilter_queue.h>
+#include <linux/netfilter.h>
+
+#include <cerrno>
+#include <fstream>
+
+#include "base/cursor.h"
+#include "base/text.h"
+#include "base/wall_clock.h"
+#include "capture/live/mailbox.h"
+
+namespace hornbill {
+namespace {
+
+struct Ticket {
+    std::uint32_t id, mark;
+};
+
+struct Decision {
+    std::uint32_t verdict, mark;
+    Bytes new_bytes{};
+
+    bool operator==(const Decision&) const = default;
+};
+
+class QueueTap final : public Tap {
+public:
+    QueueTap(Interface& queue, const QueueSettings& settings)
+        : Tap{queue},
+          settings_{settings},
+          number_{parse_integer<std::uint16_t>(interface.name).value()},
+          socket_{mnl_socket_open2(NETLINK_NETFILTER, SOCK_CLOEXEC), mnl_socket_close} {
+        if (!socket_ || mnl_socket_bind(socket_.get(), 0, MNL_SOCKET_AUTOPID) != 0) fail("open");
+        Mailbox::enlarge_buffer(descriptor(), interface.buffer_size);
+        set_option(descriptor(), SOL_NETLINK, NETLINK_NO_ENOBUFS, 1);
+        bind_queue();
+        // While the rules are compiled, packets wait; or with fail-open they pass.
+        if (!settings_.fail_open) set_length(settings_.length);
+    }
+
+    int descriptor() const final { return mnl_socket_get_fd(socket_.get()); }
+
+    void start() override { set_length(settings_.length); }
+
+    void receive(Block& block) override {
+        const int count = mailbox_.collect(descriptor());
+        if (count < 0 && errno != EAGAIN && errno != ENOBUFS) fail("read");
+        const Time now = wall_clock();
+        for (int index = 0; index < count; ++index) {
+            const Bytes datagram = mailbox_.message(static_cast<std::size_t>(index));
+            auto left = static_cast<int>(datagram.size());
+            for (const auto* message = reinterpret_cast<const nlmsghdr*>(datagram.data());
+                 mnl_nlmsg_ok(message, left); message = mnl_nlmsg_next(message, &left))
+                take(*message, now, block);
+        }
+        settle_packets(block);
+        counts_.packets += block.packets.size();
+    }
+
+    // A verdict in a batch covers all earlier packets, so a run of equal ones needs only its last.
+    void finish(const Block& block) override {
+        for (std::size_t index = 0; index < block.packets.size(); ++index) {
+            const Decision decision = decide(block, index);
+            const Bytes bytes = decision.new_bytes;
+            if (bytes.empty() && index + 1 < block.packets.size() &&
+                decision == decide(block, index + 1))
+                continue;
+            nlmsghdr* message =
+                begin(verdicts_, bytes.empty() ? NFQNL_MSG_VERDICT_BATCH : NFQNL_MSG_VERDICT,
+                      bytes.size());
+            nfq_nlmsg_verdict_put(message, static_cast<int>(envelope_of<Ticket>(block, index).id),
+                                  static_cast<int>(decision.verdict));
+            nfq_nlmsg_verdict_put_mark(message, decision.mark);
+            if (!bytes.empty())
+                nfq_nlmsg_verdict_put_pkt(message, bytes.data(),
+                                          static_cast<std::uint32_t>(bytes.size()));
+            verdicts_.commit(message->nlmsg_len);
+            // The socket's buffer would not hold many whole packets.
+            if (!bytes.empty() || index + 1 == block.packets.size()) send_verdicts();
+        }
+    }
+
+    // What the kernel turns away from then on is no loss of this run's.
+    void seal() override {
+        count_drops();
+        is_sealed_ = true;
+        set_length(0);
+    }
+
+    // From here on, a firewall rule with `--queue-bypass` lets packets pass.
+    void close() override {
+        configure([](nlmsghdr* message) {
+            nfq_nlmsg_cfg_put_cmd(message, AF_UNSPEC, NFQNL_CFG_CMD_UNBIND);
+        });
+    }
+
+    Counts counts() override {
+        if (!is_sealed_) count_drops();
+        return {.packets = counts_.packets + counts_.drops, .drops = counts_.drops};
+    }
+
+private:
+    void count_drops() {
+        std::ifstream table{"/proc/net/netfilter/nfnetlink_queue"};
+        for (std::array<std::uint64_t, 9> row{}; table;) {
+            for (std::uint64_t& cell : row) table >> cell;
+            // Those for which the queue had no room, and those for which the socket had none.
+            if (table && row[0] == number_) counts_.drops = row[5] + row[6];
+        }
+    }
+    void send_verdicts() {
+        if (mnl_socket_sendto(socket_.get(), verdicts_.view().data(), verdicts_.size()) < 0)
+            fail("give verdicts to");
+        verdicts_.clear();
+    }
+
+    nlmsghdr* begin(ByteBuffer& out, int type, std::size_t payload_size = 0) const {
+        const std::span<char> room = out.room(256 + payload_size);
+        std::ranges::fill(room, '\0');  // libmnl leaves its padding as it finds it
+        return nfq_nlmsg_put(room.data(), type, number_);
+    }
+
+    template <typename Fill>
+    void configure(Fill fill) {
+        ByteBuffer buffer;
+        nlmsghdr* message = begin(buffer, NFQNL_MSG_CONFIG);
+        fill(message);
+        if (mnl_socket_sendto(socket_.get(), message, message->nlmsg_len) < 0) fail("set up");
+    }
+
+    void set_length(std::uint32_t length) {
+        configure([&](nlmsghdr* message) { nfq_nlmsg_cfg_put_qmaxlen(message, length); });
+    }
+
+    // With no room in the queue yet, the first thing to read is the answer.
+    void bind_queue() {
+        configure([&](nlmsghdr* message) {
+            const std::uint32_t flags =
+                htonl(NFQA_CFG_F_GSO | (settings_.fail_open ? NFQA_CFG_F_FAIL_OPEN : 0));
+            message->nlmsg_flags |= NLM_F_ACK;
+            nfq_nlmsg_cfg_put_cmd(message, AF_UNSPEC, NFQNL_CFG_CMD_BIND);
+            nfq_nlmsg_cfg_put_params(message, NFQNL_COPY_PACKET, UINT16_MAX);
+            nfq_nlmsg_cfg_put_qmaxlen(message, 0);
+            mnl_attr_put_u32(message, NFQA_CFG_FLAGS, flags);
+            mnl_attr_put_u32(message, NFQA_CFG_MASK, flags);
+        });
+        if (mailbox_.collect(descriptor()) > 0) {
+            const Bytes answer = mailbox_.message(0);
+            if (mnl_cb_run(answer.data(), answer.size(), 0, 0, nullptr, nullptr) >= 0) return;
+        }
+        if (errno != EPERM) fail("bind");
+        throw Error{
+            "not permitted to bind queue {}: either another program has it, or this one needs "
+            "root or the capability CAP_NET_ADMIN",
+            number_};
+    }
+
+    // Other messages are complaints of verdicts on packets whose link has gone down meanwhile.
+    static void take(const nlmsghdr& message, Time now, Block& block) {
+        std::array<nlattr*, NFQA_MAX + 1> attributes{};
+        if (message.nlmsg_type != (NFNL_SUBSYS_QUEUE << 8U | NFQNL_MSG_PACKET) ||
+            nfq_nlmsg_parse(&message, attributes.data()) < 0 ||
+            attributes[NFQA_PACKET_HDR] == nullptr)
+            return;
+        const auto bytes_of = [&](std::size_t type) {
+            if (attributes[type] == nullptr) return Bytes{};
+            return Bytes{static_cast<const char*>(mnl_attr_get_payload(attributes[type])),
+                         mnl_attr_get_payload_len(attributes[type])};
+        };
+        const auto number_of = [&](std::size_t type) { return Cursor{bytes_of(type)}.be32(); };
+        const Bytes packet = bytes_of(NFQA_PAYLOAD);
+        const std::size_t whole = std::max<std::size_t>(number_of(NFQA_CAP_LEN), packet.size());
+        add_packet(block, {packet}, now, whole - packet.size(), LinkType::raw);
+        add_envelope(block, Ticket{number_of(NFQA_PACKET_HDR), number_of(NFQA_MARK)});
+    }
+
+    Decision decide(const Block& block, std::size_t index) const {
+        using enum QueueSettings::Mode;
+        const Fate fate = block.packets[index].fate;
+        if (fate == Fate::drop) return {NF_DROP, 0};
+        std::uint32_t mark = envelope_of<Ticket>(block, index).mark;
+        if (fate == Fate::bypass) mark = settings_.bypass.put_on(mark);
+        const Bytes bytes = fate == Fate::rewrite ? block.packets[index].bytes : Bytes{};
+        if (settings_.mode == repeat) return {NF_REPEAT, settings_.repeat.put_on(mark), bytes};
+        if (settings_.mode == route) return {settings_.next_queue << 16U | NF_QUEUE, mark, bytes};
+        return {NF_ACCEPT, mark, bytes};
+    }
+
+    [[noreturn]] void fail(std::string_view action) const {
+        throw Error{"cannot {} queue {}: {}", action, number_, last_error()};
+    }
+
+    QueueSettings settings_;
+    std::uint16_t number_;
+    std::unique_ptr<mnl_socket, decltype(&mnl_socket_close)> socket_;
+    Mailbox mailbox_;
+    ByteBuffer verdicts_;
+    Counts counts_;
+    bool is_sealed_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Tap> open_queue_tap(Interface& queue, const QueueSettings& settings) {
+    return std::make_unique<QueueTap>(queue, settings);
+}
+
+}  // namespace hornbill
+
+#else
+
+std::unique_ptr<hornbill::Tap> hornbill::open_queue_tap(Interface& /*queue*/,
+                                                        const QueueSettings& /*settings*/) {
+    throw Error{"this build has no NFQUEUE, which needs Linux, libnetfilter_queue and libmnl"};
+}
+
+#endif

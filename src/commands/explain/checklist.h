@@ -1,0 +1,19 @@
+#pragma once
+
+#include <string>
+
+#include "commands/explain/excerpt.h"
+
+namespace hornbill::explain {
+
+// "1 flow", "2 flows".
+std::string amount(std::uint64_t count, std::string_view one, std::string_view many);
+
+// The packet and the flow, on one line.
+std::string describe(const Scene& scene, const ProtocolList& protocols);
+
+// A line for each condition with what the engine found, and the buffers as it saw them.
+std::string checklist_of(const Attempt& attempt, const Outline& outline,
+                         const ProtocolList& protocols, const Style& style);
+
+}  // namespace hornbill::explain

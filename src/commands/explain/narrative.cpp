@@ -1,0 +1,226 @@
+#include "commands/explain/narrative.h"
+
+#include <fmt/format.h>
+
+#include <set>
+
+#include "base/text.h"
+#include "commands/explain/checklist.h"
+
+namespace hornbill::explain {
+namespace {
+
+std::string place_of(const Listing& listing) {
+    return fmt::format("{}:{}", printable(listing.file), listing.line);
+}
+
+std::string heading_of(const Listing& listing, const Style& style) {
+    return fmt::format("{} at {}\n  {}\n\n",
+                       style.paint(Style::Ink::bold, fmt::format("Rule {}", listing.sid)),
+                       place_of(listing), printable(listing.text));
+}
+
+std::string title_of(const Rule& rule) {
+    if (rule.label.message.empty()) return fmt::format("rule {}", rule.label.sid);
+    return fmt::format("rule {} \"{}\"", rule.label.sid, printable(rule.label.message));
+}
+
+std::string threshold_text(const Threshold& threshold) {
+    constexpr std::array types{"type limit",   "type threshold",   "type both",
+                               "type backoff", "detection_filter", "rate_filter"};
+    constexpr std::array tracks{"by_src", "by_dst", "by_both", "by_rule", "by_flow"};
+    return fmt::format("{}, track {}, count {}, {}",
+                       types.at(static_cast<std::size_t>(threshold.type)),
+                       tracks.at(static_cast<std::size_t>(threshold.tracked)), threshold.count,
+                       threshold.type == Threshold::Type::backoff
+                           ? fmt::format("multiplier {}", threshold.multiplier)
+                           : fmt::format("seconds {}", threshold.period.count()));
+}
+
+class Narrator {
+public:
+    Narrator(const Case& facts, const Style& style)
+        : facts_{facts},
+          record_{facts.record},
+          conditions_{facts.outline.conditions},
+          protocols_{facts.settings.protocols},
+          style_{style} {}
+
+    std::string tell() && {
+        text_ = heading_of(facts_.catalogue.wanted(), style_);
+        if (record_.matches.empty()) {
+            tell_of_misses();
+        } else {
+            tell_of_matches();
+        }
+        return std::move(text_);
+    }
+
+private:
+    template <typename... Arguments>
+    void say(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
+        text_ += fmt::format(format, std::forward<Arguments>(arguments)...) + '\n';
+    }
+
+    void say_verdict(Style::Ink ink, std::string_view verdict) {
+        say("{} in {} and {}.", style_.paint(ink, verdict),
+            amount(facts_.stats["decoder.pkts"], "packet", "packets"),
+            amount(facts_.stats["flow.total"], "flow", "flows"));
+    }
+
+    void show(std::string_view title, const Attempt& attempt) {
+        say("\n{} {}", style_.paint(Style::Ink::bold, title), describe(attempt.scene, protocols_));
+        text_ += checklist_of(attempt, facts_.outline, protocols_, style_);
+    }
+
+    std::string cause_of(Fate fate, const Record::Matches& matches) const {
+        std::vector<std::string> thresholds;
+        std::ranges::transform(facts_.rule.thresholds, std::back_inserter(thresholds),
+                               threshold_text);
+        switch (fate) {
+            case Fate::no_alert:
+                return facts_.rule.action == Action::pass ? "it is a pass rule"
+                                                          : "the rule is written not to alert";
+            case Fate::suppressed: return "a suppress line of the threshold-file silenced it";
+            case Fate::threshold:
+                return fmt::format("a threshold held it back ({})", fmt::join(thresholds, "; "));
+            case Fate::passed:
+                return fmt::format("{} passed the packet first", title_of(*matches.passing));
+            default: return "the packet had packet-alert-max alerts already";
+        }
+    }
+
+    void tell_of_matches() {
+        std::uint64_t total = 0;
+        for (const auto& [fate, matches] : record_.matches) total += matches.count;
+        const auto alerts = record_.matches.find(Fate::alert);
+        const std::uint64_t alerted = alerts != record_.matches.end() ? alerts->second.count : 0;
+        say_verdict(alerted > 0 ? Style::Ink::green : Style::Ink::yellow,
+                    fmt::format("{} and {}", amount(total, "match", "matches"),
+                                amount(alerted, "alert", "alerts")));
+        for (const auto& [fate, matches] : record_.matches)
+            if (fate != Fate::alert)
+                say("No alert for {}: {}.", amount(matches.count, "match", "matches"),
+                    cause_of(fate, matches));
+        tell_of_cutoffs();
+        for (const auto& [fate, matches] : record_.matches)
+            for (const Attempt& attempt : matches.earliest)
+                show(fate == Fate::alert ? "Alert:" : "Match without an alert:", attempt);
+    }
+
+    void tell_of_misses() {
+        say_verdict(Style::Ink::red, "No match");
+        tell_of_cutoffs();
+        if (!record_.protocol_occurred) {
+            const std::string others = names_of(record_.protocols, protocols_);
+            say("Its {} never occurred{}.{}", printable(conditions_.front().text),
+                record_.cutoffs.empty() ? "" : " in what was inspected",
+                others.empty() ? "" : fmt::format(" The capture has {}.", others));
+        }
+        if (record_.closest.empty()) return;
+        const Attempt& best = record_.closest.front().second;
+        for (std::size_t index = 0; index < conditions_.size(); ++index)
+            if (best.statuses[index] == Attempt::Status::failed) tell_of_bits(conditions_[index]);
+        if (record_.protocol_occurred) tell_of_obstacles();
+        std::string_view title = "Closest:";
+        for (const auto& [rank, attempt] : record_.closest) {
+            // A flow of another protocol is of interest only if it has what the rule looks for.
+            if (attempt.obstacle() == 0 &&
+                (!rank.found_all_content || !attempt.was_tried || attempt.sightings.empty()))
+                continue;
+            show(std::exchange(title, "Next:"), attempt);
+            if (std::ranges::count(attempt.statuses, Attempt::Status::failed) == 0)
+                say("  {}", why_not_tried(attempt));
+        }
+    }
+
+    static std::string_view why_not_tried(const Attempt& attempt) {
+        if (attempt.obstacle() == attempt.statuses.size())
+            return "All of this held here, but not at a moment when the engine tries this rule.";
+        return attempt.scene.payload_hidden
+                   ? "The flow's payload is encrypted, and was not inspected."
+                   : "The flow had nothing that the rest could be tried on.";
+    }
+
+    void tell_of_cutoffs() {
+        for (const auto& [id, cutoff] : record_.cutoffs) {
+            const Rule& rule = *(*facts_.settings.ruleset())[id].rule;
+            say("The {} {} ended the inspection of {} that the header fits, first at {}.",
+                rule.action == Action::pass ? "pass" : "blocking", title_of(rule),
+                amount(cutoff.count, "flow", "flows"), describe(cutoff.earliest, protocols_));
+        }
+    }
+
+    void tell_of_obstacles() {
+        std::map<std::size_t, std::uint64_t> counts;
+        for (const auto& [flow, standing] : record_.flows)
+            if (flow != 0) ++counts[standing.obstacle];
+        if (counts.empty()) return;
+        say("\nWhere {} stopped:",
+            record_.flows.size() < Record::most_flows ? "the flows" : "the first million flows");
+        for (const auto& [obstacle, count] : counts)
+            say("  {:>7}  {}", count,
+                obstacle < conditions_.size() ? printable(conditions_[obstacle].text)
+                                              : "at no condition");
+    }
+
+    void tell_of_bits(const Condition& condition) {
+        for (const std::string_view option : split(condition.text, ';')) {
+            const auto [written, argument, has_argument] = cut(option, ':');
+            const std::string keyword = lowercase(trim(written));
+            const std::vector<std::string_view> words = split(argument, ',');
+            if (!keyword.ends_with("bits") || words.size() < 2) continue;
+            for (const std::string_view bit : split(words[1], '|'))
+                tell_of_bit(keyword, bit, words[0] == "isset");
+        }
+    }
+
+    void tell_of_bit(std::string_view keyword, std::string_view bit, bool is_awaited) {
+        constexpr std::size_t most_setters = 10;
+        constexpr std::array states{"", ", which is not loaded", ", which is commented out"};
+        const std::vector<const Listing*> setters = facts_.catalogue.setters_of(keyword, bit);
+        const bool can_be_set =
+            !setters.empty() && setters.front()->state == Listing::State::loaded;
+        std::string_view ending = can_be_set ? "which is set by:" : "which no rule sets.";
+        if (!can_be_set && !setters.empty()) ending = "which no loaded rule sets. These would:";
+        say("It {} the {} {}, {}", is_awaited ? "waits for" : "is held off by",
+            keyword == "flowbits" ? "flowbit" : "bit", printable(bit), ending);
+        for (const Listing* setter :
+             std::span{setters}.first(std::min(setters.size(), most_setters)))
+            say("  rule {} at {}{}", setter->sid, place_of(*setter),
+                states.at(static_cast<std::size_t>(setter->state)));
+        if (setters.size() > most_setters) say("  and {} more", setters.size() - most_setters);
+    }
+
+    const Case& facts_;
+    const Record& record_;
+    const std::vector<Condition>& conditions_;
+    const ProtocolList& protocols_;
+    const Style& style_;
+    std::string text_;
+};
+
+}  // namespace
+
+std::string tell(const Case& facts, const Style& style) { return Narrator{facts, style}.tell(); }
+
+std::string tell_why_not_loaded(const Listing& listing, RuleContext& context, const Style& style) {
+    const auto told = [&](std::string_view verdict, std::string_view rest) {
+        return fmt::format("{}{}{}\n", heading_of(listing, style),
+                           style.paint(Style::Ink::red, verdict), rest);
+    };
+    if (listing.state == Listing::State::commented_out)
+        return told("It is commented out", ", so it is not loaded.");
+    try {
+        parse_rule(listing.text, context, listing.directory());
+    } catch (const RuleSkipped& reason) {
+        return told("It was skipped", ": " + printable(reason.what()));
+    } catch (const LocatedError& fault) {
+        const auto [line, caret] = point_at(listing.text, fault);
+        return told("It failed to load",
+                    fmt::format(": {}\n  {}\n  {}", printable(fault.what()), line, caret));
+    }
+    return told("It failed to load", "; the errors above say why.");
+}
+
+}  // namespace hornbill::explain

@@ -1,0 +1,119 @@
+#include "commands/explain/outline.h"
+
+#include <fmt/format.h>
+
+#include "base/text.h"
+
+namespace hornbill::explain {
+namespace {
+
+using Kind = Condition::Kind;
+
+void visit_with_decoded(Steps& steps, const std::function<void(Steps&)>& visit) {
+    visit(steps);
+    for (Step& step : steps)
+        if (auto* decode = std::get_if<Base64Decode>(&step))
+            visit_with_decoded(decode->steps, visit);
+}
+
+// A header that asks for one part of the other.
+RuleHeader part_of(const RuleHeader& header, Kind kind, bool swapped, const Packet& packet) {
+    RuleHeader part;
+    part.ip_protocols.insert(packet.ends.protocol);
+    const bool of_source = (kind <= Kind::source_port) != swapped;
+    if (kind == Kind::protocol) {
+        part.ip_protocols = header.ip_protocols;
+        part.ip_version = header.ip_version;
+    } else if (kind == Kind::source || kind == Kind::destination) {
+        const auto side = of_source ? &RuleHeader::source : &RuleHeader::destination;
+        part.*side = header.*side;
+    } else {
+        const auto side = of_source ? &RuleHeader::source_ports : &RuleHeader::destination_ports;
+        part.*side = header.*side;
+    }
+    return part;
+}
+
+}  // namespace
+
+Outline::Outline(const HeaderWords& header, const Wording& wording, const Rule& rule,
+                 const Rule& understudy, const ProtocolList& protocols) {
+    add_packet_conditions(header, wording, rule, protocols);
+    if (!understudy.payload.empty()) add_buffer(understudy.payload, {"payload", {}}, wording);
+    for (std::size_t index = 0; index < understudy.checks.size(); ++index) {
+        const Check& check = understudy.checks[index];
+        const std::string name = check.is_of_payload() ? "payload" : wording.of(check);
+        if (check.steps.size() <= 1) conditions.push_back({Kind::check, name, 0, index});
+        if (check.steps.size() == 1) conditions.back().buffer = buffers.size();
+        if (!check.steps.empty()) add_buffer(check.steps, {name, index}, wording);
+    }
+    if (!wording.host_bits.empty()) conditions.push_back({Kind::host_bits, wording.host_bits});
+}
+
+void Outline::add_packet_conditions(const HeaderWords& header, const Wording& wording,
+                                    const Rule& rule, const ProtocolList& protocols) {
+    const auto add = [&](Kind kind, std::string_view name, std::string_view value) {
+        if (value != "any") conditions.push_back({kind, fmt::format("{} {}", name, value)});
+    };
+    // A keyword may imply a protocol that the header does not name.
+    const ProtocolList::Entry* named = protocols.find(lowercase(cut(header.protocol, ':').before));
+    add(Kind::protocol, "protocol", header.protocol);
+    if (named != nullptr ? !rule.protocols.contains(named->id)
+                         : rule.protocols != ProtocolSet::any())
+        conditions.back().text += fmt::format(" with {}", names_of(rule.protocols, protocols));
+    add(Kind::source, "source", header.source);
+    add(Kind::source_port, "source port", header.source_ports);
+    add(Kind::destination, "destination", header.destination);
+    add(Kind::destination_port, "destination port", header.destination_ports);
+    for (const Direction direction : both_directions)
+        if (!rule.directions[opposite(direction)])
+            add(Kind::direction, "direction", name_of(direction));
+    if (rule.established)
+        add(Kind::state, "flow", *rule.established ? "established" : "not_established");
+    for (std::size_t index = 0; index < wording.packet_tests.size(); ++index)
+        conditions.push_back({Kind::packet_test, wording.packet_tests[index], index});
+}
+
+void Outline::add_buffer(const Steps& steps, const Buffer& buffer, const Wording& wording) {
+    const std::size_t own = buffers.size();
+    buffers.push_back(buffer);
+    for (std::size_t index = 0; index + 1 < steps.size(); ++index) {  // the last is the end mark
+        const Step& step = steps[index];
+        conditions.push_back({Kind::step, wording.of(step), index, buffer.check, own, {}, &step});
+        if (const auto* decode = std::get_if<Base64Decode>(&step)) {
+            conditions.back().decoded = buffers.size();
+            add_buffer(decode->steps, {"base64_data", buffer.check}, wording);
+        }
+    }
+}
+
+bool holds(const Condition& condition, const Rule& rule, bool swapped,
+           const PacketContext& context) {
+    if (condition.kind == Kind::protocol && !rule.protocols.contains(context.protocol()))
+        return false;
+    const bool has_flow_if_needed = context.flow != nullptr || !rule.needs_flow;
+    switch (condition.kind) {
+        case Kind::direction: return has_flow_if_needed && rule.directions[context.direction];
+        case Kind::state: return has_flow_if_needed && rule.established == context.established;
+        case Kind::packet_test:
+            return has_flow_if_needed && rule.packet_tests[condition.index](context);
+        default:
+            return part_of(rule.header, condition.kind, swapped, context.packet)
+                .matches(context.packet);
+    }
+}
+
+std::string names_of(ProtocolSet set, const ProtocolList& protocols) {
+    std::vector<std::string_view> names;
+    for (const ProtocolList::Entry& entry : protocols)
+        if (set.contains(entry.id)) names.push_back(entry.protocol->name);
+    return fmt::format("{}", fmt::join(names, ", "));
+}
+
+void for_each_list(Rule& rule, const std::function<void(Steps&)>& visit) {
+    if (!rule.payload.empty()) visit_with_decoded(rule.payload, visit);
+    for (Check& check : rule.checks)
+        if (check.tests.empty()) visit_with_decoded(check.steps, visit);
+}
+
+}  // namespace hornbill::explain

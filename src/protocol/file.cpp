@@ -1,0 +1,55 @@
+#include "protocol/file.h"
+
+namespace hornbill {
+namespace {
+
+constexpr std::size_t longest_name = 4096;
+// libmagic can tell most types from the smaller size, and is slow on more than the larger.
+constexpr std::size_t smallest_sample = 512;
+constexpr std::size_t largest_sample = 8192;
+
+}  // namespace
+
+File::File(Memory& memory, Direction direction, Bytes file_name, const Settings& settings)
+    : name{memory, first(file_name, longest_name)},
+      content{memory, direction, settings.content},
+      notes{memory},
+      sample_{memory},
+      needs_sample_{settings.needs.type} {
+    if (settings.needs.digests.any())
+        digests_ = make_owned<Digests>(memory, settings.needs.digests);
+    if (!settings.needs.storage) notes.storage = Notes::Storage::unwanted;
+}
+
+void File::append(Bytes bytes) {
+    if (closed()) return;
+    content.append(bytes);
+    if (digests_) digests_->add(bytes);
+    if (needs_sample_) sample_.append(first(bytes, largest_sample - sample_.size()));
+    if (notes.storage != Notes::Storage::unwanted) notes.unsaved.append(bytes);
+}
+
+void File::skip(std::uint64_t size) {
+    if (closed()) return;
+    has_gaps_ = true;
+    missing_ += size;
+}
+
+void File::close() {
+    if (closed()) return;
+    truncated_ = truncated_ || has_gaps_;
+    content.close();
+    if (digests_) digests_->finish();
+}
+
+void File::truncate() {
+    truncated_ = truncated_ || !closed();
+    close();
+}
+
+std::optional<Bytes> File::sample() const {
+    if (sample_.empty() || (sample_.size() < smallest_sample && !closed())) return std::nullopt;
+    return sample_.view();
+}
+
+}  // namespace hornbill

@@ -1,0 +1,82 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <utility>
+#include <vector>
+
+#include "codec/digests.h"
+#include "protocol/body.h"
+
+namespace hornbill {
+
+// What the rules and outputs want of files, besides their content.
+struct FileNeeds {
+    DigestKinds digests;
+    bool type = false;     // by libmagic
+    bool storage = false;  // some may go to the file store
+
+    bool operator==(const FileNeeds&) const = default;
+};
+
+// A file that a protocol carries. The rule buffer `file.data` is its content.
+class File {
+public:
+    struct Settings {
+        Body::Settings content;
+        FileNeeds needs;
+    };
+
+    File(Memory& memory, Direction direction, Bytes file_name, const Settings& settings);
+
+    // These do nothing once the file is closed.
+    void append(Bytes bytes);
+    // The capture lacks this much of it. The file goes on, but can no longer be whole.
+    void skip(std::uint64_t size);
+    void close();
+    // Ends a file of which the rest will not be seen.
+    void truncate();
+
+    Direction direction() const { return content.direction(); }
+    bool closed() const { return content.closed(); }
+    bool truncated() const { return truncated_; }
+    bool has_gaps() const { return has_gaps_; }
+    std::uint64_t size() const { return content.size() + missing_; }
+    // A packet of the other direction may end and log a file before rules have seen its end.
+    bool is_done_with() const { return notes.logged && notes.inspected; }
+    // Null before the file is closed, or if none is needed.
+    const Digests* digests() const { return closed() ? digests_.get() : nullptr; }
+    // The first bytes, once they are enough to tell the file's type, if that is needed.
+    std::optional<Bytes> sample() const;
+
+    ByteBuffer name;
+    Body content;
+    // The first and last byte of the whole file that this is a part of.
+    std::optional<std::pair<std::uint64_t, std::uint64_t>> range;
+
+    // The engine's notes.
+    struct Notes {
+        enum class Storage : std::uint8_t { undecided, wanted, unwanted };
+
+        explicit Notes(Memory& memory) : type{memory}, unsaved{memory}, sids{&memory} {}
+
+        ByteBuffer type;
+        ByteBuffer unsaved;              // content that the file store has yet to take
+        PoolVector<std::uint32_t> sids;  // of the rules that asked for it to be stored
+        std::uint64_t spool = 0;         // the number of its temporary file, once it has one
+        std::uint64_t number = 0;        // in the store, once it is wanted
+        Storage storage = Storage::undecided;
+        bool logged = false;
+        bool inspected = false;  // since it was closed
+    } notes;
+
+private:
+    Owned<Digests> digests_;
+    ByteBuffer sample_;
+    std::uint64_t missing_ = 0;
+    bool needs_sample_;
+    bool truncated_ = false;
+    bool has_gaps_ = false;
+};
+
+}  // namespace hornbill

@@ -1,0 +1,95 @@
+#include "search/prefilter.h"
+
+#include <map>
+
+#include "base/cursor.h"
+
+namespace hornbill {
+
+void Prefilter::gather_literals() {
+    std::ranges::sort(added_);
+    added_.erase(std::ranges::unique(added_).begin(), added_.end());
+    for (const auto& [literal, rule] : std::exchange(added_, {})) {
+        if (literals_.empty() || literals_.back() != literal) {
+            literals_.push_back(literal);
+            rule_starts_.push_back(static_cast<std::uint32_t>(rules_.size()));
+            shortest_ = std::min(shortest_, literal.text.size());
+        }
+        rules_.push_back(rule);
+    }
+    rule_starts_.push_back(static_cast<std::uint32_t>(rules_.size()));
+    literals_.shrink_to_fit();
+
+    for (const Literal& literal : literals_)
+        texts_.insert(texts_.end(), literal.text.begin(), literal.text.end());
+    texts_.shrink_to_fit();
+    Cursor texts{{texts_.data(), texts_.size()}};
+    for (Literal& literal : literals_) literal.text = texts.take(literal.text.size());
+}
+
+void Prefilter::compile(bool long_buffers, Vectors vectors) {
+    gather_literals();
+
+    // A short literal near the start gets a table of its own, which reads only as far as it must.
+    constexpr std::size_t near_start = 96;
+    std::map<std::pair<bool, GramTable::Mesh>, std::vector<std::uint32_t>> for_tables;
+    std::vector<std::uint32_t> for_anchors;
+    for (std::uint32_t index = 0; index < literals_.size(); ++index) {
+        const Literal& literal = literals_[index];
+        const bool is_near = literal.is_short() && literal.latest_end <= near_start;
+        if (AnchorTable::suits(literal) && (long_buffers || literal.is_short())) {
+            for_anchors.push_back(index);
+        } else {
+            for_tables[{is_near, GramTable::mesh_for(literal, long_buffers)}].push_back(index);
+        }
+    }
+    anchors_ = {literals_, for_anchors};
+    // Registers can afford to look at every place, and one pass costs less than several.
+    auto& at_every_place = for_tables[{false, {4, 1}}];
+    for (const GramTable::Mesh mesh : {GramTable::Mesh{4, 2}, GramTable::Mesh{8, 4}}) {
+        auto& members = for_tables[{false, mesh}];
+        if (vectors != Vectors::avx512 ||
+            at_every_place.size() + members.size() > RegisterFilter::capacity)
+            break;
+        at_every_place.insert(at_every_place.end(), members.begin(), members.end());
+        members.clear();
+    }
+    for (const auto& [kind, members] : for_tables) {
+        const GramTable::Mesh mesh = kind.second;
+        // A pass that looks at every place takes as long as a search for this many literals.
+        constexpr std::size_t few = 6;
+        if (members.size() <= (long_buffers ? few / mesh.stride : 0)) {
+            searched_.insert(searched_.end(), members.begin(), members.end());
+        } else {
+            tables_.emplace_back(literals_, members, mesh, vectors);
+        }
+    }
+}
+
+bool Prefilter::scan(Bytes bytes, Candidates& candidates) const {
+    if (bytes.size() < shortest_) return false;
+    bool has_hint = false;
+    std::uint32_t previous = UINT32_MAX;
+    const auto add_rules = [&](std::uint32_t literal) {
+        if (std::exchange(previous, literal) == literal) return;
+        for (std::uint32_t index = rule_starts_[literal]; index < rule_starts_[literal + 1];
+             ++index) {
+            if (rules_[index] != hint) {
+                candidates.add(rules_[index]);
+            } else {
+                has_hint = true;
+            }
+        }
+    };
+    anchors_.scan(bytes, literals_, add_rules);
+    for (const GramTable& table : tables_) table.scan(bytes, literals_, add_rules);
+    for (const std::uint32_t index : searched_) {
+        const Literal& literal = literals_[index];
+        if (find_pattern(first(bytes, literal.latest_end), literal.text, literal.nocase) !=
+            Bytes::npos)
+            add_rules(index);
+    }
+    return has_hint;
+}
+
+}  // namespace hornbill

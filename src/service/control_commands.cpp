@@ -1,0 +1,126 @@
+#include "service/control_commands.h"
+
+#include <unistd.h>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "output/eve_fields.h"
+#include "rules/requirements.h"
+
+namespace hornbill {
+namespace {
+
+RuleKeeper::Edition edition_of(const RuleKeeper& rules) {
+    RuleKeeper::Edition edition = rules.current();
+    if (!edition.ruleset) throw Error{"detection is disabled"};
+    return edition;
+}
+
+// Suricata lists its detection engines, of which there is one here.
+template <typename Describe>
+ControlCommand about_the_engine(const RuleKeeper& rules, Describe describe) {
+    return [&rules, describe](const CommandArguments&, JsonWriter& json) {
+        json.open_array();
+        json.open();
+        json.number("id", 0);
+        describe(edition_of(rules), json);
+        json.close();
+        json.close_array();
+    };
+}
+
+void add_rule_commands(ControlCommands& commands, RuleKeeper& rules) {
+    commands["reload-rules"] = [&rules](const CommandArguments&, JsonWriter& json) {
+        rules.reload();
+        json.text("done");
+    };
+    commands["ruleset-reload-rules"] = commands["reload-rules"];
+    commands["ruleset-reload-nonblocking"] = [](const CommandArguments&, JsonWriter& json) {
+        kill(getpid(), SIGUSR2);
+        json.text("done");
+    };
+    commands["ruleset-reload-time"] =
+        about_the_engine(rules, [](const RuleKeeper::Edition& edition, JsonWriter& json) {
+            TimeFormatter times;
+            eve::write_time(json, "last_reload", edition.loaded_at, times);
+        });
+    commands["ruleset-stats"] =
+        about_the_engine(rules, [](const RuleKeeper::Edition& edition, JsonWriter& json) {
+            json.number("rules_loaded", edition.ruleset->loaded().loaded);
+            json.number("rules_failed", edition.ruleset->loaded().failed);
+            json.number("rules_skipped", edition.ruleset->loaded().skipped);
+        });
+    commands["ruleset-failed-rules"] = [&rules](const CommandArguments&, JsonWriter& json) {
+        const RuleKeeper::Edition edition = edition_of(rules);
+        json.open_array();
+        for (const auto& [text, file, line] : edition.ruleset->loaded().refused) {
+            json.open();
+            json.text("rule", text);
+            json.text("filename", file);
+            json.number("line", line);
+            json.close();
+        }
+        json.close_array();
+    };
+}
+
+ControlCommand saying(std::string answer) {
+    return
+        [text = std::move(answer)](const CommandArguments&, JsonWriter& json) { json.text(text); };
+}
+
+}  // namespace
+
+ControlCommands common_commands(const Controls& controls) {
+    ControlCommands commands;
+    add_rule_commands(commands, controls.rules);
+    commands["version"] =
+        saying(fmt::format("{} compatible: hornbill {}", suricata_version, PACKAGE_VERSION));
+    commands["running-mode"] = saying(std::string{controls.running_mode});
+    commands["capture-mode"] = saying(std::string{controls.capture_mode});
+    commands["uptime"] = [start = std::chrono::steady_clock::now()](const CommandArguments&,
+                                                                    JsonWriter& json) {
+        json.number(
+            static_cast<std::uint64_t>((std::chrono::steady_clock::now() - start) / Seconds{1}));
+    };
+    commands["conf-get"] = [&](const CommandArguments& arguments, JsonWriter& json) {
+        const Setting setting = controls.config[arguments.text("variable")];
+        if (!setting.has_value()) throw Error{"Unable to get value"};
+        json.text(setting.text());
+    };
+    commands["dump-counters"] = [&](const CommandArguments&, JsonWriter& json) {
+        const StatsReport report = controls.count();
+        json.open();
+        write_stats(json, report, {.zero_values = true, .totals = true, .threads = true});
+        json.open("unseen");
+        for (const auto& [name, value] : report.totals.values()) {
+            if (std::string_view leaf = name; consume(leaf, "unseen.")) {
+                json.key(leaf);
+                json.number(value);
+            }
+        }
+        json.close();
+        json.close();
+    };
+    commands["reopen-log-files"] = [&](const CommandArguments&, JsonWriter& json) {
+        controls.reopen_logs();
+        json.text("done");
+    };
+    commands["shutdown"] = [&](const CommandArguments&, JsonWriter& json) {
+        controls.stop();
+        json.text("Closing Suricata");
+    };
+    return commands;
+}
+
+Signals::Handlers signal_handlers(const Controls& controls) {
+    return {controls.stop, controls.reopen_logs, [&controls] {
+                try {
+                    controls.rules.reload();
+                } catch (const Error&) {
+                    return;  // it has been logged
+                }
+            }};
+}
+
+}  // namespace hornbill

@@ -1,0 +1,39 @@
+// For tests: runs the whole engine on rules and traffic, and reads back what it has logged.
+#pragma once
+
+#include <map>
+
+#include "base/stats.h"
+#include "search/vectors.h"
+#include "testing/traffic.h"
+
+namespace hornbill {
+
+struct RigSettings {
+    std::string yaml{};  // on top of the rig's own; $DIR is the directory of `files`
+    std::map<std::string, std::string> files{};  // beside the rules, such as threshold.config
+    std::size_t workers = 0;                     // 0 for the run mode `single`
+    std::size_t batch_size = 64;
+    bool prefilter = true;
+    Vectors vectors = best_vectors();
+};
+
+struct Inspection {
+    // The sid and packet number of each, as in "1@4 2@end". A pseudo packet has no number.
+    std::string alerts() const;
+    // From each record of this type, the value at a dotted path: a string as it is, anything else
+    // as JSON, and "-" for none. An empty path gives the record.
+    std::vector<std::string> values(std::string_view type, std::string_view path) const;
+    // The same, with spaces between them.
+    std::string column(std::string_view type, std::string_view path) const;
+
+    std::map<std::string, std::string> files;  // logs and saved datasets, by name
+    std::string messages;                      // warnings and errors, a line each
+    Stats stats;
+};
+
+// The first packet comes at 2024-01-01T00:00:00.001Z. A rule without a sid gets its line's number.
+Inspection inspect(std::string_view rules, const Traffic& traffic,
+                   const RigSettings& settings = {});
+
+}  // namespace hornbill

@@ -1,0 +1,74 @@
+#include "threads/cpu_quota.h"
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "base/file.h"
+#include "base/text.h"
+
+namespace hornbill {
+namespace {
+
+// Most of these files exist only in some groups, and none on other systems.
+std::string kernel_file(const std::string& path) try {
+    return read_text_file(path, std::size_t{16} << 20U);
+} catch (const Error&) {
+    return "";
+}
+
+bool names_cpu_controller(std::string_view list) {
+    return std::ranges::count(split(list, ','), "cpu") > 0;
+}
+
+// Each line of /proc/self/cgroup is ID:CONTROLLERS:PATH, and version 2 names no controllers.
+std::optional<std::string_view> own_group(std::string_view groups, bool version_2) {
+    for (const Line& line : content_lines(groups)) {
+        const Halves entry = cut(cut(line.text, ':').after, ':');
+        if (version_2 ? entry.before.empty() : names_cpu_controller(entry.before))
+            return entry.after;
+    }
+    return std::nullopt;
+}
+
+// No limit is spelt "max" or -1.
+std::optional<double> quota_of_group(const std::string& directory, bool version_2) {
+    const std::string text = version_2 ? kernel_file(directory + "/cpu.max")
+                                       : kernel_file(directory + "/cpu.cfs_quota_us") + ' ' +
+                                             kernel_file(directory + "/cpu.cfs_period_us");
+    const Halves words = cut(text, ' ');
+    const auto allowed = parse_integer<std::uint64_t>(trim(words.before));
+    const auto period = parse_integer<std::uint64_t>(trim(words.after));
+    if (!allowed || !period || *period == 0) return std::nullopt;
+    return static_cast<double>(*allowed) / static_cast<double>(*period);
+}
+
+}  // namespace
+
+std::optional<double> read_cpu_quota(const std::string& root) {
+    const std::string groups = kernel_file(root + "/proc/self/cgroup");
+    const std::string mounts = kernel_file(root + "/proc/self/mountinfo");
+    std::optional<double> lowest;
+    for (const Line& line : content_lines(mounts)) {
+        // ID PARENT DEVICE ROOT MOUNT-POINT ... TYPE SOURCE OPTIONS
+        const std::vector<std::string_view> fields = split(line.text, ' ');
+        if (fields.size() < 10) continue;
+        const std::string_view type = fields[fields.size() - 3];
+        const bool version_2 = type == "cgroup2";
+        if (!version_2 && (type != "cgroup" || !names_cpu_controller(fields.back()))) continue;
+
+        // In a container, only the part of the tree from its own group down may be mounted.
+        auto group = own_group(groups, version_2);
+        if (!group || !consume(*group, fields[3])) continue;
+        std::string directory = root;
+        std::vector<std::string_view> steps = split(*group, '/');
+        steps.insert(steps.begin(), fields[4]);
+        for (const std::string_view step : steps) {
+            directory += fmt::format("{}/", step);
+            const auto quota = quota_of_group(directory, version_2);
+            if (quota && (!lowest || *quota < *lowest)) lowest = quota;
+        }
+    }
+    return lowest;
+}
+
+}  // namespace hornbill

@@ -1,0 +1,78 @@
+#pragma once
+
+#include <vector>
+
+#include "base/stats.h"
+#include "worker/expectations.h"
+#include "worker/recogniser.h"
+#include "worker/tracked_flow.h"
+
+namespace hornbill {
+
+// One worker's go-between for streams and parsers: it recognises a flow's protocol, feeds the
+// parser, and carries out what that requests.
+class AppLayer {
+public:
+    AppLayer(const Recogniser& recogniser, const StreamSettings& stream, Pool& memory);
+
+    // These may find that the flow's roles are the wrong way round, and swap them, in `context`
+    // too.
+    void read_datagram(TrackedFlow& flow, PacketContext& context);
+    void read_stream(TrackedFlow& flow, Direction direction, PacketContext& context);
+
+    // Whether a parser that is still running holds more than it may.
+    bool is_overfull(const ParserState& parser_state) const;
+    // Stops such a parser, and counts it.
+    void abandon(TrackedFlow& flow);
+
+    // Once the old protocol's transactions have been inspected and logged for the last time.
+    void switch_protocol(TrackedFlow& flow) const;
+
+    // After a datagram: frees the parser, if it holds nothing.
+    static void let_sleep(TrackedFlow& flow);
+    // Frees those of the packet's direction that have been inspected and logged.
+    static void release_frames(TrackedFlow& flow, const PacketContext& context);
+
+    void report(Stats& stats) const;
+
+private:
+    struct Counts {
+        std::uint64_t flows = 0, transactions = 0, parser_errors = 0, gap_errors = 0;
+    };
+
+    Recogniser::Answer recognise(const TrackedFlow& flow, Direction direction, Bytes bytes,
+                                 bool roles_unsure) const;
+    // Returns whether the direction's bytes can now be parsed.
+    bool decide_stream_protocol(TrackedFlow& flow, Direction& direction, PacketContext& context);
+    bool take_announced_protocol(TrackedFlow& flow);
+    bool take_stream_protocol(TrackedFlow& flow, Direction direction, ProtocolId protocol,
+                              PacketContext& context);
+    bool do_without_recognition(TrackedFlow& flow, Direction direction, PacketContext& context);
+    void start(TrackedFlow& flow, ProtocolId protocol);
+    void open_parser(TrackedFlow& flow, const Connection& connection);
+    void give_up(TrackedFlow& flow);
+
+    void feed(TrackedFlow& flow, Direction direction, const PacketContext& context);
+    template <typename Call>
+    void call_parser(TrackedFlow& flow, Direction direction, const PacketContext& context,
+                     Call call);
+    void carry_out_requests(TrackedFlow& flow);
+    void aim_frames(TrackedFlow& flow, Direction direction, Bytes bytes) const;
+    void skip_gap(TrackedFlow& flow, Direction direction, const PacketContext& context,
+                  std::uint64_t size);
+    void finish(TrackedFlow& flow, Direction direction, const PacketContext& context, Bytes unused);
+    void fail(TrackedFlow& flow, Direction direction) const;
+    static void stop_parsing(TrackedFlow& flow);
+    void complete_transactions(TrackedFlow& flow, Direction direction) const;
+    Counts& counts_of(const TrackedFlow& flow);
+
+    const Recogniser& recogniser_;
+    const StreamSettings& stream_;
+    Pool& memory_;
+    Expectations expectations_{memory_};
+    std::vector<std::array<Counts, 2>> counts_;  // by protocol and transport
+    std::array<std::uint64_t, 2> unrecognised_flows_{};
+    std::uint64_t overfull_flows_ = 0, oversize_flows_ = 0;
+};
+
+}  // namespace hornbill

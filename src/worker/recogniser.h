@@ -1,0 +1,76 @@
+#pragma once
+
+#include <atomic>
+#include <list>
+#include <vector>
+
+#include "config/variables.h"
+#include "protocol/protocol_list.h"
+
+namespace hornbill {
+
+// Tells which protocol a flow speaks, and makes its parser. All workers share it.
+class Recogniser {
+public:
+    struct Clues {
+        Bytes bytes;
+        Direction direction;
+        Transport transport;
+        std::uint16_t client_port, server_port;
+        bool roles_unsure;    // the capture may have begun with the server's packet
+        ProtocolId expected;  // announced, or seen in the other direction
+    };
+    struct Answer {
+        Recognition recognition = Recognition::no;
+        ProtocolId protocol = ProtocolId::failed;
+    };
+
+    Recogniser(const ProtocolList& protocol_list, const Demand& demand, Variables& variables);
+
+    // Parsers are made for this demand from now on. One thread may call it while workers run.
+    void serve(const Demand& demand);
+
+    Answer recognise(const Clues& clues) const;
+    // Null for a protocol that is `detection-only`.
+    Owned<Parser> make_parser(ProtocolId protocol, Memory& memory,
+                              const Connection& connection) const;
+
+    FrameTypes wanted_frames(ProtocolId protocol) const {
+        return factories_.load()->demand.frames[index_of(protocol)];
+    }
+
+    const ProtocolList& protocols;
+
+private:
+    // For each port, the protocols that are detected on it.
+    class PortMap {
+    public:
+        void add(const NumberSet& ports, ProtocolId protocol);
+        ProtocolSet operator[](std::uint16_t port) const {
+            return std::prev(std::ranges::upper_bound(steps_, port, {}, &Step::from))->protocols;
+        }
+
+    private:
+        struct Step {
+            std::uint64_t from;
+            ProtocolSet protocols;
+        };
+
+        std::vector<Step> steps_{{0, {}}};
+    };
+    struct Probes {
+        std::vector<const ProtocolList::Entry*> entries;
+        PortMap server_ports, client_ports;
+    };
+
+    struct ParserFactories {
+        Demand demand;
+        std::vector<ParserFactory> factories{};  // by protocol
+    };
+
+    Probes tcp_probes_, udp_probes_;
+    std::list<ParserFactories> all_factories_;  // all are kept, because their parsers may still run
+    std::atomic<const ParserFactories*> factories_;
+};
+
+}  // namespace hornbill

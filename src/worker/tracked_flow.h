@@ -1,0 +1,77 @@
+#pragma once
+
+#include "detect/host_state.h"
+#include "output/packet_log.h"
+#include "protocol/packet_context.h"
+
+namespace hornbill {
+
+// Adds to an account what the pool hands out while this lasts, less what it takes back.
+class MemoryMeter {
+public:
+    MemoryMeter(const Pool& pool, std::int64_t& account) : pool_{pool}, account_{account} {
+        account_ -= in_use();
+    }
+    MemoryMeter(const MemoryMeter&) = delete;
+    MemoryMeter& operator=(const MemoryMeter&) = delete;
+    ~MemoryMeter() { account_ = std::max<std::int64_t>(account_ + in_use(), 0); }
+
+private:
+    std::int64_t in_use() const { return static_cast<std::int64_t>(pool_.bytes_in_use()); }
+
+    const Pool& pool_;
+    std::int64_t& account_;
+};
+
+// A parser with its transactions.
+struct ParserState {
+    ParserState(Memory& memory, Owned<Parser> made)
+        : conversation{memory}, parser{std::move(made)} {}
+
+    bool has_ended() const { return finished.to_server && finished.to_client; }
+
+    Conversation conversation;
+    Owned<Parser> parser;
+    PerDirection<std::size_t> needed;  // bytes, before the parser is called again
+    PerDirection<bool> finished;
+    PerDirection<bool> unreadable;  // that side has never spoken the protocol, and is passed over
+    PerDirection<bool> has_stream_frame;
+    std::int64_t held = 0;    // about how many bytes the parser and the transactions take
+    bool has_failed = false;  // since the worker last looked
+    PerDirection<bool> due;   // for inspection and logging, on the next packet
+};
+
+// All that a worker keeps for a flow.
+struct TrackedFlow : Flow {
+    TrackedFlow(const FlowKey& flow_key, const Packet& first, std::uint64_t serial, Memory& memory)
+        : Flow{flow_key, first, serial}, notes{memory} {}
+
+    void swap_all_roles() {
+        swap_roles();
+        if (tcp) tcp->swap_roles();
+        std::swap(protocols.recognised.to_server, protocols.recognised.to_client);
+        std::swap(unrecognised.to_server, unrecognised.to_client);
+        std::swap(inspected_once.to_server, inspected_once.to_client);
+        if (first_speaker) first_speaker = opposite(*first_speaker);
+    }
+
+    Owned<TcpSession> tcp;
+    Owned<ParserState> parser_state;
+    std::shared_ptr<const std::string> file_name;  // of its latest packet; or its first interface
+    Owned<ByteBuffer> announcement;                // a note for the parser of the expected protocol
+    Owned<PacketBacklog> backlog;                  // for a conditional pcap-log
+    FlowNotes notes;
+    FlowProtocols protocols;
+    std::optional<Direction> first_speaker;
+    PerDirection<bool> unrecognised;  // no protocol fits, unless the other direction names one
+    PerDirection<bool> protocol_just_decided;
+    PerDirection<bool> inspected_once;
+    std::optional<std::uint32_t> dormant;  // the count of transactions, while it needs no parser
+    std::uint16_t switch_port = 0;  // stands for the server's port after a change of protocol
+    bool switching = false;         // between two protocols
+    bool payload_hidden = false;
+    bool lacks_handshake = false;
+    bool is_agreed = false;  // its first packet answers one that an earlier flow was given
+};
+
+}  // namespace hornbill

@@ -1,0 +1,417 @@
+// The way of one packet.
+#include "worker/worker.h"
+
+#include <algorithm>
+
+namespace hornbill {
+namespace {
+
+FlowState flow_state_of(TcpState state) {
+    if (state >= TcpState::last_ack) return FlowState::closed;
+    return state >= TcpState::established ? FlowState::established : FlowState::fresh;
+}
+
+// Whether rules have seen all that there is of a transaction, and none awaits more.
+bool is_spent(const Transaction& transaction) {
+    const Transaction::Notes& notes = transaction.notes;
+    return transaction.files.empty() && std::ranges::none_of(both_directions, [&](Direction each) {
+               return notes.changed[each] || notes.pace[each].is_behind() ||
+                      std::ranges::any_of(notes.partial_matches[each], &PartialMatch::is_open);
+           });
+}
+
+// Whether rules have yet to see the last of a file that goes in this direction.
+bool has_unseen_file(const Transaction& transaction, Direction direction) {
+    return !transaction.notes.inspected[direction] &&
+           std::ranges::any_of(transaction.files, [&](const Owned<File>& file) {
+               return file->direction() == direction && !file->notes.logged;
+           });
+}
+
+std::optional<Direction> first_speaker(const TcpSession::Delivery& delivery, Direction sender) {
+    if (delivery.recovered[opposite(sender)]) return opposite(sender);
+    return delivery.offset || delivery.recovered[sender] ? std::optional{sender} : std::nullopt;
+}
+
+constexpr std::size_t at_once = 16;  // packets whose memory is asked for together
+
+void prefetch_headers(std::span<const Batch::Item> items) {
+    for (const Batch::Item& item : items.first(std::min(at_once, items.size())))
+        prefetch(first(item.layer.bytes, 192));
+    const auto later = items.subspan(std::min(at_once, items.size()));
+    prefetch(later.data(), std::min(at_once, later.size()) * sizeof(Batch::Item));
+}
+
+PacketContext& set_in_flow(PacketContext& context, TrackedFlow& flow, Direction direction) {
+    context.flow = &flow;
+    context.variables = &flow.notes.variables;
+    context.protocols = &flow.protocols;
+    context.tcp = flow.tcp.get();
+    context.direction = direction;
+    return context;
+}
+
+}  // namespace
+
+Worker::Worker(const Settings& settings, SharedState& shared, std::size_t index,
+               std::size_t workers)
+    : settings_{settings},
+      gate_{shared.gate},
+      index_{index},
+      budget_{settings, workers},
+      tcp_{settings.streams, workers},
+      flows_{settings.flows, pool_},
+      app_{settings.recogniser(), settings.streams, parser_memory_},
+      enforcer_{settings.flows},
+      detection_{shared, index},
+      reporter_{settings.outputs, settings.decoder, StoreNumbers{shared, index}} {
+    if (settings.ruleset() != nullptr)
+        detector_.emplace(*settings.ruleset(), settings.detection, detection_);
+}
+
+void Worker::adopt(const RuleIdMap& id_map) {
+    detector_.emplace(id_map.ruleset, settings_.detection, detection_);
+    flows_.for_each([&](const TrackedFlow& flow) {
+        if (!flow.parser_state) return;
+        for (const Owned<Transaction>& transaction : flow.parser_state->conversation.transactions)
+            id_map.carry_over(*transaction);
+    });
+}
+
+void Worker::work(Batch& batch) {
+    batch_ = &batch;
+    events_ = &batch.events[index_];
+    reporter_.write_into(*events_, batch.block.is_live);
+    if (!file_name_ || *file_name_ != batch.block.file_name)
+        file_name_ = std::make_shared<const std::string>(batch.block.file_name);
+    reporter_.name_file(*file_name_);
+    auto tick = batch.ticks.begin();
+    prefetch_headers(batch.items[index_]);
+    for (std::span<const Batch::Item> rest{batch.items[index_]}; !rest.empty();) {
+        rest = prepare_some(rest);
+        for (const Prepared& prepared : prepared_) {
+            const std::uint64_t serial = prepared.item.serial;
+            for (; tick != batch.ticks.end() && tick->serial < serial; ++tick) handle(*tick);
+            gate_.move(index_, {serial});
+            handle(prepared);
+            events_->place({serial});
+        }
+    }
+    for (; tick != batch.ticks.end(); ++tick) handle(*tick);
+    if (batch.closing) close_flows(*batch.closing);
+    if (batch.reader_stats) batch.stats[index_] = stats();
+}
+
+// Most of a packet's time would go to waiting for memory: its bytes, which the reader's core has,
+// the slot of its flow, the flow, and the flow's parts. So each is asked for for several packets at
+// once, and they all come in the time of one. Returns the items that are left.
+std::span<const Batch::Item> Worker::prepare_some(std::span<const Batch::Item> items) {
+    const std::span<const Batch::Item> rest = items.subspan(std::min(at_once, items.size()));
+    prepared_.clear();
+    for (const Batch::Item& item : items.first(items.size() - rest.size())) {
+        Prepared& prepared = prepared_.emplace_back(item, settings_, batch_->block.flow_space);
+        if (prepared.key) prepared.hash = flows_.prefetch_slot(*prepared.key);
+    }
+    for (Prepared& prepared : prepared_)
+        if (prepared.key) prepared.likely_flow = flows_.prefetch_flow(prepared.hash);
+    prefetch_headers(rest);
+    for (const Prepared& prepared : prepared_) {
+        const TrackedFlow* flow = prepared.likely_flow;
+        if (flow != nullptr && flow->tcp) prefetch(flow->tcp.get(), sizeof(TcpSession));
+    }
+    return rest;
+}
+
+Worker::Prepared::Prepared(const Batch::Item& of, const Settings& settings,
+                           std::uint16_t flow_space)
+    : item{of},
+      packet{of.decoded != nullptr ? *of.decoded : decode(of.layer, settings.decoder)},
+      key{FlowKey::of(packet, settings.flows, flow_space)} {}
+
+void Worker::handle(const Prepared& prepared) {
+    const Batch::Item& item = prepared.item;
+    const Packet& packet = prepared.packet;
+    headers_.count_each(packet.headers);
+    decode_events_.count_each(packet.events);
+    if (is_short_of_room(packet)) [[unlikely]]
+        make_room(packet);
+    TrackedFlow* flow = prepared.key ? flow_of(prepared) : nullptr;
+    const bool may_rewrite = settings_.flows.ips && settings_.streams.inline_inspection &&
+                             flow != nullptr && flow->tcp && packet.is_tcp();
+    const Layer* rewritten =
+        may_rewrite ? rewriter_.rewrite(packet, *flow->tcp, flow->direction_of(packet.ends))
+                    : nullptr;
+    if (rewritten == nullptr) [[likely]] {
+        PacketContext context{packet, chunks_};
+        judge(item, flow, context);
+        return;
+    }
+    const Packet replacement = decode(*rewritten, settings_.decoder);
+    PacketContext context{replacement, chunks_};
+    context.verdict.rewritten = rewritten->bytes;
+    context.stream_events.raise("reassembly_overlap_different_data");
+    ++tcp_.counters["overlap_diff_data"];
+    judge(item, flow, context);
+}
+
+void Worker::judge(const Batch::Item& item, TrackedFlow* flow, PacketContext& context) {
+    chunks_.clear();
+    context.payload_hidden = context.packet.is_tunnel();
+    if (flow != nullptr) {
+        handle(*flow, context);
+        context.verdict.bypass = flow->state == FlowState::bypassed;
+    } else {
+        inspect(nullptr, context);
+    }
+    enforcer_.count(context.verdict);
+    batch_->note_verdict(index_, item, context.verdict);
+}
+
+void Worker::handle(TrackedFlow& flow, PacketContext& context) {
+    const Packet& packet = context.packet;
+    const auto quoted = is_icmp_error(packet) ? quoted_endpoints(packet) : std::nullopt;
+    set_in_flow(context, flow,
+                quoted ? opposite(flow.direction_of(*quoted)) : flow.direction_of(packet.ends));
+    context.payload_hidden = context.payload_hidden || flow.payload_hidden;
+    flow.count(packet, context.direction);
+    if (file_name_ != flow.file_name && !(batch_->block.is_live && flow.file_name))
+        flow.file_name = file_name_;
+    if (flow.state == FlowState::bypassed) {
+        ++counters_["flow_bypassed.local_pkts"];
+        counters_["flow_bypassed.local_bytes"] += packet.layer->bytes.size();
+    } else if (flow.is_dropped()) {
+        handle_in_dropped_flow(flow, context);
+    } else if (quoted) {
+        inspect(&flow, context);
+    } else {
+        handle_in_flow(flow, context);
+    }
+    flows_.touch(flow);
+}
+
+void Worker::handle_in_dropped_flow(TrackedFlow& flow, PacketContext& context) {
+    context.verdict.drop(flow.action == FlowAction::drop ? DropReason::flow
+                                                         : DropReason::flow_by_policy);
+    if (flow.tcp)
+        flow.tcp->tracker.senders[context.direction].flags_seen |= context.packet.tcp.flags;
+    reporter_.report_packet(context, no_findings_);
+    reporter_.offer_packet(context, no_findings_, nullptr);
+}
+
+void Worker::handle_in_flow(TrackedFlow& flow, PacketContext& context) {
+    context.first_in_direction = !std::exchange(flow.inspected_once[context.direction], true);
+    if (context.packet.is_tcp()) {
+        follow_tcp(flow, context);
+    } else {
+        if (flow.inspected_once[opposite(context.direction)]) flow.state = FlowState::established;
+        context.established = flow.state == FlowState::established;
+        if (context.packet.is_udp()) app_.read_datagram(flow, context);
+        if (flow.parser_state && app_.is_overfull(*flow.parser_state)) app_.abandon(flow);
+    }
+    if (flow.parser_state && std::exchange(flow.parser_state->has_failed, false))
+        enforcer_.apply(Exception::parser_error, flow, context.verdict);
+
+    Requests* requests = flow.parser_state ? &flow.parser_state->conversation.requests : nullptr;
+    const bool bypass = requests != nullptr && requests->bypass;
+    if (flow.tcp && requests != nullptr &&
+        (std::exchange(requests->flush, false) || requests->switch_protocol || bypass)) {
+        flush(flow, context, true);
+        if (requests->switch_protocol && !bypass) app_.switch_protocol(flow);
+        if (flow.is_dropped()) context.verdict.drop(DropReason::flow);
+    }
+    if (flow.tcp && detector_ && flow.is_inspected())
+        flow.tcp->take_raw_chunks(context.packet, context.direction, context.stream_offset,
+                                  chunks_);
+    inspect(&flow, context);
+    if (flow.parser_state && !flow.tcp) AppLayer::let_sleep(flow);
+    if (flow.is_dropped()) return;
+    if (bypass || (flow.tcp && settings_.streams.bypass_at_depth &&
+                   flow.tcp->stream(context.direction).reached_depth))
+        flow.state = FlowState::bypassed;
+}
+
+void Worker::follow_tcp(TrackedFlow& flow, PacketContext& context) {
+    const Packet& packet = context.packet;
+    const TcpFields& header = packet.tcp;
+    TcpCounters& counters = tcp_.counters;
+    if (header.has(tcp_flag::syn))
+        ++(header.has(tcp_flag::ack) ? counters["synack"] : counters["syn"]);
+    if (header.has(tcp_flag::rst)) ++counters["rst"];
+    if (header.has(tcp_flag::urg)) ++counters["urg"];
+
+    context.established = flow.tcp && flow.tcp->tracker.is_established();
+    if (!TcpSession::trusts_checksum(
+            packet, settings_.streams.checksums,
+            flow.tcp ? &flow.tcp->tracker.senders[context.direction] : nullptr)) {
+        ++counters["invalid_checksum"];
+        return;
+    }
+    if (!header.has(tcp_flag::ack) && header.acknowledgement != 0)
+        context.stream_events.raise("pkt_broken_ack");
+    if (header.has(tcp_flag::urg) && settings_.streams.urgent == UrgentPolicy::drop) {
+        context.verdict.drop(DropReason::urgent_segment);
+        return;
+    }
+    if (!flow.tcp && !start_session(flow, context)) return;
+
+    TcpSession& tcp = *flow.tcp;
+    const bool ends_handshake = tcp.tracker.state() == TcpState::syn_recv;
+    const TcpSession::Delivery delivery =
+        tcp.receive(packet, context.direction, context.stream_events);
+    flow.state = flow_state_of(tcp.tracker.state());
+    if (ends_handshake && tcp.tracker.is_established() && !packet.payload.empty())
+        context.established = true;
+    if (delivery.invalid) refuse_segment(context);
+    if (context.stream_events.has("reassembly_insert_memcap"))
+        enforcer_.apply(Exception::reassembly_memcap, flow, context.verdict);
+    context.stream_offset = delivery.offset;
+    if (!flow.first_speaker) flow.first_speaker = first_speaker(delivery, context.direction);
+    if (delivery.parse_acknowledged) read_stream(flow, opposite(context.direction), context);
+    if (delivery.parse_own) read_stream(flow, context.direction, context);
+}
+
+// One acknowledgement may release more messages than a flow may hold. They are then inspected and
+// logged in between, and only if that does not make room is the parser stopped.
+void Worker::read_stream(TrackedFlow& flow, Direction direction, PacketContext& context) {
+    const Direction own = context.direction;
+    app_.read_stream(flow, direction, context);
+    if (context.direction != own) direction = opposite(direction);
+    while (flow.parser_state && app_.is_overfull(*flow.parser_state)) [[unlikely]] {
+        flush(flow, context, false);
+        if (app_.is_overfull(*flow.parser_state)) {
+            app_.abandon(flow);
+            flush(flow, context, true);
+            flow.parser_state->conversation.transactions.clear();
+        }
+        app_.read_stream(flow, direction, context);
+    }
+}
+
+void Worker::refuse_segment(PacketContext& context) const {
+    if (!settings_.streams.drop_invalid) return;
+    context.verdict.drop(DropReason::invalid_segment);
+    context.payload_hidden = true;
+}
+
+void Worker::inspect(TrackedFlow* flow, PacketContext& context, Finality finality) {
+    const Direction direction = context.direction;
+    ParserState* parser_state =
+        flow != nullptr && context.packet.ends.protocol == flow->ends.protocol
+            ? flow->parser_state.get()
+            : nullptr;
+    if (flow != nullptr)
+        context.protocol_just_decided =
+            std::exchange(flow->protocol_just_decided[direction], false);
+    if (parser_state != nullptr) {
+        context.conversation = &parser_state->conversation;
+        context.transactions_due =
+            std::exchange(parser_state->due[direction], false) || context.packet.is_pseudo();
+    }
+    const Findings& findings =
+        detector_ && !context.verdict.exempt
+            ? detector_->inspect(context, flow != nullptr ? &flow->notes : nullptr)
+            : no_findings_;
+    reporter_.report_packet(context, findings);
+    reporter_.offer_packet(context, findings, flow != nullptr ? flow->backlog.get() : nullptr);
+    if (flow == nullptr) return;
+    if (const auto& store = settings_.outputs.file_store;
+        findings.stores_a_file && flow->tcp && store)
+        flow->tcp->deepen(store->stream_depth);
+    if (parser_state != nullptr && context.transactions_due) {
+        if (parser_state->conversation.frames.wanted != 0) log_frames(*flow, context);
+        if (parser_state->has_ended()) finality = std::max(finality, Finality::parser_done);
+        log_transactions(*flow, context, finality);
+    }
+    if (flow->tcp && flow->tcp->stream(direction).logged) log_stream(*flow, context);
+    // What was sent before the encryption began is inspected up to the packet that shows it.
+    const bool is_readable = !flow->payload_hidden || context.packet.is_pseudo();
+    if (flow->tcp) flow->tcp->release(direction, detector_ && flow->is_inspected() && is_readable);
+    if (context.verdict.bypass && !flow->is_dropped()) flow->state = FlowState::bypassed;
+}
+
+void Worker::log_frames(TrackedFlow& flow, const PacketContext& context) {
+    if (settings_.outputs.logs_frames)
+        reporter_.report_frames(
+            context, flow.parser_state->finished[context.direction] || context.packet.is_pseudo());
+    AppLayer::release_frames(flow, context);
+}
+
+void Worker::log_stream(TrackedFlow& flow, const PacketContext& context) {
+    for (const Direction direction : {opposite(context.direction), context.direction}) {
+        TcpStream& stream = flow.tcp->stream(direction);
+        stream.for_each_run(*stream.logged, flow.tcp->parse_limit(direction, context.ends_stream()),
+                            [&](std::uint64_t offset, Bytes bytes) {
+                                reporter_.report_stream(flow, direction, bytes);
+                                stream.logged = offset + bytes.size();
+                            });
+    }
+}
+
+void Worker::log_transactions(TrackedFlow& flow, const PacketContext& context, Finality finality) {
+    const Protocol& protocol = settings_.protocols[flow.protocols.current];
+    const auto awaits_inspection = [&](const Transaction& transaction, Direction direction) {
+        const bool silent =
+            flow.tcp && flow.tcp->tracker.is_one_sided() && direction != context.direction;
+        return detector_ && !transaction.notes.inspected[direction] &&
+               transaction.only_direction != opposite(direction) && !silent;
+    };
+    // Once a file is logged, it is too late for a rule to have it stored.
+    const Direction other = opposite(context.direction);
+    const bool files_wait = finality == Finality::parser_done && settings_.outputs.file_store &&
+                            detector_ && flow.is_inspected() && flow.parser_state->due[other];
+    const MemoryMeter meter{parser_memory_, flow.parser_state->held};
+    std::erase_if(
+        flow.parser_state->conversation.transactions, [&](const Owned<Transaction>& transaction) {
+            if (transaction->notes.logging_disabled)
+                flow.parser_state->parser->logging_disabled(*transaction);
+            const bool final =
+                finality != Finality::none && !(files_wait && has_unseen_file(*transaction, other));
+            reporter_.report_transaction(context, *transaction, final);
+            if (flow.payload_hidden && flow.parser_state->has_ended() && is_spent(*transaction) &&
+                !settings_.detection.guess_transactions)
+                return true;
+            return protocol.is_complete(*transaction) &&
+                   !awaits_inspection(*transaction, Direction::to_server) &&
+                   !awaits_inspection(*transaction, Direction::to_client) &&
+                   std::ranges::all_of(transaction->files,
+                                       [](const Owned<File>& file) { return file->notes.logged; });
+        });
+}
+
+void Worker::inspect_pseudo_packet(TrackedFlow& flow, Direction direction, Origin origin, Time now,
+                                   Finality finality) {
+    const Layer layer{.bytes = {}, .time = now, .vlans = flow.vlans, .origin = origin};
+    Packet packet{layer};
+    packet.ends = flow.endpoints(direction);
+    packet.headers.raise("tcp");
+    PacketContext context{packet, chunks_};
+    set_in_flow(context, flow, direction).established = true;
+    ++tcp_.counters["pseudo"];
+    if (origin == Origin::flow_end) read_stream(flow, direction, context);
+    flow.tcp->stream(context.direction).inspect_now = true;
+    if (detector_ && flow.is_inspected())
+        flow.tcp->take_raw_chunks(packet, context.direction, std::nullopt, chunks_);
+    inspect(&flow, context, finality);
+    chunks_.clear();
+}
+
+// Has the transactions inspected and logged now, in Suricata's order; with `final`, for the last
+// time.
+void Worker::flush(TrackedFlow& flow, const PacketContext& cause, bool final) {
+    const Direction earlier =
+        settings_.streams.inline_inspection ? opposite(cause.direction) : cause.direction;
+    const Time now = cause.packet.time();
+    inspect_pseudo_packet(flow, earlier, Origin::protocol_change, now,
+                          final ? Finality::parser_done : Finality::none);
+    inspect_pseudo_packet(flow, opposite(earlier), Origin::protocol_change, now,
+                          final ? Finality::last_look : Finality::none);
+}
+
+void Worker::add_costs_to(RuleProfile& profile) const {
+    if (!detector_) return;
+    const RuleProfile& own = detector_->profile();
+    profile.resize(own.size());
+    for (std::size_t id = 0; id < own.size(); ++id) profile[id] += own[id];
+}
+
+}  // namespace hornbill

@@ -1,0 +1,148 @@
+#pragma once
+
+#include <optional>
+
+#include "detect/rule_id_map.h"
+#include "flow/flow_table.h"
+#include "output/reporter.h"
+#include "stream/rewriter.h"
+#include "worker/app_layer.h"
+#include "worker/batch.h"
+#include "worker/enforcer.h"
+#include "worker/settings.h"
+
+namespace hornbill {
+
+inline constexpr auto worker_counter_names = std::to_array<std::string_view>({
+    "flow.total",
+    "flow.tcp",
+    "flow.udp",
+    "flow.icmpv4",
+    "flow.icmpv6",
+    "flow.tcp_reuse",
+    "flow.memcap",
+    "flow.end.state.new",
+    "flow.end.state.established",
+    "flow.end.state.closed",
+    "flow.end.state.local_bypassed",
+    "flow_bypassed.local_pkts",
+    "flow_bypassed.local_bytes",
+    "unseen.no_handshake",
+    "unseen.refused_segments",
+    "unseen.outer_flows",
+    "unseen.reassembly_memcap",
+    "unseen.app_layer_memcap",
+});
+
+// Takes its share of each batch through decode, flow, stream, protocol, detect and output. It owns
+// its flows and all that belongs to them, and shares nothing but what lies behind the gate.
+class Worker {
+public:
+    Worker(const Settings& settings, SharedState& shared, std::size_t index, std::size_t workers);
+
+    void work(Batch& batch);
+    // Between two batches. After it, the worker holds nothing of its earlier ruleset.
+    void adopt(const RuleIdMap& id_map);
+    // Once its work is done.
+    void add_costs_to(RuleProfile& profile) const;
+
+private:
+    // An item with what can be known of it before those ahead of it have been handled.
+    struct Prepared {
+        Prepared(const Batch::Item& of, const Settings& settings, std::uint16_t flow_space);
+
+        const Batch::Item& item;
+        Packet packet;
+        std::optional<FlowKey> key;
+        std::uint64_t hash = 0;
+        const TrackedFlow* likely_flow = nullptr;  // it may be gone by its turn
+    };
+
+    // Its share of the caps.
+    struct Budget {
+        Budget(const Settings& settings, std::size_t workers);
+
+        std::size_t flows, sessions;
+        std::uint64_t parser_bytes;
+    };
+
+    enum class Finality : std::uint8_t {
+        none,
+        parser_done,  // the transactions will not grow, but the other direction gets another look
+        last_look,
+    };
+
+    // worker.cpp
+    std::span<const Batch::Item> prepare_some(std::span<const Batch::Item> items);
+    void handle(const Prepared& prepared);
+    void judge(const Batch::Item& item, TrackedFlow* flow, PacketContext& context);
+    void handle(TrackedFlow& flow, PacketContext& context);
+    void handle_in_flow(TrackedFlow& flow, PacketContext& context);
+    void handle_in_dropped_flow(TrackedFlow& flow, PacketContext& context);
+    void follow_tcp(TrackedFlow& flow, PacketContext& context);
+    void read_stream(TrackedFlow& flow, Direction direction, PacketContext& context);
+    void refuse_segment(PacketContext& context) const;
+    void inspect(TrackedFlow* flow, PacketContext& context, Finality finality = Finality::none);
+    void log_frames(TrackedFlow& flow, const PacketContext& context);
+    void log_stream(TrackedFlow& flow, const PacketContext& context);
+    void log_transactions(TrackedFlow& flow, const PacketContext& context, Finality finality);
+    void inspect_pseudo_packet(TrackedFlow& flow, Direction direction, Origin origin, Time now,
+                               Finality finality);
+    void flush(TrackedFlow& flow, const PacketContext& cause, bool final);
+
+    // worker_counters.cpp
+    Stats stats();
+
+    // worker_flows.cpp
+    TrackedFlow* flow_of(const Prepared& prepared);
+    TrackedFlow& start_flow(const FlowKey& key, const Packet& packet, std::uint64_t serial);
+    bool start_session(TrackedFlow& flow, PacketContext& context);
+    void handle(const Batch::TickItem& item);
+    void trim(TrackedFlow& flow) const;
+    void close_flows(const Batch::Closing& closing);
+    // The one at this index of `ending_`.
+    void end_listed_flow(std::size_t index, FlowEnd reason, const Batch::TickItem& item);
+    void end_flow(TrackedFlow& flow, FlowEnd reason, Time now);
+
+    // worker_budgets.cpp
+    bool is_short_of_room(const Packet& packet) const {
+        return sessions_ > budget_.sessions || tcp_.is_short_of_memory(packet.payload.size()) ||
+               parser_memory_.bytes_in_use() > budget_.parser_bytes;
+    }
+    [[gnu::cold]] void make_room(const Packet& packet);
+    // Returns how many.
+    std::size_t end_largest_flows(const Pool& memory, std::uint64_t cap, Time now,
+                                  std::size_t (*size_of)(const TrackedFlow&));
+
+    const Settings& settings_;
+    Gate& gate_;
+    std::size_t index_;
+    Budget budget_;
+    std::size_t sessions_ = 0;
+    Pool pool_, parser_memory_;
+    TcpContext tcp_;
+    FlowTable<TrackedFlow> flows_;
+    AppLayer app_;
+    Enforcer enforcer_;
+    Rewriter rewriter_;
+    Detector::Lasting detection_;
+    std::optional<Detector> detector_;
+    const Findings no_findings_{pool_};
+    Reporter reporter_;
+    Batch* batch_ = nullptr;
+    EventBuffer* events_ = nullptr;
+    std::shared_ptr<const std::string> file_name_;
+
+    std::vector<Prepared> prepared_;
+    RawChunks chunks_;
+    std::vector<TrackedFlow*> ending_;
+    std::optional<std::size_t> closed_;  // how many of `ending_`, once the input has ended
+
+    std::uint64_t highest_pressure_ = 0;  // on any memory cap, in percent
+    std::array<std::uint64_t, static_cast<std::size_t>(TcpState::closed) + 1> final_tcp_states_{};
+    Counters<worker_counter_names> counters_;
+    Counters<header_names> headers_;
+    Counters<decode_event_names> decode_events_;
+};
+
+}  // namespace hornbill

@@ -1,0 +1,209 @@
+// How a worker's flows begin and end.
+#include <algorithm>
+
+#include "worker/worker.h"
+
+namespace hornbill {
+namespace {
+
+bool starts_anew(const TrackedFlow& flow, const Packet& packet) {
+    if (!packet.is_tcp() || !packet.tcp.has(tcp_flag::syn)) return false;
+    if (flow.tcp) return flow.tcp->tracker.is_replaced_by(packet, flow.direction_of(packet.ends));
+    return !packet.tcp.has(tcp_flag::ack | tcp_flag::fin | tcp_flag::rst);
+}
+
+bool answers_stray(const TrackedFlow& flow, const Packet& packet) {
+    return flow.tcp && flow.tcp->tracker.has_strays() && packet.is_tcp() &&
+           flow.tcp->tracker.answers_stray(packet, flow.direction_of(packet.ends));
+}
+
+bool needs_pseudo_packet(const TrackedFlow& flow, Direction direction, bool detects) {
+    const TcpTracker& tracker = flow.tcp->tracker;
+    if (tracker.is_established() && tracker.state() != TcpState::closed) return true;
+    if (flow.tcp->stream(direction).has_work_left()) return true;
+    if (flow.parser_state && !flow.parser_state->conversation.frames.marked[direction].empty())
+        return true;
+    return flow.parser_state &&
+           std::ranges::any_of(flow.parser_state->conversation.transactions,
+                               [&](const Owned<Transaction>& transaction) {
+                                   return !flow.parser_state->has_ended() ||
+                                          (detects && !transaction->notes.inspected[direction]);
+                               });
+}
+
+// Whether the capture lacks one direction of a connection. A scan is not answered either, but it
+// acknowledges nothing and sends no more than a packet or two.
+bool is_half_connection(const TrackedFlow& flow) {
+    const std::uint64_t sent = flow.traffic.to_server.packets, got = flow.traffic.to_client.packets;
+    if (std::min(sent, got) > 0 || sent + got < 3) return false;
+    if (!flow.tcp) return flow.lacks_handshake;
+    const Direction seen = sent > 0 ? Direction::to_server : Direction::to_client;
+    return (flow.tcp->tracker.senders[seen].flags_seen & tcp_flag::ack) != 0;
+}
+
+}  // namespace
+
+TrackedFlow* Worker::flow_of(const Prepared& prepared) {
+    const Packet& packet = prepared.packet;
+    bool agreed = false;
+    if (TrackedFlow* flow = flows_.find(*prepared.key, prepared.hash)) {
+        const bool stale = flows_.is_stale(*flow, packet.time());
+        agreed = answers_stray(*flow, packet);
+        if (!stale && !agreed && !starts_anew(*flow, packet)) [[likely]]
+            return flow;
+        if (!stale) ++counters_["flow.tcp_reuse"];
+        end_flow(*flow, stale ? FlowEnd::timeout : FlowEnd::tcp_reuse, packet.time());
+    }
+    if (is_icmp_error(packet)) return nullptr;
+    TrackedFlow& flow = start_flow(*prepared.key, packet, prepared.item.serial);
+    flow.is_agreed = agreed;
+    return &flow;
+}
+
+TrackedFlow& Worker::start_flow(const FlowKey& key, const Packet& packet, std::uint64_t serial) {
+    if (flows_.size() >= budget_.flows) {
+        ++counters_["flow.memcap"];
+        end_flow(flows_.least_worth_keeping(), FlowEnd::forced, packet.time());
+    }
+    ++counters_["flow.total"];
+    if (packet.is_tcp()) ++counters_["flow.tcp"];
+    if (packet.is_udp()) ++counters_["flow.udp"];
+    if (packet.is_icmp())
+        ++(packet.ends.protocol == ip_protocol::icmp ? counters_["flow.icmpv4"]
+                                                     : counters_["flow.icmpv6"]);
+    TrackedFlow& flow = flows_.insert(key, packet, serial, pool_);
+    // A tunnel's ends say nothing of the networks that rules look between.
+    if (packet.is_outer()) {
+        ++counters_["unseen.outer_flows"];
+    } else {
+        reporter_.note_new_flow(flow);
+    }
+    if (settings_.outputs.logs_ethernet)
+        flow.senders_macs = make_owned<PerDirection<MacAddresses>>(pool_);
+    return flow;
+}
+
+bool Worker::start_session(TrackedFlow& flow, PacketContext& context) {
+    const TcpFields& header = context.packet.tcp;
+    const bool is_midstream =
+        !flow.is_agreed && !header.has(tcp_flag::rst) && header.has(tcp_flag::ack | tcp_flag::fin);
+    const Policy policy = is_midstream
+                              ? enforcer_.apply(Exception::midstream, flow, context.verdict)
+                              : Policy::ignore;
+    const bool starts =
+        std::exchange(flow.is_agreed, false) ||
+        TcpTracker::starts_session(context.packet, settings_.streams, context.stream_events);
+    if (!starts || (policy != Policy::ignore && policy != Policy::pass_flow)) {
+        if (header.has(tcp_flag::rst | tcp_flag::fin)) refuse_segment(context);
+        if (!context.packet.payload.empty() && !std::exchange(flow.lacks_handshake, true))
+            ++counters_["unseen.no_handshake"];
+        return false;
+    }
+    const bool is_syn_ack = header.has(tcp_flag::syn) && header.has(tcp_flag::ack);
+    if (header.has(tcp_flag::syn) && is_syn_ack == (context.direction == Direction::to_server)) {
+        flow.swap_all_roles();
+        context.direction = opposite(context.direction);
+    }
+    ++tcp_.counters["sessions"];
+    ++sessions_;
+    if (is_midstream) ++tcp_.counters["midstream_pickups"];
+    flow.tcp = make_owned<TcpSession>(pool_, tcp_, pool_);
+    context.tcp = flow.tcp.get();
+    const OutputSettings& outputs = settings_.outputs;
+    if (outputs.stream_log.log || outputs.stream_log.directory)
+        for (const Direction direction : both_directions) flow.tcp->stream(direction).logged = 0;
+    if (outputs.logs_some_packets()) flow.backlog = make_owned<PacketBacklog>(pool_, pool_);
+    return true;
+}
+
+void Worker::handle(const Batch::TickItem& item) {
+    if (detector_) detector_->advance(item.tick);
+    flows_.advance(item.tick, ending_);
+    for (std::size_t next = 0; next < ending_.size(); ++next)
+        end_listed_flow(next, FlowEnd::timeout, item);
+    flows_.for_each_newly_idle(Seconds{3}, [&](TrackedFlow& flow) { trim(flow); });
+}
+
+// Most flows are idle, so it is their size that decides how much memory a run takes.
+void Worker::trim(TrackedFlow& flow) const {
+    if (!flow.tcp) return;
+    const bool keeps_context = settings_.streams.inline_inspection ||
+                               settings_.outputs.alerts_show_streams || flow.backlog;
+    for (const Direction direction : both_directions) {
+        TcpStream& stream = flow.tcp->stream(direction);
+        if (detector_ && !keeps_context) {
+            const Bytes kept = stream.looked_back_at(flow.tcp->acknowledged(direction));
+            stream.bytes.release_before(stream.bytes.start() +
+                                        detector_->ruleset().look_back(direction).needless(kept));
+        }
+        stream.bytes.shrink();
+    }
+    if (!flow.parser_state) return;
+    const MemoryMeter meter{parser_memory_, flow.parser_state->held};
+    for (const Owned<Transaction>& transaction : flow.parser_state->conversation.transactions) {
+        for (const Owned<File>& file : transaction->files) file->content.shrink();
+        for (const Direction direction : both_directions)
+            if (Body* body = transaction->body(direction)) body->shrink();
+    }
+}
+
+void Worker::close_flows(const Batch::Closing& closing) {
+    if (!closed_) flows_.list_all(ending_);
+    std::size_t next = closed_.value_or(0);
+    for (; next < ending_.size() && ending_[next]->first_serial < closing.flows_before; ++next)
+        end_listed_flow(next,
+                        flows_.is_overdue(*ending_[next]) ? FlowEnd::timeout : FlowEnd::shutdown,
+                        closing.last);
+    closed_ = next;
+}
+
+void Worker::end_listed_flow(std::size_t index, FlowEnd reason, const Batch::TickItem& item) {
+    if (index + 4 < ending_.size()) prefetch(ending_[index + 4], sizeof(TrackedFlow));
+    if (index + 2 < ending_.size()) {
+        const TrackedFlow& soon = *ending_[index + 2];
+        flows_.prefetch_slot(soon.key);
+        if (soon.tcp) prefetch(soon.tcp.get(), sizeof(TcpSession));
+    }
+    TrackedFlow& flow = *ending_[index];
+    const Position position{item.serial, flow.first_serial};
+    gate_.move(index_, position);
+    end_flow(flow, reason, item.tick.time);
+    events_->place(position);
+}
+
+void Worker::end_flow(TrackedFlow& flow, FlowEnd reason, Time now) {
+    reporter_.name_file(*flow.file_name);
+    if (flow.tcp && flow.state != FlowState::bypassed && !flow.is_dropped()) {
+        chunks_.clear();
+        const bool client = needs_pseudo_packet(flow, Direction::to_server, detector_.has_value());
+        const bool server = needs_pseudo_packet(flow, Direction::to_client, detector_.has_value());
+        if (client)
+            inspect_pseudo_packet(flow, Direction::to_server, Origin::flow_end, now,
+                                  server ? Finality::none : Finality::last_look);
+        if (server)
+            inspect_pseudo_packet(flow, Direction::to_client, Origin::flow_end, now,
+                                  Finality::last_look);
+    }
+    reporter_.report_flow(
+        {flow, flow.notes.variables, flow.protocols, flow.tcp.get(),
+         flow.parser_state ? flow.parser_state->conversation.opened() : flow.dormant.value_or(0),
+         reason, now});
+    if (is_half_connection(flow) && !settings_.streams.one_sided) {
+        reporter_.note_half_connection(flow);
+        // That, it turns out, is why it had no handshake.
+        if (flow.lacks_handshake) --counters_["unseen.no_handshake"];
+    }
+    constexpr std::array<Named<worker_counter_names>, 4> by_state{
+        "flow.end.state.new", "flow.end.state.established", "flow.end.state.closed",
+        "flow.end.state.local_bypassed"};
+    ++counters_[by_state[static_cast<std::size_t>(flow.state)]];
+    if (flow.tcp) {
+        ++final_tcp_states_[static_cast<std::size_t>(flow.tcp->tracker.state())];
+        counters_["unseen.refused_segments"] += flow.tcp->refused_segments();
+        --sessions_;
+    }
+    reporter_.name_file(*file_name_);
+    flows_.erase(flow);
+}
+
+}  // namespace hornbill
