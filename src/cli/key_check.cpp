@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
+#include "base/nearest_word.h"
 #include "base/text.h"
 #include "cli/key_words.h"
-#include "rules/vocabulary.h"
 
 namespace hornbill {
 namespace {

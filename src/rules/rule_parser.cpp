@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "base/nearest_word.h"
 #include "rules/arguments.h"
 #include "rules/requirements.h"
 #include "rules/rule_builder.h"

@@ -73,12 +73,6 @@ private:
     std::map<std::string_view, std::string> disabled_by_;
 };
 
-// The known word that was probably meant, if any is near enough.
-std::optional<std::string_view> nearest_word(std::string_view unknown,
-                                             std::span<const std::string_view> known);
-// The end of a message about a misspelt word: "; did you mean ...?", or nothing if none is near.
-std::string suggestion_for(std::string_view unknown, std::span<const std::string_view> known);
-
 // Each is defined beside its table.
 void add_meta_keywords(Vocabulary& vocabulary);
 void add_content_keywords(Vocabulary& vocabulary);
