@@ -85,9 +85,7 @@ void run_batch_mode(const Options& options, const Setting& config, Messages& mes
     const ControlSocket socket{control_socket_path(config), account};
     if (options.log_directory || options.daemon) account.make_directory(directory, "log");
     account.assume({.priorities = threading.pin});
-    const auto open_messages = [&] {
-        configure_logging(messages, config["logging"], options, &directory);
-    };
+    const auto open_messages = [&] { configure_logging(messages, config, options, &directory); };
     open_messages();
     report_unsupported(messages, config, settings.outputs);
     report_layout(messages, layout, threading);

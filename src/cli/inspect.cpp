@@ -105,9 +105,7 @@ void inspect_capture(const Options& options, Messages& messages) {
     const std::unique_ptr<Source> source = open_file_source(capture, messages);
     account.make_directory(directory, "log");
     account.assume({.priorities = threading.pin});
-    const auto open_messages = [&] {
-        configure_logging(messages, config["logging"], options, &directory);
-    };
+    const auto open_messages = [&] { configure_logging(messages, config, options, &directory); };
     open_messages();
     report_unsupported(messages, config, settings.outputs);
     report_layout(messages, thread_group.layout(), threading);
@@ -126,7 +124,7 @@ void check_config(Options options, Messages& messages) {
     if (options.live) threading.go_live(configure_live_capture(options, tree));
     Settings settings{config, all_protocols(), options.log_directory.value_or(".")};
     const Machine machine;
-    configure_logging(messages, config["logging"], options, nullptr);
+    configure_logging(messages, config, options, nullptr);
     report_unsupported(messages, config, settings.outputs);
     report_layout(messages, plan_layout(machine.topology(), threading), threading);
     load_rules(settings, options, machine.topology(), messages);

@@ -19,21 +19,55 @@
 namespace hornbill {
 namespace {
 
-Severity severity_of(const Setting& level, Severity fallback, int verbosity) {
-    using enum Severity;
-    const Severity chosen = level.choice(fallback, {{"none", error},
-                                                    {"emergency", error},
-                                                    {"alert", error},
-                                                    {"critical", error},
-                                                    {"error", error},
-                                                    {"warning", warning},
-                                                    {"notice", notice},
-                                                    {"info", info},
-                                                    {"perf", info},
-                                                    {"config", info},
-                                                    {"debug", debug}});
-    return verbosity > 0 ? std::max(chosen, info) : chosen;
-}
+struct LoggingSettings {
+    Severity level;
+};
+
+// One item of `logging.outputs`.
+struct MessageOutput {
+    bool enabled;
+    std::optional<Severity> level;
+    std::string file_name, type;
+    int facility;
+};
+
+constexpr auto severity_words = std::to_array<Spelling<Severity>>({
+    {"none", Severity::error},
+    {"emergency", Severity::error},
+    {"alert", Severity::error},
+    {"critical", Severity::error},
+    {"error", Severity::error},
+    {"warning", Severity::warning},
+    {"notice", Severity::notice},
+    {"info", Severity::info},
+    {"perf", Severity::info},
+    {"config", Severity::info},
+    {"debug", Severity::debug},
+});
+
+int read_message_facility(const Setting& setting) { return syslog_facility(setting, LOG_LOCAL0); }
+
+constexpr auto message_output_table = table_of<MessageOutput>({
+    {"enabled", as::flag<&MessageOutput::enabled>, "yes", "Errors reach the console in any case"},
+    {"level", as::choice<&MessageOutput::level, severity_words>, "", "In place of the default"},
+    {"filename", as::text<&MessageOutput::file_name>, "suricata.log", "For a file: its name"},
+    {"type", as::text<&MessageOutput::type>, "regular", "For a file: json, or plain lines"},
+    {"facility", as::parsed<&MessageOutput::facility, read_message_facility>("a facility"),
+     "local0", "For syslog: its facility"},
+    {"format", as::no_effect, "", "Messages have one format"},
+});
+
+constexpr auto logging_table = table_of<LoggingSettings>({
+    {"logging.default-log-level", as::choice<&LoggingSettings::level, severity_words>, "notice",
+     "The least severe messages that are shown"},
+    {"logging.outputs.*.console", as::section<message_output_table>, "", "Messages on the console"},
+    {"logging.outputs.*.file", as::section<message_output_table>, "", "Messages in a file"},
+    {"logging.outputs.*.syslog", as::section<message_output_table>, "", "Messages in syslog"},
+    {"logging.default-log-format", as::no_effect, "", "Messages have one format"},
+    {"logging.default-output-filter", as::no_effect, "", "Messages are chosen by their level"},
+    {"logging.stacktrace-on-signal", as::no_effect, "", "A core dump has the stack"},
+    {"logging.ipv6-addr-shorten", as::unsupported("no"), "", "Addresses are written in full"},
+});
 
 Messages::Listener file_listener(const std::string& path, bool as_json) {
     const auto file = std::make_shared<OpenFile>(path, OpenFile::Mode::append);
@@ -63,9 +97,8 @@ Messages::Listener file_listener(const std::string& path, bool as_json) {
     };
 }
 
-Messages::Listener syslog_listener(const Setting& output) {
-    return [facility = syslog_facility(output["facility"], LOG_LOCAL0)](Severity severity,
-                                                                        std::string_view message) {
+Messages::Listener syslog_listener(int facility) {
+    return [facility](Severity severity, std::string_view message) {
         constexpr std::array levels{LOG_ERR, LOG_WARNING, LOG_NOTICE, LOG_INFO, LOG_DEBUG};
         syslog(facility | levels[static_cast<std::size_t>(severity)], "%.*s",
                static_cast<int>(message.size()), message.data());
@@ -192,39 +225,43 @@ std::string name_the_causes(const Stats& stats, std::string_view counter) {
 
 }  // namespace
 
+constinit const SettingRows logging_rows = logging_table;
+
 void log_to_console(Messages& messages, Severity level) {
     messages.replace_listeners({{level, print_to_console}});
 }
 
-void configure_logging(Messages& messages, const Setting& logging, const Options& options,
+void configure_logging(Messages& messages, const Setting& config, const Options& options,
                        const std::string* directory) {
-    const int verbosity = options.verbosity;
-    const Severity usual = severity_of(logging["default-log-level"], Severity::notice, verbosity);
-    Messages::Listeners listeners{{usual, print_to_console}};
-    const auto add_file = [&](Severity level, const Setting& output) {
+    const Severity usual = logging_table.read(config).level;
+    const auto level_of = [&](const MessageOutput& output) {
+        if (!output.enabled) return Severity::error;  // errors are never hidden
+        return std::max(output.level.value_or(usual),
+                        options.verbosity > 0 ? Severity::info : Severity::error);
+    };
+    const MessageOutput unlisted = message_output_table.read({});
+    Messages::Listeners listeners{{level_of(unlisted), print_to_console}};
+    const auto add_file = [&](const MessageOutput& output) {
+        const std::string path = std::filesystem::path{*directory} / output.file_name;
         try {
-            listeners.emplace_back(level, file_listener(std::filesystem::path{*directory} /
-                                                            output["filename"].text("suricata.log"),
-                                                        output["type"].text() == "json"));
+            listeners.emplace_back(level_of(output), file_listener(path, output.type == "json"));
         } catch (const Error& error) {
             messages.warning("{}; messages go only to the console", error.what());
         }
     };
-    for (const auto& [name, output] : logging["outputs"].named_items()) {
-        const bool enabled = output["enabled"].boolean(true);
-        // Errors are never hidden.
-        const Severity level =
-            enabled ? severity_of(output["level"], usual, verbosity) : Severity::error;
-        if (name == "console") listeners.front().first = level;
-        if (!enabled || directory == nullptr) continue;
-        if (name == "file") add_file(level, output);
-        if (name == "syslog") listeners.emplace_back(level, syslog_listener(output));
+    const Setting outputs = config["logging.outputs"];
+    for (const auto& [name, section] : outputs.named_items()) {
+        const MessageOutput output = message_output_table.read(section);
+        if (name == "console") listeners.front().first = level_of(output);
+        if (!output.enabled || directory == nullptr) continue;
+        if (name == "file") add_file(output);
+        if (name == "syslog")
+            listeners.emplace_back(level_of(output), syslog_listener(output.facility));
     }
     if (options.quiet)
         listeners.front().first = std::min(listeners.front().first, Severity::warning);
     // A daemon has no console.
-    if (options.daemon && directory != nullptr && !logging["outputs"].present())
-        add_file(usual, {});
+    if (options.daemon && directory != nullptr && !outputs.present()) add_file(unlisted);
     messages.replace_listeners(std::move(listeners));
 }
 

@@ -7,18 +7,20 @@
 #include "base/messages.h"
 #include "base/stats.h"
 #include "cli/options.h"
-#include "config/setting.h"
+#include "config/row.h"
 #include "output/settings.h"
 #include "threads/layout.h"
 
 namespace hornbill {
+
+extern const SettingRows logging_rows;
 
 // Errors and warnings go to standard error, and the rest to standard output.
 void log_to_console(Messages& messages, Severity level);
 
 // Replaces the log's listeners with those of the `logging` section. No file is opened without
 // a `directory`. A second call reopens the file.
-void configure_logging(Messages& messages, const Setting& logging, const Options& options,
+void configure_logging(Messages& messages, const Setting& config, const Options& options,
                        const std::string* directory);
 
 // One line for all that the configuration asks for and this version lacks.

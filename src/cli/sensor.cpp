@@ -99,7 +99,7 @@ void run_sensor(Options options, Messages& messages) {
     account.assume(
         {.verdicts = live.method == CaptureMethod::nfqueue, .priorities = threading.pin});
 
-    configure_logging(messages, config["logging"], options, &directory);
+    configure_logging(messages, config, options, &directory);
     report_unsupported(messages, config, settings.outputs);
     report_layout(messages, layout, threading);
     LogWriter logs{settings.outputs, messages};
@@ -121,7 +121,7 @@ void run_sensor(Options options, Messages& messages) {
                             [&] { pipeline.stop(); },
                             [&] {
                                 logs.reopen();
-                                configure_logging(messages, config["logging"], options, &directory);
+                                configure_logging(messages, config, options, &directory);
                             },
                             [&] { return pipeline.survey(); }};
     see_through(

@@ -1,6 +1,25 @@
 #include "worker/settings.h"
 
 namespace hornbill {
+namespace {
+
+constexpr auto engine_table = table_of<EngineSettings>({
+    {"default-log-dir", as::text<&EngineSettings::log_directory>, "/var/log/suricata",
+     "Where the logs go without -l and -r"},
+    {"simulate-ips", as::flag<&EngineSettings::simulates_ips>, "no",
+     "Give packets verdicts, as an inline sensor would"},
+    {"max-pending-packets", as::count<&EngineSettings::most_pending_packets, 0, 1U << 28U>, "1024",
+     "A quarter of the length of an NFQUEUE"},
+    {"summary", as::flag_or_auto<&EngineSettings::summary>, "auto",
+     "Sum up a capture at its end; auto does so on a terminal"},
+    {"suricata-version", as::no_effect, "", "Every file is read as one for Suricata 8"},
+    {"default-packet-size", as::no_effect, "", "A packet takes the room that it needs"},
+    {"host-mode", as::no_effect, "", "--reject-dev says which way rejections leave"},
+});
+
+}  // namespace
+
+constinit const SettingRows engine_rows = engine_table;
 
 Settings::Settings(const Setting& root, Protocols all_protocols, const std::string& log_directory)
     : config{root},

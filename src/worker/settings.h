@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "config/row.h"
 #include "decode/decoder.h"
 #include "detect/detector.h"
 #include "flow/settings.h"
@@ -11,6 +12,16 @@
 #include "worker/recogniser.h"
 
 namespace hornbill {
+
+// The settings that belong to no one part.
+struct EngineSettings {
+    std::string log_directory;
+    bool simulates_ips;
+    std::uint32_t most_pending_packets;
+    Toggle summary;
+};
+
+extern const SettingRows engine_rows;
 
 // All that is settled before the first packet: the settings of every part, and the rules. The
 // threads of a run share it, and only read it.

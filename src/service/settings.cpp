@@ -1,0 +1,46 @@
+#include "service/settings.h"
+
+#include <filesystem>
+
+#include "base/text.h"
+
+namespace hornbill {
+namespace {
+
+mode_t read_umask(const Setting& setting) {
+    const auto bits = parse_integer<mode_t>(setting.text(), 8);
+    if (bits && *bits <= 0777) return *bits;
+    setting.refuse("expected a mask in octal, such as 027");
+}
+
+constexpr auto service_table = table_of<ServiceSettings>({
+    {"run-as.user", as::text<&ServiceSettings::user>, "", "Whom to run as once sockets are open"},
+    {"run-as.group", as::text<&ServiceSettings::group>, "", "The group, if not that user's own"},
+    {"pid-file", as::text<&ServiceSettings::pid_file>, "/var/run/suricata.pid",
+     "Where -D writes the process ID"},
+    {"daemon-directory", as::text<&ServiceSettings::daemon_directory>, "",
+     "The working directory with -D"},
+    {"umask", as::parsed<&ServiceSettings::umask, read_umask>("a mask in octal"), "",
+     "The permissions that new files do not get"},
+    {"unix-command.enabled", as::flag_or_auto<&ServiceSettings::has_socket>, "auto",
+     "Have a control socket; auto goes on without one that cannot be made"},
+    {"unix-command.filename", as::text<&ServiceSettings::socket_name>, "",
+     "The control socket, in place of suricata-command.socket in /var/run/suricata"},
+    {"coredump.max-dump", as::no_effect, "", "ulimit -c decides"},
+    {"security.limit-noproc", as::no_effect, "", "The engine starts no other program"},
+    {"security.landlock.enabled", as::unsafe("no"), "", "Confine it with systemd's unit instead"},
+    {"security.landlock.directories", as::no_effect, "", "Landlock is not used"},
+});
+
+}  // namespace
+
+constinit const SettingRows service_rows = service_table;
+
+ServiceSettings::ServiceSettings(const Setting& config) { service_table.fill(*this, config); }
+
+std::string ServiceSettings::socket_path() const {
+    return std::filesystem::path{"/var/run/suricata"} /
+           (socket_name.empty() ? "suricata-command.socket" : socket_name);
+}
+
+}  // namespace hornbill

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <optional>
+#include <string>
+
+#include "config/row.h"
+
+namespace hornbill {
+
+// How the process behaves towards the system.
+struct ServiceSettings {
+    explicit ServiceSettings(const Setting& config);
+
+    std::string socket_path() const;
+
+    std::string user, group;
+    std::string pid_file;
+    std::string daemon_directory;
+    std::optional<mode_t> umask;
+    Toggle has_socket = Toggle::automatic;
+    std::string socket_name;
+};
+
+extern const SettingRows service_rows;
+
+}  // namespace hornbill
