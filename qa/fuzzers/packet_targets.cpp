@@ -181,7 +181,8 @@ Config engine_config(std::uint8_t setup) {
 
 std::shared_ptr<const Ruleset> compile_rules(Bytes text, const Settings& settings) {
     LoadedRules loaded;
-    loaded.context = std::make_unique<RuleContext>(settings.config, settings.protocols, ".");
+    loaded.context =
+        std::make_unique<RuleContext>(RuleSettings{settings.config}, settings.protocols);
     for (const Line& line : content_lines(text)) try {
             std::ranges::move(parse_rule(Guarded{line.text}.view(), *loaded.context),
                               std::back_inserter(loaded.rules));
@@ -190,7 +191,7 @@ std::shared_ptr<const Ruleset> compile_rules(Bytes text, const Settings& setting
         } catch (const RuleSkipped&) {
             continue;
         }
-    return std::make_shared<const Ruleset>(std::move(loaded), settings.config, Ruleset::Options{});
+    return std::make_shared<const Ruleset>(std::move(loaded), Ruleset::Options{});
 }
 
 // The first piece has the rules. There is no log writer and no rejecter, so nothing leaves memory.
@@ -206,7 +207,7 @@ void run_engine(Bytes input) {
     }
     PieceSource source{pieces};
     Reader reader{settings, source, {.first_worker = 0, .workers = 1, .steer_by_pair = true}};
-    SharedState shared{settings.config, 1, true};
+    SharedState shared{settings.detection.state_memcap(), 1, true};
     const auto worker = std::make_unique<Worker>(settings, shared, 0, 1);
     for (Batch batch{1, settings.outputs.buffer_lanes()}; !batch.is_last;) {
         reader.fill(batch);

@@ -26,7 +26,7 @@ protocols: {pgsql: {enabled: yes}}
 Target make_rules_target() {
     return [bench = std::make_shared<RuleBench>()](Bytes input) {
         const WorkMeter work;
-        RuleContext context{bench->config.root(), bench->protocols, "."};
+        RuleContext context{RuleSettings{bench->config.root()}, bench->protocols};
         for (const Line& line : content_lines(input)) try {
                 parse_rule(Guarded{line.text}.view(), context);
             } catch (const Error&) {

@@ -7,15 +7,6 @@
 
 namespace hornbill {
 
-DetectSettings::DetectSettings(const Setting& config, bool alerts_may_wait)
-    : most_alerts{std::max<std::size_t>(config["packet-alert-max"].integer(15, UINT16_MAX), 1)},
-      most_tries{config["detect.inspection-recursion-limit"].integer(3000)},
-      guess_transactions{config["detect.guess-applayer-tx"].boolean(false)},
-      ips{is_ips_mode(config)},
-      inline_inspection{config["stream.inline"].boolean_or_auto(ips)},
-      defers_thresholds{alerts_may_wait},
-      profiles_rules{config["profile-rules"].integer(0) > 0} {}
-
 Detector::Detector(const Ruleset& ruleset, const DetectSettings& settings, Lasting& lasting)
     : ruleset_{ruleset},
       settings_{settings},
@@ -23,10 +14,11 @@ Detector::Detector(const Ruleset& ruleset, const DetectSettings& settings, Lasti
       hosts_{lasting.hosts},
       matcher_{settings.most_tries, hosts_, counters_, ruleset.observer()},
       views_{ruleset.context(), matcher_.regex, counters_},
-      queue_{settings.most_alerts, settings.ips, settings.defers_thresholds, hosts_, counters_,
-             ruleset.observer()},
+      queue_{
+          settings.most_alerts, settings.run.ips, settings.run.defers_thresholds, hosts_, counters_,
+          ruleset.observer()},
       candidates_{ruleset.size()},
-      profile_(settings.profiles_rules ? ruleset.size() : 0) {}
+      profile_(settings.run.profiles_rules ? ruleset.size() : 0) {}
 
 const Findings& Detector::inspect(PacketContext& context, FlowNotes* notes) {
     findings_.alerts.clear();

@@ -3,23 +3,11 @@
 #include "detect/alert_queue.h"
 #include "detect/rule_profile.h"
 #include "detect/ruleset.h"
+#include "detect/settings.h"
 #include "detect/step_matcher.h"
 #include "detect/view_cache.h"
 
 namespace hornbill {
-
-struct DetectSettings {
-    // Without `alerts_may_wait` an output must know at once whether a packet has an alert.
-    DetectSettings(const Setting& config, bool alerts_may_wait);
-
-    std::size_t most_alerts;  // for one packet
-    std::size_t most_tries;   // for one buffer of one rule; 0 is unlimited
-    bool guess_transactions;
-    bool ips;
-    bool inline_inspection;
-    bool defers_thresholds;
-    bool profiles_rules;
-};
 
 // One worker's means of matching a ruleset.
 class Detector {

@@ -36,7 +36,7 @@ void Detector::find_windows(Frame& frame, const PacketContext& context) {
         frame_windows_.push_back({first(bytes, frame.size.value_or(bytes.size()))});
         return;
     }
-    const std::uint64_t end = due_until(frame, context, settings_.inline_inspection);
+    const std::uint64_t end = due_until(frame, context, settings_.run.inline_inspection);
     context.tcp->stream(context.direction)
         .for_each_run(frame.offset + frame.inspected, end, [&](std::uint64_t offset, Bytes bytes) {
             frame_windows_.push_back(
@@ -45,7 +45,7 @@ void Detector::find_windows(Frame& frame, const PacketContext& context) {
     if (frame_windows_.empty()) return;
     frame.inspected = frame_windows_.back().offset + frame_windows_.back().bytes.size();
     // Inline, each packet is seen together with what came before it.
-    if (settings_.inline_inspection && !frame_windows_.back().is_last)
+    if (settings_.run.inline_inspection && !frame_windows_.back().is_last)
         frame.inspected -= std::min(frame.inspected, Frame::window);
 }
 

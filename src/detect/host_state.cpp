@@ -43,12 +43,8 @@ Tally* TallyTable::keep(const Lease& lease) {
     return &entry.tally;
 }
 
-SharedState::SharedState(const Setting& config, std::size_t workers, bool steered_by_pair)
-    : gate{workers},
-      memcap{config["detect.thresholds.memcap"].size(16U << 20U, INT64_MAX / 2) +
-             config["host.memcap"].size(32U << 20U, INT64_MAX / 2)},
-      tallies{memcap},
-      pairs_are_local{steered_by_pair} {}
+SharedState::SharedState(std::size_t memory, std::size_t workers, bool steered_by_pair)
+    : gate{workers}, memcap{memory}, tallies{memcap}, pairs_are_local{steered_by_pair} {}
 
 TallyTable& HostState::table_for(Tracked tracked) {
     if (!is_shared(tracked)) return pairs_;

@@ -81,7 +81,7 @@ private:
 
 // The state that workers share, and the gate to it.
 struct SharedState {
-    SharedState(const Setting& config, std::size_t workers, bool steered_by_pair);
+    SharedState(std::size_t memory, std::size_t workers, bool steered_by_pair);
 
     Gate gate;
     std::size_t memcap;

@@ -51,12 +51,8 @@ bool writes_dataset(const Check& check) {
 
 }  // namespace
 
-void sort_rules(std::vector<std::unique_ptr<Rule>>& rules, const Setting& action_order) {
+void sort_rules(std::vector<std::unique_ptr<Rule>>& rules, std::vector<Action> actions) {
     using enum Action;
-    std::vector<Action> actions;
-    for (const Setting& item : action_order.children())
-        actions.push_back(item.choice(
-            alert, {{"pass", pass}, {"drop", drop}, {"reject", reject}, {"alert", alert}}));
     actions.insert(actions.end(), {pass, drop, reject, alert, config});
     std::ranges::stable_sort(rules, {}, [&](const std::unique_ptr<Rule>& rule) {
         const Rule::Uses& uses = rule->uses;

@@ -5,13 +5,12 @@
 #include <optional>
 #include <vector>
 
-#include "config/setting.h"
 #include "rules/rule.h"
 
 namespace hornbill {
 
 // By action, then writers of state before its readers, then priority, then sid.
-void sort_rules(std::vector<std::unique_ptr<Rule>>& rules, const Setting& action_order);
+void sort_rules(std::vector<std::unique_ptr<Rule>>& rules, std::vector<Action> actions);
 
 // Sorts a transaction rule's checks, of which its raw payload becomes one. Returns the lead: the
 // check whose literal starts the rule. That decides when flowbits are tested and which window of

@@ -26,9 +26,9 @@ std::uint64_t port_filter(const NumberSet* ports) {
 
 }  // namespace
 
-Ruleset::Ruleset(LoadedRules loaded, const Setting& config, const Options& options)
+Ruleset::Ruleset(LoadedRules loaded, const Options& options)
     : loaded_{std::move(loaded)}, observer_{options.observer}, plans_(context().protocols.size()) {
-    sort_rules(loaded_.rules, config["action-order"]);
+    sort_rules(loaded_.rules, context().settings.action_order);
     for (const std::unique_ptr<Rule>& rule : loaded_.rules) {
         const auto id = static_cast<RuleId>(entries_.size());
         entries_.push_back({rule.get(), rule->protocols, rule->directions,

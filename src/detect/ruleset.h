@@ -74,7 +74,7 @@ public:
         std::vector<std::vector<RuleId>> by_event, by_frame;
     };
 
-    Ruleset(LoadedRules loaded, const Setting& config, const Options& options);
+    Ruleset(LoadedRules loaded, const Options& options);
 
     std::size_t size() const { return entries_.size(); }
     const Entry& operator[](RuleId id) const { return entries_[id]; }

@@ -88,12 +88,12 @@ protected:
     }
 
     DetectCounters counters;
-    SharedState shared{{}, 1, true};
+    SharedState shared{0, 1, true};
     HostState hosts{shared, 0, counters};
 
 private:
     ProtocolList protocols_{{}, {}};
-    RuleContext context_{{}, protocols_, "."};
+    RuleContext context_{RuleSettings{}, protocols_};
 };
 
 TEST_F(StepMatching, EqualsTryingEveryOccurrence) {

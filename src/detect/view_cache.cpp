@@ -4,7 +4,7 @@ namespace hornbill {
 
 ViewCache::ViewCache(const RuleContext& context, RegexMatcher& regex, DetectCounters& counters)
     : entries_(context.view_count()), regex_{regex}, counters_{counters} {
-    if (context.demand.files.type) typer_.emplace(context.magic_database);
+    if (context.demand.files.type) typer_.emplace(context.run.magic_database);
 }
 
 ByteBuffer& ViewCache::Entry::fresh_storage() {

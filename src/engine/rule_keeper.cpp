@@ -71,8 +71,8 @@ std::shared_ptr<const Ruleset> RuleKeeper::compile(const Ruleset& old) const {
         (faults_are_fatal(options_, config) && rules.failed > 0))
         throw Error{"not every rule and rule file could be loaded"};
     if (rules.loaded == 0 && old.loaded().loaded > 0) throw Error{"no rule could be loaded"};
-    return {reloaded, &reloaded->ruleset.emplace(std::move(rules), config,
-                                                 Ruleset::Options{.threads = threads_})};
+    return {reloaded,
+            &reloaded->ruleset.emplace(std::move(rules), Ruleset::Options{.threads = threads_})};
 }
 
 }  // namespace hornbill

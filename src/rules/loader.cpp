@@ -33,11 +33,9 @@ void expand_pattern(const std::string& pattern, std::vector<std::string>& paths)
 
 class Loader {
 public:
-    Loader(const Setting& config, const RuleSources& sources, const ProtocolList& protocols,
-           Messages& messages)
-        : config_{config}, sources_{sources}, messages_{messages} {
-        result_.context = std::make_unique<RuleContext>(config, protocols, sources.data_directory,
-                                                        sources.predecessor);
+    Loader(std::unique_ptr<RuleContext> context, const RuleSources& sources, Messages& messages)
+        : settings_{context->settings}, sources_{sources}, messages_{messages} {
+        result_.context = std::move(context);
     }
 
     LoadedRules load() && {
@@ -50,7 +48,7 @@ public:
         for (const std::string& path : named) load_file(path);
         std::erase(result_.rules, nullptr);
 
-        if (const auto path = companion_path("threshold-file", "threshold.config"))
+        if (const auto path = threshold_path())
             result_.other_faults +=
                 apply_threshold_file(*path, result_.rules, context.variables, messages_);
         if (const auto& undefined = context.glossary.undefined_classes(); !undefined.empty())
@@ -67,8 +65,8 @@ private:
     Paths configured_files() const {
         Paths paths;
         if (sources_.only) return paths;
-        for (const std::string& name : config_["rule-files"].texts())
-            expand_pattern(fs::path{config_["default-rule-path"].text()} / name, paths);
+        for (const std::string& name : settings_.rule_files)
+            expand_pattern(fs::path{settings_.rule_directory} / name, paths);
         return paths;
     }
 
@@ -79,12 +77,19 @@ private:
         return paths;
     }
 
-    // These files are optional, unless the configuration names one.
-    std::optional<std::string> companion_path(std::string_view key, std::string_view usual_name) {
-        std::string path = config_[key].text(fmt::format("/etc/suricata/{}", usual_name));
+    // A companion file that is missing is worth a warning only if the configuration names it.
+    bool is_present(std::string_view key, const std::string& path) {
         std::error_code ignored;
-        if (fs::exists(path, ignored)) return path;
-        if (config_[key].has_value()) messages_.warning("{}: {} does not exist", key, path);
+        if (fs::exists(path, ignored)) return true;
+        if (!path.empty()) messages_.warning("{}: {} does not exist", key, path);
+        return false;
+    }
+
+    std::optional<std::string> threshold_path() {
+        constexpr const char* usual = "/etc/suricata/threshold.config";
+        if (is_present("threshold-file", settings_.threshold_file)) return settings_.threshold_file;
+        std::error_code ignored;
+        if (settings_.threshold_file.empty() && fs::exists(usual, ignored)) return usual;
         return std::nullopt;
     }
 
@@ -93,17 +98,17 @@ private:
         for (const Paths& paths : rule_files)
             for (const fs::path path : paths) directories.push_back(path.parent_path());
         directories.emplace_back("/etc/suricata");
-        read_definitions("classification-file", "classification.config", directories,
-                         &Glossary::add_class);
-        read_definitions("reference-config-file", "reference.config", directories,
-                         &Glossary::add_reference_system);
+        read_definitions("classification-file", settings_.classification_file,
+                         "classification.config", directories, &Glossary::add_class);
+        read_definitions("reference-config-file", settings_.reference_file, "reference.config",
+                         directories, &Glossary::add_reference_system);
         result_.context->glossary.add_standard_names();
     }
 
     // The configured file goes first. Nobody has asked for the others, so their faults do not
     // count.
-    void read_definitions(std::string_view key, std::string_view usual_name,
-                          const std::vector<fs::path>& directories,
+    void read_definitions(std::string_view key, const std::string& configured,
+                          std::string_view usual_name, const std::vector<fs::path>& directories,
                           void (Glossary::*add_line)(std::string_view)) {
         std::set<fs::path> seen;
         const auto read = [&](const fs::path& path) -> std::size_t {
@@ -112,9 +117,7 @@ private:
                 std::invoke(add_line, result_.context->glossary, line.text);
             });
         };
-        if (config_[key].has_value())
-            if (const auto path = companion_path(key, usual_name))
-                result_.other_faults += read(*path);
+        if (is_present(key, configured)) result_.other_faults += read(configured);
         for (const fs::path& directory : directories)
             if (const fs::path path = directory / usual_name; ::access(path.c_str(), R_OK) == 0)
                 read(path);
@@ -184,7 +187,7 @@ private:
         std::size_t first, count;
     };
 
-    const Setting& config_;
+    const RuleSettings& settings_;
     const RuleSources& sources_;
     Messages& messages_;
     LoadedRules result_;
@@ -195,7 +198,12 @@ private:
 
 LoadedRules load_rules(const Setting& config, const RuleSources& sources,
                        const ProtocolList& protocols, Messages& messages) {
-    return Loader{config, sources, protocols, messages}.load();
+    RuleSettings settings{config};
+    if (!sources.data_directory.empty()) settings.data_directory = sources.data_directory;
+    return Loader{std::make_unique<RuleContext>(std::move(settings), protocols, sources.run,
+                                                sources.predecessor),
+                  sources, messages}
+        .load();
 }
 
 }  // namespace hornbill

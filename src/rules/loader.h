@@ -16,7 +16,8 @@ namespace hornbill {
 struct RuleSources {
     std::optional<std::string> only;  // -S: instead of the configured files
     std::vector<std::string> extra;   // -s: besides them
-    std::string data_directory = ".";
+    std::string data_directory{};     // instead of default-data-dir
+    RuleFacts run{};
     const RuleContext* predecessor = nullptr;  // in a reload
     bool keeps_text = true;                    // which is a third of the rules' memory
     // Sees each rule with the path of its file, before it is parsed.

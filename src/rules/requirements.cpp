@@ -42,7 +42,7 @@ bool version_passes_all(std::string_view tests) {
 bool has_feature(std::string_view feature, const RuleContext& context) {
     if (feature == "ja3" || feature == "ja4")
         return context.vocabulary.find(fmt::format("{}.hash", feature)) != nullptr;
-    return feature == "geoip" || (feature == "output::file-store" && context.has_file_store);
+    return feature == "geoip" || (feature == "output::file-store" && context.run.has_file_store);
 }
 
 }  // namespace

@@ -4,31 +4,18 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "flow/exception_policy.h"
 
 namespace hornbill {
 
-RuleContext::RuleContext(const Setting& config, const ProtocolList& protocol_list,
-                         std::string data_directory, const RuleContext* predecessor)
-    : protocols{protocol_list},
+RuleContext::RuleContext(RuleSettings configured, const ProtocolList& protocol_list,
+                         RuleFacts facts, const RuleContext* predecessor)
+    : settings{std::move(configured)},
+      run{std::move(facts)},
+      protocols{protocol_list},
       vocabulary{protocols},
-      variables{config["vars"]},
-      datasets{config["datasets"], std::move(data_directory), warnings,
-               predecessor != nullptr ? &predecessor->datasets : nullptr},
-      reputation{config, warnings},
-      magic_database{config["magic-file"].text()},
-      checksums_matter{config["pcap-file.checksum-checks"].boolean_or_auto(true)},
-      ips{is_ips_mode(config)},
-      has_file_store{std::ranges::any_of(config["outputs"].named_items(),
-                                         [](const auto& output) {
-                                             return output.first == "file-store" &&
-                                                    output.second["enabled"].boolean(false);
-                                         })},
-      configured_match_limit_{
-          static_cast<std::uint32_t>(config["pcre.match-limit"].integer(default_match_limit))},
-      rule_path_{config["default-rule-path"].text()},
-      countries_path_{config["geoip-database"].text()},
-      public_suffixes_path_{config["public-suffix-file"].text()} {
+      variables{settings.variables},
+      datasets{settings, warnings, predecessor != nullptr ? &predecessor->datasets : nullptr},
+      reputation{settings, warnings} {
     if (predecessor == nullptr) return;
     names_ = predecessor->names_;
     transaction_bits_ = predecessor->transaction_bits_;
@@ -56,7 +43,7 @@ std::size_t RuleContext::transaction_bit(std::string_view name) {
 }
 
 const Regex* RuleContext::regex(std::string_view pattern, std::string_view flags, bool own_limit) {
-    const std::uint32_t limit = own_limit ? configured_match_limit_ : default_match_limit;
+    const std::uint32_t limit = own_limit ? settings.match_limit : default_match_limit;
     return &regexes_
                 .try_emplace(fmt::format("{}{}/{}", limit, flags, pattern), pattern, flags, limit)
                 .first->second;
@@ -80,18 +67,18 @@ const View* RuleContext::view(const Buffer& buffer, std::vector<Transform> trans
 std::string RuleContext::path_of_list(std::string_view name,
                                       std::string_view rule_directory) const {
     const std::filesystem::path beside = std::filesystem::path{rule_directory} / name;
-    const std::filesystem::path usual = std::filesystem::path{rule_path_} / name;
+    const std::filesystem::path usual = std::filesystem::path{settings.rule_directory} / name;
     std::error_code ignored;
     return !exists(beside, ignored) && exists(usual, ignored) ? usual : beside;
 }
 
 const Countries& RuleContext::countries() {
-    if (countries_path_.empty()) throw Error{"geoip-database is not set"};
-    return countries_ ? *countries_ : countries_.emplace(countries_path_);
+    if (settings.countries_file.empty()) throw Error{"geoip-database is not set"};
+    return countries_ ? *countries_ : countries_.emplace(settings.countries_file);
 }
 
 const PublicSuffixes& RuleContext::public_suffixes() {
-    if (!public_suffixes_) public_suffixes_ = load_public_suffixes(public_suffixes_path_);
+    if (!public_suffixes_) public_suffixes_ = load_public_suffixes(settings.public_suffix_file);
     return public_suffixes_;
 }
 

@@ -7,7 +7,6 @@
 #include <unordered_map>
 #include <unordered_set>
 
-#include "config/variables.h"
 #include "rules/glossary.h"
 #include "rules/lists/countries.h"
 #include "rules/lists/dataset.h"
@@ -15,16 +14,25 @@
 #include "rules/public_suffixes.h"
 #include "rules/regex.h"
 #include "rules/rule.h"
+#include "rules/settings.h"
 #include "rules/vocabulary.h"
 
 namespace hornbill {
+
+// What rules need to know of the run, and of the settings of its other parts.
+struct RuleFacts {
+    bool ips = false;
+    bool checksums_matter = true;  // with `checksum-checks: no`, every checksum counts as valid
+    bool has_file_store = false;
+    std::string magic_database{};
+};
 
 // What the rules of one ruleset draw on and share. They point into it, so it outlives them.
 class RuleContext {
 public:
     // It takes over from a `predecessor` what flows refer to, and what traffic has filled.
-    RuleContext(const Setting& config, const ProtocolList& protocol_list,
-                std::string data_directory, const RuleContext* predecessor = nullptr);
+    RuleContext(RuleSettings configured, const ProtocolList& protocol_list, RuleFacts facts = {},
+                const RuleContext* predecessor = nullptr);
 
     const VariableName* name(VariableName::Kind kind, std::string_view text);
     // A copy that lasts as long as the rules.
@@ -48,6 +56,8 @@ public:
     std::size_t view_count() const { return views_.size(); }
     std::vector<Regex*> regexes();
 
+    const RuleSettings settings;
+    const RuleFacts run;
     const ProtocolList& protocols;
     const Vocabulary vocabulary;
     Variables variables;
@@ -56,10 +66,6 @@ public:
     Reputation reputation;
     Glossary glossary;
     Demand demand;
-    std::string magic_database;
-    bool checksums_matter;  // with `checksum-checks: no`, every checksum counts as valid
-    bool ips;
-    bool has_file_store;
 
 private:
     static constexpr std::uint32_t default_match_limit = 3500;
@@ -70,11 +76,7 @@ private:
     std::unordered_set<std::string> arguments_;
     std::unordered_map<std::string, Regex> regexes_;
     std::map<std::pair<const Buffer*, std::string>, View> views_;
-    std::uint32_t configured_match_limit_;
-    std::string rule_path_;
-    std::string countries_path_;
     std::optional<Countries> countries_;
-    std::string public_suffixes_path_;
     PublicSuffixes public_suffixes_;
 };
 

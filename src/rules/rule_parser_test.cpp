@@ -24,7 +24,7 @@ protected:
     }
 
     ProtocolList protocols{{}, {}};
-    RuleContext context{{}, protocols, "/data"};
+    RuleContext context{RuleSettings{}, protocols};
 };
 
 TEST_F(RuleParsing, AFaultyHeaderIsNamed) {

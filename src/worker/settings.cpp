@@ -29,18 +29,26 @@ Settings::Settings(const Setting& root, Protocols all_protocols, const std::stri
       flows{config},
       streams{config},
       outputs{config, protocols, log_directory},
-      detection{config, !outputs.logs_some_packets()} {}
+      detection{config,
+                {.ips = flows.ips,
+                 .inline_inspection = streams.inline_inspection,
+                 .defers_thresholds = !outputs.logs_some_packets(),
+                 .profiles_rules = config["profile-rules"].integer(0) > 0}} {}
 
 void Settings::load_rules(const std::optional<RuleSources>& sources,
                           const Ruleset::Options& options, Messages& messages) {
-    take_rules(sources ? std::make_shared<const Ruleset>(read_rules(config, *sources, messages),
-                                                         config, options)
-                       : nullptr);
+    take_rules(
+        sources ? std::make_shared<const Ruleset>(read_rules(config, *sources, messages), options)
+                : nullptr);
 }
 
 LoadedRules Settings::read_rules(const Setting& root, RuleSources sources,
                                  Messages& messages) const {
     sources.keeps_text = outputs.alerts_quote_rules;
+    sources.run = {.ips = flows.ips,
+                   .checksums_matter = root["pcap-file.checksum-checks"].boolean_or_auto(true),
+                   .has_file_store = outputs.file_store.has_value(),
+                   .magic_database = outputs.magic_database};
     return hornbill::load_rules(root, sources, protocols, messages);
 }
 

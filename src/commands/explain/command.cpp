@@ -42,8 +42,8 @@ std::string explanation(std::string_view sid, const Setting& config, RuleSources
         return tell_why_not_loaded(listing, *rules.context, style);
 
     Examiner examiner{listing, rules};
-    settings.take_rules(std::make_shared<const Ruleset>(std::move(rules), config,
-                                                        Ruleset::Options{.observer = &examiner}));
+    settings.take_rules(
+        std::make_shared<const Ruleset>(std::move(rules), Ruleset::Options{.observer = &examiner}));
     examiner.prepare(*settings.ruleset());
     const Stats stats = rehearse(settings, capture);
     return tell(

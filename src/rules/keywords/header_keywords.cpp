@@ -277,8 +277,8 @@ constexpr auto checksum_keywords = std::to_array<ChecksumKeyword>({
 void parse_checksum(const ChecksumKeyword& row, RuleBuilder& builder, std::string_view text) {
     const bool valid = one_of<bool>(text, {{"valid", true}, {"invalid", false}});
     const auto verify = row.header == "ipv4" ? ipv4_checksum : transport_checksum;
-    builder.add_test([&row, valid, verify,
-                      checked = builder.context.checksums_matter](const PacketContext& context) {
+    builder.add_test([&row, valid, verify, checked = builder.context.run.checksums_matter](
+                         const PacketContext& context) {
         const Packet& packet = context.packet;
         // UDP over IPv4 may go without a checksum (RFC 768), which is neither.
         const bool has_none = row.header == "udp" && row.ip_version == 4 &&

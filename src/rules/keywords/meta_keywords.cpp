@@ -100,7 +100,7 @@ void parse_bypass(RuleBuilder& builder, std::string_view /*text*/) {
 
 // Only a packet that is sent on can show it, so the rule does all that it can without.
 void change_packet(RuleBuilder& builder, std::string_view /*text*/) {
-    if (builder.context.ips) throw Error{"it is not supported yet in IPS mode"};
+    if (builder.context.run.ips) throw Error{"it is not supported yet in IPS mode"};
     builder.warn("it has no effect outside IPS mode");
     builder.traits.tests_more_than_addresses = true;
 }

@@ -11,6 +11,7 @@
 #include "base/file.h"
 #include "codec/base64.h"
 #include "rules/arguments.h"
+#include "rules/settings.h"
 
 namespace hornbill {
 namespace {
@@ -44,13 +45,12 @@ void append_value_as_text(ByteBuffer& out, DatasetSpec::Type type, Bytes value) 
 }  // namespace
 
 DatasetSpec::Type DatasetSpec::type_named(std::string_view name) {
-    using enum Type;
-    return one_of<Type>(name, {{"string", string},
-                               {"md5", md5},
-                               {"sha256", sha256},
-                               {"ipv4", ipv4},
-                               {"ip", ip},
-                               {"ipv6", ip}});
+    std::vector<std::string_view> allowed;
+    for (const auto& [text, type] : types) {
+        if (equals_nocase(name, text)) return type;
+        allowed.push_back(text);
+    }
+    refuse_word(name, allowed);
 }
 
 Dataset::Dataset(DatasetSpec declared, Warnings& warnings) : spec{std::move(declared)} {
@@ -212,44 +212,34 @@ void Dataset::save() const {
     replace_file(spec.save, text.view());
 }
 
-Datasets::Datasets(const Setting& section, std::string data_directory, Warnings& warnings,
-                   const Datasets* predecessor)
-    : data_directory_{std::move(data_directory)},
-      warnings_{warnings},
-      default_memcap_{section["defaults.memcap"].size(UINT64_MAX, INT64_MAX)},
-      rules_may_write_{section["rules.allow-write"].boolean(true)},
-      rules_may_write_anywhere_{section["rules.allow-absolute-filenames"].boolean(false)} {
+Datasets::Datasets(const RuleSettings& settings, Warnings& warnings, const Datasets* predecessor)
+    : settings_{settings}, warnings_{warnings} {
     if (predecessor != nullptr) {
         inherited_ = predecessor->inherited_;
         for (const auto& [name, set] : predecessor->sets_)
             if (set->written_by_rules) inherited_[name] = set;
     }
-    for (const Setting& set : section.children()) {
-        if (!set["type"].has_value()) continue;
-        try {
-            const auto path = [&](const Setting& file) {
-                return file.has_value()
-                           ? (std::filesystem::path{data_directory_} / file.text()).string()
-                           : "";
-            };
+    const auto path = [&](const std::string& file) {
+        return file.empty() ? "" : (std::filesystem::path{settings.data_directory} / file).string();
+    };
+    for (const auto& [name, set] : settings.sets) try {
             DatasetSpec spec;
-            spec.type = DatasetSpec::type_named(set["type"].text());
-            spec.may_be_missing = set["state"].has_value();
-            spec.load = path(set[spec.may_be_missing ? "state" : "load"]);
-            spec.save = path(set[spec.may_be_missing ? "state" : "save"]);
-            spec.memcap = set["memcap"].size(0, INT64_MAX);
-            declare(set.name(), std::move(spec));
+            spec.type = set.type;
+            spec.may_be_missing = !set.state.empty();
+            spec.load = path(spec.may_be_missing ? set.state : set.load);
+            spec.save = path(spec.may_be_missing ? set.state : set.save);
+            spec.memcap = set.memcap;
+            declare(name, std::move(spec));
         } catch (const Error& error) {
-            set.refuse(error.what());
+            throw Error{"datasets.{}: {}", name, error.what()};
         }
-    }
 }
 
 Dataset& Datasets::declare(std::string_view name, DatasetSpec spec) {
     const auto found = sets_.find(name);
     if (found == sets_.end()) {
         if (!spec.type) throw Error{"the set '{}' is not declared; give its type", name};
-        if (spec.memcap == 0) spec.memcap = default_memcap_;
+        if (spec.memcap == 0) spec.memcap = settings_.set_memcap;
         const auto earlier = inherited_.extract(std::string{name});
         const bool lasts = earlier && earlier.mapped()->spec.type == spec.type &&
                            earlier.mapped()->spec.save == spec.save;
@@ -270,22 +260,22 @@ Dataset& Datasets::declare(std::string_view name, DatasetSpec spec) {
 }
 
 std::string Datasets::path_for_writing(std::string_view name) const {
-    if (!rules_may_write_)
+    if (!settings_.rules_may_write)
         throw Error{"rules may not write files: datasets.rules.allow-write is off"};
     const std::filesystem::path path{name};
     const bool escapes =
         path.is_absolute() || std::find(path.begin(), path.end(), "..") != path.end();
-    if (escapes && !rules_may_write_anywhere_)
+    if (escapes && !settings_.rules_may_write_anywhere)
         throw Error{
             "'{}' leaves the data directory, which needs datasets.rules.allow-absolute-filenames",
             name};
-    return std::filesystem::path{data_directory_} / path;
+    return std::filesystem::path{settings_.data_directory} / path;
 }
 
 std::string Datasets::path_for_reading(std::string_view name,
                                        std::string_view rule_directory) const {
     const auto beside_rule = std::filesystem::path{rule_directory} / name;
-    const auto in_data = std::filesystem::path{data_directory_} / name;
+    const auto in_data = std::filesystem::path{settings_.data_directory} / name;
     return std::filesystem::exists(beside_rule) || !std::filesystem::exists(in_data) ? beside_rule
                                                                                      : in_data;
 }

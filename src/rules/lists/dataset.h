@@ -9,15 +9,24 @@
 
 #include "base/bytes.h"
 #include "base/hash.h"
-#include "config/setting.h"
+#include "config/row.h"
 #include "rules/list_file.h"
 
 namespace hornbill {
+
+struct RuleSettings;
 
 // How a rule or the configuration declares a set. What is empty was not given.
 struct DatasetSpec {
     enum class Type : std::uint8_t { string, md5, sha256, ipv4, ip };
     enum class Format : std::uint8_t { csv, reputation, json, ndjson };
+
+    static constexpr auto types = std::to_array<Spelling<Type>>({{"string", Type::string},
+                                                                 {"md5", Type::md5},
+                                                                 {"sha256", Type::sha256},
+                                                                 {"ipv4", Type::ipv4},
+                                                                 {"ip", Type::ip},
+                                                                 {"ipv6", Type::ip}});
 
     static Type type_named(std::string_view name);
 
@@ -74,7 +83,7 @@ class Datasets {
 public:
     // Loads those that the `datasets` section declares. A set that the rules of a `predecessor`
     // have written to is not loaded again, but shared with it.
-    Datasets(const Setting& section, std::string data_directory, Warnings& warnings,
+    Datasets(const RuleSettings& settings, Warnings& warnings,
              const Datasets* predecessor = nullptr);
 
     // The set of that name, loaded if it is new. Throws an Error if the declarations disagree.
@@ -92,11 +101,8 @@ private:
 
     Sets sets_;
     Sets inherited_;  // and not declared again
-    std::string data_directory_;
+    const RuleSettings& settings_;
     Warnings& warnings_;
-    std::uint64_t default_memcap_;
-    bool rules_may_write_;
-    bool rules_may_write_anywhere_;
 };
 
 }  // namespace hornbill

@@ -27,17 +27,16 @@ std::optional<std::uint8_t> Scores::of(const Address& address) const {
     return std::nullopt;
 }
 
-Reputation::Reputation(const Setting& config, Warnings& warnings) {
-    if (!config["reputation-categories-file"].has_value()) return;
+Reputation::Reputation(const RuleSettings& settings, Warnings& warnings) {
+    if (settings.reputation_categories.empty()) return;
     const auto read = [&](std::string path, std::string_view expected, auto add) {
         ListReview review{std::move(path), expected, warnings};
         review.read_lines(std::bind_front(add, this));
         review.require_entries();
     };
-    read(config["reputation-categories-file"].text(), "NUMBER,NAME,DESCRIPTION",
-         &Reputation::add_category);
-    for (const std::string& name : config["reputation-files"].texts())
-        read(std::filesystem::path{config["default-reputation-path"].text()} / name,
+    read(settings.reputation_categories, "NUMBER,NAME,DESCRIPTION", &Reputation::add_category);
+    for (const std::string& name : settings.reputation_files)
+        read(std::filesystem::path{settings.reputation_directory} / name,
              "ADDRESS,CATEGORY,SCORE with a score up to 127", &Reputation::add_score);
 }
 

@@ -6,8 +6,8 @@
 #include <string>
 
 #include "base/address.h"
-#include "config/setting.h"
 #include "rules/list_file.h"
+#include "rules/settings.h"
 
 namespace hornbill {
 
@@ -27,7 +27,7 @@ private:
 // The IP reputation files that the configuration names.
 class Reputation {
 public:
-    Reputation(const Setting& config, Warnings& warnings);
+    Reputation(const RuleSettings& settings, Warnings& warnings);
 
     // Throws an Error if there is no such category.
     const Scores& category(std::string_view name) const;
