@@ -8,7 +8,7 @@
 #include <string>
 #include <string_view>
 
-#include "config/setting.h"
+#include "config/row.h"
 #include "protocol/keyword.h"
 #include "protocol/parser.h"
 #include "protocol/record.h"
@@ -93,6 +93,10 @@ struct Protocol {
     std::span<const TransactionKeyword> keywords{};
     // When its files can be read.
     Readiness files_ready{never, never};
+
+    // Its own keys under `app-layer.protocols.NAME`, and those of its entry under EVE's `types`.
+    SettingRows settings{};
+    SettingRows record_settings{};
 
     // Takes the protocol's section of `app-layer.protocols`. Null if it is only recognised.
     ParserFactory (*configure)(const Setting& section, const Demand& demand) = nullptr;

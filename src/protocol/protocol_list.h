@@ -36,6 +36,46 @@ private:
     std::uint64_t bits_ = 0;
 };
 
+// The lists may name variables, so they are read once those are known.
+struct DetectionPorts {
+    Setting of_server, of_client;
+};
+
+inline constexpr auto port_rows = table_of<DetectionPorts>({
+    {"dp", as::later<&DetectionPorts::of_server>("ports"), "",
+     "Server ports on which a weak signature counts"},
+    {"sp", as::later<&DetectionPorts::of_client>("ports"), "",
+     "Client ports on which a weak signature counts"},
+    {"toserver", as::later<&DetectionPorts::of_server>("ports"), "", "An old name of `dp`"},
+    {"toclient", as::later<&DetectionPorts::of_client>("ports"), "", "An old name of `sp`"},
+});
+
+struct ProtocolSwitches {
+    enum class Mode : std::uint8_t { usual, off, detection_only, on };
+
+    static Mode read(const Setting& setting);
+    static constexpr std::string_view words = "yes, no, auto, detection-only";
+
+    Mode both = Mode::usual;
+    std::optional<Mode> tcp, udp;
+};
+
+// The keys that every protocol has under `app-layer.protocols.NAME`.
+inline constexpr auto protocol_rows = table_of<ProtocolSwitches>({
+    {"enabled",
+     as::parsed<&ProtocolSwitches::both, ProtocolSwitches::read>(ProtocolSwitches::words), "auto",
+     "Whether the protocol is recognised and parsed"},
+    {"tcp.enabled",
+     as::parsed<&ProtocolSwitches::tcp, ProtocolSwitches::read>(ProtocolSwitches::words), "",
+     "In place of `enabled`, over TCP"},
+    {"udp.enabled",
+     as::parsed<&ProtocolSwitches::udp, ProtocolSwitches::read>(ProtocolSwitches::words), "",
+     "In place of `enabled`, over UDP"},
+    {"detection-ports", as::section<port_rows>, "", "In place of the protocol's usual ports"},
+    {"tcp.detection-ports", as::section<port_rows>, "", "The same, over TCP only"},
+    {"udp.detection-ports", as::section<port_rows>, "", "The same, over UDP only"},
+});
+
 // The protocols of this build, with what the configuration makes of each.
 class ProtocolList {
 public:

@@ -18,11 +18,10 @@ Recogniser::Recogniser(const ProtocolList& protocol_list, const Demand& demand,
                                                                 : variables.ports(list, fallback);
             };
             probes.entries.push_back(&entry);
-            probes.server_ports.add(read(ports[ports["toserver"].present() ? "toserver" : "dp"],
-                                         ports.present() ? "" : usual_ports),
+            const DetectionPorts given = port_rows.read(ports);
+            probes.server_ports.add(read(given.of_server, ports.present() ? "" : usual_ports),
                                     entry.id);
-            probes.client_ports.add(
-                read(ports[ports["toclient"].present() ? "toclient" : "sp"], ""), entry.id);
+            probes.client_ports.add(read(given.of_client, ""), entry.id);
         };
         const bool is_probed = entry.protocol->recognise != nullptr;
         if (entry.over_tcp && is_probed) add_to(tcp_probes_, "tcp");

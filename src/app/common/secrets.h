@@ -2,11 +2,22 @@
 #pragma once
 
 #include "base/text.h"
-#include "config/setting.h"
+#include "config/row.h"
 
 namespace hornbill {
 
-inline bool wants_passwords(const Setting& options) { return options["passwords"].boolean(false); }
+struct Discretion {
+    bool shows_passwords = false;
+};
+
+inline constexpr auto password_rows = table_of<Discretion>({
+    {"passwords", as::flag<&Discretion::shows_passwords>, "no",
+     "Log passwords and other credentials"},
+});
+
+inline bool wants_passwords(const Setting& options) {
+    return password_rows.read(options).shows_passwords;
+}
 
 // Whether a server's reply quotes a secret, as in `500 'PASS sesame': not understood`.
 constexpr bool quotes(std::string_view reply, std::string_view secret) {

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "app/common/message.h"
-#include "config/setting.h"
 #include "protocol/parser.h"
 
 namespace hornbill {
@@ -18,9 +17,8 @@ inline bool is_overfull(const Conversation& conversation) {
 class TransactionLimit {
 public:
     // It has to act before the engine's own limit does, which would end parsing.
-    TransactionLimit(const Setting& max_tx, std::size_t fallback)
-        : most_{std::min<std::size_t>(max_tx.integer(fallback),
-                                      Conversation::most_transactions * 7 / 8)} {}
+    explicit TransactionLimit(std::size_t max_tx)
+        : most_{std::min(max_tx, Conversation::most_transactions * 7 / 8)} {}
 
     // Over the limit, completes the oldest transaction that still waits, and returns it.
     template <typename T>

@@ -3,7 +3,6 @@
 #include <algorithm>
 
 #include "app/dcerpc/bindings.h"
-#include "config/setting.h"
 
 namespace hornbill::dcerpc {
 
@@ -37,13 +36,5 @@ struct Call {
     // Over SMB, `dcerpc.iface` matches any accepted interface, whichever the request names.
     bool matches_any_context = false;
 };
-
-// Takes the section that holds `max-stub-size`.
-inline std::size_t read_largest_stub(const Setting& section) {
-    const Setting setting = section["max-stub-size"];
-    const std::uint64_t size = setting.size(std::uint64_t{1} << 20U);
-    if (size == 0) setting.refuse("it must be more than 0");
-    return size;
-}
 
 }  // namespace hornbill::dcerpc

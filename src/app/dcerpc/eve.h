@@ -3,6 +3,7 @@
 #include <memory>
 
 #include "app/dcerpc/call.h"
+#include "config/setting.h"
 #include "protocol/record.h"
 
 namespace hornbill::dcerpc {

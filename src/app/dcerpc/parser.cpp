@@ -9,11 +9,6 @@ namespace {
 using enum Direction;
 using FrameType = Named<frame_names>;
 
-struct Settings {
-    std::size_t most_calls;
-    std::size_t largest_stub;
-};
-
 // Pairs requests with responses, whichever comes first.
 class Calls {
 public:
@@ -207,8 +202,7 @@ private:
 }  // namespace
 
 ParserFactory configure(const Setting& section, const Demand& /*demand*/) {
-    const Settings settings{.most_calls = section["max-tx"].integer(1024),
-                            .largest_stub = read_largest_stub(section)};
+    const Settings settings = setting_rows.read(section);
     return [settings](Memory& memory, const Connection& connection) -> Owned<Parser> {
         if (connection.transport == Transport::udp)
             return make_owned<DatagramParser>(memory, memory, settings);

@@ -2,6 +2,7 @@
 
 #include "app/common/fields.h"
 #include "app/common/names.h"
+#include "app/common/rows.h"
 #include "app/dhcp/message.h"
 
 namespace hornbill::dhcp {
@@ -120,7 +121,7 @@ private:
 };
 
 std::unique_ptr<Recorder> make_recorder(const Setting& options) {
-    return std::make_unique<MessageRecorder>(options["extended"].boolean(false));
+    return std::make_unique<MessageRecorder>(extended_rows.read(options).extended);
 }
 
 }  // namespace
@@ -133,6 +134,7 @@ constinit const Protocol protocol{
     .stages = {request_stages, response_stages},
     .events = event_names,
     .keywords = keywords,
+    .record_settings = extended_rows,
     .configure = configure,
     .make_recorder = make_recorder,
 };

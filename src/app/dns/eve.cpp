@@ -12,55 +12,24 @@
 namespace hornbill::dns {
 namespace {
 
-struct LogOptions {
-    unsigned version = 3;
-    bool requests = true;
-    bool responses = true;
-    bool detailed = true;
-    bool grouped = true;
-    std::optional<IndexSet<type_names.back().value + 1>> types;  // of questions; none means all
-
-    bool wants(const Record& question) const {
-        return !types || (!mnemonic(question.type).empty() &&
-                          types->contains(static_cast<std::size_t>(question.type)));
-    }
-    bool wants(const MessageTransaction& transaction) const {
-        return (transaction.is_response ? responses : requests) &&
-               std::ranges::any_of(transaction.message[Section::questions],
-                                   [&](const Record& question) { return wants(question); });
-    }
-};
-
-// As in Suricata, the environment can give the default, and the withdrawn version 1 means 3.
-unsigned read_log_version(const Setting& version) {
-    // NOLINTNEXTLINE(concurrency-mt-unsafe): nothing changes the environment
-    const char* variable = std::getenv("SURICATA_EVE_DNS_VERSION");
-    const unsigned fallback = variable != nullptr && trim(variable) == "2" ? 2 : 3;
-    return version.choice(fallback, {{"1", 3U}, {"2", 2U}, {"3", 3U}});
+bool wants(const LogOptions& options, const Record& question) {
+    return !options.types || (!mnemonic(question.type).empty() &&
+                              options.types->contains(static_cast<std::size_t>(question.type)));
 }
 
+bool wants(const LogOptions& options, const MessageTransaction& transaction) {
+    return (transaction.is_response ? options.responses : options.requests) &&
+           std::ranges::any_of(transaction.message[Section::questions],
+                               [&](const Record& question) { return wants(options, question); });
+}
+
+// As in Suricata, the environment can give the default version.
 LogOptions read_log_options(const Setting& setting) {
-    LogOptions options{
-        .version = read_log_version(setting["version"]),
-        .requests = setting["requests"].boolean(true),
-        .responses = setting["responses"].boolean(true),
-    };
-    const std::vector<std::string> formats = setting["formats"].texts();
-    options.detailed = options.grouped = formats.empty();
-    for (const std::string& format : formats) {
-        const bool detailed = equals_nocase(format, "detailed");
-        if (!detailed && !equals_nocase(format, "grouped"))
-            setting["formats"].refuse("'" + format + "' is neither 'detailed' nor 'grouped'");
-        (detailed ? options.detailed : options.grouped) = true;
-    }
-    if (setting["types"].present()) options.types.emplace();
-    for (const std::string& name : setting["types"].texts()) {
-        const auto* type = std::ranges::find_if(
-            type_names, [&](const NamedValue& row) { return equals_nocase(row.name, name); });
-        if (type == type_names.end())
-            setting["types"].refuse("'" + name + "' is not a DNS record type");
-        options.types->insert(type->value);
-    }
+    // NOLINTNEXTLINE(concurrency-mt-unsafe): nothing changes the environment
+    const char* variable = std::getenv("SURICATA_EVE_DNS_VERSION");
+    LogOptions options = record_rows.read({});
+    if (variable != nullptr && trim(variable) == "2") options.version = 2;
+    record_rows.update(options, setting);
     return options;
 }
 
@@ -173,8 +142,8 @@ void write_grouped(JsonWriter& json, const Message& message) {
 
 void write_resource_records(JsonWriter& json, const Message& message, const LogOptions& options) {
     const auto write = [&](const Record& record) { write_detailed(json, message, record); };
-    if (options.detailed) write_section(json, "answers", message, Section::answers, write);
-    if (options.grouped && !message[Section::answers].empty()) write_grouped(json, message);
+    if (options.formats.detailed) write_section(json, "answers", message, Section::answers, write);
+    if (options.formats.grouped && !message[Section::answers].empty()) write_grouped(json, message);
     write_section(json, "authorities", message, Section::authorities, write);
     write_section(json, "additionals", message, Section::additionals, write);
 }
@@ -189,7 +158,7 @@ void write_version_3(JsonWriter& json, const MessageTransaction& transaction,
     write_header(json, message.header());
     write_rcode(json, message.header());
     write_section(json, "queries", message, Section::questions, [&](const Record& question) {
-        if (!options.wants(question)) return;
+        if (!wants(options, question)) return;
         json.open();
         write_owner(json, message, question);
         write_type(json, question.type);
@@ -231,7 +200,7 @@ public:
 
     void write(const Transaction& any, RecordSink& sink) const override {
         const MessageTransaction& transaction = as_message(any);
-        if (!options_.wants(transaction)) return;
+        if (!wants(options_, transaction)) return;
 
         // Version 2 always names the client as the source, and has a record for each question.
         if (options_.version == 3) {
@@ -242,7 +211,7 @@ public:
             sink.end();
         } else {
             for (const Record& question : transaction.message[Section::questions]) {
-                if (!options_.wants(question)) continue;
+                if (!wants(options_, question)) continue;
                 write_version_2_query(sink.begin(Direction::to_server), transaction, question);
                 sink.end();
             }
@@ -255,19 +224,42 @@ private:
 
 }  // namespace
 
+Formats read_formats(const Setting& list) {
+    if (list.texts().empty()) return {};
+    Formats formats{.detailed = false, .grouped = false};
+    for (const std::string& format : list.texts()) {
+        const bool detailed = equals_nocase(format, "detailed");
+        if (!detailed && !equals_nocase(format, "grouped"))
+            list.refuse("'" + format + "' is neither 'detailed' nor 'grouped'");
+        (detailed ? formats.detailed : formats.grouped) = true;
+    }
+    return formats;
+}
+
+TypeSet read_types(const Setting& list) {
+    TypeSet types;
+    for (const std::string& name : list.texts()) {
+        const auto* type = std::ranges::find_if(
+            type_names, [&](const NamedValue& row) { return equals_nocase(row.name, name); });
+        if (type == type_names.end()) list.refuse("'" + name + "' is not a DNS record type");
+        types.insert(type->value);
+    }
+    return types;
+}
+
 std::unique_ptr<Recorder> make_recorder(const Setting& options) {
     return std::make_unique<DnsRecorder>(options);
 }
 
 Describer make_describer(const Setting& /*alert_options*/) {
     return [](JsonWriter& json, const Transaction& transaction) {
-        write_version_3(json, as_message(transaction), {.grouped = false});
+        write_version_3(json, as_message(transaction), {.formats = {.grouped = false}});
     };
 }
 
 Describer make_carried_writer(const Setting& options) {
     return [options = read_log_options(options)](JsonWriter& json, const Transaction& any) {
-        if (options.wants(as_message(any))) write_version_3(json, as_message(any), options);
+        if (wants(options, as_message(any))) write_version_3(json, as_message(any), options);
     };
 }
 

@@ -96,6 +96,7 @@ constinit const Protocol protocol{
     .frames = frame_names,
     .buffers = buffers,
     .keywords = keywords,
+    .record_settings = record_rows,
     .configure = configure,
     .make_recorder = make_recorder,
     .make_describer = make_describer,

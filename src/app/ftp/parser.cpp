@@ -14,11 +14,6 @@ constexpr std::size_t most_reply_lines = 1024;
 constexpr std::size_t most_reply_bytes = std::size_t{64} * 1024;
 constexpr std::uint16_t tls_port = 443;
 
-struct Settings {
-    std::uint64_t most_transactions;
-    std::size_t longest_line;
-};
-
 class ControlParser final : public Parser {
 public:
     ControlParser(Settings settings, const Address& client)
@@ -194,8 +189,7 @@ private:
 }  // namespace
 
 ParserFactory configure(const Setting& section, const Demand& /*demand*/) {
-    const Settings settings{section["max-tx"].integer(1024), section["max-line-length"].size(4096)};
-    if (settings.longest_line == 0) section["max-line-length"].refuse("must be more than 0");
+    const Settings settings = setting_rows.read(section);
     return [settings](Memory& memory, const Connection& connection) -> Owned<Parser> {
         return make_owned<ControlParser>(memory, settings, connection.client);
     };

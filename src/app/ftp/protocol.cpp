@@ -3,6 +3,7 @@
 
 #include "app/common/fields.h"
 #include "app/common/openings.h"
+#include "app/common/secrets.h"
 #include "app/common/words.h"
 #include "app/ftp/eve.h"
 #include "app/ftp/parser.h"
@@ -121,6 +122,8 @@ constinit const Protocol protocol{
     .buffers = buffers,
     .keywords = keywords,
     .files_ready = {0, 0},  // it has none, but Suricata loads rules that ask for them
+    .settings = setting_rows,
+    .record_settings = password_rows,
     .configure = configure,
     .make_recorder = make_recorder,
     .make_describer = make_describer,

@@ -6,7 +6,6 @@
 #include <initializer_list>
 #include <memory_resource>
 
-#include "app/common/secrets.h"
 #include "app/http/syntax.h"
 
 namespace hornbill::http {
@@ -32,20 +31,14 @@ void write_redacted(JsonWriter& json, Bytes text, std::size_t start, std::size_t
 
 }  // namespace
 
-Disclosure::Disclosure(const Setting& options)
-    : all_fields_{options["dump-all-headers"].choice<PerDirection<bool>>(
-          {}, {{"none", {}},
-               {"no", {}},
-               {"request", {true, false}},
-               {"response", {false, true}},
-               {"both", {true, true}}})},
-      chosen_fields_{options["custom"].texts()},
-      shows_passwords_{wants_passwords(options)} {
-    for (std::string& name : chosen_fields_) std::ranges::replace(name, '_', '-');
+std::vector<std::string> read_field_names(const Setting& list) {
+    std::vector<std::string> names = list.texts();
+    for (std::string& name : names) std::ranges::replace(name, '_', '-');
+    return names;
 }
 
 bool Disclosure::asks_for(Direction direction, Bytes name) const {
-    return all_fields_[direction] || std::ranges::any_of(chosen_fields_, [&](Bytes chosen) {
+    return all_fields[direction] || std::ranges::any_of(chosen_fields, [&](Bytes chosen) {
                return equals_nocase(name, chosen);
            });
 }
@@ -58,7 +51,7 @@ void Disclosure::write_url(JsonWriter& json, Bytes url) const {
     const Bytes authority =
         take_while(rest, [](char c) { return c != '/' && c != '?' && c != '#'; });
     const std::size_t colon = authority.find(':'), at = authority.rfind('@');
-    if (shows_passwords_ || at == Bytes::npos || colon > at) {
+    if (shows_passwords || at == Bytes::npos || colon > at) {
         json.text(url);
     } else {
         write_redacted(json, url, start + colon + 1, at - colon - 1);
@@ -66,7 +59,7 @@ void Disclosure::write_url(JsonWriter& json, Bytes url) const {
 }
 
 void Disclosure::write_value(JsonWriter& json, Direction direction, Bytes name, Bytes value) const {
-    const bool hides = !shows_passwords_ && !asks_for(direction, name);
+    const bool hides = !shows_passwords && !asks_for(direction, name);
     if (hides && is_any_of(name, {"cookie", "set-cookie"})) {
         json.text(redacted);
     } else if (hides && is_any_of(name, {"authorization", "proxy-authorization"})) {

@@ -5,6 +5,7 @@
 #include "app/http/record.h"
 #include "app/http/request_reader.h"
 #include "app/http/response_reader.h"
+#include "app/http/setting_rows.h"
 
 namespace hornbill::http {
 
@@ -88,7 +89,8 @@ Recognition recognise(const Sample& sample) {
 }
 
 ParserFactory configure(const Setting& section, const Demand& demand) {
-    return [servers = ServerTable{section, demand}, range_limit = RangeJoiner::read_limit(section)](
+    return [servers = ServerTable{section, demand},
+            range_limit = setting_rows.read(section).range_memory](
                Memory& memory, const Connection& connection) -> Owned<Parser> {
         return make_owned<HttpParser>(memory, servers.settings_for(connection.server),
                                       RangeJoiner{memory, range_limit}, connection.server_port);
@@ -112,6 +114,8 @@ constexpr Protocol protocol{
     .buffers = buffers,
     .keywords = keywords,
     .files_ready = {stage::body, stage::body},
+    .settings = setting_rows,
+    .record_settings = record_rows,
     .configure = configure,
     .make_recorder = make_recorder,
     .make_describer = make_describer,

@@ -26,11 +26,6 @@ BodyRange::BodyRange(Bytes field) {
     }
 }
 
-std::size_t RangeJoiner::read_limit(const Setting& section) {
-    return std::min<std::uint64_t>(section["byterange.memcap"].size(highest_limit, UINT64_MAX),
-                                   highest_limit);
-}
-
 void RangeJoiner::begin(const Transaction& transaction, Bytes host, Bytes name,
                         const BodyRange& range) {
     if (range.file_size > limit_) return;

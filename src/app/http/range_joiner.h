@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <list>
 
 #include "app/common/scattered_bytes.h"
@@ -27,11 +28,9 @@ class RangeJoiner {
 public:
     // Of the bytes that one connection may hold.
     static constexpr std::size_t highest_limit = std::size_t{16} << 20U;
-    // Takes the section of `http`.
-    static std::size_t read_limit(const Setting& section);
 
     RangeJoiner(Memory& memory, std::size_t limit)
-        : wholes_{&memory}, parts_{&memory}, limit_{limit} {}
+        : wholes_{&memory}, parts_{&memory}, limit_{std::min(limit, highest_limit)} {}
 
     // The transaction's response is a `partial` range of the file that the host has by this name.
     void begin(const Transaction& transaction, Bytes host, Bytes name, const BodyRange& range);

@@ -64,7 +64,7 @@ void write_extended(JsonWriter& json, const Exchange& exchange, const Disclosure
 class HttpRecorder final : public Recorder {
 public:
     explicit HttpRecorder(const Setting& options)
-        : extended_{options["extended"].boolean(false)}, shown_{options} {}
+        : extended_{extended_rows.read(options).extended}, shown_{disclosure_rows.read(options)} {}
 
     void write(const Transaction& transaction, RecordSink& sink) const override {
         const Exchange& exchange = Exchange::of(transaction);

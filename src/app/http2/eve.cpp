@@ -184,7 +184,7 @@ const Transaction* dns_message_of(const Transaction& stream) {
 class StreamRecorder final : public Recorder {
 public:
     StreamRecorder(const Setting& options, Describer write_dns)
-        : shown_{options}, write_dns_{std::move(write_dns)} {}
+        : shown_{http::disclosure_rows.read(options)}, write_dns_{std::move(write_dns)} {}
 
     void write(const Transaction& transaction, RecordSink& sink) const override {
         if (!is_worth_logging(Stream::of(transaction))) return;

@@ -397,18 +397,13 @@ private:
 
 ParserFactory configure(const Setting& section, const Demand& demand) {
     constexpr std::uint32_t minimal_inspect_size = 32768;
-    Settings settings{
-        // The rest of the engine's limit is for those that are closed but not yet freed.
-        .most_streams = std::clamp<std::uint64_t>(section["max-streams"].integer(4096), 1,
-                                                  Conversation::most_transactions * 3 / 4),
-        .most_frames = section["max-frames"].integer(65536),
-        .largest_table = static_cast<std::uint32_t>(section["max-table-size"].size(65536)),
-        .longest_block = section["max-reassembly-size"].size(102400, UINT32_MAX / 4),
-        .bomb_size = section["compression-bomb-limit"].size(1U << 20U),
-        .can_wait = !demand.inline_inspection,
-        .file = demand.file_settings(minimal_inspect_size),
-        .dns = {.lists_host_names = demand.uses("dns.response.rrname")},
-    };
+    Settings settings = setting_rows.read(section);
+    // The rest of the engine's limit is for those that are closed but not yet freed.
+    settings.most_streams =
+        std::clamp<std::size_t>(settings.most_streams, 1, Conversation::most_transactions * 3 / 4);
+    settings.can_wait = !demand.inline_inspection;
+    settings.file = demand.file_settings(minimal_inspect_size);
+    settings.dns.lists_host_names = demand.uses("dns.response.rrname");
     if (demand.uses("http.request_body") || demand.uses("http.response_body"))
         settings.file.content.wanted = true;
     return [settings](Memory& memory, const Connection& connection) -> Owned<Parser> {

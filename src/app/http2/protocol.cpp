@@ -1,8 +1,12 @@
 #include "app/http2/protocol.h"
 
+#include "app/common/rows.h"
+#include "app/dns/eve.h"
+#include "app/http/disclosure.h"
 #include "app/http2/eve.h"
 #include "app/http2/keywords.h"
 #include "app/http2/parser.h"
+#include "app/http2/settings.h"
 #include "app/http2/stream.h"
 #include "base/text.h"
 
@@ -38,6 +42,8 @@ std::optional<Bytes> request_header(const Transaction& transaction, std::string_
     return value;
 }
 
+constexpr auto doh_record_rows = rows_of_all(http::disclosure_rows, dns::record_rows);
+
 constexpr Protocol plain{
     .name = "http2",
     .also_matches = {"http"},
@@ -51,6 +57,8 @@ constexpr Protocol plain{
     .buffers = buffers,
     .keywords = keywords,
     .files_ready = {stage::client_data, stage::server_data},
+    .settings = setting_rows,
+    .record_settings = http::disclosure_rows,
     .configure = configure,
     .make_recorder = make_recorder,
     .make_describer = make_describer,
@@ -68,6 +76,7 @@ constinit const Protocol doh2_protocol = [] {
     doh.carries = "dns";
     doh.ports = {};
     doh.recognise = nullptr;
+    doh.record_settings = doh_record_rows;
     doh.make_recorder = make_doh_recorder;
     doh.make_describer = make_doh_describer;
     return doh;

@@ -1,6 +1,7 @@
 #include "app/ike/protocol.h"
 
 #include "app/common/fields.h"
+#include "app/common/rows.h"
 #include "app/ike/version1.h"
 #include "app/ike/version2.h"
 #include "base/error.h"
@@ -145,7 +146,7 @@ private:
 };
 
 std::unique_ptr<Recorder> make_recorder(const Setting& options) {
-    return std::make_unique<MessageRecorder>(options["extended"].boolean(false));
+    return std::make_unique<MessageRecorder>(extended_rows.read(options).extended);
 }
 
 Describer make_describer(const Setting& /*alert_options*/) {
@@ -166,6 +167,7 @@ constinit const Protocol protocol{
     .events = event_names,
     .buffers = buffers,
     .keywords = keywords,
+    .record_settings = extended_rows,
     .configure = configure,
     .make_recorder = make_recorder,
     .make_describer = make_describer,

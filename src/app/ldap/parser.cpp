@@ -15,11 +15,6 @@ constexpr std::size_t longest_message = 16 << 20;
 // RFC 4511, section 4.14.
 constexpr Bytes start_tls = "1.3.6.1.4.1.1466.20037";
 
-struct Options {
-    std::uint64_t most_exchanges, most_responses;
-    bool lists_attribute_types;
-};
-
 bool asks_for_tls(const Message& request) {
     return request.operation == Operation::extended_request &&
            std::get<Extension>(request.details).name == start_tls;
@@ -220,13 +215,10 @@ Recognition recognise(const Sample& sample) {
 }
 
 ParserFactory configure(const Setting& section, const Demand& demand) {
-    const Options options{
-        .most_exchanges = std::min<std::uint64_t>(section["max-tx"].integer(256),
-                                                  Conversation::most_transactions - 1),
-        .most_responses = section["max-responses"].integer(1024),
-        .lists_attribute_types = demand.uses("ldap.request.attribute_type") ||
-                                 demand.uses("ldap.responses.attribute_type"),
-    };
+    Options options = setting_rows.read(section);
+    options.most_exchanges = std::min(options.most_exchanges, Conversation::most_transactions - 1);
+    options.lists_attribute_types =
+        demand.uses("ldap.request.attribute_type") || demand.uses("ldap.responses.attribute_type");
     return [options](Memory& memory, const Connection& connection) -> Owned<Parser> {
         return make_owned<ExchangeParser>(memory, memory, options, connection);
     };

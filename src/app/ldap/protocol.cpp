@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "app/common/fields.h"
+#include "app/common/secrets.h"
 #include "app/ldap/eve.h"
 #include "app/ldap/exchange.h"
 #include "app/ldap/parser.h"
@@ -115,6 +116,8 @@ constinit const Protocol protocol{
     .frames = frame_names,
     .buffers = buffers,
     .keywords = keywords,
+    .settings = setting_rows,
+    .record_settings = password_rows,
     .configure = configure,
     .make_recorder = make_recorder,
     .make_describer = make_describer,

@@ -185,7 +185,7 @@ private:
 }  // namespace
 
 std::unique_ptr<Recorder> make_recorder(const Setting& options) {
-    const std::uint64_t limit = options["string-log-limit"].size(usual_text_limit);
+    const std::uint64_t limit = text_rows.read(options).longest_text;
     return std::make_unique<ExchangeRecorder>(wants_passwords(options),
                                               limit == 0 ? SIZE_MAX : limit);
 }

@@ -11,13 +11,6 @@ namespace {
 
 using FrameType = Named<frame_names>;
 
-struct ParserSettings {
-    std::uint64_t longest_body;
-    std::size_t most_messages;  // in one exchange
-    std::size_t most_subscribe_topics, most_unsubscribe_topics;
-    TransactionLimit limit;
-};
-
 // What pairs a message with its acknowledgements. CONNECT and CONNACK have no packet identifier.
 std::uint32_t pairing_key(const Message& message) { return message.id ? *message.id : UINT32_MAX; }
 
@@ -90,7 +83,7 @@ private:
     }
 
     Exchange& open(Conversation& conversation, Direction direction, Message message) {
-        if (auto* given_up = settings_.limit.make_room<Exchange>(conversation)) {
+        if (auto* given_up = limit_.make_room<Exchange>(conversation)) {
             given_up->raise(Event{"too_many_transactions"});
             waiting_.erase({pairing_key(given_up->messages[0]), given_up->id});
         }
@@ -167,6 +160,7 @@ private:
     }
 
     ParserSettings settings_;
+    TransactionLimit limit_{settings_.most_transactions};
     std::pmr::set<std::pair<std::uint32_t, std::uint64_t>> waiting_;  // pairing keys with exchanges
     std::uint8_t version_ = 0;
     bool connected_ = false;
@@ -185,19 +179,15 @@ Recognition recognise(const Sample& sample) {
 }
 
 ParserFactory configure(const Setting& section, const Demand& demand) {
-    const auto most_topics = [&](std::string_view keyword, std::string_view key) -> std::size_t {
-        const std::uint64_t limit = section[key].integer(100);
+    const auto most_topics = [&](std::string_view keyword, std::size_t limit) -> std::size_t {
         if (!demand.uses(keyword)) return 0;
         return limit == 0 ? SIZE_MAX : limit;
     };
-    const ParserSettings settings{
-        .longest_body = section["max-msg-length"].size(1U << 20U),
-        .most_messages = section["max-messages"].integer(1024),
-        .most_subscribe_topics = most_topics("mqtt.subscribe.topic", "subscribe-topic-match-limit"),
-        .most_unsubscribe_topics =
-            most_topics("mqtt.unsubscribe.topic", "unsubscribe-topic-match-limit"),
-        .limit = {section["max-tx"], 1024},
-    };
+    ParserSettings settings = setting_rows.read(section);
+    settings.most_subscribe_topics =
+        most_topics("mqtt.subscribe.topic", settings.most_subscribe_topics);
+    settings.most_unsubscribe_topics =
+        most_topics("mqtt.unsubscribe.topic", settings.most_unsubscribe_topics);
     return [settings](Memory& memory, const Connection& /*connection*/) -> Owned<Parser> {
         return make_owned<MessageParser>(memory, memory, settings);
     };

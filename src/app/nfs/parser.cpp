@@ -184,24 +184,14 @@ private:
     PerDirection<ByteBuffer> fragments_;
 };
 
-std::size_t read_capacity(const Setting& setting) {
-    const std::uint64_t capacity = setting.integer(512);
-    if (capacity == 0) setting.refuse("must be at least 1");
-    return capacity;
-}
-
 }  // namespace
 
 ParserFactory configure(const Setting& section, const Demand& demand) {
-    const Options options{
-        .most_exchanges = std::min<std::size_t>(section["max-tx"].integer(1024),
-                                                Conversation::most_transactions / 2),
-        .most_calls = read_capacity(section["max-requests"]),
-        .most_names = read_capacity(section["max-names"]),
-        .files = demand.file_settings(minimal_inspect_size),
-        .rules_read_files = std::ranges::any_of(
-            demand.keywords, [](std::string_view name) { return name.starts_with("file."); }),
-    };
+    Options options = setting_rows.read(section);
+    options.most_exchanges = std::min(options.most_exchanges, Conversation::most_transactions / 2);
+    options.files = demand.file_settings(minimal_inspect_size);
+    options.rules_read_files = std::ranges::any_of(
+        demand.keywords, [](std::string_view name) { return name.starts_with("file."); });
     return [options](Memory& memory, const Connection& connection) -> Owned<Parser> {
         return make_owned<MessageParser>(memory, memory, options, connection.transport);
     };

@@ -241,7 +241,7 @@ TEST(NfsEvents, AreRaised) {
         EXPECT_FALSE(rig.failed);
     }
     EXPECT_THAT(error_of([] { ParserRig(protocol, {.section = "max-names: 0"}).close(); }),
-                HasSubstr("max-names: must be at least 1"));
+                HasSubstr("max-names: it must be at least 1"));
 }
 
 TEST(NfsKeywords, TakeRangesWithTheirEnds) {

@@ -2,20 +2,14 @@
 #pragma once
 
 #include "app/nfs/exchange.h"
+#include "app/nfs/parser.h"
 #include "base/lru_map.h"
-#include "protocol/parser.h"
 
 namespace hornbill::nfs {
 
 // RFC 7530, section 2.2; version 3 allows half as much.
 inline constexpr std::size_t longest_handle = 128;
 inline constexpr std::size_t longest_name = 4096;
-
-struct Options {
-    std::size_t most_exchanges, most_calls, most_names;
-    File::Settings files;
-    bool rules_read_files;
-};
 
 // What is known of a call that awaits its reply.
 struct PendingCall {

@@ -69,11 +69,6 @@ constexpr bool is_encryption_answer(char letter) {
     return letter == 'S' || letter == 'N' || letter == 'G';
 }
 
-struct ParserSettings {
-    TransactionLimit limit;
-    std::optional<std::uint64_t> stream_depth;
-};
-
 class MessageParser final : public FramedParser {
 public:
     explicit MessageParser(const ParserSettings& settings)
@@ -121,7 +116,7 @@ private:
     }
 
     Exchange& open(Conversation& conversation) {
-        if (auto* given_up = settings_.limit.make_room<Exchange>(conversation))
+        if (auto* given_up = limit_.make_room<Exchange>(conversation))
             given_up->raise(Event{"too_many_transactions"});
         return conversation.open<Exchange>();
     }
@@ -316,6 +311,7 @@ private:
     }
 
     ParserSettings settings_;
+    TransactionLimit limit_{settings_.most_transactions};
     Phase phase_ = Phase::unanswered;
 };
 
@@ -345,11 +341,7 @@ Recognition recognise(const Sample& sample) {
 }
 
 ParserFactory configure(const Setting& section, const Demand& /*demand*/) {
-    const Setting depth = section["stream-depth"];
-    const ParserSettings settings{
-        .limit = {section["max-tx"], 1024},
-        .stream_depth = depth.has_value() ? std::optional{depth.size(0)} : std::nullopt,
-    };
+    const ParserSettings settings = setting_rows.read(section);
     return [settings](Memory& memory, const Connection& /*connection*/) -> Owned<Parser> {
         return make_owned<MessageParser>(memory, settings);
     };

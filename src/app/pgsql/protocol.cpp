@@ -1,6 +1,7 @@
 #include "app/pgsql/protocol.h"
 
 #include "app/common/fields.h"
+#include "app/common/secrets.h"
 #include "app/pgsql/eve.h"
 #include "app/pgsql/exchange.h"
 #include "app/pgsql/parser.h"
@@ -24,6 +25,8 @@ constinit const Protocol protocol{
     .stages = {request_stages, response_stages},
     .events = event_names,
     .buffers = buffers,
+    .settings = setting_rows,
+    .record_settings = password_rows,
     .configure = configure,
     .make_recorder = make_recorder,
     .make_describer = make_describer,

@@ -69,11 +69,6 @@ void check_command(Exchange& exchange) {
         command->lists_without_argument && count == 0 ? Sequel::lines : command->sequel;
 }
 
-struct Settings {
-    std::size_t most_transactions;
-    std::optional<std::uint64_t> stream_depth;
-};
-
 class Pop3Parser final : public Parser {
 public:
     explicit Pop3Parser(const Settings& settings) : settings_{settings} {}
@@ -206,9 +201,7 @@ private:
 }  // namespace
 
 ParserFactory configure(const Setting& section, const Demand& /*demand*/) {
-    Settings settings{section["max-tx"].integer(256), std::nullopt};
-    if (section["stream-depth"].has_value())
-        settings.stream_depth = section["stream-depth"].size(0);
+    const Settings settings = setting_rows.read(section);
     return [settings](Memory& memory, const Connection&) -> Owned<Parser> {
         return make_owned<Pop3Parser>(memory, settings);
     };

@@ -83,6 +83,8 @@ constinit const Protocol protocol{
     .recognise = recognise,
     .stages = {request_stages, response_stages},
     .events = event_names,
+    .settings = setting_rows,
+    .record_settings = password_rows,
     .configure = configure,
     .make_recorder =
         make_discreet_recorder<write_exchange<true>, write_exchange<false>, RecordSource::client>,

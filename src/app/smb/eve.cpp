@@ -240,14 +240,7 @@ void describe(JsonWriter& json, const Transaction& transaction) {
 
 class ExchangeRecorder final : public Recorder {
 public:
-    explicit ExchangeRecorder(const Setting& types) {
-        for (const std::string& type : types.texts()) {
-            const auto* name = std::ranges::find(kind_names, type);
-            if (name == kind_names.end()) types.refuse("there is no type '" + type + "'");
-            kinds_.set(static_cast<std::size_t>(name - kind_names.begin()));
-        }
-        if (kinds_.none()) kinds_.set();
-    }
+    explicit ExchangeRecorder(Kinds kinds) : kinds_{kinds.none() ? ~kinds : kinds} {}
 
     void write(const Transaction& transaction, RecordSink& sink) const override {
         if (!kinds_[as_exchange(transaction).details.index()]) return;
@@ -258,13 +251,24 @@ public:
     }
 
 private:
-    std::bitset<kind_names.size()> kinds_;
+    Kinds kinds_;
 };
 
 }  // namespace
 
+Kinds read_kinds(const Setting& list) {
+    static_assert(kind_names.size() <= Kinds{}.size());
+    Kinds kinds;
+    for (const std::string& type : list.texts()) {
+        const auto* name = std::ranges::find(kind_names, type);
+        if (name == kind_names.end()) list.refuse("there is no type '" + type + "'");
+        kinds.set(static_cast<std::size_t>(name - kind_names.begin()));
+    }
+    return kinds;
+}
+
 std::unique_ptr<Recorder> make_recorder(const Setting& options) {
-    return std::make_unique<ExchangeRecorder>(options["types"]);
+    return std::make_unique<ExchangeRecorder>(record_rows.read(options).kinds);
 }
 
 Describer make_describer(const Setting& /*alert_options*/) { return describe; }

@@ -159,8 +159,12 @@ private:
 }  // namespace
 
 ParserFactory configure(const Setting& section, const Demand& demand) {
-    return [settings = Settings{section, demand}](Memory& memory,
-                                                  const Connection& connection) -> Owned<Parser> {
+    constexpr std::uint32_t minimal_inspect_size = 32768;
+    Settings settings = setting_rows.read(section);
+    settings.files = demand.file_settings(minimal_inspect_size);
+    settings.rules_read_calls = demand.uses("dcerpc.iface") || demand.uses("dcerpc.opnum") ||
+                                demand.uses("dcerpc.stub_data");
+    return [settings](Memory& memory, const Connection& connection) -> Owned<Parser> {
         return make_owned<MessageParser>(memory, memory, settings, connection.midstream);
     };
 }

@@ -3,6 +3,7 @@
 #include "app/dcerpc/keywords.h"
 #include "app/smb/eve.h"
 #include "app/smb/parser.h"
+#include "app/smb/settings.h"
 #include "app/smb/smb1_block.h"
 #include "app/smb/smb2.h"
 #include "base/error.h"
@@ -114,6 +115,8 @@ constinit const Protocol protocol{
     .buffers = buffers,
     .keywords = keywords,
     .files_ready = {0, 0},
+    .settings = setting_rows,
+    .record_settings = record_rows,
     .configure = configure,
     .make_recorder = make_recorder,
     .make_describer = make_describer,

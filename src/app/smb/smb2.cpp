@@ -144,7 +144,7 @@ private:
     }
 
     bool server_allows_too_much(Direction direction) const {
-        const std::uint64_t limit = state_.settings.transfers[direction].largest_chunk;
+        const std::uint64_t limit = state_.settings.largest_chunk(direction);
         return limit != 0 && state_.agreement.largest_chunk[direction] > limit;
     }
 

@@ -99,7 +99,7 @@ std::pair<std::uint64_t, std::uint64_t> advance(Sink& sink, std::uint64_t size) 
 bool exceeds_limits(const State& state, Direction direction, std::uint64_t size) {
     const auto exceeds = [&](std::uint64_t limit) { return limit != 0 && size > limit; };
     return exceeds(state.agreement.largest_chunk[direction]) ||
-           exceeds(state.settings.transfers[direction].largest_chunk);
+           exceeds(state.settings.largest_chunk(direction));
 }
 
 bool admit(const Session& session, const Message& message, const Chunk& chunk) {
@@ -126,8 +126,7 @@ void begin_chunk(const Session& session, const Message& message, const Chunk& ch
     if (destination == Destination::file) {
         if (exchange == nullptr) exchange = &open_transfer(session, header, chunk.handle);
         auto& transfer = std::get<Transfer>(exchange->details);
-        const ChunkedFile::Limits& limits =
-            session.state.settings.transfers[header.direction].queue;
+        const ChunkedFile::Limits limits = session.state.settings.queue(header.direction);
         report(session, transfer.content.begin(chunk.file_offset, chunk.size, limits),
                header.direction);
         transfer.content.append(data);

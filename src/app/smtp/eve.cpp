@@ -83,21 +83,15 @@ void write_basics(JsonWriter& json, const Mail& mail) {
 
 class SmtpRecorder final : public Recorder {
 public:
-    explicit SmtpRecorder(const Setting& options) {
+    explicit SmtpRecorder(const LogOptions& options) : md5_{options.md5} {
         // Names that are not known are passed over: Suricata's own example has one.
-        const std::vector<std::string> custom = options["custom"].texts();
-        const bool extended = options["extended"].boolean(false);
         for (const ExtraField& field : extra_fields) {
             const auto names_it = [&](const std::string& name) {
                 return name == field.key.text || equals_nocase(name, field.name.name());
             };
-            if ((extended && field.is_extended) || std::ranges::any_of(custom, names_it))
+            if ((options.extended && field.is_extended) ||
+                std::ranges::any_of(options.custom, names_it))
                 extras_.push_back(field);
-        }
-        for (const std::string& name : options["md5"].texts()) {
-            if (name != "body" && name != "subject")
-                options["md5"].refuse("expected a list of 'body' and 'subject'");
-            (name == "body" ? body_md5_ : subject_md5_) = true;
         }
     }
 
@@ -126,20 +120,29 @@ private:
                 json.text(field.key, *value);
             }
         }
-        if (const auto subject = mail.header.field("subject"); subject && subject_md5_)
+        if (const auto subject = mail.header.field("subject"); subject && md5_.subject)
             json.hex("subject_md5", md5(*subject).view());
-        if (mail.body_md5 && body_md5_) json.hex("body_md5", mail.body_md5->view());
+        if (mail.body_md5 && md5_.body) json.hex("body_md5", mail.body_md5->view());
     }
 
     std::vector<ExtraField> extras_;
-    bool body_md5_ = false;
-    bool subject_md5_ = false;
+    Digested md5_;
 };
 
 }  // namespace
 
+Digested read_digested(const Setting& list) {
+    Digested parts;
+    for (const std::string& name : list.texts()) {
+        if (name != "body" && name != "subject")
+            list.refuse("expected a list of 'body' and 'subject'");
+        (name == "body" ? parts.body : parts.subject) = true;
+    }
+    return parts;
+}
+
 std::unique_ptr<Recorder> make_recorder(const Setting& options) {
-    return std::make_unique<SmtpRecorder>(options);
+    return std::make_unique<SmtpRecorder>(record_rows.read(options));
 }
 
 Describer make_describer(const Setting& /*alert_options*/) {

@@ -370,10 +370,10 @@ private:
 }  // namespace
 
 ParserFactory configure(const Setting& section, const Demand& demand) {
-    return
-        [settings = Settings{section, demand}](Memory& memory, const Connection&) -> Owned<Parser> {
-            return make_owned<SmtpParser>(memory, memory, settings);
-        };
+    return [settings = read_settings(section, demand)](Memory& memory,
+                                                       const Connection&) -> Owned<Parser> {
+        return make_owned<SmtpParser>(memory, memory, settings);
+    };
 }
 
 }  // namespace hornbill::smtp

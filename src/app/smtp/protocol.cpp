@@ -5,6 +5,7 @@
 #include "app/common/openings.h"
 #include "app/smtp/eve.h"
 #include "app/smtp/parser.h"
+#include "app/smtp/settings.h"
 #include "app/smtp/transaction.h"
 
 namespace hornbill::smtp {
@@ -73,6 +74,8 @@ constinit const Protocol protocol{
     .frames = frame_names,
     .buffers = buffers,
     .files_ready = at_once,
+    .settings = setting_rows,
+    .record_settings = record_rows,
     .configure = configure,
     .make_recorder = make_recorder,
     .make_describer = make_describer,

@@ -71,6 +71,7 @@ constinit const Protocol protocol{
     .events = event_names,
     .buffers = buffers,
     .keywords = keywords,
+    .record_settings = password_rows,
     .configure = configure,
     .make_recorder = make_discreet_recorder<describe_with_passwords, describe>,
     .make_describer = make_plain_describer<describe>,

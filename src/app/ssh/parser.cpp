@@ -11,13 +11,6 @@
 namespace hornbill::ssh {
 namespace {
 
-enum class Encryption : std::uint8_t { track_only, bypass, full };
-
-struct ParserSettings {
-    Encryption encryption;
-    bool computes_hassh;
-};
-
 // A record starts with its length, that of its padding, and a message number (RFC 4253, section 6).
 constexpr std::size_t length_size = 4;
 constexpr std::size_t header_size = 6;
@@ -71,7 +64,7 @@ public:
     // One line or record at a time.
     Parsed parse(Conversation& conversation, Direction direction, Bytes bytes) override {
         Session* session = conversation.opened() == 0
-                               ? &conversation.open<Session>(settings_.computes_hassh)
+                               ? &conversation.open<Session>(settings_.hassh == Toggle::on)
                                : conversation.find<Session>(0);
         if (session == nullptr) return {.used = bytes.size()};
         const Call call{conversation, *session, session->peers[direction], direction};
@@ -153,7 +146,7 @@ private:
         frames.mark(FrameType{"record.hdr"}, first(bytes, header_size), call.session.id);
         frames.begin(FrameType{"record.data"}, in.rest(), size - header_size, call.session.id);
         frames.begin(FrameType{"record.pdu"}, bytes, size, call.session.id);
-        if (number == key_exchange_init && settings_.computes_hassh) {
+        if (number == key_exchange_init && settings_.hassh == Toggle::on) {
             if (size - header_size > longest_key_exchange) {
                 call.session.raise(Event{"long_kex_record"});
             } else if (size > bytes.size()) {
@@ -189,14 +182,8 @@ ParserFactory configure(const Setting& section, const Demand& demand) {
     const bool rules_need_hassh = std::ranges::any_of(
         demand.keywords,
         [](const std::string& keyword) { return keyword.starts_with("ssh.hassh"); });
-    using enum Encryption;
-    const ParserSettings settings{
-        .encryption = section["encryption-handling"].choice(track_only, {{"track-only", track_only},
-                                                                         {"default", track_only},
-                                                                         {"bypass", bypass},
-                                                                         {"full", full}}),
-        .computes_hassh = section["hassh"].boolean_or_auto(false) || rules_need_hassh,
-    };
+    ParserSettings settings = setting_rows.read(section);
+    if (rules_need_hassh) settings.hassh = Toggle::on;
     return [settings](Memory& memory, const Connection& /*connection*/) -> Owned<Parser> {
         return make_owned<TransportParser>(memory, settings);
     };

@@ -120,6 +120,7 @@ constinit const Protocol protocol{
     .events = event_names,
     .frames = frame_names,
     .buffers = buffers,
+    .settings = setting_rows,
     .configure = configure,
     .make_recorder = make_recorder,
     .make_describer = make_plain_describer<write_session>,

@@ -10,33 +10,6 @@
 namespace hornbill::tls {
 namespace {
 
-// As the option `custom` spells them.
-constexpr auto field_names = std::to_array<std::string_view>({
-    "subject",
-    "issuer",
-    "subjectaltname",
-    "session_resumed",
-    "serial",
-    "fingerprint",
-    "sni",
-    "version",
-    "not_before",
-    "not_after",
-    "certificate",
-    "chain",
-    "ja3",
-    "ja3s",
-    "ja4",
-    "client_alpns",
-    "server_alpns",
-    "client_handshake",
-    "server_handshake",
-    "client",
-    "client_certificate",
-    "client_chain",
-});
-using Fields = NamedSet<field_names>;
-
 constexpr Fields make_fields(std::initializer_list<Named<field_names>> names) {
     Fields fields;
     for (const Named<field_names> name : names) fields.raise(name);
@@ -47,20 +20,6 @@ constexpr Fields basic_fields = make_fields({"subject", "issuer", "subjectaltnam
 constexpr Fields extended_fields = make_fields(
     {"subject", "issuer", "subjectaltname", "serial", "fingerprint", "sni", "version", "not_before",
      "not_after", "ja3", "ja3s", "ja4", "client_alpns", "server_alpns", "client"});
-
-Fields read_fields(const Setting& options) {
-    const Setting custom = options["custom"];
-    if (!custom.present())
-        return options["extended"].boolean(false) ? extended_fields : basic_fields;
-    Fields fields;
-    for (const std::string& name : custom.texts()) {
-        const auto* known = std::ranges::find(field_names, lowercase(name));
-        if (known == field_names.end()) custom.refuse("'" + name + "' is not a field of TLS");
-        fields.insert(static_cast<std::size_t>(known - field_names.begin()));
-    }
-    if (fields.has("client_certificate") || fields.has("client_chain")) fields.raise("client");
-    return fields;
-}
 
 void write_texts(JsonWriter& json, JsonWriter::Key key, const ByteList& texts) {
     if (texts.empty()) return;
@@ -175,9 +134,9 @@ void write_fields(JsonWriter& json, const Session& session, Fields fields) {
 class TlsRecorder final : public Recorder {
 public:
     // As in Suricata, an entry without any options leaves resumed sessions out.
-    explicit TlsRecorder(const Setting& options)
-        : fields_{read_fields(options)},
-          logs_resumed_{options["session-resumption"].boolean(!options.children().empty())} {
+    explicit TlsRecorder(const LogOptions& options)
+        : fields_{options.custom.value_or(options.extended ? extended_fields : basic_fields)},
+          logs_resumed_{options.logs_resumed} {
         if (logs_resumed_) fields_.raise("session_resumed");
     }
 
@@ -205,8 +164,21 @@ private:
 
 }  // namespace
 
+Fields read_fields(const Setting& list) {
+    Fields fields;
+    for (const std::string& name : list.texts()) {
+        const auto* known = std::ranges::find(field_names, lowercase(name));
+        if (known == field_names.end()) list.refuse("'" + name + "' is not a field of TLS");
+        fields.insert(static_cast<std::size_t>(known - field_names.begin()));
+    }
+    if (fields.has("client_certificate") || fields.has("client_chain")) fields.raise("client");
+    return fields;
+}
+
 std::unique_ptr<Recorder> make_recorder(const Setting& options) {
-    return std::make_unique<TlsRecorder>(options);
+    LogOptions read{.logs_resumed = !options.children().empty()};
+    record_rows.fill(read, options);
+    return std::make_unique<TlsRecorder>(read);
 }
 
 Describer make_describer(const Setting& /*alert_options*/) {

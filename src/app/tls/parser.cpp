@@ -15,15 +15,6 @@ constexpr std::size_t longest_record = (1U << 14U) + 2048;  // RFC 5246, section
 constexpr std::size_t plain_alert_size = 2;
 constexpr char fatal_level = 2;
 
-enum class Encryption : std::uint8_t { track_only, bypass, full };
-
-struct ParserSettings {
-    Encryption encryption;
-    bool computes_ja3;
-    // Some rule can learn something from records after the handshake.
-    bool follows_to_the_end;
-};
-
 using FrameType = Named<frame_names>;
 
 void mark_record(Frames& frames, Bytes start, Content content, std::size_t size) {
@@ -246,18 +237,12 @@ ParserFactory configure(const Setting& section, const Demand& demand) {
     const auto uses_any = [&](std::initializer_list<std::string_view> keywords) {
         return std::ranges::any_of(keywords, [&](auto keyword) { return demand.uses(keyword); });
     };
-    using enum Encryption;
-    const ParserSettings settings{
-        .encryption = section["encryption-handling"].choice(
-            section["no-reassemble"].boolean(false) ? bypass : track_only,
-            {{"track-only", track_only},
-             {"default", track_only},
-             {"bypass", bypass},
-             {"full", full}}),
-        .computes_ja3 = section["ja3-fingerprints"].boolean_or_auto(
-            uses_any({"ja3.hash", "ja3.string", "ja3s.hash", "ja3s.string"})),
-        .follows_to_the_end = uses_any({"tls.events", "tls.hooks", "ssl_state"}),
-    };
+    ParserSettings settings = setting_rows.read(section);
+    if (settings.no_reassemble && !section["encryption-handling"].has_value())
+        settings.encryption = Encryption::bypass;
+    settings.computes_ja3 =
+        is_on(settings.ja3, uses_any({"ja3.hash", "ja3.string", "ja3s.hash", "ja3s.string"}));
+    settings.follows_to_the_end = uses_any({"tls.events", "tls.hooks", "ssl_state"});
     return [settings](Memory& memory, const Connection& connection) -> Owned<Parser> {
         return make_owned<RecordParser>(memory, memory, settings, connection);
     };

@@ -1,9 +1,30 @@
 // The record layer (RFC 5246, section 6.2).
 #pragma once
 
+#include "app/common/rows.h"
 #include "protocol/protocol.h"
 
 namespace hornbill::tls {
+
+struct ParserSettings {
+    Encryption encryption;
+    bool no_reassemble;
+    Toggle ja3, ja4;  // off also refuses their keywords
+    bool computes_ja3;
+    // Some rule can learn something from records after the handshake.
+    bool follows_to_the_end;
+};
+
+inline constexpr auto setting_rows = table_of<ParserSettings>({
+    {"encryption-handling", as::choice<&ParserSettings::encryption, encryption_words>, "track-only",
+     "What is done with a flow once it is encrypted"},
+    {"no-reassemble", as::flag<&ParserSettings::no_reassemble>, "no",
+     "An old way to say `encryption-handling: bypass`"},
+    {"ja3-fingerprints", as::flag_or_auto<&ParserSettings::ja3>, "auto",
+     "Compute JA3 fingerprints; with auto, if a rule needs them"},
+    {"ja4-fingerprints", as::flag_or_auto<&ParserSettings::ja4>, "auto",
+     "Whether rules may use JA4 fingerprints"},
+});
 
 ParserFactory configure(const Setting& section, const Demand& demand);
 

@@ -177,6 +177,8 @@ constinit const Protocol protocol{
     .frames = frame_names,
     .buffers = buffers,
     .keywords = keywords,
+    .settings = setting_rows,
+    .record_settings = record_rows,
     .configure = configure,
     .make_recorder = make_recorder,
     .make_describer = make_describer,

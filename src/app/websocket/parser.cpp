@@ -19,11 +19,6 @@ constexpr std::size_t most_inflated_in_vain = std::size_t{1} << 20U;
 constexpr std::size_t most_inflated_at_once = std::size_t{16} << 20U;
 constexpr std::size_t inflate_step = 32768;
 
-struct Settings {
-    std::size_t longest_payload;
-    bool keeps_payloads;
-};
-
 // RFC 6455, section 5.2
 struct Header {
     static std::optional<Header> read(Cursor& in) {
@@ -207,10 +202,8 @@ private:
 }  // namespace
 
 ParserFactory configure(const Setting& section, const Demand& demand) {
-    const Settings settings{
-        .longest_payload = section["max-payload-size"].size(UINT16_MAX),
-        .keeps_payloads = demand.uses("websocket.payload") || demand.alerts_show_bodies,
-    };
+    Settings settings = setting_rows.read(section);
+    settings.keeps_payloads = demand.uses("websocket.payload") || demand.alerts_show_bodies;
     return [settings](Memory& memory, const Connection&) -> Owned<Parser> {
         return make_owned<PduParser>(memory, memory, settings);
     };
