@@ -9,14 +9,11 @@
 #include "base/text.h"
 
 namespace hornbill {
-namespace {
 
 bool same_key(std::string_view a, std::string_view b) {
     const auto hyphenated = [](char c) { return c == '_' ? '-' : c; };
     return std::ranges::equal(a, b, {}, hyphenated, hyphenated);
 }
-
-}  // namespace
 
 const ConfigNode* ConfigNode::find(std::string_view child_name) const {
     for (const auto& child : children)
@@ -29,6 +26,12 @@ ConfigNode& ConfigNode::find_or_add(std::string_view child_name) {
         if (same_key(child->name, child_name)) return *child;
     children.push_back(std::make_unique<ConfigNode>());
     children.back()->name = child_name;
+    return *children.back();
+}
+
+ConfigNode& ConfigNode::add_item() {
+    children.push_back(std::make_unique<ConfigNode>());
+    children.back()->name = std::to_string(children.size() - 1);
     return *children.back();
 }
 
@@ -72,6 +75,18 @@ std::vector<std::string> Setting::texts() const {
     std::vector<std::string> all;
     for (const Setting& item : children())
         if (item.has_value()) all.push_back(item.text());
+    return all;
+}
+
+std::vector<Prefix> Setting::networks() const {
+    std::vector<Prefix> all;
+    for (const std::string& item : texts()) {
+        for (const std::string_view text : split(item, ',')) {
+            const std::optional<Prefix> prefix = parse_prefix(text);
+            if (!prefix) refuse(fmt::format("'{}' is not an address or a network", text));
+            all.push_back(*prefix);
+        }
+    }
     return all;
 }
 

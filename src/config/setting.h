@@ -8,7 +8,12 @@
 #include <utility>
 #include <vector>
 
+#include "base/prefix.h"
+
 namespace hornbill {
+
+// Underscores in keys count as hyphens, as they did in early Suricata.
+bool same_key(std::string_view a, std::string_view b);
 
 // A place in the configuration tree. List items are children named by their position.
 struct ConfigNode {
@@ -18,9 +23,9 @@ struct ConfigNode {
     std::vector<std::unique_ptr<ConfigNode>> children;
     bool is_list = false;
 
-    // Underscores in names count as hyphens, as they did in early Suricata.
     const ConfigNode* find(std::string_view child_name) const;
     ConfigNode& find_or_add(std::string_view child_name);
+    ConfigNode& add_item();
 };
 
 // A typed view of one setting, which may be absent. Each reader takes the default, and throws an
@@ -38,6 +43,8 @@ public:
     bool is_list() const { return present() && node_->is_list; }
     std::string_view name() const { return present() ? std::string_view{node_->name} : ""; }
     const std::string& path() const { return path_; }
+    // "FILE:LINE" or "--set"; empty for a section that only a dotted key implies.
+    std::string_view origin() const { return present() ? std::string_view{node_->origin} : ""; }
 
     // The members of a map or the items of a list, in the file's order.
     std::vector<Setting> children() const;
@@ -48,6 +55,8 @@ public:
     std::string text(std::string_view fallback = {}) const;
     // The items of a list, or the one value.
     std::vector<std::string> texts() const;
+    // The same, as addresses and networks, with commas between them.
+    std::vector<Prefix> networks() const;
     bool boolean(bool fallback) const;
     std::uint64_t integer(std::uint64_t fallback, std::uint64_t highest = UINT32_MAX) const;
     double real(double fallback) const;

@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <bit>
 #include <type_traits>
 
 #include "base/error.h"
@@ -19,18 +18,6 @@ Address address_from(std::string_view text) {
     return *address;
 }
 
-unsigned prefix_length(std::string_view text, const Address& address) {
-    if (const auto mask = parse_address(text); mask && mask->version == 4 && address.version == 4) {
-        const auto bits = static_cast<std::uint32_t>(mask->low);
-        if (std::countl_one(bits) == std::popcount(bits))
-            return static_cast<unsigned>(std::popcount(bits));
-    }
-    const auto length = parse_integer<unsigned>(text);
-    if (!length || *length > (address.version == 4 ? 32U : 128U))
-        throw Error{"'/{}' is not a valid network size", text};
-    return *length;
-}
-
 AddressSet parse_network(std::string_view text) {
     if (const auto [from, to, is_range] = cut(text, '-'); is_range) {
         const Address lowest = address_from(from);
@@ -39,11 +26,11 @@ AddressSet parse_network(std::string_view text) {
             throw Error{"'{}' is not a rising range of addresses", text};
         return {lowest, highest};
     }
-    const auto [base, size, is_network] = cut(text, '/');
-    const Address address = address_from(base);
-    if (!is_network) return {address, address};
-    const unsigned free_bits = (address.version == 4 ? 32U : 128U) - prefix_length(size, address);
-    return {address.with_low_bits(free_bits, false), address.with_low_bits(free_bits, true)};
+    if (const std::optional<Prefix> network = parse_prefix(text))
+        return {network->first, network->last()};
+    const Halves halves = cut(text, '/');
+    address_from(halves.before);
+    throw Error{"'/{}' is not a valid network size", halves.after};
 }
 
 NumberSet parse_port_range(std::string_view text) {

@@ -96,7 +96,7 @@ private:
                 throw Error{"{}: put the whole value in quotes, or YAML drops its '!'", place()};
             into.is_list = true;
             while (next() != YAML_SEQUENCE_END_EVENT)
-                read_value(event_.type, add_item(into), depth + 1);
+                read_value(event_.type, into.add_item(), depth + 1);
         } else {
             anchor = text_of(event_.data.mapping_start.anchor);
             while (next() != YAML_MAPPING_END_EVENT) read_member(into, depth + 1);
@@ -165,12 +165,6 @@ private:
         }
     }
 
-    static ConfigNode& add_item(ConfigNode& list) {
-        list.children.push_back(std::make_unique<ConfigNode>());
-        list.children.back()->name = std::to_string(list.children.size() - 1);
-        return *list.children.back();
-    }
-
     void copy(const ConfigNode& from, ConfigNode& to, std::size_t depth) {
         count_node(depth);
         loader_.copied_bytes_ += from.name.size() + from.value.size();
@@ -181,7 +175,7 @@ private:
         to.origin = from.origin;
         to.is_list = from.is_list;
         for (const auto& child : from.children) {
-            ConfigNode& added = add_item(to);
+            ConfigNode& added = to.add_item();
             added.name = child->name;
             copy(*child, added, depth + 1);
         }

@@ -66,8 +66,9 @@ Defragmenter::Defragmenter(const Setting& config)
       max_pieces_{read_fragment_limit(config["defrag.max-frags"])},
       tracks_vlans_{config["vlan.use-for-tracking"].boolean(true)} {
     for (const auto& [name, hosts] : config["defrag.host-config"].named_items())
-        host_timeouts_.assign(hosts["address"],
-                              read_fragment_timeout(hosts["timeout"], default_timeout_));
+        for (const Prefix& network : hosts["address"].networks())
+            host_timeouts_.assign(network,
+                                  read_fragment_timeout(hosts["timeout"], default_timeout_));
 }
 
 std::optional<Layer> Defragmenter::add(const Packet& fragment, DecodeEvents& events,
@@ -123,7 +124,7 @@ Defragmenter::Datagrams::iterator Defragmenter::datagram_of(const Packet& fragme
             .key = key,
             .content{memory_, policies_.of(ends.destination)},
             .headers = ByteBuffer{memory_},
-            .timeout = host_timeouts_.find(ends.destination, default_timeout_),
+            .timeout = host_timeouts_.find(ends.destination).value_or(default_timeout_),
         });
         index_.emplace(key, std::prev(datagrams_.end()));
     }

@@ -28,7 +28,10 @@ HostPolicy policy_named_by(const Setting& list) {
 }  // namespace
 
 HostPolicies::HostPolicies(const Setting& section) {
-    for (const Setting& list : section.children()) policies_.assign(list, policy_named_by(list));
+    for (const Setting& list : section.children()) {
+        const HostPolicy policy = policy_named_by(list);
+        for (const Prefix& network : list.networks()) policies_.assign(network, policy);
+    }
 }
 
 }  // namespace hornbill

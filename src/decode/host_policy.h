@@ -4,7 +4,8 @@
 
 #include <cstdint>
 
-#include "decode/prefix_map.h"
+#include "base/prefix.h"
+#include "config/setting.h"
 
 namespace hornbill {
 
@@ -32,7 +33,9 @@ public:
     explicit HostPolicies(const Setting& section);
 
     // The longest prefix wins.
-    HostPolicy of(const Address& host) const { return policies_.find(host, HostPolicy::bsd); }
+    HostPolicy of(const Address& host) const {
+        return policies_.find(host).value_or(HostPolicy::bsd);
+    }
 
 private:
     PrefixMap<HostPolicy> policies_;

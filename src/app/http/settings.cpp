@@ -54,10 +54,6 @@ Settings settings_of(const Setting& section, const Group& group, const Demand& d
     return settings;
 }
 
-constexpr std::uint64_t low_bits(unsigned count) {
-    return count >= 64 ? UINT64_MAX : (std::uint64_t{1} << count) - 1;
-}
-
 }  // namespace
 
 char read_character(const Setting& setting) {
@@ -75,35 +71,14 @@ ServerTable::ServerTable(const Setting& section, const Demand& demand) {
     groups_.push_back(settings_of(usual, group_rows.read(usual), demand));
     for (const auto& [name, own] : section["libhtp.server-config"].named_items()) {
         const Group group = group_rows.read(own);
-        for (const std::string& text : group.addresses.texts())
-            networks_.push_back(read_network(group.addresses, text, groups_.size()));
+        for (const Prefix& network : group.addresses.networks())
+            networks_.insert(network, groups_.size());
         groups_.push_back(settings_of(own, group, demand));
     }
-    std::ranges::stable_sort(networks_, std::greater{}, &Network::prefix_length);
-}
-
-ServerTable::Network ServerTable::read_network(const Setting& list, std::string_view text,
-                                               std::size_t group) {
-    const Halves parts = cut(text, '/');
-    const std::optional<Address> address = parse_address(parts.before);
-    const unsigned bits = address && address->version == 4 ? 32 : 128;
-    const auto length = parts.found ? parse_integer<unsigned>(parts.after) : bits;
-    if (!address || !length || *length > bits)
-        list.refuse("'" + printable(text) + "' is not an address or a network");
-
-    const unsigned host_bits = bits - *length;
-    const std::uint64_t high = low_bits(host_bits > 64 ? host_bits - 64 : 0);
-    const std::uint64_t low = low_bits(host_bits);
-    return {.lowest = {address->version, address->high & ~high, address->low & ~low},
-            .highest = {address->version, address->high | high, address->low | low},
-            .prefix_length = *length,
-            .group = group};
 }
 
 const Settings& ServerTable::settings_for(const Address& server) const {
-    for (const Network& network : networks_)
-        if (network.lowest <= server && server <= network.highest) return groups_[network.group];
-    return groups_.front();
+    return groups_[networks_.find(server).value_or(0)];
 }
 
 }  // namespace hornbill::http

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "base/address.h"
+#include "base/prefix.h"
 #include "protocol/protocol.h"
 
 namespace hornbill::http {
@@ -66,16 +66,8 @@ public:
     const Settings& settings_for(const Address& server) const;
 
 private:
-    struct Network {
-        Address lowest, highest;
-        unsigned prefix_length;
-        std::size_t group;
-    };
-
-    static Network read_network(const Setting& list, std::string_view text, std::size_t group);
-
-    std::vector<Settings> groups_;   // the default comes first
-    std::vector<Network> networks_;  // longest prefix first
+    std::vector<Settings> groups_;     // the default comes first
+    PrefixMap<std::size_t> networks_;  // their groups
 };
 
 }  // namespace hornbill::http

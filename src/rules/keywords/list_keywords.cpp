@@ -109,7 +109,7 @@ void parse_ip_reputation(RuleBuilder& builder, std::string_view text) {
     arguments.finish();
     builder.rule.packet_tests.push_back(address_test(
         side, [unlisted, &scores, wanted = Comparison{comparison, 127}](const Address& address) {
-            const auto score = scores.of(address);
+            const auto score = scores.find(address);
             return score ? !unlisted && wanted.holds(*score) : unlisted;
         }));
 }

@@ -7,26 +7,6 @@
 
 namespace hornbill {
 
-bool Scores::add(std::string_view network, std::uint8_t score) {
-    const auto [base, length, has_length] = cut(network, '/');
-    const auto address = parse_address(base);
-    if (!address) return false;
-    const unsigned bits = address->version == 4 ? 32 : 128;
-    const auto prefix = has_length ? parse_integer<unsigned>(length) : bits;
-    if (!prefix || *prefix > bits) return false;
-    const unsigned host_bits = bits - *prefix;
-    networks_[host_bits][address->with_low_bits(host_bits, false)] = score;
-    return true;
-}
-
-std::optional<std::uint8_t> Scores::of(const Address& address) const {
-    for (const auto& [host_bits, scores] : networks_)
-        if (const auto found = scores.find(address.with_low_bits(host_bits, false));
-            found != scores.end())
-            return found->second;
-    return std::nullopt;
-}
-
 Reputation::Reputation(const RuleSettings& settings, Warnings& warnings) {
     if (settings.reputation_categories.empty()) return;
     const auto read = [&](std::string path, std::string_view expected, auto add) {
@@ -54,7 +34,10 @@ bool Reputation::add_score(std::string_view line) {
     if (columns.size() < 3) return false;
     const auto category = parse_integer<std::uint8_t>(columns[1]);
     const auto score = parse_integer<std::uint8_t>(columns[2]);
-    return category && score && *score <= 127 && scores_[*category].add(columns[0], *score);
+    const auto network = parse_prefix(columns[0]);
+    if (!network || !category || !score || *score > 127) return false;
+    scores_[*category].assign(*network, *score);
+    return true;
 }
 
 const Scores& Reputation::category(std::string_view name) const {

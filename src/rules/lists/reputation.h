@@ -5,24 +5,14 @@
 #include <optional>
 #include <string>
 
-#include "base/address.h"
+#include "base/prefix.h"
 #include "rules/list_file.h"
 #include "rules/settings.h"
 
 namespace hornbill {
 
 // Scores of hosts and networks in one category.
-class Scores {
-public:
-    // Returns false if the text is no address or network.
-    bool add(std::string_view network, std::uint8_t score);
-    // That of the smallest network that holds the address.
-    std::optional<std::uint8_t> of(const Address& address) const;
-
-private:
-    // By the number of host bits, and then by the network's first address.
-    std::map<unsigned, std::map<Address, std::uint8_t>> networks_;
-};
+using Scores = PrefixMap<std::uint8_t>;
 
 // The IP reputation files that the configuration names.
 class Reputation {
