@@ -1,6 +1,7 @@
 // Passwords are logged only with `passwords: yes` under their EVE type, and never in alerts.
 #pragma once
 
+#include "base/json.h"
 #include "base/text.h"
 #include "config/row.h"
 
@@ -18,6 +19,11 @@ inline constexpr auto password_rows = table_of<Discretion>({
 inline bool wants_passwords(const Setting& options) {
     return password_rows.read(options).shows_passwords;
 }
+
+inline constexpr Bytes redacted = "[redacted]";
+
+// Writes the text with that mark in place of `size` bytes from `start` on.
+void write_redacted(JsonWriter& json, Bytes text, std::size_t start, std::size_t size);
 
 // Whether a server's reply quotes a secret, as in `500 'PASS sesame': not understood`.
 constexpr bool quotes(std::string_view reply, std::string_view secret) {

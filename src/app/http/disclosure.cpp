@@ -2,31 +2,25 @@
 
 #include <algorithm>
 #include <array>
-#include <cstddef>
 #include <initializer_list>
-#include <memory_resource>
 
+#include "app/common/secrets.h"
 #include "app/http/syntax.h"
 
 namespace hornbill::http {
 
 namespace {
 
-constexpr Bytes redacted = "[redacted]";
-
 bool is_any_of(Bytes name, std::initializer_list<Bytes> names) {
     return std::ranges::any_of(names, [&](Bytes each) { return equals_nocase(name, each); });
 }
 
-// Writes the text with a mark in place of `size` bytes from `start` on.
-void write_redacted(JsonWriter& json, Bytes text, std::size_t start, std::size_t size) {
-    // Only a long text needs an allocation.
-    std::array<std::byte, 1024> space{};
-    std::pmr::monotonic_buffer_resource memory{space.data(), space.size()};
-    ByteBuffer shown{memory};
-    for (const Bytes part : {first(text, start), redacted, after(text, start + size)})
-        shown.append(part);
-    json.text(shown.view());
+// Services name their own fields, such as X-Api-Key and X-Amz-Security-Token.
+bool names_a_secret(Bytes name) {
+    const auto words = std::to_array<Bytes>({"token", "api-key", "apikey", "secret", "password"});
+    return is_any_of(name, {"cookie", "set-cookie"}) || std::ranges::any_of(words, [&](Bytes word) {
+               return equals_nocase(last(name, word.size()), word);
+           });
 }
 
 }  // namespace
@@ -60,7 +54,7 @@ void Disclosure::write_url(JsonWriter& json, Bytes url) const {
 
 void Disclosure::write_value(JsonWriter& json, Direction direction, Bytes name, Bytes value) const {
     const bool hides = !shows_passwords && !asks_for(direction, name);
-    if (hides && is_any_of(name, {"cookie", "set-cookie"})) {
+    if (hides && names_a_secret(name)) {
         json.text(redacted);
     } else if (hides && is_any_of(name, {"authorization", "proxy-authorization"})) {
         const Halves scheme = cut(value, ' ');

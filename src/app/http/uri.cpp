@@ -175,10 +175,11 @@ UriParts split_uri(Bytes uri) {
         parts.scheme = scheme.before;
         uri = scheme.after;
         if (Bytes rest = uri; consume(rest, "//")) {
-            const Halves user = cut(take_while(rest, is_in_authority), '@');
-            if (user.found) {
-                parts.credentials = user.before;
-                uri = after(uri, user.before.size() + 3);
+            // As for browsers, it is the last that ends the credentials.
+            const Bytes authority = take_while(rest, is_in_authority);
+            if (const std::size_t at = authority.rfind('@'); at != Bytes::npos) {
+                parts.credentials = first(authority, at);
+                uri = after(uri, at + 3);
             }
         }
         parts.authority = take_authority(uri);

@@ -59,7 +59,7 @@ Found host(const Transaction& transaction, const BufferRequest& wanted) {
     ByteBuffer joined{wanted.scratch.memory()};
     Found name = raw_host(transaction, {wanted.direction, 0, joined});
     if (!name) return std::nullopt;
-    if (const Halves user = cut(*name, '@'); user.found) name = user.after;
+    if (const std::size_t at = name->rfind('@'); at != Bytes::npos) name = after(*name, at + 1);
     const std::size_t end = name->find(':', name->starts_with('[') ? name->find(']') : 0);
     for (const char c : first(*name, end)) wanted.scratch.append(to_lower(c));
     return wanted.scratch.view();

@@ -64,22 +64,34 @@ constexpr auto buffers = std::to_array<StickyBuffer>({
      several},
 });
 
+// A URI may have a password, as in sip:user:password@host (RFC 3261, section 19.1.1).
+void write_with_uri(JsonWriter& json, Bytes key, Bytes text, bool shows_passwords) {
+    const std::size_t colon = text.find(':', text.find(':') + 1), at = text.rfind('@');
+    json.key(key);
+    if (shows_passwords || at == Bytes::npos || colon > at) {
+        json.text(text);
+    } else {
+        write_redacted(json, text, colon + 1, at - colon - 1);
+    }
+}
+
+template <bool shows_passwords>
 void write_message(JsonWriter& json, const Transaction& transaction) {
     const Message& message = as_message(transaction);
     const StartLine& start = message.start;
     json.open("sip");
     if (message.only_direction == Direction::to_server) {
         json.text("method", start.method);
-        json.text("uri", start.uri);
+        write_with_uri(json, "uri", start.uri, shows_passwords);
         json.text("version", start.version);
-        json.text("request_line", start.text);
+        write_with_uri(json, "request_line", start.text, shows_passwords);
     } else {
         json.text("version", start.version);
         json.text("code", start.code);
         json.text("reason", start.reason);
         json.text("response_line", start.text);
     }
-    if (!message.description.empty()) sdp::write(json, message.description);
+    if (!message.description.empty()) sdp::write(json, message.description, shows_passwords);
     json.close();
 }
 
@@ -95,8 +107,8 @@ constinit const Protocol protocol{
     .frames = frame_names,
     .buffers = buffers,
     .configure = configure,
-    .make_recorder = make_plain_recorder<write_message>,
-    .make_describer = make_plain_describer<write_message>,
+    .make_recorder = make_discreet_recorder<write_message<true>, write_message<false>>,
+    .make_describer = make_plain_describer<write_message<false>>,
 };
 
 }  // namespace hornbill::sip

@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 
 #include "testing/cuts.h"
+#include "testing/secrets.h"
 
 namespace hornbill::sip {
 namespace {
@@ -41,6 +42,16 @@ TEST(SipRecognition, GoesByTheWholeLine) {
                              {{ringing, to_server, udp, false}, Recognition::no},
                              {{ringing, to_server, udp, false, true}, Recognition::reversed}})
         EXPECT_EQ(protocol.recognise(each.sample), each.expected) << each.sample.bytes;
+}
+
+TEST(SipRecord, HasPasswordsAndKeysOnlyIfAsked) {
+    ParserRig rig{protocol, over_udp};
+    rig.client(
+        "INVITE sip:bob:open@a.test:5060 SIP/2.0\r\n\r\nv=0\r\nk=clear:sesame\r\n"
+        "m=audio 4 RTP/SAVP 0\r\na=crypto:1 AES inline:master\r\na=ice-pwd:frost\r\n");
+    for (const char* secret : {"open", "sesame", "master", "frost"})
+        expect_logged_only_if_asked(protocol, rig, secret);
+    EXPECT_THAT(rig.records(), HasSubstr(R"("uri":"sip:bob:[redacted]@a.test:5060")"));
 }
 
 TEST(SipBuffers, KnowCompactFoldedAndRepeatedHeaders) {

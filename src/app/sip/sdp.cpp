@@ -1,5 +1,6 @@
 #include "app/sip/sdp.h"
 
+#include "app/common/secrets.h"
 #include "base/text.h"
 
 namespace hornbill::sip::sdp {
@@ -32,12 +33,36 @@ void write_all(JsonWriter& json, JsonWriter::Key key, Bytes section, char type) 
     json.close_array();
 }
 
+// Keys for the media (RFC 8866, 5.12; RFC 4568; RFC 4567) and ICE's password (RFC 8839, 5.4) follow
+// a colon.
+void write_value(JsonWriter& json, Bytes value, bool is_secret) {
+    const std::size_t colon = value.find(':');
+    if (is_secret && colon != Bytes::npos) {
+        write_redacted(json, value, colon + 1, value.size());
+    } else {
+        json.text(value);
+    }
+}
+
+bool holds_a_key(Bytes attribute) {
+    const Bytes name = cut(attribute, ':').before;
+    return name == "crypto" || name == "key-mgmt" || name == "ice-pwd";
+}
+
 // What the session and each medium may have.
-void write_common(JsonWriter& json, Bytes section) {
+void write_common(JsonWriter& json, Bytes section, bool shows_keys) {
     write_first(json, "connection_data", section, 'c');
     write_all(json, "bandwidths", section, 'b');
-    write_first(json, "encryption_key", section, 'k');
-    write_all(json, "attributes", section, 'a');
+    if (Bytes rest = section; const std::optional<Bytes> key = take_value(rest, 'k')) {
+        json.key("encryption_key");
+        write_value(json, *key, !shows_keys);
+    }
+    std::optional<Bytes> attribute = take_value(section, 'a');
+    if (!attribute) return;
+    json.open_array("attributes");
+    for (; attribute; attribute = take_value(section, 'a'))
+        write_value(json, *attribute, !shows_keys && holds_a_key(*attribute));
+    json.close_array();
 }
 
 void write_times(JsonWriter& json, Bytes session) {
@@ -54,7 +79,7 @@ void write_times(JsonWriter& json, Bytes session) {
     json.close_array();
 }
 
-void write_media(JsonWriter& json, Bytes media) {
+void write_media(JsonWriter& json, Bytes media, bool shows_keys) {
     if (media.empty()) return;
     json.open_array("media_descriptions");
     while (!media.empty()) {
@@ -62,7 +87,7 @@ void write_media(JsonWriter& json, Bytes media) {
         json.open();
         write_first(json, "media", medium, 'm');
         write_first(json, "media_info", medium, 'i');
-        write_common(json, medium);
+        write_common(json, medium, shows_keys);
         json.close();
     }
     json.close_array();
@@ -82,7 +107,7 @@ std::optional<Line> take_line(Bytes& text) {
 
 bool is_description(Bytes body) { return body.starts_with("v=0\r\n") || body.starts_with("v=0\n"); }
 
-void write(JsonWriter& json, Bytes description) {
+void write(JsonWriter& json, Bytes description, bool shows_keys) {
     const Bytes session = take_section(description, 'm');
     json.open("sdp");
     write_first(json, "origin", session, 'o');
@@ -93,8 +118,8 @@ void write(JsonWriter& json, Bytes description) {
     write_first(json, "phone_number", session, 'p');
     write_times(json, session);
     write_first(json, "timezone", session, 'z');
-    write_common(json, session);
-    write_media(json, description);
+    write_common(json, session, shows_keys);
+    write_media(json, description, shows_keys);
     json.close();
 }
 

@@ -19,6 +19,6 @@ std::optional<Line> take_line(Bytes& text);
 bool is_description(Bytes body);
 
 // Adds the `sdp` object.
-void write(JsonWriter& json, Bytes description);
+void write(JsonWriter& json, Bytes description, bool shows_keys);
 
 }  // namespace hornbill::sip::sdp
