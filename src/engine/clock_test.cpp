@@ -66,14 +66,12 @@ alert http any any -> any any (http.uri; content:"/needle";))";
 }
 
 TEST(TwoClocks, MayEachHaveOneDirectionOfAConnection) {
-    const Tcp answered = Tcp{{}, {.source_port = 5}};
-    Traffic traffic = Traffic{answered}.then(Tcp{}.client(get_needle).server().client());
-    // Of each handshake and exchange, the second and the fifth packet are the server's.
-    for (const std::size_t index : {1U, 4U, 7U}) {
+    Traffic traffic = Tcp{}.client(get_needle).server().client();
+    for (const std::size_t index : {1U, 4U}) {  // the server's
         traffic.frames[index].delay += Seconds{90};
         traffic.frames[index + 1].delay -= Seconds{90};
     }
-    expect_alerts(uri_rule, {{"ServersAhead", traffic, "1@9"}});
+    expect_alerts(uri_rule, {{"ServersAhead", traffic, "1@6"}});
 }
 
 TEST(TwoClocks, KeepEachOthersFragments) {

@@ -23,8 +23,11 @@ TEST(Recognition, TheWholeLineTellsProtocolsThatShareAVerb) {
              {"INFO", "failed", "failed"},
              {"PUBLISH news hello", "failed", "failed"},
              {"GET key", "failed", "failed"},
+             {"GET a/b", "failed", "failed"},
+             {"get /key", "failed", "failed"},
+             {"get /key http/1.1", "http", "failed"},
              {"GET /key", "http", "failed"},
-             {"CONNECT {\"verbose\":false}", "failed", "failed"},
+             {"CONNECT {\"user\":\"a/b\"}", "failed", "failed"},
              {"CONNECT a.test:443 HTTP/1.1", "http", "failed"},
          }) {
         const std::string message = line + "\r\n\r\n";

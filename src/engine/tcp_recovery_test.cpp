@@ -169,6 +169,27 @@ TEST(TcpRecovery, AFlowThatIsPickedUpWaitsForItsFirstAnswer) {
               5000);
 }
 
+TEST(TcpRecovery, DataThatIsReadAtOnceCountsAsEstablished) {
+    const auto fast_open = [](const std::string& options) {
+        return Tcp{{}, {.options = options, .payload = get_needle}}.server(empty_response).client();
+    };
+    const std::string cookie = std::string{"\x22\x06"} + "cook";
+    for (const std::string_view rule :
+         {needle_rule,
+          R"(alert http any any -> any any (flow:established; http.uri; content:"needle";))"})
+        for (const auto& [name, traffic, expected, yaml] : std::initializer_list<TcpCase>{
+                 {"PickedUp", needle_exchange().without_first(3), "1", pick_up_all},
+                 {"PickedUpInline", needle_exchange().without_first(3), "1",
+                  "stream: {midstream: yes, inline: yes}"},
+                 {"FastOpenInline", fast_open(cookie), "1", inline_mode},
+                 {"FastOpenWithoutACookie", fast_open(""), "1", pick_up_all},
+                 {"NoSynAckInline", without_packet(Tcp{}.client(get_needle), 2), "1", inline_mode},
+             })
+            EXPECT_EQ(inspect(rule, traffic, {yaml}).column("alert", "alert.signature_id"),
+                      expected)
+                << name << ": " << rule;
+}
+
 TEST(TcpRecovery, RulesSeeTheEndOfAFileWhoeverClosesFirst) {
     const Tcp download = Tcp{}.client(get_needle).server("HTTP/1.0 200 OK\r\n\r\n123456").client();
     constexpr auto rule = "alert http any any -> any any (filesize:6;)";

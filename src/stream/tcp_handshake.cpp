@@ -152,7 +152,7 @@ bool TcpTracker::on_syn_sent(Segment& segment) {
         return false;
     }
     if (!segment.has(tcp_flag::ack)) return false;
-    if (!settings_.one_sided) return on_ack_without_syn_ack(segment);
+    if (!is_one_sided()) return on_ack_without_syn_ack(segment);
     if (segment.sequence != segment.own.next) return segment.refuse("3whs_async_wrong_seq");
     pick_up(segment);
     state_ = TcpState::established;
@@ -164,14 +164,14 @@ bool TcpTracker::on_ack_without_syn_ack(Segment& segment) {
     const TcpSender& client = senders.to_server;
     TcpSender& server = senders.to_client;
     if (segment.from_client()) {
-        if (follows_closely(segment.sequence, client.acked) &&
-            !std::exchange(client_confirmed_, true))
-            start_at(server, segment.ack);
+        if (!follows_closely(segment.sequence, client.acked)) return false;
+        if (!std::exchange(client_confirmed_, true)) start_at(server, segment.ack);
+        // Inline, data cannot wait for the server's word.
+        if (segment.size == 0 || !settings_.inline_inspection) return false;
+    } else if (!client_confirmed_ || !follows_closely(segment.ack, client.acked) ||
+               !follows_closely(segment.sequence, server.acked)) {
         return false;
     }
-    if (!client_confirmed_ || !follows_closely(segment.ack, client.acked) ||
-        !follows_closely(segment.sequence, server.acked))
-        return false;
     guess_options(segment);
     accept(segment);
     segment.peer.next = std::max(segment.peer.next, segment.peer.acked);

@@ -46,7 +46,7 @@ struct TcpSender {
     // Whether the number could belong to this connection.
     bool spans(Sequence sequence) const {
         return sequence >= acked - std::max<std::uint32_t>(window, UINT16_MAX) &&
-               sequence <= std::max(window_end, next);
+               sequence <= std::max(window_end, next + UINT16_MAX);
     }
 
     Sequence initial, next, acked;

@@ -259,7 +259,9 @@ void Worker::follow_tcp(TrackedFlow& flow, PacketContext& context) {
     const TcpSession::Delivery delivery =
         tcp.receive(packet, context.direction, context.stream_events);
     flow.state = flow_state_of(tcp.tracker.state());
-    if (ends_handshake && tcp.tracker.is_established() && !packet.payload.empty())
+    // Rules get no other look at data that is read at once, as in a SYN or a flow's first packet.
+    if ((ends_handshake && tcp.tracker.is_established() && !packet.payload.empty()) ||
+        (delivery.offset && delivery.parse_own))
         context.established = true;
     if (delivery.invalid) refuse_segment(context);
     if (context.stream_events.has("reassembly_insert_memcap"))

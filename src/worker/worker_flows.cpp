@@ -12,6 +12,11 @@ bool starts_anew(const TrackedFlow& flow, const Packet& packet) {
     return !packet.tcp.has(tcp_flag::ack | tcp_flag::fin | tcp_flag::rst);
 }
 
+// It may be the first packet of another capture point, whose clock is ahead.
+bool is_first_answer(const TrackedFlow& flow, const Packet& packet) {
+    return flow.tcp && flow.traffic[flow.direction_of(packet.ends)].packets == 0;
+}
+
 bool answers_stray(const TrackedFlow& flow, const Packet& packet) {
     return flow.tcp && flow.tcp->tracker.has_strays() && packet.is_tcp() &&
            flow.tcp->tracker.answers_stray(packet, flow.direction_of(packet.ends));
@@ -47,7 +52,7 @@ TrackedFlow* Worker::flow_of(const Prepared& prepared) {
     const Packet& packet = prepared.packet;
     bool agreed = false;
     if (TrackedFlow* flow = flows_.find(*prepared.key, prepared.hash)) {
-        const bool stale = flows_.is_stale(*flow, packet.time());
+        const bool stale = flows_.is_stale(*flow, packet.time()) && !is_first_answer(*flow, packet);
         agreed = answers_stray(*flow, packet);
         if (!stale && !agreed && !starts_anew(*flow, packet)) [[likely]]
             return flow;

@@ -1,7 +1,7 @@
 // Passwords are logged only with `passwords: yes` under their EVE type, and never in alerts.
 #pragma once
 
-#include "base/json.h"
+#include "codec/json.h"
 #include "base/text.h"
 #include "config/row.h"
 

@@ -521,7 +521,7 @@ TEST(HttpRawInspection, IsAskedForWhenBodyIsDue) {
 TEST(HttpRecognition, NeedsAMethodOrAVersion) {
     using enum Recognition;
     const std::vector<std::tuple<Bytes, Direction, Recognition>> samples{
-        {"GET /", to_server, yes},          {"propfind\t/", to_server, yes},
+        {"GET /", to_server, yes},          {"propfind\thttp", to_server, yes},
         {"GET", to_server, undecided},      {"GETS ", to_server, no},
         {"HTTP/1.0", to_client, yes},       {"HTTP/1.", to_client, undecided},
         {"HTTP/1.1 ", to_server, reversed}, {"PUT /", to_client, reversed},

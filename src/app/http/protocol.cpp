@@ -46,16 +46,18 @@ private:
 };
 
 // Other protocols have the same verbs: OPTIONS is also SIP's, GET Redis's and CONNECT that of NATS.
-// The line of one that has HTTP's syntax, such as RTSP, counts, since rules for HTTP rely on that.
-Recognition follows_known_method(Bytes rest) {
+// Those that have HTTP's syntax count, since rules for HTTP rely on that.
+Recognition follows_known_method(Bytes method, Bytes rest) {
     constexpr std::size_t longest_foreign_line = 1024;
-    if (rest.starts_with('/')) return Recognition::yes;
+    if ((rest.starts_with('/') && is_upper(method.front())) || starts_with_nocase(rest, "http"))
+        return Recognition::yes;
     const Halves line = cut(first(rest, longest_foreign_line), '\n');
     if (!line.found)
         return rest.size() < longest_foreign_line ? Recognition::undecided : Recognition::yes;
-    const bool is_foreign =
-        line.before.find('/') == Bytes::npos || trim(line.before).ends_with(" SIP/2.0");
-    return is_foreign ? Recognition::no : Recognition::yes;
+    const bool names_version = std::ranges::any_of(
+        std::array{"http/", "rtsp/", "icap/"},
+        [&](Bytes protocol) { return contains_loosely(line.before, protocol); });
+    return names_version ? Recognition::yes : Recognition::no;
 }
 
 // Extensions bring their own methods, in capitals by convention (RFC 9110, section 9.1).
@@ -73,7 +75,7 @@ Recognition opens_request(Bytes bytes) {
         if (bytes.size() <= method.size()) {
             undecided = undecided || starts_with_nocase(method, bytes);
         } else if (is_blank(bytes[method.size()]) && starts_with_nocase(bytes, method)) {
-            return follows_known_method(after(bytes, method.size() + 1));
+            return follows_known_method(bytes, after(bytes, method.size() + 1));
         }
     }
     if (undecided) return Recognition::undecided;
