@@ -1,26 +1,76 @@
 #include "base/stats.h"
 
-namespace hornbill {
+#include <stdexcept>
 
-void Stats::raise_to(std::string_view name, std::uint64_t peak) {
-    std::uint64_t& highest = peaks_[std::string{name}];
-    highest = std::max(highest, peak);
-    values_[std::string{name}] = highest;
+namespace hornbill {
+namespace {
+
+// These are listed only in a run that has their part.
+constexpr auto optional_prefixes = std::to_array<std::string_view>(
+    {"capture.kernel_ifdrops", "capture.", "ips.", "pcap_log.", "thread.", "detect.rules_"});
+
+bool is_family(std::string_view name) { return name.find('*') != std::string_view::npos; }
+
+std::size_t rank_of(const CounterRow* row) {
+    const bool is_of_protocol = row->name.starts_with("app_layer.") && is_family(row->name);
+    return static_cast<std::size_t>(
+        std::ranges::find(counter_names, is_of_protocol ? "app_layer.flow.*" : row->name) -
+        counter_names.begin());
+}
+
+}  // namespace
+
+const CounterRow& counter_named(std::string_view name) {
+    const auto* found = std::ranges::find(counter_table, name, &CounterRow::name);
+    if (found == counter_table.end()) throw std::logic_error{std::string{name} + " is no counter"};
+    return *found;
+}
+
+void Stats::add(Counter family, std::string_view label, std::uint64_t count) {
+    std::string name{family.name()};
+    name.replace(name.find('*'), 1, label);
+    add(counter_table[family.index()], std::move(name), count);
+}
+
+void Stats::add(const CounterRow& row, std::string name, std::uint64_t count) {
+    const auto [place, is_new] = places_.try_emplace(name, entries_.size());
+    if (is_new) entries_.push_back({&row, std::move(name), 0});
+    std::uint64_t& value = entries_[place->second].value;
+    value = row.kind == CounterRow::Kind::peak ? std::max(value, count) : value + count;
 }
 
 void Stats::merge(const Stats& other) {
-    for (const auto& [name, value] : other.values_) {
-        if (other.peaks_.contains(name)) {
-            raise_to(name, value);
-        } else {
-            add(name, value);
-        }
-    }
+    for (const auto& [row, name, value] : other.entries_) add(*row, name, value);
 }
 
-std::uint64_t Stats::operator[](std::string_view name) const {
-    const auto found = values_.find(name);
-    return found == values_.end() ? 0 : found->second;
+std::uint64_t Stats::named(std::string_view name) const {
+    const auto found = places_.find(name);
+    return found == places_.end() ? 0 : entries_[found->second].value;
+}
+
+std::vector<Stats::Entry> Stats::entries() const {
+    const auto is_expected = [&](std::string_view name) {
+        const auto* prefix = std::ranges::find_if(
+            optional_prefixes, [&](std::string_view each) { return name.starts_with(each); });
+        if (prefix == optional_prefixes.end()) return true;
+        const auto reported = places_.lower_bound(*prefix);
+        return reported != places_.end() && reported->first.starts_with(*prefix);
+    };
+    std::multimap<std::size_t, Entry> ranked;
+    for (const Entry& entry : entries_) ranked.emplace(rank_of(entry.row), entry);
+    for (const CounterRow& row : counter_table)
+        if (!is_family(row.name) && !places_.contains(row.name) && is_expected(row.name))
+            ranked.emplace(rank_of(&row), Entry{&row, std::string{row.name}, 0});
+
+    std::vector<Entry> all;
+    all.reserve(ranked.size());
+    for (auto& [rank, entry] : ranked) all.push_back(std::move(entry));
+    return all;
+}
+
+void Counters::report(Stats& stats) const {
+    for (std::size_t index = 0; index < values_.size(); ++index)
+        if (values_[index] != 0) stats.add(counter_table[index], values_[index]);
 }
 
 }  // namespace hornbill

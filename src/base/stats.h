@@ -3,51 +3,86 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <string>
 #include <string_view>
+#include <vector>
 
+#include "base/counter_table.h"
 #include "base/named.h"
 
 namespace hornbill {
 
-// A snapshot of counters by dotted name, summed over the threads that reported.
+inline constexpr auto counter_names = [] {
+    std::array<std::string_view, counter_table.size()> names;
+    std::ranges::transform(counter_table, names.begin(), &CounterRow::name);
+    return names;
+}();
+
+// A name in the table of counters. Any other does not compile.
+using Counter = Named<counter_names>;
+
+// For a name that is put together. It must be in the table.
+const CounterRow& counter_named(std::string_view name);
+
+// A snapshot of counters, summed over the threads that reported.
 class Stats {
 public:
-    using Values = std::map<std::string, std::uint64_t, std::less<>>;
+    struct Entry {
+        const CounterRow* row;
+        std::string name;  // with its label
+        std::uint64_t value;
+    };
 
-    void add(std::string_view name, std::uint64_t count) { values_[std::string{name}] += count; }
-    void raise_to(std::string_view name, std::uint64_t peak);
+    void add(Counter counter, std::uint64_t count) { add(counter_table[counter.index()], count); }
+    // The row must outlive the snapshot.
+    void add(const CounterRow& row, std::uint64_t count) { add(row, std::string{row.name}, count); }
+    // For a row with a `*`.
+    void add(Counter family, std::string_view label, std::uint64_t count);
     void merge(const Stats& other);
 
-    std::uint64_t operator[](std::string_view name) const;
-    const Values& values() const { return values_; }
+    std::uint64_t operator[](Counter counter) const { return named(counter.name()); }
+    std::uint64_t named(std::string_view name) const;
+    // In the table's order, with a 0 for those that were not reported. The families of `app_layer`
+    // are as one row, and labels keep the order in which they were added.
+    std::vector<Entry> entries() const;
 
 private:
-    Values values_;
-    Values peaks_;  // those that merge by maximum
+    void add(const CounterRow& row, std::string name, std::uint64_t count);
+
+    std::vector<Entry> entries_;
+    std::map<std::string, std::size_t, std::less<>> places_;
 };
 
-// One thread's counters: `counters["tcp.syn"]++` costs one increment.
-template <const auto& names>
+// What one part of one thread has counted: `++counters["tcp.syn"]` costs one increment.
 class Counters {
 public:
-    std::uint64_t& operator[](Named<names> name) { return values_[name.index()]; }
-    std::uint64_t operator[](Named<names> name) const { return values_[name.index()]; }
+    std::uint64_t& operator[](Counter counter) { return values_[counter.index()]; }
+    std::uint64_t operator[](Counter counter) const { return values_[counter.index()]; }
 
-    std::uint64_t at(std::size_t index) const { return values_[index]; }
+    void report(Stats& stats) const;
 
+private:
+    std::array<std::uint64_t, counter_table.size()> values_{};
+};
+
+// How often each of a table of events has been raised.
+template <const auto& names>
+class EventCounts {
+public:
     void count_each(const NamedSet<names>& set) {
-        set.for_each([&](std::size_t index) { ++values_[index]; });
+        set.for_each([&](std::size_t index) { ++counts_[index]; });
     }
 
-    void report(Stats& stats, const std::string& prefix = {}) const {
-        for (std::size_t i = 0; i < names.size(); ++i)
-            stats.add(prefix + std::string{names[i]}, values_[i]);
+    template <typename Visit>
+    void for_each(Visit visit) const {
+        for (std::size_t index = 0; index < names.size(); ++index)
+            visit(names[index], counts_[index]);
     }
 
 private:
-    std::array<std::uint64_t, names.size()> values_{};
+    std::array<std::uint64_t, names.size()> counts_{};
 };
 
 }  // namespace hornbill

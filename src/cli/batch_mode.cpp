@@ -54,7 +54,7 @@ private:
             messages_.notice("{}: {} packets, {} flows, {} alerts", job.capture.path,
                              stats["decoder.pkts"], stats["flow.total"], stats["detect.alert"]);
         };
-        LimitWatch limits{messages_};
+        BlindSpots limits{messages_};
         see_through({settings, pipeline, logs, limits}, work, sum_up, messages_);
     }
 

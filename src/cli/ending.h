@@ -19,7 +19,7 @@ struct RunParts {
     const Settings& settings;
     Pipeline& pipeline;
     LogWriter& logs;
-    LimitWatch& limits;
+    BlindSpots& limits;
 };
 
 // Calls `work`, which runs the pipeline, and then `sum_up` if all is well. Whatever fails, the logs

@@ -69,7 +69,7 @@ void run_engine(const Settings& settings, ThreadGroup& thread_group, Source& sou
                  occasions.on_reopening();
              },
          .reload = [&] { messages.warning("a capture keeps the rules that it began with"); }}};
-    LimitWatch limits{messages};
+    BlindSpots limits{messages};
     see_through(
         {settings, pipeline, logs, limits}, [&] { pipeline.run(); },
         [&](const Stats& stats) {

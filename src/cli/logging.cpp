@@ -13,7 +13,6 @@
 #include "base/wall_clock.h"
 #include "cli/terminal.h"
 #include "codec/json.h"
-#include "detect/counters.h"
 #include "output/sinks/log_mending.h"
 
 namespace hornbill {
@@ -136,93 +135,6 @@ constexpr auto unsupported_settings = std::to_array<UnsupportedSetting>({
     {"plugins.0", ""},
 });
 
-struct Blindness {
-    std::string_view counter, what, cure;
-};
-
-constexpr auto blindnesses = std::to_array<Blindness>({
-    {"capture.kernel_drops", "packets were dropped by the kernel, whose buffer was full", ""},
-    {"capture.errors", "packets could not be received",
-     "turn off offloads that make frames of over 64 KiB"},
-    {"capture.afpacket.send_errors", "packets could not be sent on to the copy-iface",
-     "see that it is up, and that its MTU is no smaller"},
-    {"unseen.unsent_rejections", "rejections could not be sent",
-     "they need CAP_NET_RAW at the start, and a route or --reject-dev"},
-    {"unseen.lost_records", "records were not logged",
-     "see to the disk or the reader that an earlier warning names"},
-    {"unseen.torn_lines", "logs ended in half a line, which has been removed",
-     "a kill or a crash leaves that"},
-    {"flow.memcap", "flows were ended early", "raise flow.memcap"},
-    {"tcp.ssn_memcap_drop", "TCP flows were ended early", "raise stream.memcap"},
-    {"unseen.reassembly_memcap", "TCP flows with much data in waiting were ended early",
-     "raise stream.reassembly.memcap"},
-    {"unseen.app_layer_memcap", "flows with large parsers were ended early",
-     "raise app-layer.memcap"},
-    {"tcp.segment_memcap_drop", "TCP segments were not reassembled",
-     "raise stream.reassembly.memcap"},
-    {"tcp.invalid_checksum", "TCP segments had a wrong checksum and were not reassembled",
-     "-k none takes them"},
-    {"defrag.max_trackers_reached", "fragmented datagrams were given up",
-     "raise defrag.memcap or defrag.trackers"},
-    {"defrag.max_frags_reached", "fragments were given up", "raise defrag.max-frags"},
-    {"unseen.no_handshake", "TCP flows had data but no handshake, and were not reassembled",
-     "--set stream.midstream=true picks them up"},
-    {"unseen.one_direction", "TCP flows were captured in one direction only, and not reassembled",
-     "--set stream.async-oneside=true inspects that half"},
-    {"unseen.split_by_vlan",
-     "TCP connections had other VLAN tags in each direction, and fell apart",
-     "--set vlan.use-for-tracking=false joins them"},
-    {"unseen.refused_segments",
-     "TCP segments had payload that did not fit their connection, and were matched only by "
-     "themselves",
-     "rules with stream-event say why"},
-    {"tcp.reassembly_gap",
-     "gaps in TCP streams were not inspected, since their packets are missing",
-     "see to drops, or a filter, where the traffic is captured"},
-    {"unseen.cut_by_snap_length", "packets were cut short in the capture",
-     "capture with a larger snap length"},
-    {"unseen.undecoded", "packets held traffic that could not be decoded",
-     "capture it where it is neither wrapped nor encrypted"},
-    {"unseen.transaction_limit",
-     "flows had too many open transactions, and got only raw inspection after that",
-     "there is no setting"},
-    {"unseen.parser_limit",
-     "flows took over 256 MiB to parse, and got only raw inspection after that",
-     "there is no setting"},
-    {"unseen.pcre_limit", "regular expressions were given up at the limit on backtracking",
-     "the flag O and pcre.match-limit raise it"},
-    {"unseen.recursion_limit", "matches were given up after too many tries",
-     "raise detect.inspection-recursion-limit"},
-    {"unseen.state_memcap", "thresholds, tags or bits were not remembered",
-     "raise detect.thresholds.memcap"},
-    {"unseen.dataset_memcap", "values were not added to a dataset", "raise its memcap"},
-    {"detect.alert_queue_overflow", "alerts were not logged because their packets had too many",
-     "raise packet-alert-max"},
-    {"detect.rules_failed", "rules were refused, and could not alert", "-T says why"},
-});
-
-// The commonest of the counters with this prefix.
-std::string name_the_commonest(const Stats& stats, const std::string& prefix,
-                               std::string_view label) {
-    constexpr std::size_t most_named = 5;
-    std::vector<std::string_view> names;
-    for (const auto& entry : stats.values())
-        if (entry.first.starts_with(prefix)) names.emplace_back(entry.first);
-    if (names.empty()) return {};
-    std::ranges::stable_sort(names, std::greater{},
-                             [&](std::string_view name) { return stats[name]; });
-    const bool has_more = names.size() > most_named;
-    names.resize(std::min(names.size(), most_named));
-    for (std::string_view& name : names) name.remove_prefix(prefix.size());
-    return fmt::format(" ({}{}{})", label, fmt::join(names, ", "), has_more ? " and more" : "");
-}
-
-// For what is also counted by rule or by kind.
-std::string name_the_causes(const Stats& stats, std::string_view counter) {
-    return name_the_commonest(stats, DetectCounters::prefix_by_rule(counter), "sid ") +
-           name_the_commonest(stats, fmt::format("{}_by_kind.", counter), "");
-}
-
 }  // namespace
 
 constinit const SettingRows logging_rows = logging_table;
@@ -295,19 +207,6 @@ void report_unsupported(Messages& messages, const Setting& config, const OutputS
     }
     if (!missing.empty())
         messages.warning("configured but not supported yet: {}", fmt::join(missing, ", "));
-}
-
-void LimitWatch::warn_of_new(const Stats& stats) {
-    const std::scoped_lock lock{mutex_};
-    for (const auto& [counter, what, cure] : blindnesses)
-        if (stats[counter] > 0 && known_.insert(counter).second)
-            messages_.warning("{} {}{}; {}", stats[counter], what, name_the_causes(stats, counter),
-                              cure.empty() ? cure_for_drops_ : cure);
-}
-
-void LimitWatch::warn_of_all(const Stats& stats) {
-    known_.clear();
-    warn_of_new(stats);
 }
 
 }  // namespace hornbill

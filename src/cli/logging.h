@@ -1,13 +1,12 @@
 // Where messages go, and what a run says of itself.
 #pragma once
 
-#include <set>
 #include <string>
 
 #include "base/messages.h"
-#include "base/stats.h"
 #include "cli/options.h"
 #include "config/row.h"
+#include "output/blind_spots.h"
 #include "output/settings.h"
 #include "threads/layout.h"
 
@@ -27,23 +26,5 @@ void configure_logging(Messages& messages, const Setting& config, const Options&
 void report_unsupported(Messages& messages, const Setting& config, const OutputSettings& outputs);
 
 void report_layout(Messages& messages, const Layout& layout, const Threading& threading);
-
-// Warns of each limit that has kept something from being inspected or logged.
-class LimitWatch {
-public:
-    explicit LimitWatch(Messages& messages, std::string_view cure_for_drops = {})
-        : messages_{messages}, cure_for_drops_{cure_for_drops} {}
-
-    // For a running sensor: each limit once, when it is first hit. For any thread.
-    void warn_of_new(const Stats& stats);
-    // At the end, with the totals.
-    void warn_of_all(const Stats& stats);
-
-private:
-    Messages& messages_;
-    std::string_view cure_for_drops_;
-    std::mutex mutex_;
-    std::set<std::string_view> known_;
-};
 
 }  // namespace hornbill

@@ -105,7 +105,7 @@ void run_sensor(Options options, Messages& messages) {
     LogWriter logs{settings.outputs, messages};
     load_rules(settings, options, machine.topology(), messages);
 
-    LimitWatch limits{messages, live.cure_for_drops()};
+    BlindSpots limits{messages, live.cure_for_drops()};
     Pipeline pipeline{settings,
                       thread_group,
                       capture.sources(),

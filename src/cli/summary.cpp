@@ -44,7 +44,8 @@ std::string flows_line(const Stats& stats) {
 Lines protocol_lines(const Stats& stats) {
     constexpr std::size_t most = 6;
     std::map<std::string_view, std::uint64_t> flows;
-    for (const auto& [counter, count] : stats.values()) {
+    const std::vector<Stats::Entry> entries = stats.entries();
+    for (const auto& [row, counter, count] : entries) {
         std::string_view name = counter;
         if (count == 0 || !consume(name, "app_layer.flow.")) continue;
         if (name.ends_with("_tcp") || name.ends_with("_udp")) name.remove_suffix(4);

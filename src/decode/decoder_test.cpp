@@ -264,7 +264,7 @@ TEST(Decode, CountsTrafficThatItCannotReachAndNoControlFrame) {
         Stats stats;
         Split{frame, link}.splitter.report(stats);
         EXPECT_EQ(stats["unseen.undecoded"], kind.empty() ? 0U : 1U);
-        EXPECT_EQ(stats["unseen.undecoded_by_kind." + kind], stats["unseen.undecoded"]);
+        EXPECT_EQ(stats.named("unseen.undecoded_by_kind." + kind), stats["unseen.undecoded"]);
     }
 }
 

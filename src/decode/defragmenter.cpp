@@ -7,15 +7,15 @@ namespace hornbill {
 namespace {
 
 struct FragmentFamily {
-    Named<defrag_counter_names> fragments, reassembled;
+    Counter fragments, reassembled;
     DecodeEvent too_large, overlap, ignored;
     std::size_t max_content_size;
 };
 
-constexpr FragmentFamily ipv4_fragments{"ipv4.fragments",          "ipv4.reassembled",
+constexpr FragmentFamily ipv4_fragments{"defrag.ipv4.fragments",   "defrag.ipv4.reassembled",
                                         "ipv4.frag_pkt_too_large", "ipv4.frag_overlap",
                                         "ipv4.frag_ignored",       UINT16_MAX - ipv4_header_size};
-constexpr FragmentFamily ipv6_fragments{"ipv6.fragments",          "ipv6.reassembled",
+constexpr FragmentFamily ipv6_fragments{"defrag.ipv6.fragments",   "defrag.ipv6.reassembled",
                                         "ipv6.frag_pkt_too_large", "ipv6.frag_overlap",
                                         "ipv6.frag_ignored",       UINT16_MAX};
 
@@ -100,13 +100,13 @@ std::optional<Layer> Defragmenter::add(const Packet& fragment, DecodeEvents& eve
 }
 
 void Defragmenter::report(Stats& stats) const {
-    counters_.report(stats, "defrag.");
+    counters_.report(stats);
     stats.add("defrag.memuse", memory_.bytes_in_use());
 }
 
 bool Defragmenter::expire(Datagrams::iterator datagram, Time now) {
     if (now < datagram->deadline) return false;
-    ++counters_["wrk.tracker_timeout"];
+    ++counters_["defrag.wrk.tracker_timeout"];
     forget(datagram);
     return true;
 }
@@ -142,9 +142,10 @@ bool Defragmenter::make_room(const Packet& fragment) {
             memory_.bytes_in_use() + fragment.layer->bytes.size() <= max_memory_)
             return true;
         if (expire(datagrams_.begin(), fragment.time())) continue;
-        ++(too_many_pieces ? counters_["max_frags_reached"] : counters_["max_trackers_reached"]);
+        ++(too_many_pieces ? counters_["defrag.max_frags_reached"]
+                           : counters_["defrag.max_trackers_reached"]);
         if (datagrams_.size() == 1) return false;
-        ++counters_["tracker_hard_reuse"];
+        ++counters_["defrag.tracker_hard_reuse"];
         forget(datagrams_.begin());
     }
 }

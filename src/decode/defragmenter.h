@@ -10,17 +10,6 @@
 
 namespace hornbill {
 
-inline constexpr auto defrag_counter_names = std::to_array<std::string_view>({
-    "ipv4.fragments",
-    "ipv4.reassembled",
-    "ipv6.fragments",
-    "ipv6.reassembled",
-    "max_frags_reached",
-    "max_trackers_reached",
-    "tracker_hard_reuse",
-    "wrk.tracker_timeout",
-});
-
 // Reassembles IPv4 and IPv6 datagrams. Its only clock is the time of the fragments.
 class Defragmenter {
 public:
@@ -75,7 +64,7 @@ private:
     Datagrams datagrams_{&memory_};  // the longest idle first
     std::pmr::map<Key, Datagrams::iterator> index_{&memory_};
     std::size_t piece_count_ = 0;
-    Counters<defrag_counter_names> counters_;
+    Counters counters_;
 };
 
 }  // namespace hornbill

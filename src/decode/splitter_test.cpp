@@ -38,7 +38,7 @@ public:
     std::uint64_t counter(std::string_view name) const {
         Stats stats;
         splitter_.report(stats);
-        return stats[name];
+        return stats.named(name);
     }
 
 private:

@@ -36,7 +36,7 @@ void UndecodedTally::count(Undecoded what) {
 void UndecodedTally::report(Stats& stats) const {
     stats.add("unseen.undecoded", total_);
     for (const auto& [what, count] : by_kind_)
-        stats.add("unseen.undecoded_by_kind." + name_of(what), count);
+        stats.add("unseen.undecoded_by_kind.*", name_of(what), count);
 }
 
 }  // namespace hornbill

@@ -45,9 +45,7 @@ bool StepMatcher::pause(const Step& next, const Window& window, std::size_t curs
     return false;
 }
 
-void StepMatcher::give_up(Named<detect_counter_names> limit) {
-    counters_.count_for_rule(limit, rule_->label.sid);
-}
+void StepMatcher::give_up(Counter limit) { counters_.count_for_rule(limit, rule_->label.sid); }
 
 StepMatcher::Range StepMatcher::range_of(const Content& content, const Window& window,
                                          std::size_t cursor) const {

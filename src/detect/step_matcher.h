@@ -48,7 +48,7 @@ private:
 
     // Recursion goes as deep as the rule is long, whatever the input.
     Outcome run(Rest steps, const Window& window, std::size_t cursor);
-    [[gnu::cold]] void give_up(Named<detect_counter_names> limit);
+    [[gnu::cold]] void give_up(Counter limit);
     // Tells an observer of the step. Returns whether another try is allowed.
     [[gnu::cold]] bool pause(const Step& next, const Window& window, std::size_t cursor);
 

@@ -129,7 +129,7 @@ TEST_F(StepMatching, GivesUpAtItsLimitAndCountsThat) {
     Stats stats;
     counters.report_with_rules(stats);
     EXPECT_EQ(stats["unseen.recursion_limit"], 1);
-    EXPECT_EQ(stats["unseen.recursion_limit_by_sid.7"], 1);
+    EXPECT_EQ(stats.named("unseen.recursion_limit_by_sid.7"), 1);
 }
 
 }  // namespace

@@ -57,7 +57,7 @@ TEST_P(AFlood, EndsOldFlowsAndLeavesRoomForANewAttack) {
         const auto reasons = result.values("flow", "flow.reason");
         const auto forced = static_cast<std::size_t>(std::ranges::count(reasons, "forced"));
         EXPECT_EQ(reasons.size(), flows + 1);
-        EXPECT_EQ(result.stats[GetParam().counter], forced);
+        EXPECT_EQ(result.stats.named(GetParam().counter), forced);
         // Each cap has room for 56 flows at most, however many workers share it.
         EXPECT_THAT(flows - forced, testing::AllOf(testing::Gt(8), testing::Le(56)));
         EXPECT_EQ(result.stats["tcp.segment_memcap_drop"], 0);

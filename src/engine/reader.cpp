@@ -6,7 +6,7 @@ Reader::Reader(const Settings& settings, Source& source, const Table& table)
     : source_{source},
       splitter_{settings.decoder, settings.config},
       table_{table},
-      stats_interval_{settings.outputs.stats_interval},
+      stats_interval_{std::max(settings.outputs.stats.interval, Seconds{1})},
       next_stats_{std::chrono::steady_clock::now() + stats_interval_} {}
 
 void Reader::fill(Batch& batch) {
@@ -86,7 +86,7 @@ Stats Reader::stats() const {
     Stats stats;
     stats.add("decoder.pkts", packets_);
     stats.add("decoder.bytes", bytes_);
-    stats.raise_to("decoder.max_pkt_size", largest_packet_);
+    stats.add("decoder.max_pkt_size", largest_packet_);
     stats.add("unseen.cut_by_snap_length", cut_packets_);
     splitter_.report(stats);
     source_.report(stats);

@@ -104,7 +104,7 @@ TEST(ExceptionPolicies, FailClosedWhenReassemblyIsOutOfMemory) {
     const Inspection result =
         inspect("", one_bad_segment(), with_verdicts(true, "stream.reassembly.memcap: 1"));
     EXPECT_EQ(result.values("drop", "drop.reason").at(0), "stream reassembly");
-    EXPECT_EQ(result.stats["exception_policy.tcp.reassembly.drop_flow"], 1);
+    EXPECT_EQ(result.stats.named("exception_policy.tcp.reassembly.drop_flow"), 1);
     EXPECT_EQ(result.stats["ips.drop_reason.exception_policy_flow_drop"], 3);
 }
 

@@ -58,12 +58,12 @@ OutputSettings::OutputSettings(const Setting& config, const ProtocolList& protoc
       file_describers{describers_for(protocols, {})},
       magic_database{config["magic-file"].text()},
       sensor_name{config["sensor-name"].text()},
-      stats_interval{std::max<std::uint64_t>(config["stats.interval"].integer(8), 1)},
+      stats{stats_rows.read(config)},
       networks{config["vars"]},
       ips{is_ips_mode(config)},
       tallies_alerts{config["summary"].boolean(false)} {
     if (config["sensor-id"].has_value()) sensor_id = config["sensor-id"].integer(0);
-    const bool stats_enabled = config["stats.enabled"].boolean(true);
+    const bool stats_enabled = stats.enabled;
     for (const auto& [name, output] : config["outputs"].named_items()) {
         if (!output["enabled"].boolean(false)) continue;
         if (!LogDestination::is_supported(output)) {

@@ -9,6 +9,7 @@
 #include "output/artefact_settings.h"
 #include "output/log_destination.h"
 #include "output/networks.h"
+#include "output/stats_settings.h"
 #include "protocol/protocol_list.h"
 
 namespace hornbill {
@@ -93,7 +94,7 @@ struct OutputSettings {
     std::string magic_database;
     std::optional<std::uint64_t> sensor_id;
     std::string sensor_name;
-    Seconds stats_interval;
+    StatsSettings stats;
     Networks networks;
     bool ips;
     bool tallies_alerts;  // for the summary of a capture

@@ -10,8 +10,7 @@
 namespace hornbill {
 namespace {
 
-// EVE's schema has no place for the first, and a place of another shape for the second.
-constexpr std::string_view own_counters = "unseen.";
+// EVE has a place of another shape for these.
 constexpr std::string_view rule_counters = "detect.rules_";
 
 void write_rule_counts(JsonWriter& json, const StatsReport& report, TimeFormatter& times) {
@@ -30,10 +29,11 @@ void write_rule_counts(JsonWriter& json, const StatsReport& report, TimeFormatte
 void write_counters(JsonWriter& json, const Stats& counters, const Stats& previous,
                     const StatsReport& report, const StatsOptions& options, TimeFormatter& times) {
     std::vector<std::string_view> open;
-    for (const auto& [name, value] : counters.values()) {
+    std::vector<Stats::Entry> entries = counters.entries();
+    std::ranges::sort(entries, {}, &Stats::Entry::name);
+    for (const auto& [row, name, value] : entries) {
         const bool is_rule_count = name.starts_with(rule_counters);
-        if (name.starts_with(own_counters) ||
-            (is_rule_count ? name != "detect.rules_loaded" : value == 0 && !options.zero_values))
+        if (is_rule_count ? name != "detect.rules_loaded" : value == 0 && !options.zero_values)
             continue;
         std::vector<std::string_view> path = split(name, '.');
         const std::string_view leaf = path.back();
@@ -53,7 +53,7 @@ void write_counters(JsonWriter& json, const Stats& counters, const Stats& previo
         json.number(value);
         if (!options.deltas) continue;
         json.key(fmt::format("{}_delta", leaf));
-        json.raw(std::to_string(static_cast<std::int64_t>(value - previous[name])));
+        json.raw(std::to_string(static_cast<std::int64_t>(value - previous.named(name))));
     }
     for (; !open.empty(); open.pop_back()) json.close();
 }
@@ -106,8 +106,8 @@ void append_stats_table(ByteBuffer& out, const StatsReport& report, const StatsO
     row("Counter", "TM Name", "Value");
     out.append(rule);
     const auto rows = [&](std::string_view thread, const Stats& counters) {
-        for (const auto& [name, value] : counters.values())
-            if (value != 0 || options.zero_values) row(name, thread, value);
+        for (const Stats::Entry& entry : counters.entries())
+            if (entry.value != 0 || options.zero_values) row(entry.name, thread, entry.value);
     };
     if (options.totals) rows("Total", report.totals);
     if (options.threads)

@@ -92,14 +92,6 @@ ControlCommands common_commands(const Controls& controls) {
         const StatsReport report = controls.count();
         json.open();
         write_stats(json, report, {.zero_values = true, .totals = true, .threads = true});
-        json.open("unseen");
-        for (const auto& [name, value] : report.totals.values()) {
-            if (std::string_view leaf = name; consume(leaf, "unseen.")) {
-                json.key(leaf);
-                json.number(value);
-            }
-        }
-        json.close();
         json.close();
     };
     commands["reopen-log-files"] = [&](const CommandArguments&, JsonWriter& json) {

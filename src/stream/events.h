@@ -5,7 +5,6 @@
 #include <string_view>
 
 #include "base/named.h"
-#include "base/stats.h"
 
 namespace hornbill {
 
@@ -85,25 +84,5 @@ inline constexpr auto stream_event_names = std::to_array<std::string_view>({
 
 using StreamEvent = Named<stream_event_names>;
 using StreamEvents = NamedSet<stream_event_names>;
-
-inline constexpr auto tcp_counter_names = std::to_array<std::string_view>({
-    "sessions",
-    "syn",
-    "synack",
-    "rst",
-    "urg",
-    "invalid_checksum",
-    "midstream_pickups",
-    "overlap",
-    "overlap_diff_data",
-    "reassembly_gap",
-    "stream_depth_reached",
-    "segment_memcap_drop",
-    "ssn_memcap_drop",
-    "urgent_oob_data",
-    "pseudo",
-});
-
-using TcpCounters = Counters<tcp_counter_names>;
 
 }  // namespace hornbill

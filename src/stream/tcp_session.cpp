@@ -31,6 +31,9 @@ bool TcpSession::trusts_checksum(const Packet& packet, ChecksumPolicy policy, Tc
 TcpSession::Delivery TcpSession::receive(const Packet& packet, Direction direction,
                                          StreamEvents& events) {
     Delivery delivery;
+    if (packet.tcp.has(tcp_flag::ack) && tracker.is_established() &&
+        Sequence{packet.tcp.acknowledgement} > tracker.senders[opposite(direction)].next + 1U)
+        ++context_.counters["tcp.ack_unseen_data"];
     const TcpTracker::Outcome outcome = tracker.track(packet, direction, events);
     delivery.invalid = outcome == TcpTracker::Outcome::invalid;
     const bool taken = outcome == TcpTracker::Outcome::taken;
@@ -76,7 +79,7 @@ std::optional<std::uint64_t> TcpSession::store(const Packet& packet, Direction d
     const bool remove =
         !repeated && policy == UrgentPolicy::remove && own.urgent_bytes < UINT16_MAX;
     if (remove) {
-        ++context_.counters["urgent_oob_data"];
+        ++context_.counters["tcp.urgent_oob_data"];
         if (++own.urgent_bytes == UINT16_MAX) events.raise("reassembly_urgent_oob_limit_reached");
     }
     if (!repeated) insert(direction, offset, first(packet.payload, urgent - 1), events);
@@ -88,7 +91,7 @@ std::optional<std::uint64_t> TcpSession::store(const Packet& packet, Direction d
 bool TcpSession::insert(Direction direction, std::int64_t offset, Bytes bytes, StreamEvents& events,
                         bool may_overwrite) {
     const StreamSettings& settings = context_.settings;
-    TcpCounters& counters = context_.counters;
+    Counters& counters = context_.counters;
     TcpStream& own = stream(direction);
     if (bytes.empty()) return true;
     if (offset < 0) {
@@ -100,13 +103,13 @@ bool TcpSession::insert(Direction direction, std::int64_t offset, Bytes bytes, S
     if (start + bytes.size() > depth_) {
         own.reached_depth = true;
         events.raise("reassembly_depth_reached");
-        ++counters["stream_depth_reached"];
+        ++counters["tcp.stream_depth_reached"];
         return false;
     }
     if (context_.stream_memory.bytes_in_use() + bytes.size() > context_.memcap) {
         events.raise("reassembly_insert_memcap");
         events.raise("reassembly_no_segment");
-        ++counters["segment_memcap_drop"];
+        ++counters["tcp.segment_memcap_drop"];
         return false;
     }
     // Inline, the receiver already has the first version.
@@ -114,12 +117,15 @@ bool TcpSession::insert(Direction direction, std::int64_t offset, Bytes bytes, S
                                     ? tracker.senders[direction].receiver
                                     : HostPolicy::first;
     const Reassembler::Outcome outcome = own.bytes.insert(start, bytes, receiver);
-    if (outcome.overlapped) ++counters["overlap"];
+    if (outcome.overlapped) ++counters["tcp.overlap"];
     if (outcome.differed) {
         events.raise("reassembly_overlap_different_data");
-        ++counters["overlap_diff_data"];
+        ++counters["tcp.overlap_diff_data"];
     }
-    if (!outcome.stored && start > own.bytes.end()) events.raise("reassembly_insert_limit");
+    if (!outcome.stored && start > own.bytes.end()) {
+        events.raise("reassembly_insert_limit");
+        ++counters["unseen.waiting_segments"];
+    }
     return outcome.stored;
 }
 
@@ -131,7 +137,7 @@ void TcpSession::give_up_acknowledged_gaps(Direction direction, StreamEvents& ev
     own.has_gap = true;
     tracker.note_gap();
     events.raise("reassembly_seq_gap");
-    ++context_.counters["reassembly_gap"];
+    ++context_.counters["tcp.reassembly_gap"];
 }
 
 std::int64_t TcpSession::offset_of(const Packet& packet, Direction direction) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/stats.h"
 #include "stream/tcp_stream.h"
 #include "stream/tcp_tracker.h"
 
@@ -20,7 +21,7 @@ struct TcpContext {
     const StreamSettings& settings;
     std::uint64_t memcap;
     Pool stream_memory;
-    TcpCounters counters;
+    Counters counters;
 };
 
 // A connection's state and both of its streams. It decides when bytes are due for their readers.

@@ -234,9 +234,9 @@ void AppLayer::complete_transactions(TrackedFlow& flow, Direction direction) con
 }
 
 void AppLayer::report(Stats& stats) const {
-    stats.add("app_layer.flow.failed_tcp",
+    stats.add("app_layer.flow.*", "failed_tcp",
               unrecognised_flows_[static_cast<std::size_t>(Transport::tcp)]);
-    stats.add("app_layer.flow.failed_udp",
+    stats.add("app_layer.flow.*", "failed_udp",
               unrecognised_flows_[static_cast<std::size_t>(Transport::udp)]);
     stats.add("unseen.transaction_limit", overfull_flows_);
     stats.add("unseen.parser_limit", oversize_flows_);
@@ -248,10 +248,10 @@ void AppLayer::report(Stats& stats) const {
             std::string name{protocol.name};
             if (protocol.over_tcp && protocol.over_udp) name += is_tcp ? "_tcp" : "_udp";
             const Counts& counts = counts_[index_of(entry.id)][static_cast<std::size_t>(transport)];
-            stats.add(fmt::format("app_layer.flow.{}", name), counts.flows);
-            stats.add(fmt::format("app_layer.tx.{}", name), counts.transactions);
-            stats.add(fmt::format("app_layer.error.{}.parser", name), counts.parser_errors);
-            if (is_tcp) stats.add(fmt::format("app_layer.error.{}.gap", name), counts.gap_errors);
+            stats.add("app_layer.flow.*", name, counts.flows);
+            stats.add("app_layer.tx.*", name, counts.transactions);
+            stats.add("app_layer.error.*.parser", name, counts.parser_errors);
+            if (is_tcp) stats.add("app_layer.error.*.gap", name, counts.gap_errors);
         }
     }
 }

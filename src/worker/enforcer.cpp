@@ -32,18 +32,25 @@ void Enforcer::count(const Verdict& verdict) {
 }
 
 void Enforcer::report(Stats& stats) const {
-    for (std::size_t index = 0; index < exceptions_.size(); ++index)
-        if (const Policy policy = settings_.policies[index]; policy != Policy::ignore)
-            stats.add(fmt::format("exception_policy.{}.{}", exception_kinds[index].counter,
-                                  name_of(policy)),
-                      exceptions_[index]);
+    for (std::size_t index = 0; index < exceptions_.size(); ++index) {
+        const Policy chosen = settings_.policies[index];
+        if (chosen == Policy::ignore) continue;
+        const Counter family = std::to_array<Counter>(
+            {"exception_policy.tcp.reassembly.*", "exception_policy.tcp.midstream.*",
+             "exception_policy.app_layer.error.*"})[index];
+        using enum Policy;
+        for (const Policy policy :
+             {pass_packet, pass_flow, bypass, drop_packet, drop_flow, reject, reject_both})
+            stats.add(family, name_of(policy), policy == chosen ? exceptions_[index] : 0);
+    }
     if (!settings_.ips) return;
     stats.add("ips.accepted", accepted_);
     stats.add("ips.blocked", blocked_);
     stats.add("ips.rejected", rejected_);
     for (std::size_t reason = 0; reason < drops_.size(); ++reason)
-        stats.add(fmt::format("ips.drop_reason.{}", drop_reason_names[reason].counter),
-                  drops_[reason]);
+        stats.add(
+            counter_named(fmt::format("ips.drop_reason.{}", drop_reason_names[reason].counter)),
+            drops_[reason]);
 }
 
 }  // namespace hornbill

@@ -150,7 +150,7 @@ void Worker::handle(const Prepared& prepared) {
     PacketContext context{replacement, chunks_};
     context.verdict.rewritten = rewritten->bytes;
     context.stream_events.raise("reassembly_overlap_different_data");
-    ++tcp_.counters["overlap_diff_data"];
+    ++tcp_.counters["tcp.overlap_diff_data"];
     judge(item, flow, context);
 }
 
@@ -163,6 +163,7 @@ void Worker::judge(const Batch::Item& item, TrackedFlow* flow, PacketContext& co
     } else {
         inspect(nullptr, context);
     }
+    stream_events_.count_each(context.stream_events);
     enforcer_.count(context.verdict);
     batch_->note_verdict(index_, item, context.verdict);
 }
@@ -233,17 +234,17 @@ void Worker::handle_in_flow(TrackedFlow& flow, PacketContext& context) {
 void Worker::follow_tcp(TrackedFlow& flow, PacketContext& context) {
     const Packet& packet = context.packet;
     const TcpFields& header = packet.tcp;
-    TcpCounters& counters = tcp_.counters;
+    Counters& counters = tcp_.counters;
     if (header.has(tcp_flag::syn))
-        ++(header.has(tcp_flag::ack) ? counters["synack"] : counters["syn"]);
-    if (header.has(tcp_flag::rst)) ++counters["rst"];
-    if (header.has(tcp_flag::urg)) ++counters["urg"];
+        ++(header.has(tcp_flag::ack) ? counters["tcp.synack"] : counters["tcp.syn"]);
+    if (header.has(tcp_flag::rst)) ++counters["tcp.rst"];
+    if (header.has(tcp_flag::urg)) ++counters["tcp.urg"];
 
     context.established = flow.tcp && flow.tcp->tracker.is_established();
     if (!TcpSession::trusts_checksum(
             packet, settings_.streams.checksums,
             flow.tcp ? &flow.tcp->tracker.senders[context.direction] : nullptr)) {
-        ++counters["invalid_checksum"];
+        ++counters["tcp.invalid_checksum"];
         return;
     }
     if (!header.has(tcp_flag::ack) && header.acknowledgement != 0)
@@ -388,7 +389,7 @@ void Worker::inspect_pseudo_packet(TrackedFlow& flow, Direction direction, Origi
     packet.headers.raise("tcp");
     PacketContext context{packet, chunks_};
     set_in_flow(context, flow, direction).established = true;
-    ++tcp_.counters["pseudo"];
+    ++tcp_.counters["tcp.pseudo"];
     if (origin == Origin::flow_end) read_stream(flow, direction, context);
     flow.tcp->stream(context.direction).inspect_now = true;
     if (detector_ && flow.is_inspected())

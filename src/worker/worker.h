@@ -13,27 +13,6 @@
 
 namespace hornbill {
 
-inline constexpr auto worker_counter_names = std::to_array<std::string_view>({
-    "flow.total",
-    "flow.tcp",
-    "flow.udp",
-    "flow.icmpv4",
-    "flow.icmpv6",
-    "flow.tcp_reuse",
-    "flow.memcap",
-    "flow.end.state.new",
-    "flow.end.state.established",
-    "flow.end.state.closed",
-    "flow.end.state.local_bypassed",
-    "flow_bypassed.local_pkts",
-    "flow_bypassed.local_bytes",
-    "unseen.no_handshake",
-    "unseen.refused_segments",
-    "unseen.outer_flows",
-    "unseen.reassembly_memcap",
-    "unseen.app_layer_memcap",
-});
-
 // Takes its share of each batch through decode, flow, stream, protocol, detect and output. It owns
 // its flows and all that belongs to them, and shares nothing but what lies behind the gate.
 class Worker {
@@ -140,9 +119,10 @@ private:
 
     std::uint64_t highest_pressure_ = 0;  // on any memory cap, in percent
     std::array<std::uint64_t, static_cast<std::size_t>(TcpState::closed) + 1> final_tcp_states_{};
-    Counters<worker_counter_names> counters_;
-    Counters<header_names> headers_;
-    Counters<decode_event_names> decode_events_;
+    Counters counters_;
+    EventCounts<header_names> headers_;
+    EventCounts<decode_event_names> decode_events_;
+    EventCounts<stream_event_names> stream_events_;
 };
 
 }  // namespace hornbill

@@ -16,7 +16,7 @@ Worker::Budget::Budget(const Settings& settings, std::size_t workers)
 
 void Worker::make_room(const Packet& packet) {
     while (sessions_ > budget_.sessions) {
-        ++tcp_.counters["ssn_memcap_drop"];
+        ++tcp_.counters["tcp.ssn_memcap_drop"];
         end_flow(flows_.tcp_least_worth_keeping(), FlowEnd::forced, packet.time());
     }
     if (tcp_.is_short_of_memory(packet.payload.size()))

@@ -8,25 +8,37 @@ namespace hornbill {
 Stats Worker::stats() {
     Stats stats;
     counters_.report(stats);
-    headers_.report(stats, "decoder.");
-    for (std::size_t event = 0; event < decode_event_names.size(); ++event) {
-        const std::string name{decode_event_names[event]};
-        stats.add((name == "too_many_layers" ? "decoder." : "decoder.event.") + name,
-                  decode_events_.at(event));
-    }
-    for (std::size_t state = 0; state < final_tcp_states_.size(); ++state)
-        stats.add(fmt::format("flow.end.tcp_state.{}", name_of(static_cast<TcpState>(state))),
-                  final_tcp_states_[state]);
-    tcp_.counters.report(stats, "tcp.");
+    tcp_.counters.report(stats);
+    headers_.for_each([&](std::string_view header, std::uint64_t count) {
+        stats.add(counter_named(fmt::format("decoder.{}", header)), count);
+    });
+    decode_events_.for_each([&](std::string_view event, std::uint64_t count) {
+        if (event == "too_many_layers") {
+            stats.add("decoder.too_many_layers", count);
+        } else if (settings_.outputs.stats.decoder_events) {
+            stats.add("decoder.event.*", event, count);
+        }
+    });
+    if (settings_.outputs.stats.stream_events)
+        stream_events_.for_each([&](std::string_view event, std::uint64_t count) {
+            stats.add("stream.*", event, count);
+        });
+    using enum TcpState;
+    for (const TcpState state : {none, syn_sent, syn_recv, established, fin_wait1, fin_wait2,
+                                 time_wait, last_ack, close_wait, closing, closed})
+        stats.add("flow.end.tcp_state.*", name_of(state),
+                  final_tcp_states_[static_cast<std::size_t>(state)]);
+    stats.add("flow.memuse", flows_.size() * sizeof(TrackedFlow));
+    stats.add("tcp.memuse", sessions_ * sizeof(TcpSession));
     stats.add("tcp.reassembly_memuse", tcp_.stream_memory.bytes_in_use());
     stats.add("tcp.active_sessions", sessions_);
     stats.add("flow.active", flows_.size());
     const std::uint64_t pressure =
         std::max(100 * flows_.size() / budget_.flows,
                  100 * tcp_.stream_memory.bytes_in_use() / std::max<std::uint64_t>(tcp_.memcap, 1));
-    stats.raise_to("memcap.pressure", pressure);
+    stats.add("memcap.pressure", pressure);
     highest_pressure_ = std::max(highest_pressure_, pressure);
-    stats.raise_to("memcap.pressure_max", highest_pressure_);
+    stats.add("memcap.pressure_max", highest_pressure_);
     reporter_.report(stats);
     app_.report(stats);
     enforcer_.report(stats);

@@ -109,9 +109,9 @@ bool Worker::start_session(TrackedFlow& flow, PacketContext& context) {
         flow.swap_all_roles();
         context.direction = opposite(context.direction);
     }
-    ++tcp_.counters["sessions"];
+    ++tcp_.counters["tcp.sessions"];
     ++sessions_;
-    if (is_midstream) ++tcp_.counters["midstream_pickups"];
+    if (is_midstream) ++tcp_.counters["tcp.midstream_pickups"];
     flow.tcp = make_owned<TcpSession>(pool_, tcp_, pool_);
     context.tcp = flow.tcp.get();
     const OutputSettings& outputs = settings_.outputs;
@@ -198,11 +198,14 @@ void Worker::end_flow(TrackedFlow& flow, FlowEnd reason, Time now) {
         // That, it turns out, is why it had no handshake.
         if (flow.lacks_handshake) --counters_["unseen.no_handshake"];
     }
-    constexpr std::array<Named<worker_counter_names>, 4> by_state{
-        "flow.end.state.new", "flow.end.state.established", "flow.end.state.closed",
-        "flow.end.state.local_bypassed"};
+    constexpr std::array<Counter, 4> by_state{"flow.end.state.new", "flow.end.state.established",
+                                              "flow.end.state.closed",
+                                              "flow.end.state.local_bypassed"};
     ++counters_[by_state[static_cast<std::size_t>(flow.state)]];
+    ++counters_["flow.recycler.recycled"];
+    if (reason == FlowEnd::timeout) ++counters_["flow.wrk.flows_evicted"];
     if (flow.tcp) {
+        if (is_half_connection(flow)) ++counters_["tcp.asymmetric_sessions"];
         ++final_tcp_states_[static_cast<std::size_t>(flow.tcp->tracker.state())];
         counters_["unseen.refused_segments"] += flow.tcp->refused_segments();
         --sessions_;

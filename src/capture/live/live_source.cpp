@@ -89,7 +89,8 @@ void LiveSource::report(Stats& stats) {
         entry.reported = counts;
         stats.add("capture.kernel_packets", counts.packets);
         stats.add("capture.kernel_drops", counts.drops);
-        stats.add("capture.kernel_ifdrops", counts.interface_drops);
+        // Scripts take every line with `kernel` in it for one of the two above.
+        if (counts.interface_drops > 0) stats.add("capture.kernel_ifdrops", counts.interface_drops);
         stats.add("capture.errors", counts.errors);
         if (entry.tap->interface.copy != InterfaceSettings::Copy::none)
             stats.add("capture.afpacket.send_errors", counts.send_errors);
