@@ -6,13 +6,12 @@
 #include "checks.h"
 #include "config/config.h"
 #include "decode/checksum.h"
-#include "engine/reader.h"
+#include "engine/engine.h"
 #include "rules/rule_builder.h"
 #include "rules/rule_parser.h"
 #include "stream/reassembler.h"
 #include "targets.h"
 #include "testing/fuzz_input.h"
-#include "worker/worker.h"
 
 namespace hornbill::fuzz {
 namespace {
@@ -179,10 +178,10 @@ Config engine_config(std::uint8_t setup) {
     return config;
 }
 
-std::shared_ptr<const Ruleset> compile_rules(Bytes text, const Settings& settings) {
+std::shared_ptr<const Ruleset> compile_rules(Bytes text, const Setting& config,
+                                             const Settings& settings) {
     LoadedRules loaded;
-    loaded.context =
-        std::make_unique<RuleContext>(RuleSettings{settings.config}, settings.protocols);
+    loaded.context = std::make_unique<RuleContext>(RuleSettings{config}, settings.protocols);
     for (const Line& line : content_lines(text)) try {
             std::ranges::move(parse_rule(Guarded{line.text}.view(), *loaded.context),
                               std::back_inserter(loaded.rules));
@@ -199,22 +198,16 @@ void run_engine(Bytes input) {
     const WorkMeter work;
     const std::vector<FuzzPiece> pieces = pieces_of(input);
     const Config config = engine_config(pieces.front().tag);
-    Settings settings{config.root(), all_protocols(), "."};
+    const Settings settings{config.root(), all_protocols(), {}};
+    std::shared_ptr<const Ruleset> rules;
     try {
-        settings.take_rules(compile_rules(pieces.front().bytes, settings));
+        rules = compile_rules(pieces.front().bytes, config.root(), settings);
     } catch (const Error&) {
         return;
     }
     PieceSource source{pieces};
-    Reader reader{settings, source, {.first_worker = 0, .workers = 1, .steer_by_pair = true}};
-    SharedState shared{settings.detection.state_memcap(), 1, true};
-    const auto worker = std::make_unique<Worker>(settings, shared, 0, 1);
-    for (Batch batch{1, settings.outputs.buffer_lanes()}; !batch.is_last;) {
-        reader.fill(batch);
-        worker->work(batch);
-        require_json_lines(batch.events.front().lane(0).text.view());
-        batch.events.front().clear();
-    }
+    Messages unheard;
+    Engine{settings, {.rules = rules, .sources = {&source}, .is_rehearsal = true}, unheard}.run();
     work.require_proportion_to(input.size());
 }
 

@@ -1,15 +1,21 @@
-"""What needs no root: the control socket, batch mode, and -T for a sensor."""
+"""What needs no root: the control socket, a watched directory, batch mode, and -T."""
 
 import json
 import shutil
+import signal
 import socket
 import unittest
 
-from harness import ROOT, Run, assert_same_logs, hornbill, new_directory, sample
+from harness import ROOT, Run, assert_same_logs, hornbill, new_directory, sample, write
 from hosts import wait_for
 from live_harness import Engine
 
 RULES = "".join(path.read_text() for path in sorted(ROOT.glob("rules/*.rules")))
+OVERWRITING = "%YAML 1.1\n---\noutputs: [eve-log: {enabled: yes, append: no, types: [alert]}]\n"
+
+
+def dns_rule(sid):
+    return f'alert udp any any -> any 53 (content:"www"; sid:{sid};)\n'
 
 
 class ConfigurationTest(unittest.TestCase):
@@ -17,6 +23,70 @@ class ConfigurationTest(unittest.TestCase):
         options = ["-T", "--disable-detection", "--set", "stream.midstream-policy=drop-flow"]
         self.assertIn("needs IPS mode", hornbill(*options, "-i", "absent0", status=1).stderr)
         hornbill(*options, "-q", "0")
+
+    def test_refuses_what_a_run_would_and_neither_touches_a_log(self):
+        logs = new_directory()
+        for fault in ("defrag.memcap=lots", "app-layer.protocols.dns.udp.detection-ports.dp=$NONE",
+                      "bpf-filter=tcp and", "umask=9", "host.memcap=lots"):
+            for mode in (["-T"], ["-r", sample()]):
+                with self.subTest(fault=fault, mode=mode[0]):
+                    (logs / "eve.json").write_text("earlier\n")
+                    hornbill(*mode, "-l", logs, "--disable-detection", "--set", fault,
+                             "--include", write("overwrite.yaml", OVERWRITING), status=1)
+                    self.assertEqual((logs / "eve.json").read_text(), "earlier\n")
+        self.assertIn("no user nobody-here",
+                      hornbill("-T", "--user", "nobody-here", status=1).stderr)
+
+
+class WatchedDirectory(unittest.TestCase):
+    """`-r DIR --pcap-file-continuous`"""
+
+    def setUp(self):
+        self.inbox = new_directory()
+        self.engine, self.logs = self.watch()
+
+    def watch(self):
+        engine = Engine(self, dns_rule(1), "-v", "-r", self.inbox, "--pcap-file-continuous",
+                        yaml="pcap-file: {delay: 0, poll-interval: 0}\n")
+        return engine, engine.logs
+
+    def deliver(self, name, sid):
+        shutil.move(shutil.copy(sample(), new_directory()), self.inbox / name)
+        wait_for(lambda: f"[1:{sid}:" in self.fast_log(), f"an alert of sid {sid}")
+
+    def fast_log(self):
+        path = self.logs / "fast.log"
+        return path.read_text() if path.exists() else ""
+
+    def test_reopens_its_logs_on_sighup(self):
+        self.deliver("one", 1)
+        (self.logs / "fast.log").rename(self.logs / "fast.log.1")
+        self.engine.process.send_signal(signal.SIGHUP)
+        wait_for((self.logs / "fast.log").exists, "a new fast.log")
+        self.deliver("two", 1)
+        self.engine.stop()
+
+    def test_reloads_its_rules_on_sigusr2(self):
+        self.deliver("one", 1)
+        self.engine.rules.write_text(dns_rule(2))
+        self.engine.process.send_signal(signal.SIGUSR2)
+        self.engine.wait_to_say("rule reload complete")
+        self.deliver("two", 2)
+        self.engine.stop()
+
+    def test_answers_on_its_control_socket(self):
+        self.deliver("one", 1)
+        self.assertGreater(self.engine.ctl("dump-counters")["detect"]["alert"], 0)
+        self.engine.ctl("shutdown")
+        self.assertEqual(self.engine.process.wait(30), 0)
+        self.assertFalse(self.engine.socket.exists())
+
+
+class WatchedDirectoryInBatchMode(WatchedDirectory):
+    def watch(self):
+        engine, logs = Engine(self, dns_rule(1)), new_directory()
+        engine.ctl("pcap-file-continuous", self.inbox, logs, "delay=0", "poll-interval=0")
+        return engine, logs
 
 
 class BatchMode(unittest.TestCase):

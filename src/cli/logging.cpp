@@ -9,9 +9,9 @@
 
 #include "base/error.h"
 #include "base/file.h"
+#include "base/terminal.h"
 #include "base/text.h"
 #include "base/wall_clock.h"
-#include "cli/terminal.h"
 #include "codec/json.h"
 #include "output/sinks/log_mending.h"
 

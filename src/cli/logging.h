@@ -4,9 +4,8 @@
 #include <string>
 
 #include "base/messages.h"
-#include "cli/options.h"
+#include "commands/options.h"
 #include "config/row.h"
-#include "output/blind_spots.h"
 #include "output/settings.h"
 #include "threads/layout.h"
 

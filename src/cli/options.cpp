@@ -2,39 +2,24 @@
 
 #include <getopt.h>
 
+#include <algorithm>
 #include <array>
 #include <filesystem>
 
+#include "app/protocols.h"
 #include "base/text.h"
 #include "capture/filter.h"
+#include "cli/keyword_list.h"
+#include "cli/listings.h"
+#include "cli/run.h"
+#include "commands/installation.h"
 #include "rules/arguments.h"
 #include "threads/threading.h"
 
 namespace hornbill {
 namespace {
 
-using Command = Options::Command;
 using Value = std::string_view;
-
-struct Flag {
-    char letter;  // or NUL
-    const char* name;
-    std::string_view value;  // its placeholder, in brackets if it is optional
-    std::string_view help;
-    void (*apply)(Options&, Value);
-    std::string_view subcommand{};  // the only one that takes it
-};
-
-struct Subcommand {
-    std::string_view name;
-    Command command;
-};
-
-constexpr auto subcommands = std::to_array<Subcommand>({{"layout", Command::layout},
-                                                        {"tune", Command::tune},
-                                                        {"ctl", Command::ctl},
-                                                        {"report", Command::report},
-                                                        {"explain", Command::explain}});
 
 void set_checksums(Options& options, Value value) {
     const bool all = one_of<bool>(value, {{"all", true}, {"none", false}});
@@ -83,10 +68,37 @@ void add_capture(Options& options, Value path) {
     (capture.path.empty() ? capture.path : capture.further_paths.emplace_back()) = path;
 }
 
-template <Command command>
-void choose_command(Options& options, Value /*value*/) {
-    options.command = command;
+template <std::string (*text)(const Invocation&)>
+void show(Options& options, Value value) {
+    options.action = [](const Invocation& call) { fmt::print("{}", text(call)); };
+    options.list_format = value;
 }
+
+template <std::string (*text)()>
+std::string plain(const Invocation& /*call*/) {
+    return text();
+}
+
+template <std::string (*list)(const ProtocolList&)>
+std::string of_protocols(const Invocation& call) {
+    const Config config = call.load_config();
+    return list({all_protocols(), config["app-layer.protocols"]});
+}
+
+std::string config_lines(const Invocation& call) { return dump_config(call.load_config().root()); }
+
+std::string keywords(const Invocation& call) {
+    return list_keywords(Vocabulary{ProtocolList{all_protocols(), {}}}, call.options.list_format);
+}
+
+std::string list_run_modes() {
+    std::string text;
+    for (const RunModeInfo& mode : run_modes)
+        text += fmt::format("{:<8} {}\n", mode.name, mode.help);
+    return text + fmt::format("{:<8} {}\n", workers_mode.name, workers_mode.help);
+}
+
+std::string usage(const Invocation& call);
 
 constexpr auto flags = std::to_array<Flag>({
     {'r', nullptr, "CAPTURE...", "read capture files, directories of them, or - for standard input",
@@ -114,7 +126,10 @@ constexpr auto flags = std::to_array<Flag>({
     {'F', nullptr, "FILE", "read the BPF filter from a file",
      [](Options& o, Value v) { o.filter_file = v; }},
     {'T', nullptr, "", "test the configuration and the rules, and exit",
-     choose_command<Command::test_config>},
+     [](Options& o, Value) {
+         o.action = test_config;
+         o.errors_are_fatal = true;
+     }},
     {'D', nullptr, "", "run in the background", [](Options& o, Value) { o.daemon = true; }},
     {'\0', "pidfile", "FILE", "write the process ID here",
      [](Options& o, Value v) { o.pid_file = v; }},
@@ -125,12 +140,12 @@ constexpr auto flags = std::to_array<Flag>({
     {'v', nullptr, "", "say more", [](Options& o, Value) { ++o.verbosity; }},
     {'\0', "quiet", "", "print only warnings and errors",
      [](Options& o, Value) { o.quiet = true; }},
-    {'V', "version", "", "print the version", choose_command<Command::version>},
-    {'h', "help", "", "print this", choose_command<Command::help>},
+    {'V', "version", "", "print the version", show<plain<version_line>>},
+    {'h', "help", "", "print this", show<usage>},
     {'\0', "build-info", "", "print the features and the directories of this build",
-     choose_command<Command::build_info>},
+     show<plain<build_info>>},
     {'\0', "dump-config", "", "print the configuration as lines of KEY = VALUE",
-     choose_command<Command::dump_config>},
+     show<config_lines>},
     {'\0', "set", "KEY=VALUE", "override a setting",
      [](Options& o, Value v) { o.assignments.emplace_back(v); }},
     {'\0', "include", "FILE", "read more configuration",
@@ -156,51 +171,139 @@ constexpr auto flags = std::to_array<Flag>({
     {'\0', "init-errors-fatal", "", "exit if any rule fails to load",
      [](Options& o, Value) { o.errors_are_fatal = true; }},
     {'\0', "disable-detection", "", "load no rules, and only log",
-     [](Options& o, Value) { o.detection = false; }},
+     [](Options& o, Value) { assign(o, "detect.enabled", "no"); }},
     {'\0', "simulate-ips", "", "give the capture's packets verdicts, as an inline sensor would",
      [](Options& o, Value) { o.assignments.emplace_back("simulate-ips=yes"); }},
     {'\0', "profile-rules", "[=N]", "with -r, list the N rules that cost most (default: 20)",
      [](Options& o, Value v) {
-         o.profiles_rules = true;
-         assign(o, "profile-rules", std::to_string(v.empty() ? 20 : parse_signed(v, 1, INT32_MAX)));
+         o.profiled_rules =
+             static_cast<std::size_t>(v.empty() ? 20 : parse_signed(v, 1, INT32_MAX));
      }},
     {'\0', "no-random", "", "accepted; nothing random ever shows in the output",
      [](Options&, Value) {}},
-    {'\0', "list-keywords", "[=all|csv|markdown|NAME]", "list the rule keywords",
-     [](Options& o, Value v) {
-         o.command = Command::list_keywords;
-         o.list_format = v;
-     }},
+    {'\0', "list-keywords", "[=all|csv|markdown|NAME]", "list the rule keywords", show<keywords>},
     {'\0', "list-app-layer-protos", "", "list the protocols that are enabled",
-     choose_command<Command::list_protocols>},
-    {'\0', "list-app-layer-hooks", "", "list their hooks", choose_command<Command::list_hooks>},
-    {'\0', "list-app-layer-frames", "", "list their frames", choose_command<Command::list_frames>},
-    {'\0', "list-runmodes", "", "list the run modes", choose_command<Command::list_runmodes>},
-    {'\0', "json", "", "print JSON", [](Options& o, Value) { o.as_json = true; }, "layout"},
-    {'\0', "interface", "NAME", "plan with this interface's own CPU sets, and autopin",
-     [](Options& o, Value v) { o.interface = v; }, "layout"},
-    {'\0', "budget", "SECONDS", "how long to measure (default: 60)",
-     [](Options& o, Value v) { o.budget = std::chrono::seconds{parse_signed(v, 1, 86400)}; },
-     "tune"},
+     show<of_protocols<list_protocols>>},
+    {'\0', "list-app-layer-hooks", "", "list their hooks", show<of_protocols<list_hooks>>},
+    {'\0', "list-app-layer-frames", "", "list their frames", show<of_protocols<list_frames>>},
+    {'\0', "list-runmodes", "", "list the run modes", show<plain<list_run_modes>>},
 });
 
-// What `getopt_long` returns for a flag.
-int code_of(const Flag& flag) {
-    return flag.letter != '\0' ? flag.letter : 256 + static_cast<int>(&flag - flags.data());
+// A flag, and the only subcommand that takes it, if it is not for all.
+struct KnownFlag : Flag {
+    std::string spelling() const {
+        return letter != '\0' ? fmt::format("-{}", letter) : fmt::format("--{}", name);
+    }
+    bool is_for(const Command* command) const {
+        if (owner != nullptr) return owner == command;
+        return command == nullptr || command->takes_common_flags || letter == 'h';
+    }
+
+    const Command* owner;
+    int code;  // what `getopt_long` returns for it
+};
+
+std::vector<KnownFlag> known_flags() {
+    std::vector<KnownFlag> known;
+    const auto add = [&](std::span<const Flag> some, const Command* owner) {
+        for (const Flag& flag : some)
+            known.push_back(
+                {flag, owner,
+                 flag.letter != '\0' ? flag.letter : 256 + static_cast<int>(known.size())});
+    };
+    add(flags, nullptr);
+    for (const Command* command : all_commands()) add(command->own_flags, command);
+    return known;
 }
 
-std::string spelling_of(const Flag& flag) {
-    return flag.letter != '\0' ? fmt::format("-{}", flag.letter) : fmt::format("--{}", flag.name);
+std::string usage(const Invocation& call) {
+    const Command* only = call.options.command;
+    if (only != nullptr && only->takes_common_flags) only = nullptr;
+    std::string text;
+    const auto add_form = [&](std::string_view start, std::string_view rest,
+                              std::string_view help) {
+        text += fmt::format("{:<6} hornbill {:<35} {}\n", text.empty() ? "Usage:" : "",
+                            fmt::format("{} {}", start, rest), help);
+    };
+    if (only == nullptr) {
+        add_form("-r", "CAPTURE... [OPTIONS] [FILTER]", "inspect captures");
+        add_form("-i", "INTERFACE [OPTIONS] [BPF FILTER]", "run as a sensor");
+        for (const Command* each : all_commands()) add_form(each->name, each->synopsis, each->help);
+    } else {
+        text =
+            fmt::format("Usage: hornbill {} {}\n\n{}", only->name, only->synopsis, only->details);
+    }
+    text += '\n';
+    for (const KnownFlag& flag : known_flags()) {
+        if (only != nullptr && !flag.is_for(only)) continue;
+        const std::string form = fmt::format("{}{}{}", flag.spelling(),
+                                             flag.value.starts_with('[') ? "" : " ", flag.value);
+        const std::string owner =
+            flag.owner != nullptr && only == nullptr ? fmt::format("{}: ", flag.owner->name) : "";
+        text += fmt::format("  {:<26} {}{}\n", form, owner, flag.help);
+    }
+    return text;
 }
 
 // A subcommand's name takes the place of the program's, which `getopt_long` skips.
-std::string_view take_subcommand(std::span<char*>& arguments, Options& options) {
+const Command* take_subcommand(std::span<char*>& arguments) {
     const Value word = arguments.size() > 1 ? arguments[1] : "";
-    const auto* found = std::ranges::find(subcommands, word, &Subcommand::name);
-    if (found == subcommands.end()) return {};
-    options.command = found->command;
+    const auto found = std::ranges::find(all_commands(), word, &Command::name);
+    if (found == all_commands().end()) return nullptr;
     arguments = arguments.subspan(1);
-    return word;
+    return *found;
+}
+
+[[noreturn]] void refuse_unknown(const Command* command, std::string_view spelling) {
+    if (command != nullptr && !command->takes_common_flags)
+        throw Error{"{0} has no option {1}; see hornbill {0} --help", command->name, spelling};
+    throw Error{"the option {} is unknown or not supported yet; see hornbill --help", spelling};
+}
+
+void apply_flag(const KnownFlag& flag, Options& options, Value value) try {
+    if (!flag.is_for(options.command))
+        throw Error{"it is an option of hornbill {}", flag.owner->name};
+    if (flag.apply != nullptr) return flag.apply(options, value);
+    options.own_flags[flag.name] = value;
+} catch (const Error& error) {
+    throw Error{"{}: {}", flag.spelling(), error.what()};
+}
+
+// Returns the other words.
+std::span<char*> take_flags(std::span<char*> arguments, Options& options) {
+    std::vector<KnownFlag> known = known_flags();
+    // Subcommands may have flags of the same name.
+    std::ranges::stable_partition(
+        known, [&](const KnownFlag& flag) { return flag.is_for(options.command); });
+    std::string letters = ":";
+    std::vector<option> names;
+    for (const KnownFlag& flag : known) {
+        const int takes = flag.value.starts_with('[') ? optional_argument : required_argument;
+        if (flag.letter != '\0')
+            letters += fmt::format("{}{}", flag.letter, flag.value.empty() ? "" : ":");
+        if (flag.name != nullptr)
+            names.push_back(
+                {flag.name, flag.value.empty() ? no_argument : takes, nullptr, flag.code});
+    }
+    names.push_back({});
+
+    const auto count = static_cast<int>(arguments.size());
+    for (int code = 0; (code = getopt_long(count, arguments.data(), letters.c_str(), names.data(),
+                                           nullptr)) != -1;) {
+        const auto flag = std::ranges::find(known, code, &KnownFlag::code);
+        if (flag == known.end()) {
+            const std::string spelling = optopt > 0 && optopt < 256
+                                             ? fmt::format("-{}", static_cast<char>(optopt))
+                                             : arguments[static_cast<std::size_t>(optind) - 1];
+            if (code == ':')
+                throw Error{"the option {} needs a value; see hornbill --help", spelling};
+            refuse_unknown(options.command, spelling);
+        }
+        if (flag->owner == nullptr && !flag->is_for(options.command))
+            refuse_unknown(options.command, flag->spelling());
+        apply_flag(*flag, options, optarg != nullptr ? optarg : "");
+    }
+    return arguments.subspan(static_cast<std::size_t>(optind));
 }
 
 // Whether the first of the words after the options is one more capture, rather than the start of a
@@ -218,82 +321,29 @@ bool starts_with_capture(std::span<const std::string> words) {
 }
 
 void take_further_captures(Options& options) {
-    if (options.capture.path.empty()) return;
     std::vector<std::string>& words = options.words;
-    const bool starts_with_sid = options.command == Command::explain && !words.empty();
-    auto word = words.begin() + (starts_with_sid ? 1 : 0);
-    for (; word != words.end() && starts_with_capture({word, words.end()});
-         word = words.erase(word))
-        add_capture(options, *word);
+    for (; !words.empty() && starts_with_capture(words); words.erase(words.begin()))
+        add_capture(options, words.front());
 }
 
 }  // namespace
 
 Options parse_options(std::span<char*> arguments) {
-    std::string letters = ":";
-    std::vector<option> names;
-    for (const Flag& flag : flags) {
-        const int takes = flag.value.starts_with('[') ? optional_argument : required_argument;
-        if (flag.letter != '\0')
-            letters += fmt::format("{}{}", flag.letter, flag.value.empty() ? "" : ":");
-        if (flag.name != nullptr)
-            names.push_back(
-                {flag.name, flag.value.empty() ? no_argument : takes, nullptr, code_of(flag)});
-    }
-    names.push_back({});
-
     Options options;
-    const std::string_view subcommand = take_subcommand(arguments, options);
-    if (options.command == Command::report) {  // it has options of its own
-        options.words.assign(arguments.begin() + 1, arguments.end());
-        return options;
-    }
-    const auto count = static_cast<int>(arguments.size());
-    for (int code = 0; (code = getopt_long(count, arguments.data(), letters.c_str(), names.data(),
-                                           nullptr)) != -1;) {
-        const auto* flag = std::ranges::find(flags, code, code_of);
-        if (flag == flags.end()) {
-            const bool is_letter = optopt > 0 && optopt < 256;
-            throw Error{"the option {} {}; see hornbill --help",
-                        is_letter ? fmt::format("-{}", static_cast<char>(optopt))
-                                  : arguments[static_cast<std::size_t>(optind) - 1],
-                        code == ':' ? "needs a value" : "is unknown or not supported yet"};
-        }
-        try {
-            if (!flag->subcommand.empty() && flag->subcommand != subcommand)
-                throw Error{"it is an option of hornbill {}", flag->subcommand};
-            flag->apply(options, optarg != nullptr ? optarg : "");
-        } catch (const Error& error) {
-            throw Error{"{}: {}", spelling_of(*flag), error.what()};
-        }
-    }
-    options.words.assign(arguments.begin() + optind, arguments.end());
-    take_further_captures(options);
-    if (options.live && !options.capture.path.empty())
+    options.command = take_subcommand(arguments);
+    options.action = options.command != nullptr ? options.command->run : run_engine;
+    const std::size_t most_operands =
+        options.command != nullptr ? options.command->most_operands : 0;
+    for (const char* word : take_flags(arguments, options))
+        (options.operands.size() < most_operands ? options.operands : options.words)
+            .emplace_back(word);
+    const bool has_capture = !options.capture.path.empty();
+    if (has_capture) take_further_captures(options);
+    if (options.live && has_capture)
         throw Error{"-r reads a file, and cannot be combined with live capture"};
-    if (options.profiles_rules && (options.command != Command::run || options.capture.path.empty()))
+    if (options.profiled_rules > 0 && (options.action != run_engine || !has_capture))
         throw Error{"--profile-rules measures the inspection of a capture, and so needs -r"};
     return options;
-}
-
-std::string usage() {
-    std::string text =
-        "Usage: hornbill -r CAPTURE... [OPTIONS] [FILTER]    inspect captures\n"
-        "       hornbill -i INTERFACE [OPTIONS] [BPF FILTER] run as a sensor\n"
-        "       hornbill ctl [OPTIONS] COMMAND [ARGUMENTS]   control a running engine\n"
-        "       hornbill explain SID -r CAPTURE [OPTIONS]    show how far a rule got, and why\n"
-        "       hornbill report DIR_OR_EVE [-o FILE]         write a web page about the alerts\n"
-        "       hornbill layout [OPTIONS]                    draw the machine with the threads on "
-        "it\n"
-        "       hornbill tune -r CAPTURE [OPTIONS]           find the fastest layout for this "
-        "traffic\n\n";
-    for (const Flag& flag : flags) {
-        const std::string form = fmt::format("{}{}{}", spelling_of(flag),
-                                             flag.value.starts_with('[') ? "" : " ", flag.value);
-        text += fmt::format("  {:<26} {}{}{}\n", form, flag.subcommand,
-                            flag.subcommand.empty() ? "" : ": ", flag.help);
-    }
-    return text;
 }
 
 }  // namespace hornbill

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
-#include "cli/terminal.h"
+#include "base/words.h"
 
 namespace hornbill {
 

@@ -6,6 +6,8 @@
 #include <cmath>
 #include <utility>
 
+#include "base/words.h"
+
 namespace hornbill {
 namespace {
 

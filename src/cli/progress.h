@@ -3,8 +3,8 @@
 #include <chrono>
 #include <optional>
 
+#include "base/terminal.h"
 #include "capture/file/file_source.h"
-#include "cli/terminal.h"
 
 namespace hornbill {
 

@@ -1,94 +1,228 @@
 #include "cli/run.h"
 
+#include <chrono>
+#include <cstdio>
+#include <filesystem>
+#include <future>
+
 #include "app/protocols.h"
-#include "base/error.h"
-#include "cli/batch_mode.h"
-#include "cli/inspect.h"
-#include "cli/installation.h"
-#include "cli/keyword_list.h"
-#include "cli/listings.h"
-#include "cli/sensor.h"
-#include "cli/setup.h"
-#include "commands/ctl/command.h"
-#include "commands/explain/command.h"
-#include "commands/layout/view.h"
-#include "commands/report/command.h"
-#include "commands/tune/command.h"
-#include "threads/machine.h"
+#include "base/failure.h"
+#include "base/heap.h"
+#include "capture/filter.h"
+#include "cli/launch.h"
+#include "cli/profile_view.h"
+#include "cli/progress.h"
+#include "cli/summary.h"
+#include "commands/setup.h"
+#include "service/capture_queue.h"
+#include "service/control_commands.h"
 
 namespace hornbill {
 namespace {
 
-void show_layout(const Options& options, const Setting& config) {
-    if (!options.words.empty())
-        throw Error{"layout takes only options, not '{}'", options.words.front()};
-    Threading threading{config, options.threads, options.interface};
-    if (options.live) threading.go_live({config, *options.live});
-    const Machine machine{options.interface};
-    Layout layout = plan_layout(machine.topology(), threading);
-    if (threading.pin && machine.topology().is_this_machine && !machine.can_pin())
-        layout.warnings.emplace_back("this system cannot pin threads, so all will run unpinned");
-    fmt::print("{}", (options.as_json ? layout_as_json : draw_layout)(layout, machine.topology()));
+using Duration = std::chrono::duration<double>;
+
+std::string spell_totals(const Stats& stats) {
+    return fmt::format("{} packets, {} flows, {} alerts", stats["decoder.pkts"],
+                       stats["flow.total"], stats["detect.alert"]);
 }
 
-void show_config(const Options& options, Messages& messages) {
-    const Config config = load_config(options);
-    check_assignments(options, config.root(), messages);
-    fmt::print("{}", dump_config(config.root()));
-}
-
-void show_list(std::string (*list)(const ProtocolList&), const Options& options) {
-    const Config config = load_config(options);
-    fmt::print("{}", list({all_protocols(), config["app-layer.protocols"]}));
-}
-
-void run_engine(const Options& options, Messages& messages) {
-    if (options.live) {
-        run_sensor(options, messages);
-    } else if (options.names_socket && options.capture.path.empty()) {
-        run_batch_mode(options, load_config(options).root(), messages);
-    } else {
-        inspect_capture(options, messages);
+void report_usage(Messages& messages, const Layout& layout, const Engine& engine) {
+    for (std::size_t thread = layout.count(Role::management); thread < layout.threads.size();
+         ++thread) {
+        const ThreadUsage usage = engine.usage(thread);
+        messages.info("{:<7} {:>10} packets, busy {:7.3f} s ({:3.0f}%), waiting {:7.3f} s",
+                      layout.threads[thread].name, usage.packets, Duration{usage.busy}.count(),
+                      100 * usage.busy_share(), Duration{usage.waiting}.count());
     }
 }
 
-void explain_rule(Options options, Messages& messages) {
-    if (options.words.empty()) throw Error{"name a rule: hornbill explain SID -r CAPTURE"};
-    const std::string sid = options.words.front();
-    options.words.erase(options.words.begin());  // the rest is a BPF filter
-    const Config config = load_config(options);
-    const auto capture = open_file_source(capture_options(options, config.root()), messages);
-    run_explain(sid, config.root(), rule_sources(options, config.root()), *capture, messages);
+void print_totals(const Launch& launch, const Engine& engine, const Stats& stats, Duration took) {
+    const Terminal terminal{stdout};
+    const bool has_summary = launch.facts.tallies_alerts;
+    report_usage(launch.messages, launch.layout, engine);
+    if (has_summary && terminal.is_there()) {
+        launch.messages.info("{}", spell_totals(stats));
+    } else {
+        launch.messages.notice("{}", spell_totals(stats));
+    }
+    if (has_summary)
+        fmt::print("{}\n",
+                   summarise({stats, engine.alerts(), launch.settings.outputs, took}, terminal));
+    if (const RuleProfile profile = engine.rule_profile(); !profile.empty())
+        fmt::print("{}", describe_profile(profile, *engine.rules(), launch.options.profiled_rules));
+    std::fflush(stdout);
 }
+
+// Whether the input is a directory that is watched, and so has no end.
+bool is_endless(const FileSourceOptions& capture) {
+    std::error_code left_to_open;
+    return capture.continuous && std::filesystem::is_directory(capture.path, left_to_open);
+}
+
+void run_on_files(const Launch& launch, Process& process) {
+    Messages& messages = launch.messages;
+    FileSourceOptions capture = launch.capture;
+    ProgressLine progress;
+    if (!launch.options.quiet && !launch.options.daemon && Terminal{stderr}.redraws())
+        capture.on_progress = [&](const ReadProgress& read) { progress.show(read); };
+    const std::unique_ptr<Source> source = open_file_source(capture, messages);
+    const bool watches = is_endless(capture);
+    if (watches) Signals::hold();
+    const std::unique_ptr<ControlSocket> socket = watches ? launch.open_socket() : nullptr;
+    launch.drop_privileges();
+    launch.announce();
+
+    ThreadGroup threads{launch.machine, launch.layout, messages};
+    const auto serve = [&](std::shared_ptr<const Ruleset> rules, Service::Parts parts) {
+        const auto start = std::chrono::steady_clock::now();
+        const auto sum_up = [&](const Engine& ended, const Stats& stats) {
+            progress.erase();
+            print_totals(launch, ended, stats, std::chrono::steady_clock::now() - start);
+        };
+        Engine engine{launch.settings,
+                      {.rules = std::move(rules),
+                       .sources = {source.get()},
+                       .threads = &threads,
+                       .on_start = [&] { process.announce_readiness(); },
+                       .on_end = sum_up},
+                      messages};
+        Service{std::move(parts), messages}.run(engine, watches);
+    };
+    Service::Parts parts = launch.service_parts();
+    parts.threads = &threads;
+    if (watches) {
+        RuleKeeper rules = launch.keep_rules();
+        parts.rules = &rules;
+        parts.socket = socket.get();
+        parts.capture_mode = "PCAP_FILE";
+        serve(rules.current().ruleset, std::move(parts));
+    } else {
+        const std::shared_ptr<const Ruleset> rules = launch.load_rules();
+        leave_to_the_exit(rules);
+        parts.on_stop = [&] {
+            messages.warning(
+                "stopping on a signal; input that is not yet read will not be inspected");
+        };
+        serve(rules, std::move(parts));
+    }
+}
+
+void run_sensor(const Launch& launch, const LiveSettings& live, Process& process) {
+    Messages& messages = launch.messages;
+    const Layout& layout = launch.layout;
+    Signals::hold();
+    LiveCapture capture{live, layout.workers_read() ? layout.count(Role::worker) : 1,
+                        layout.workers_read(), messages};
+    Rejecter rejecter{live, launch.options.reject_device};
+    const std::unique_ptr<ControlSocket> socket = launch.open_socket();
+    launch.drop_privileges();
+    launch.announce();
+    RuleKeeper rules = launch.keep_rules();
+
+    ThreadGroup threads{launch.machine, layout, messages};
+    const auto sum_up = [&](const Engine&, const Stats& stats) {
+        messages.notice("{} packets, {} dropped by the kernel, {} flows, {} alerts",
+                        stats["decoder.pkts"], stats["capture.kernel_drops"], stats["flow.total"],
+                        stats["detect.alert"]);
+    };
+    Engine engine{launch.settings,
+                  {.rules = rules.current().ruleset,
+                   .sources = capture.sources(),
+                   .threads = &threads,
+                   .rejecter = &rejecter,
+                   .cure_for_drops = live.cure_for_drops(),
+                   .on_start = [&] { process.announce_readiness(); },
+                   .on_end = sum_up},
+                  messages};
+    Service::Parts parts = launch.service_parts();
+    parts.rules = &rules;
+    parts.socket = socket.get();
+    parts.threads = &threads;
+    parts.capture_mode = live.method_name();
+    parts.own_commands = interface_commands(capture, engine);
+    Service{std::move(parts), messages}.run(engine, true);
+}
+
+// Each capture gets an engine of its own, so that nothing but the rules carries over.
+void run_job(const Launch& launch, const CaptureQueue::Job& job, CaptureQueue& queue,
+             Service& service) {
+    Messages& messages = launch.messages;
+    const Settings settings{launch.config, all_protocols(), {.log_directory = job.log_directory}};
+    const std::unique_ptr<Source> source = open_file_source(job.capture, messages);
+    ThreadGroup threads{launch.machine, launch.layout, messages};
+    const auto sum_up = [&](const Engine&, const Stats& stats) {
+        messages.notice("{}: {}", job.capture.path, spell_totals(stats));
+    };
+    Engine engine{settings,
+                  {.rules = service.parts().rules->current().ruleset,
+                   .sources = {source.get()},
+                   .threads = &threads,
+                   .on_end = sum_up},
+                  messages};
+    queue.on_interruption([&] { engine.stop(); });
+    const auto forget = [](CaptureQueue* from) { from->on_interruption(nullptr); };
+    const std::unique_ptr<CaptureQueue, decltype(forget)> forgetter{&queue};
+    service.run(engine, is_endless(job.capture));
+}
+
+// The rules stay loaded, and captures come through the control socket.
+void run_queue(const Launch& launch, Process& process) {
+    Messages& messages = launch.messages;
+    Signals::hold();
+    const ControlSocket socket{launch.service.socket_path(), launch.account};
+    launch.drop_privileges();
+    launch.announce();
+    RuleKeeper rules = launch.keep_rules();
+    launch.rehearse(rules.current().ruleset);
+
+    CaptureQueue queue;
+    Service::Parts parts = launch.service_parts();
+    parts.rules = &rules;
+    parts.socket = &socket;
+    parts.capture_mode = "UNIX_SOCKET";
+    parts.on_stop = [&] { queue.close(); };
+    queue.add_commands(parts.own_commands);
+    Service service{std::move(parts), messages};
+    service.listen();
+    messages.notice("engine started, and waits for captures at {}", socket.path());
+    process.announce_readiness();
+    while (std::optional<CaptureQueue::Job> job = queue.next()) {
+        job->capture.filter = launch.capture.filter;
+        job->capture.recursive = launch.capture.recursive;
+        try {
+            // The thread that runs a group takes a place in its layout, which must not add up.
+            std::async(std::launch::async, [&] { run_job(launch, *job, queue, service); }).get();
+        } catch (const std::exception& failure) {
+            messages.error("{}: {}", job->capture.path, reason_of(failure));
+        }
+    }
+}
+
 }  // namespace
 
-void run(const Options& options, Messages& messages) {
-    using enum Options::Command;
-    switch (options.command) {
-        case run: run_engine(options, messages); break;
-        case ctl: send_command(options, load_config(options).root()); break;
-        case explain: explain_rule(options, messages); break;
-        case report: run_report(options.words, messages); break;
-        case test_config: check_config(options, messages); break;
-        case layout: show_layout(options, load_config(options).root()); break;
-        case tune: tune_threads(options, load_config(options).root(), messages); break;
-        case help: fmt::print("{}", usage()); break;
-        case version: fmt::print("{}", version_line()); break;
-        case build_info: fmt::print("{}", hornbill::build_info()); break;
-        case dump_config: show_config(options, messages); break;
-        case list_protocols: show_list(hornbill::list_protocols, options); break;
-        case list_hooks: show_list(hornbill::list_hooks, options); break;
-        case list_frames: show_list(hornbill::list_frames, options); break;
-        case list_keywords:
-            fmt::print("{}", hornbill::list_keywords(Vocabulary{ProtocolList{all_protocols(), {}}},
-                                                     options.list_format));
-            break;
-        case list_runmodes:
-            for (const RunModeInfo& mode : run_modes)
-                fmt::print("{:<8} {}\n", mode.name, mode.help);
-            fmt::print("{:<8} {}\n", workers_mode.name, workers_mode.help);
-            break;
+void run_engine(const Invocation& call) {
+    const Options& options = call.options;
+    const Launch launch{call};
+    if (!options.live && !options.names_socket) require_capture(options);
+    Process process{launch.service, options.daemon, options.pid_file};
+    if (launch.live) {
+        run_sensor(launch, *launch.live, process);
+    } else if (options.capture.path.empty()) {
+        run_queue(launch, process);
+    } else {
+        run_on_files(launch, process);
     }
+}
+
+void test_config(const Invocation& call) {
+    const Launch launch{call};
+    const PacketFilter filter{launch.capture.filter};
+    launch.announce(true);
+    const std::shared_ptr<const Ruleset> rules = launch.load_rules();
+    leave_to_the_exit(rules);
+    launch.rehearse(rules);
+    call.messages.notice("the configuration and the rules are in order");
 }
 
 }  // namespace hornbill

@@ -1,11 +1,13 @@
 #pragma once
 
-#include "base/messages.h"
-#include "cli/options.h"
+#include "commands/command.h"
 
 namespace hornbill {
 
-// Does what the command line asks. Throws an Error if that fails.
-void run(const Options& options, Messages& messages);
+// What the program does without a subcommand: on files, on live traffic, or on a queue of captures.
+void run_engine(const Invocation& call);
+
+// `hornbill -T`
+void test_config(const Invocation& call);
 
 }  // namespace hornbill

@@ -5,6 +5,7 @@
 #include <filesystem>
 
 #include "base/text.h"
+#include "base/words.h"
 
 namespace hornbill {
 namespace {

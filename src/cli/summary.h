@@ -3,7 +3,7 @@
 #include <chrono>
 #include <string>
 
-#include "cli/terminal.h"
+#include "base/terminal.h"
 #include "output/run_totals.h"
 #include "output/settings.h"
 

@@ -19,17 +19,13 @@ Fate fate_by(const Batch::Ruling& ruling) {
 
 }  // namespace
 
-Pipeline::Pipeline(const Settings& settings, ThreadGroup& thread_group,
-                   const std::vector<Source*>& sources, LogWriter& logs, Hooks hooks)
-    : worked_(thread_group.layout().count(Role::worker)),
-      settings_{settings},
-      thread_group_{thread_group},
-      layout_{thread_group.layout()},
+Pipeline::Pipeline(Parts parts, const std::vector<Source*>& sources, LogWriter& logs)
+    : worked_(parts.layout.count(Role::worker)),
+      parts_{std::move(parts)},
       logs_{logs},
-      hooks_{std::move(hooks)},
-      shared_{settings.detection.state_memcap(), worked_.size(), layout_.steer_by_pair},
-      deferred_{shared_.memcap, settings.detection.most_alerts},
-      run_totals_{settings.outputs.run_totals_lane()},
+      shared_{settings_.detection.state_memcap(), worked_.size(), layout_.steer_by_pair},
+      deferred_{shared_.memcap, settings_.detection.most_alerts},
+      run_totals_{settings_.outputs.run_totals_lane()},
       workers_(worked_.size()),
       running_circuits_{sources.size()},
       meters_(layout_.threads.size()),
@@ -37,20 +33,20 @@ Pipeline::Pipeline(const Settings& settings, ThreadGroup& thread_group,
     if (sources.size() > 1) shared_.gate.give_up_order();
     for (Source* source : sources) {
         Circuit& circuit =
-            circuits_.emplace_back(settings, *source,
+            circuits_.emplace_back(settings_, *source,
                                    Reader::Table{circuits_.size(), workers_.size() / sources.size(),
                                                  layout_.steer_by_pair});
         while (circuit.ring.size() < (layout_.workers_read() ? 1 : batches_in_flight))
             circuit.ring.push_back(
-                std::make_unique<Batch>(workers_.size(), settings.outputs.buffer_lanes()));
+                std::make_unique<Batch>(workers_.size(), settings_.outputs.buffer_lanes()));
     }
-    collector_.note_rules(settings.ruleset());
+    collector_.note_rules(parts_.rules);
 }
 
 template <typename Step>
-bool Pipeline::attempt(Step serial) {
+bool Pipeline::attempt(Step step) {
     try {
-        serial();
+        step();
         return true;
     } catch (...) {
         const std::scoped_lock lock{failure_mutex_};
@@ -61,12 +57,15 @@ bool Pipeline::attempt(Step serial) {
     }
 }
 
-Stats Pipeline::run() {
+void Pipeline::run(ThreadGroup* threads, const std::function<void()>& on_start) {
+    const auto job = [&](std::size_t thread) {
+        run_thread(layout_.threads[thread], meters_[thread]);
+    };
     attempt([&] {
         for (Circuit& circuit : circuits_) circuit.source.start();
-        thread_group_.run(
-            [&](std::size_t thread) { run_thread(layout_.threads[thread], meters_[thread]); },
-            hooks_.on_start);
+        if (threads != nullptr) return threads->run(job, on_start);
+        if (on_start) on_start();
+        job(0);
     });
     for (Circuit& circuit : circuits_) circuit.requests_done.reach(UINT64_MAX);
     if (failure_) {
@@ -74,7 +73,6 @@ Stats Pipeline::run() {
         std::rethrow_exception(failure_);
     }
     for (Circuit& circuit : circuits_) circuit.source.note_success();
-    return totals();
 }
 
 RuleProfile Pipeline::rule_profile() const {
@@ -116,8 +114,8 @@ void Pipeline::run_thread(const ThreadPlan& plan, ThreadMeter& meter) {
     // Made by its own thread, a worker gets memory on that thread's NUMA node.
     if (plan.role == Role::worker)
         attempt([&] {
-            workers_[plan.index] =
-                std::make_unique<Worker>(settings_, shared_, plan.index, workers_.size());
+            workers_[plan.index] = std::make_unique<Worker>(
+                settings_, parts_.recogniser, parts_.rules, shared_, plan.index, workers_.size());
         });
     const std::size_t circuit = layout_.workers_read() ? plan.index : 0;
     const auto& ring = circuits_[circuit].ring;
@@ -230,8 +228,8 @@ void Pipeline::enforce(Circuit& circuit, Batch& batch) {
     }
     // Only now, since a reset that overtook its flow's earlier packets would be ignored.
     for (const Batch::Ruling& ruling : batch.rulings | std::views::join)
-        if (ruling.verdict.rejected != Rejected::nobody && hooks_.rejecter != nullptr &&
-            !hooks_.rejecter->reject(decode(*ruling.layer, settings_.decoder), ruling.verdict,
+        if (ruling.verdict.rejected != Rejected::nobody && parts_.rejecter != nullptr &&
+            !parts_.rejecter->reject(decode(*ruling.layer, settings_.decoder), ruling.verdict,
                                      batch.block.file_name))
             ++unsent_rejections_;
 }
@@ -245,7 +243,7 @@ void Pipeline::report(std::size_t circuit, const Batch& batch) {
                         if (!is_due) return;
                         const StatsReport stats = collector_.next_report(own_counters());
                         logs_.write(stats);
-                        if (hooks_.on_report && !batch.is_last) hooks_.on_report(stats.totals);
+                        if (!batch.is_last) parts_.on_report(stats.totals);
                     });
     if (batch.request != 0) own.requests_done.reach(batch.request);
     if (batch.is_last && --running_circuits_ == 0 && layout_.is_live) logs_.backlog()->end();

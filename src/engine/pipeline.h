@@ -24,23 +24,24 @@ namespace hornbill {
 // source and a ring of its own.
 class Pipeline {
 public:
-    struct Hooks {
-        Rejecter* rejecter = nullptr;
-        std::function<void()> on_start{};
-        std::function<void(const Stats&)> on_report{};  // at each interval, from a busy thread
+    struct Parts {
+        const Settings& settings;
+        const Recogniser& recogniser;
+        const Ruleset* rules;  // those that the workers start with
+        const Layout& layout;
+        Rejecter* rejecter;
+        std::function<void(const Stats&)> on_report;  // at each interval, from a busy thread
     };
 
-    Pipeline(const Settings& settings, ThreadGroup& thread_group, Source& source, LogWriter& logs)
-        : Pipeline{settings, thread_group, {&source}, logs, {}} {}
-    Pipeline(const Settings& settings, ThreadGroup& thread_group,
-             const std::vector<Source*>& sources, LogWriter& logs, Hooks hooks);
+    // It does not touch the logs before it runs.
+    Pipeline(Parts parts, const std::vector<Source*>& sources, LogWriter& logs);
 
-    // Returns the final counters once all is written. If a stage has thrown, the others finish
-    // what has been read, and then this throws it.
-    Stats run();
+    // Returns once all is written. If a stage has thrown, the others finish what has been read, and
+    // then this throws it. Without `threads`, the caller is the layout's only one.
+    void run(ThreadGroup* threads, const std::function<void()>& on_start);
     // After it, even if it has thrown: the counters as they were last reported.
     Stats totals() const { return collector_.current_report(own_counters()).totals; }
-    // After it. Empty unless the setting `summary` is on.
+    // After it. Empty unless the run tallies them.
     const AlertTally& alerts() const { return run_totals_.alerts(); }
     RuleProfile rule_profile() const;
 
@@ -91,11 +92,10 @@ private:
     Milestone filled_, decoded_, finished_;
     std::vector<Milestone> worked_;
 
-    const Settings& settings_;
-    ThreadGroup& thread_group_;
-    const Layout& layout_;
+    const Parts parts_;
+    const Settings& settings_ = parts_.settings;
+    const Layout& layout_ = parts_.layout;
     LogWriter& logs_;
-    Hooks hooks_;
     SharedState shared_;
     DeferredThresholds deferred_;
     RunTotals run_totals_;

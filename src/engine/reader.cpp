@@ -74,7 +74,7 @@ inline void Reader::describe(Layer& wire, const CapturedPacket& packet) const {
 }
 
 void Reader::close_some_flows(Batch& batch) {
-    // After months of live traffic the steps are far too many to go through a few at a time.
+    // After months of live traffic the serials are far too many to go through a few at a time.
     constexpr std::uint64_t least_serials_in_a_batch = 512, most_batches = 16384;
     closed_before_ += std::max(least_serials_in_a_batch, last_packet_serial_ / most_batches);
 

@@ -1,16 +1,32 @@
+// From rule files to a ruleset: at the start, and again while an engine runs.
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <mutex>
 
-#include "cli/options.h"
-#include "detect/rule_id_map.h"
-#include "threads/topology.h"
+#include "config/config.h"
+#include "detect/ruleset.h"
 #include "worker/settings.h"
 
 namespace hornbill {
 
-// The rules of an engine that keeps running, and their reloading. For any thread.
+struct RuleRequest {
+    RuleSources sources{};
+    bool faults_are_fatal = false;  // whatever the configuration says
+    std::size_t threads = 1;        // to compile with
+};
+
+// Reads the rules that `config` and `sources` name, for a run with these settings.
+LoadedRules read_rules(const Settings& settings, const Setting& config, RuleSources sources,
+                       Messages& messages);
+
+// Also compiles them, and says what is amiss. Null if the settings turn detection off. It is the
+// slow step, so it comes after everything else has been checked.
+std::shared_ptr<const Ruleset> prepare_rules(const Settings& settings, const Setting& config,
+                                             const RuleRequest& request, Messages& messages);
+
+// The rules of a process that keeps running. For any thread.
 class RuleKeeper {
 public:
     struct Edition {
@@ -18,26 +34,24 @@ public:
         Time loaded_at;
     };
     // Moves the workers over to the new rules, and returns when they have left the old.
-    using Handover = std::function<void(const RuleIdMap&)>;
+    using Handover = std::function<void(const std::shared_ptr<const Ruleset>&)>;
 
-    // The settings have their first rules.
-    RuleKeeper(Settings& settings, const Options& options, const Topology& topology,
-               Messages& messages, Handover handover);
+    RuleKeeper(const Settings& settings, std::shared_ptr<const Ruleset> first, RuleRequest request,
+               std::function<Config()> load_config, Messages& messages);
 
-    // Reads the configuration again for what rules draw on, such as `vars` and `rule-files`.
+    // Loads the configuration again for what rules draw on, such as `vars` and `rule-files`.
     // If that fails, this logs and throws an Error, and the old rules stay.
-    void reload();
+    void reload(const Handover& handover);
     Edition current() const;
 
 private:
     std::shared_ptr<const Ruleset> compile(const Ruleset& old) const;
-    void replace_rules();
+    void replace_rules(const Handover& handover);
 
-    Settings& settings_;
-    const Options& options_;
-    std::size_t threads_;
+    const Settings& settings_;
+    RuleRequest request_;
+    std::function<Config()> load_config_;
     Messages& messages_;
-    Handover handover_;
 
     std::mutex reload_mutex_;
     mutable std::mutex edition_mutex_;

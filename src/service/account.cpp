@@ -42,18 +42,18 @@ bool change_ids(uid_t user, gid_t group, Account::Needs needs) {
 
 }  // namespace
 
-Account::Account(const Setting& run_as) {
-    if (const std::string name = run_as["user"].text(); !name.empty()) {
-        const auto number = parse_integer<uid_t>(name);
-        const passwd* entry = number ? getpwuid(*number) : getpwnam(name.c_str());
-        if (entry == nullptr) throw Error{"there is no user {} to run as", name};
+Account::Account(const std::string& user, const std::string& group) {
+    if (!user.empty()) {
+        const auto number = parse_integer<uid_t>(user);
+        const auto* entry = number ? getpwuid(*number) : getpwnam(user.c_str());
+        if (entry == nullptr) throw Error{"there is no user {} to run as", user};
         user_ = entry->pw_uid;
         group_ = entry->pw_gid;
     }
-    if (const std::string name = run_as["group"].text(); !name.empty()) {
-        const auto number = parse_integer<gid_t>(name);
-        const group* entry = number ? getgrgid(*number) : getgrnam(name.c_str());
-        if (entry == nullptr) throw Error{"there is no group {} to run as", name};
+    if (!group.empty()) {
+        const auto number = parse_integer<gid_t>(group);
+        const auto* entry = number ? getgrgid(*number) : getgrnam(group.c_str());
+        if (entry == nullptr) throw Error{"there is no group {} to run as", group};
         group_ = entry->gr_gid;
     }
 }

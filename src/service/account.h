@@ -4,8 +4,7 @@
 
 #include <optional>
 #include <string>
-
-#include "config/setting.h"
+#include <string_view>
 
 namespace hornbill {
 
@@ -18,8 +17,10 @@ public:
         bool priorities = false;  // CAP_SYS_NICE
     };
 
-    // Throws an Error for an unknown name.
-    explicit Account(const Setting& run_as);
+    // The one that the process has.
+    Account() = default;
+    // Either may be empty, or a number. Throws an Error for an unknown one.
+    Account(const std::string& user, const std::string& group);
 
     // For what root has made on the account's behalf.
     void give(const std::string& path) const;

@@ -29,9 +29,10 @@ ControlCommand about_the_engine(const RuleKeeper& rules, Describe describe) {
     };
 }
 
-void add_rule_commands(ControlCommands& commands, RuleKeeper& rules) {
-    commands["reload-rules"] = [&rules](const CommandArguments&, JsonWriter& json) {
-        rules.reload();
+void add_rule_commands(ControlCommands& commands, Service& service) {
+    const RuleKeeper& rules = *service.parts().rules;
+    commands["reload-rules"] = [&service](const CommandArguments&, JsonWriter& json) {
+        service.reload();
         json.text("done");
     };
     commands["ruleset-reload-rules"] = commands["reload-rules"];
@@ -71,48 +72,66 @@ ControlCommand saying(std::string answer) {
 
 }  // namespace
 
-ControlCommands common_commands(const Controls& controls) {
+ControlCommands common_commands(Service& service) {
     ControlCommands commands;
-    add_rule_commands(commands, controls.rules);
+    add_rule_commands(commands, service);
     commands["version"] =
         saying(fmt::format("{} compatible: hornbill {}", suricata_version, PACKAGE_VERSION));
-    commands["running-mode"] = saying(std::string{controls.running_mode});
-    commands["capture-mode"] = saying(std::string{controls.capture_mode});
+    commands["running-mode"] = saying(std::string{service.parts().running_mode});
+    commands["capture-mode"] = saying(std::string{service.parts().capture_mode});
     commands["uptime"] = [start = std::chrono::steady_clock::now()](const CommandArguments&,
                                                                     JsonWriter& json) {
         json.number(
             static_cast<std::uint64_t>((std::chrono::steady_clock::now() - start) / Seconds{1}));
     };
     commands["conf-get"] = [&](const CommandArguments& arguments, JsonWriter& json) {
-        const Setting setting = controls.config[arguments.text("variable")];
+        const Setting setting = service.parts().config[arguments.text("variable")];
         if (!setting.has_value()) throw Error{"Unable to get value"};
         json.text(setting.text());
     };
     commands["dump-counters"] = [&](const CommandArguments&, JsonWriter& json) {
-        const StatsReport report = controls.count();
+        const StatsReport report = service.counters();
         json.open();
         write_stats(json, report, {.zero_values = true, .totals = true, .threads = true});
         json.close();
     };
     commands["reopen-log-files"] = [&](const CommandArguments&, JsonWriter& json) {
-        controls.reopen_logs();
+        service.reopen();
         json.text("done");
     };
     commands["shutdown"] = [&](const CommandArguments&, JsonWriter& json) {
-        controls.stop();
+        service.stop();
         json.text("Closing Suricata");
     };
     return commands;
 }
 
-Signals::Handlers signal_handlers(const Controls& controls) {
-    return {controls.stop, controls.reopen_logs, [&controls] {
-                try {
-                    controls.rules.reload();
-                } catch (const Error&) {
-                    return;  // it has been logged
-                }
-            }};
+ControlCommands interface_commands(const LiveCapture& capture, Engine& engine) {
+    ControlCommands commands;
+    commands["iface-list"] = [&](const CommandArguments&, JsonWriter& json) {
+        json.open();
+        json.number("count", capture.interfaces().size());
+        json.open_array("ifaces");
+        for (const Interface& interface : capture.interfaces()) json.text(interface.name);
+        json.close_array();
+        json.close();
+    };
+    commands["iface-stat"] = [&](const CommandArguments& arguments, JsonWriter& json) {
+        const auto interface =
+            std::ranges::find(capture.interfaces(), arguments.text("iface"), &Interface::name);
+        if (interface == capture.interfaces().end()) throw Error{"Iface does not exist"};
+        const Stats totals = engine.counters().totals;
+        json.open();
+        json.number("pkts", interface->packets);
+        json.number("drop", interface->drops);
+        // These two are not counted for each interface.
+        if (capture.interfaces().size() == 1) {
+            json.number("invalid-checksums", totals["tcp.invalid_checksum"]);
+            json.number("bypassed", totals["flow_bypassed.local_pkts"]);
+        }
+        json.close();
+    };
+    return commands;
 }
 
 }  // namespace hornbill

@@ -2,8 +2,6 @@
 
 #include <jansson.h>
 
-#include <filesystem>
-
 #include "base/error.h"
 #include "base/text.h"
 
@@ -30,11 +28,6 @@ ParsedJson take_message(std::string& received) {
         throw Error{"this is not JSON: {}", error.text};
     }
     return message;
-}
-
-std::string control_socket_path(const Setting& config) {
-    return std::filesystem::path{"/var/run/suricata"} /
-           config["unix-command.filename"].text("suricata-command.socket");
 }
 
 std::string CommandArguments::text(const char* name) const {

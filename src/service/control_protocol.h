@@ -8,7 +8,6 @@
 #include <string>
 
 #include "codec/json.h"
-#include "config/setting.h"
 
 struct json_t;  // NOLINT(readability-identifier-naming)
 
@@ -19,9 +18,6 @@ using ParsedJson = std::unique_ptr<json_t, void (*)(json_t*)>;
 // Takes one message off the front. Null if it is not all there yet. Throws an Error if it is no
 // JSON.
 ParsedJson take_message(std::string& received);
-
-// Where the socket is, by `unix-command.filename`.
-std::string control_socket_path(const Setting& config);
 
 // Each throws an Error for a value of the wrong kind.
 class CommandArguments {

@@ -56,8 +56,8 @@ ControlSocket::~ControlSocket() { unlink(path_.c_str()); }
 ControlServer::ControlServer(const ControlSocket& socket, ControlCommands commands,
                              std::function<void()> prepare)
     : commands_{std::move(commands)},
-      thread_{[this, listener = socket.descriptor(), first_serial = std::move(prepare)] {
-          first_serial();
+      thread_{[this, listener = socket.descriptor(), first_step = std::move(prepare)] {
+          first_step();
           serve(listener);
       }} {}
 

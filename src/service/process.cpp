@@ -15,38 +15,27 @@
 #include <filesystem>
 
 #include "base/error.h"
-#include "base/text.h"
 
 namespace hornbill {
-namespace {
 
-void set_umask(const Setting& setting) {
-    if (!setting.has_value()) return;
-    const auto bits = parse_integer<mode_t>(setting.text(), 8);
-    if (!bits || *bits > 0777) setting.refuse("expected a mask in octal, such as 027");
-    umask(*bits);
-}
-
-}  // namespace
-
-Service::Service(const Options& options, const Setting& config) {
-    set_umask(config["umask"]);
-    if (options.daemon) detach();
-    if (options.pid_file || options.daemon)
-        write_pid_file(options.pid_file.value_or(config["pid-file"].text("/var/run/suricata.pid")));
+Process::Process(const ServiceSettings& settings, bool is_daemon,
+                 const std::optional<std::string>& pid_file) {
+    if (settings.umask) umask(*settings.umask);
+    if (is_daemon) detach();
+    if (pid_file || is_daemon) write_pid_file(pid_file.value_or(settings.pid_file));
     // Unlike Suricata it otherwise stays where it is, so that relative paths survive a reload.
-    if (const Setting directory = config["daemon-directory"];
-        options.daemon && directory.has_value() && chdir(directory.text().c_str()) != 0)
-        directory.refuse(last_error());
+    const std::string& directory = settings.daemon_directory;
+    if (is_daemon && !directory.empty() && chdir(directory.c_str()) != 0)
+        throw Error{"daemon-directory: cannot change to {}: {}", directory, last_error()};
 }
 
 // Without the right to remove the file, it can at least leave no stale number in it.
-Service::~Service() {
+Process::~Process() {
     if (!pid_file_ || unlink(pid_path_.c_str()) == 0) return;
     [[maybe_unused]] const int emptied = ftruncate(pid_file_.get(), 0);
 }
 
-void Service::detach() {
+void Process::detach() {
     std::array<int, 2> ends{};
     std::fflush(nullptr);
     const pid_t child = pipe(ends.data()) == 0 ? fork() : -1;
@@ -62,7 +51,7 @@ void Service::detach() {
     std::_Exit(read(from_child.get(), &sign, 1) == 1 ? 0 : 1);
 }
 
-void Service::write_pid_file(const std::string& path) {
+void Process::write_pid_file(const std::string& path) {
     Descriptor file{open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0644)};
     if (file && flock(file.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK)
         throw Error{"a running process holds the PID file {}; stop it, or name another --pidfile",
@@ -73,7 +62,7 @@ void Service::write_pid_file(const std::string& path) {
     pid_path_ = std::filesystem::absolute(path);
 }
 
-void Service::announce_readiness() {
+void Process::announce_readiness() {
 #ifdef HAVE_SYSTEMD
     sd_notify(0, "READY=1");
 #endif

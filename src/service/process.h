@@ -1,22 +1,24 @@
 #pragma once
 
+#include <optional>
 #include <string>
 
 #include "base/descriptor.h"
-#include "cli/options.h"
+#include "service/settings.h"
 
 namespace hornbill {
 
 // The process as whoever started it sees it: -D, the PID file, and systemd's notifications.
-class Service {
+class Process {
 public:
     // With -D, only a child returns from this. The parent exits with 0 once that is ready, or with
     // 1 if it ends before; until then they share the terminal, so that errors are seen. The process
     // must have one thread.
-    Service(const Options& options, const Setting& config);
-    Service(const Service&) = delete;
-    Service& operator=(const Service&) = delete;
-    ~Service();
+    Process(const ServiceSettings& settings, bool is_daemon,
+            const std::optional<std::string>& pid_file);
+    Process(const Process&) = delete;
+    Process& operator=(const Process&) = delete;
+    ~Process();
 
     void announce_readiness();
 

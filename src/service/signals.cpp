@@ -10,24 +10,21 @@
 namespace hornbill {
 namespace {
 
-sigset_t block(bool reopening, bool reloading) {
+sigset_t block() {
     sigset_t signals{};
     sigemptyset(&signals);
-    sigaddset(&signals, SIGINT);
-    sigaddset(&signals, SIGTERM);
-    if (reopening) sigaddset(&signals, SIGHUP);
-    if (reloading) sigaddset(&signals, SIGUSR2);
+    for (const int signal : {SIGINT, SIGTERM, SIGHUP, SIGUSR2}) sigaddset(&signals, signal);
     pthread_sigmask(SIG_BLOCK, &signals, nullptr);
     return signals;
 }
 
 }  // namespace
 
-void Signals::hold() { block(true, true); }
+void Signals::hold() { block(); }
 
 Signals::Signals(const std::function<void()>& prepare, Handlers handlers) try
     : handlers_{std::move(handlers)},
-      signals_{block(handlers_.reopen != nullptr, handlers_.reload != nullptr)},
+      signals_{block()},
       listener_{[this, &prepare](const std::stop_token& dismissed) {
           prepare();
           prepared_.count_down();

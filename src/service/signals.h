@@ -12,9 +12,9 @@ namespace hornbill {
 class Signals {
 public:
     struct Handlers {
-        std::function<void()> stop;      // SIGINT and SIGTERM; a second one ends the process
-        std::function<void()> reopen{};  // SIGHUP
-        std::function<void()> reload{};  // SIGUSR2
+        std::function<void()> stop;    // SIGINT and SIGTERM; a second one ends the process
+        std::function<void()> reopen;  // SIGHUP
+        std::function<void()> reload;  // SIGUSR2
     };
 
     // Keeps all four waiting, so that none ends a service while it starts.

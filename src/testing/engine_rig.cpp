@@ -6,7 +6,9 @@
 #include "app/protocols.h"
 #include "base/text.h"
 #include "config/config.h"
-#include "engine/pipeline.h"
+#include "engine/engine.h"
+#include "engine/memory_source.h"
+#include "engine/rule_keeper.h"
 #include "testing/support.h"
 
 namespace hornbill {
@@ -27,27 +29,17 @@ outputs:
               tls: {extended: yes}, files: {}, flow: {}]
 )";
 
-class MemorySource final : public Source {
-public:
-    MemorySource(const Traffic& traffic, std::size_t batch_size)
-        : rest_{traffic.frames}, batch_size_{batch_size} {}
-
-    bool fill(Block& block) override {
-        block.packets.clear();
-        block.file_name = "test.pcap";
-        for (; !rest_.empty() && block.packets.size() < batch_size_; rest_ = rest_.subspan(1)) {
-            const auto& [bytes, delay] = rest_.front();
-            block.packets.push_back({bytes, now_ += delay, static_cast<std::uint32_t>(bytes.size()),
-                                     LinkType::ethernet});
-        }
-        return !block.packets.empty();
-    }
-
-private:
-    std::span<const Traffic::Frame> rest_;
-    std::size_t batch_size_;
-    Time now_ = std::chrono::sys_days{std::chrono::year{2024} / 1 / 1};
-};
+MemorySource::Supply supply_of(const Traffic& traffic) {
+    const Time start = std::chrono::sys_days{std::chrono::year{2024} / 1 / 1};
+    return
+        [rest = std::span{traffic.frames}, now = start]() mutable -> std::optional<CapturedPacket> {
+            if (rest.empty()) return std::nullopt;
+            const auto& [bytes, delay] = rest.front();
+            rest = rest.subspan(1);
+            return CapturedPacket{bytes, now += delay, static_cast<std::uint32_t>(bytes.size()),
+                                  LinkType::ethernet};
+        };
+}
 
 std::string with_directory(std::string yaml, const ScratchDirectory& directory) {
     constexpr std::string_view mark = "$DIR";
@@ -68,14 +60,19 @@ std::string with_sids(std::string_view rules) {
     return text;
 }
 
-Stats run_engine(const Settings& settings, const Traffic& traffic, const RigSettings& rig) {
-    MemorySource source{traffic, rig.batch_size};
-    LogWriter logs{settings.outputs};
-    static const Machine machine;  // finding it takes longer than most tests
-    const Threading threading{settings.config, std::max<std::size_t>(rig.workers, 1)};
+Stats inspect_traffic(const Setting& config, const Settings& settings,
+                      std::shared_ptr<const Ruleset> rules, const Traffic& traffic,
+                      const RigSettings& rig) {
+    MemorySource source{supply_of(traffic), "test.pcap", rig.batch_size};
+    Engine::Parts parts{.rules = std::move(rules), .sources = {&source}};
     Messages unheard;  // advice on the layout depends on the machine
-    ThreadGroup thread_group{machine, plan_layout(machine.topology(), threading), unheard};
-    return Pipeline{settings, thread_group, source, logs}.run();
+    if (rig.workers == 0) return Engine{settings, parts, unheard}.run();
+
+    static const Machine machine;  // finding it takes longer than most tests
+    ThreadGroup threads{machine, plan_layout(machine.topology(), Threading{config, rig.workers}),
+                        unheard};
+    parts.threads = &threads;
+    return Engine{settings, parts, unheard}.run();
 }
 
 std::string value_at(json_t* json, std::string_view path) {
@@ -131,22 +128,19 @@ Inspection inspect(std::string_view rules, const Traffic& traffic, const RigSett
 
     Config config{with_directory(std::string{rig_yaml}, directory)};
     config.load_file(directory.write("test.yaml", with_directory(rig.yaml, directory)));
-    if (rig.workers == 0) config.set("runmode=single");
 
     Inspection result;
     Messages messages;
     messages.listen(Severity::warning, [&](Severity, std::string_view message) {
         result.messages += fmt::format("{}\n", message);
     });
-    Settings settings{config.root(), all_protocols(), directory.path()};
-    Ruleset::Options options;
-    options.prefilter = rig.prefilter;
-    options.vectors = rig.vectors;
-    settings.load_rules(RuleSources{.only = directory.write("test.rules", with_sids(rules)),
-                                    .data_directory = directory.path()},
-                        options, messages);
-    result.stats = run_engine(settings, traffic, rig);
-    settings.ruleset()->context().datasets.save();
+    const Settings settings{config.root(), all_protocols(), {.log_directory = directory.path()}};
+    const RuleSources sources{.only = directory.write("test.rules", with_sids(rules)),
+                              .data_directory = directory.path()};
+    const auto ruleset = std::make_shared<const Ruleset>(
+        read_rules(settings, config.root(), sources, messages),
+        Ruleset::Options{.vectors = rig.vectors, .prefilter = rig.prefilter});
+    result.stats = inspect_traffic(config.root(), settings, ruleset, traffic, rig);
 
     for (const auto& file : std::filesystem::recursive_directory_iterator{directory.path()})
         if (file.is_regular_file())

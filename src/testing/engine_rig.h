@@ -12,7 +12,7 @@ namespace hornbill {
 struct RigSettings {
     std::string yaml{};  // on top of the rig's own; $DIR is the directory of `files`
     std::map<std::string, std::string> files{};  // beside the rules, such as threshold.config
-    std::size_t workers = 0;                     // 0 for the run mode `single`
+    std::size_t workers = 0;                     // 0 to run on the calling thread
     std::size_t batch_size = 64;
     bool prefilter = true;
     Vectors vectors = best_vectors();

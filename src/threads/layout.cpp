@@ -6,6 +6,7 @@
 #include <map>
 #include <span>
 
+#include "base/words.h"
 #include "threads/placement.h"
 
 namespace hornbill {

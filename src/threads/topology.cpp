@@ -43,8 +43,4 @@ std::string spell_cpus(const CpuNumbers& numbers) {
     return text;
 }
 
-std::string counted(std::size_t count, std::string_view noun) {
-    return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
 }  // namespace hornbill

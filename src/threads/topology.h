@@ -36,7 +36,4 @@ struct Topology {
 // Ascending numbers as "0-3,8".
 std::string spell_cpus(const CpuNumbers& numbers);
 
-// "1 worker", "2 workers".
-std::string counted(std::size_t count, std::string_view noun);
-
 }  // namespace hornbill

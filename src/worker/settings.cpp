@@ -21,51 +21,31 @@ constexpr auto engine_table = table_of<EngineSettings>({
 
 constinit const SettingRows engine_rows = engine_table;
 
-Settings::Settings(const Setting& root, Protocols all_protocols, const std::string& log_directory)
+EngineSettings::EngineSettings(const Setting& config) { engine_table.fill(*this, config); }
+
+Settings::Settings(const Setting& root, Protocols all_protocols, const RunFacts& facts)
     : config{root},
+      is_inline{facts.is_inline || EngineSettings{config}.simulates_ips},
+      checksums{facts.checksums.value_or(config["pcap-file.checksum-checks"].boolean_or_auto(true)
+                                             ? Toggle::automatic
+                                             : Toggle::off)},
       protocols{all_protocols, config["app-layer.protocols"]},
       variables_{config["vars"]},
       decoder{config["decoder"], variables_},
       flows{config},
       streams{config},
-      outputs{config, protocols, log_directory},
+      outputs{config, protocols, facts.log_directory},
       detection{config,
-                {.ips = flows.ips,
+                {.ips = is_inline,
                  .inline_inspection = streams.inline_inspection,
                  .defers_thresholds = !outputs.logs_some_packets(),
-                 .profiles_rules = config["profile-rules"].integer(0) > 0}} {}
+                 .profiles_rules = facts.profiles_rules}} {}
 
-void Settings::load_rules(const std::optional<RuleSources>& sources,
-                          const Ruleset::Options& options, Messages& messages) {
-    take_rules(
-        sources ? std::make_shared<const Ruleset>(read_rules(config, *sources, messages), options)
-                : nullptr);
-}
-
-LoadedRules Settings::read_rules(const Setting& root, RuleSources sources,
-                                 Messages& messages) const {
-    sources.keeps_text = outputs.alerts_quote_rules;
-    sources.run = {.ips = flows.ips,
-                   .checksums_matter = root["pcap-file.checksum-checks"].boolean_or_auto(true),
-                   .has_file_store = outputs.file_store.has_value(),
-                   .magic_database = outputs.magic_database};
-    return hornbill::load_rules(root, sources, protocols, messages);
-}
-
-void Settings::take_rules(std::shared_ptr<const Ruleset> rules) {
-    prepare_for(rules.get());
-    ruleset_ = std::move(rules);
-}
-
-void Settings::prepare_for(const Ruleset* rules) {
-    Demand demand = rules != nullptr ? rules->context().demand : Demand{};
-    outputs.add_to(demand);
-    demand.inline_inspection = streams.inline_inspection;
-    if (recogniser_) {
-        recogniser_->serve(demand);
-    } else {
-        recogniser_ = std::make_unique<Recogniser>(protocols, demand, variables_);
-    }
+RuleFacts Settings::rule_facts() const {
+    return {.ips = is_inline,
+            .checksums_matter = checksums != Toggle::off,
+            .has_file_store = outputs.file_store.has_value(),
+            .magic_database = outputs.magic_database};
 }
 
 }  // namespace hornbill

@@ -1,54 +1,51 @@
 #pragma once
 
-#include <memory>
 #include <optional>
 #include <string>
 
 #include "config/row.h"
 #include "decode/decoder.h"
-#include "detect/detector.h"
+#include "detect/settings.h"
 #include "flow/settings.h"
 #include "output/settings.h"
-#include "worker/recogniser.h"
+#include "rules/rule_context.h"
 
 namespace hornbill {
 
 // The settings that belong to no one part.
 struct EngineSettings {
+    explicit EngineSettings(const Setting& config);
+
     std::string log_directory;
-    bool simulates_ips;
-    std::uint32_t most_pending_packets;
-    Toggle summary;
+    bool simulates_ips{};
+    std::uint32_t most_pending_packets{};
+    Toggle summary{};
 };
 
 extern const SettingRows engine_rows;
 
-// All that is settled before the first packet: the settings of every part, and the rules. The
-// threads of a run share it, and only read it.
+// What follows from how a run was started, rather than from its configuration.
+struct RunFacts {
+    std::string log_directory = ".";
+    bool is_inline = false;  // its source can drop packets
+    // Whether they are verified, if the source has a say in place of `pcap-file.checksum-checks`.
+    std::optional<Toggle> checksums{};
+    bool tallies_alerts = false;  // for a summary
+    bool profiles_rules = false;
+};
+
+// The settings of every part. The threads of a run share them, and only read them.
 class Settings {
 public:
     // Throws an Error for a faulty setting. The configuration must outlive it.
-    Settings(const Setting& root, Protocols all_protocols, const std::string& log_directory);
+    Settings(const Setting& root, Protocols all_protocols, const RunFacts& facts);
 
-    // The slow step, so it comes after everything else has been checked. Without `sources` there is
-    // no detection.
-    void load_rules(const std::optional<RuleSources>& sources, const Ruleset::Options& options,
-                    Messages& messages);
-
-    // The same with rules that are compiled already, which may be null.
-    void take_rules(std::shared_ptr<const Ruleset> rules);
-    // While workers run: new flows get parsers that give what these rules need.
-    void prepare_for(const Ruleset* rules);
-
-    // Workers read it only when they start.
-    // Its first half, which a reload does with the configuration as it is then.
-    LoadedRules read_rules(const Setting& root, RuleSources sources, Messages& messages) const;
-
-    const Ruleset* ruleset() const { return ruleset_.get(); }
-    const std::shared_ptr<const Ruleset>& shared_ruleset() const { return ruleset_; }
-    const Recogniser& recogniser() const { return *recogniser_; }
+    const Variables& variables() const { return variables_; }
+    RuleFacts rule_facts() const;
 
     const Setting config;
+    const bool is_inline;  // in fact, or with `simulate-ips`
+    const Toggle checksums;
     const ProtocolList protocols;
 
 private:
@@ -60,10 +57,6 @@ public:
     const StreamSettings streams;
     const OutputSettings outputs;
     const DetectSettings detection;
-
-private:
-    std::shared_ptr<const Ruleset> ruleset_;
-    std::unique_ptr<Recogniser> recogniser_;
 };
 
 }  // namespace hornbill

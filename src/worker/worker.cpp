@@ -53,20 +53,19 @@ PacketContext& set_in_flow(PacketContext& context, TrackedFlow& flow, Direction 
 
 }  // namespace
 
-Worker::Worker(const Settings& settings, SharedState& shared, std::size_t index,
-               std::size_t workers)
+Worker::Worker(const Settings& settings, const Recogniser& recogniser, const Ruleset* rules,
+               SharedState& shared, std::size_t index, std::size_t workers)
     : settings_{settings},
       gate_{shared.gate},
       index_{index},
       budget_{settings, workers},
       tcp_{settings.streams, workers},
       flows_{settings.flows, pool_},
-      app_{settings.recogniser(), settings.streams, parser_memory_},
+      app_{recogniser, settings.streams, parser_memory_},
       enforcer_{settings.flows},
       detection_{shared, index},
       reporter_{settings.outputs, settings.decoder, StoreNumbers{shared, index}} {
-    if (settings.ruleset() != nullptr)
-        detector_.emplace(*settings.ruleset(), settings.detection, detection_);
+    if (rules != nullptr) detector_.emplace(*rules, settings.detection, detection_);
 }
 
 void Worker::adopt(const RuleIdMap& id_map) {

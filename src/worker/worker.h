@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "detect/detector.h"
 #include "detect/rule_id_map.h"
 #include "flow/flow_table.h"
 #include "output/reporter.h"
@@ -17,7 +18,8 @@ namespace hornbill {
 // its flows and all that belongs to them, and shares nothing but what lies behind the gate.
 class Worker {
 public:
-    Worker(const Settings& settings, SharedState& shared, std::size_t index, std::size_t workers);
+    Worker(const Settings& settings, const Recogniser& recogniser, const Ruleset* rules,
+           SharedState& shared, std::size_t index, std::size_t workers);
 
     void work(Batch& batch);
     // Between two batches. After it, the worker holds nothing of its earlier ruleset.

@@ -11,6 +11,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "service/control_protocol.h"
+#include "service/settings.h"
 
 namespace hornbill {
 namespace {
@@ -74,11 +75,9 @@ ParsedJson exchange(int socket, std::string_view request) {
     return reply;
 }
 
-}  // namespace
-
-void send_command(const Options& options, const Setting& config) {
-    const std::string request = request_for(options.words);
-    const std::string path = control_socket_path(config);
+void send_command(const Invocation& call) {
+    const std::string request = request_for(call.options.operands);
+    const std::string path = ServiceSettings{call.load_config().root()}.socket_path();
     const Descriptor socket = connect_to_unix_socket(path, SOCK_STREAM);
     if (!socket)
         throw Error{"cannot reach the engine at {}: {}; name its socket with -c or --unix-socket=",
@@ -93,5 +92,14 @@ void send_command(const Options& options, const Setting& config) {
         fmt::print("\n");
     }
 }
+
+}  // namespace
+
+constinit const Command ctl_command{
+    .name = "ctl",
+    .synopsis = "[OPTIONS] COMMAND [ARGUMENTS]",
+    .help = "control a running engine",
+    .run = send_command,
+};
 
 }  // namespace hornbill

@@ -1,10 +1,9 @@
 #pragma once
 
-#include "cli/options.h"
+#include "commands/command.h"
 
 namespace hornbill {
 
-// `hornbill ctl`. Prints the reply's message, or throws it as an Error if the command was refused.
-void send_command(const Options& options, const Setting& config);
+extern const Command ctl_command;
 
 }  // namespace hornbill

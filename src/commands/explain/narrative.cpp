@@ -144,7 +144,7 @@ private:
 
     void tell_of_cutoffs() {
         for (const auto& [id, cutoff] : record_.cutoffs) {
-            const Rule& rule = *(*facts_.settings.ruleset())[id].rule;
+            const Rule& rule = *facts_.ruleset[id].rule;
             say("The {} {} ended the inspection of {} that the header fits, first at {}.",
                 rule.action == Action::pass ? "pass" : "blocking", title_of(rule),
                 amount(cutoff.count, "flow", "flows"), describe(cutoff.earliest, protocols_));

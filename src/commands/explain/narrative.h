@@ -7,6 +7,7 @@
 #include "commands/explain/catalogue.h"
 #include "commands/explain/excerpt.h"
 #include "commands/explain/record.h"
+#include "detect/ruleset.h"
 #include "worker/settings.h"
 
 namespace hornbill::explain {
@@ -18,6 +19,7 @@ struct Case {
     const Outline& outline;
     const Record& record;
     const Settings& settings;
+    const Ruleset& ruleset;
     const Stats& stats;
 };
 

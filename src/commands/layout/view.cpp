@@ -6,6 +6,7 @@
 #include <map>
 
 #include "base/text.h"
+#include "base/words.h"
 
 namespace hornbill {
 namespace {

@@ -1,10 +1,11 @@
 #include "commands/report/command.h"
 
 #include <algorithm>
+#include <array>
 #include <filesystem>
 
 #include "base/error.h"
-#include "base/text.h"
+#include "base/words.h"
 #include "commands/report/omissions.h"
 #include "commands/report/page.h"
 
@@ -14,58 +15,23 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view usage = R"(Usage: hornbill report DIR_OR_EVE... [-o FILE]
-
-Writes one self-contained web page about EVE logs, Hornbill's or Suricata's.
-A log may be compressed. Of a directory, the files named like eve.json are read.
-
-  -o, --output FILE  where to write the page (default: report.html)
-  -h, --help         show this text
-)";
-
-struct Request {
-    std::vector<std::string> inputs;
-    std::string output = "report.html";
-    bool wants_help = false;
-};
-
-Request parse_request(std::span<const std::string> words) {
-    Request request;
-    for (std::size_t i = 0; i < words.size(); ++i) {
-        std::string_view word = words[i];
-        if (word == "-h" || word == "--help") {
-            request.wants_help = true;
-        } else if (word == "-o" || word == "--output") {
-            request.output = ++i < words.size() ? words[i] : "";
-        } else if (consume(word, "--output=") || consume(word, "-o")) {
-            request.output = word;
-        } else if (word.starts_with('-') && word != "-") {
-            throw Error{"report has no option {}; see hornbill report --help", word};
-        } else {
-            request.inputs.emplace_back(word);
-        }
-    }
-    if (request.output.empty()) throw Error{"-o needs the name of the page to write"};
-    return request;
-}
-
 bool is_same_file(const std::string& one, const std::string& other) {
     std::error_code ignored;
     return fs::equivalent(one, other, ignored);
 }
 
 bool holds(std::span<const LogFile> logs, const std::string& path) {
-    return std::ranges::any_of(
-        logs, [&](const LogFile& messages) { return is_same_file(messages.path(), path); });
+    return std::ranges::any_of(logs,
+                               [&](const LogFile& log) { return is_same_file(log.path(), path); });
 }
 
-std::vector<LogFile> logs_of(const Request& request) {
-    if (request.inputs.empty())
+std::vector<LogFile> logs_of(std::span<const std::string> inputs) {
+    if (inputs.empty())
         throw Error{"report needs an eve.json or its directory; see hornbill report --help"};
     std::vector<LogFile> logs;
-    for (const std::string& input : request.inputs)
-        for (LogFile& messages : find_logs(input))
-            if (!holds(logs, messages.path())) logs.push_back(std::move(messages));
+    for (const std::string& input : inputs)
+        for (LogFile& log : find_logs(input))
+            if (!holds(logs, log.path())) logs.push_back(std::move(log));
     return logs;
 }
 
@@ -82,10 +48,10 @@ void check_output(const std::string& output, std::span<const LogFile> logs) {
 
 Summary summarize(std::span<LogFile> logs) {
     Summary summary;
-    for (LogFile& messages : logs) messages.read([&](Bytes line) { summary.add(line); });
+    for (LogFile& log : logs) log.read([&](Bytes line) { summary.add(line); });
     summary.finish();
-    const auto has_content = [](const LogFile& messages) {
-        return messages.size() > 0 || !messages.damage().empty();
+    const auto has_content = [](const LogFile& log) {
+        return log.size() > 0 || !log.damage().empty();
     };
     const auto foreign = std::ranges::find_if(logs, has_content);
     if (summary.records == 0 && foreign != logs.end())
@@ -98,34 +64,47 @@ Summary summarize(std::span<LogFile> logs) {
 Evidence collect_evidence(std::span<LogFile> logs, const Summary& summary) {
     Evidence evidence{summary};
     if (evidence.flows().empty()) return evidence;
-    for (LogFile& messages : logs) messages.read([&](Bytes line) { evidence.add(line); });
+    for (LogFile& log : logs) log.read([&](Bytes line) { evidence.add(line); });
     return evidence;
 }
 
-void make_report(const Request& request, Messages& messages) {
-    std::vector<LogFile> logs = logs_of(request);
-    check_output(request.output, logs);
+void make_report(const Invocation& call) {
+    Messages& messages = call.messages;
+    const std::string output = call.options.own("output").value_or("report.html");
+    if (output.empty()) throw Error{"-o needs the name of the page to write"};
+    std::vector<LogFile> logs = logs_of(call.options.operands);
+    check_output(output, logs);
     const Summary summary = summarize(logs);
     const Evidence evidence = collect_evidence(logs, summary);
     const Findings findings{logs, summary, evidence, describe_faults(logs, summary),
                             describe_omissions(summary, evidence)};
 
-    replace_file(request.output, [&](OpenFile& page) { write_page(page, findings); });
+    replace_file(output, [&](OpenFile& page) { write_page(page, findings); });
 
     for (const std::string& fault : findings.faults) messages.warning("{}", fault);
     for (const std::string& omission : findings.omissions) messages.notice("{}", omission);
-    messages.notice("Wrote {}: {} of {}, in {}.", request.output, counted(summary.alerts, "alert"),
+    messages.notice("Wrote {}: {} of {}, in {}.", output, counted(summary.alerts, "alert"),
                     counted(summary.signatures.size(), "signature"),
                     counted(summary.records, "record"));
 }
 
+constexpr auto own_flags = std::to_array<Flag>({
+    {'o', "output", "FILE", "where to write the page (default: report.html)"},
+});
+
 }  // namespace
 }  // namespace report
 
-void run_report(std::span<const std::string> arguments, Messages& messages) {
-    const report::Request request = report::parse_request(arguments);
-    if (request.wants_help) return fmt::print("{}", report::usage);
-    report::make_report(request, messages);
-}
+constinit const Command report_command{
+    .name = "report",
+    .synopsis = "DIR_OR_EVE... [-o FILE]",
+    .help = "write a web page about the alerts",
+    .run = report::make_report,
+    .own_flags = report::own_flags,
+    .takes_common_flags = false,
+    .details =
+        "Writes one self-contained web page about EVE logs, Hornbill's or Suricata's.\n"
+        "A log may be compressed. Of a directory, the files named like eve.json are read.\n",
+};
 
 }  // namespace hornbill

@@ -1,13 +1,9 @@
 #pragma once
 
-#include <span>
-#include <string>
-
-#include "base/messages.h"
+#include "commands/command.h"
 
 namespace hornbill {
 
-// `hornbill report`, given the words after it. Throws an Error.
-void run_report(std::span<const std::string> arguments, Messages& messages);
+extern const Command report_command;
 
 }  // namespace hornbill

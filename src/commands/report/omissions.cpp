@@ -2,13 +2,10 @@
 
 #include <fmt/format.h>
 
+#include "base/words.h"
 #include "commands/report/limits.h"
 
 namespace hornbill::report {
-
-std::string counted(std::uint64_t count, std::string_view noun) {
-    return fmt::format("{} {}{}", fmt::group_digits(count), noun, count == 1 ? "" : "s");
-}
 
 std::vector<std::string> describe_faults(std::span<const LogFile> logs, const Summary& summary) {
     std::vector<std::string> faults;
@@ -56,7 +53,7 @@ std::vector<std::string> describe_omissions(const Summary& summary, const Eviden
             "The flows of {} are not on the page, which holds at most {} for a signature and {} "
             "in all. The counts include them.",
             counted(listed_alerts - alerts_with_flows, "alert"), limits::flows_per_signature,
-            fmt::group_digits(limits::flows)));
+            with_commas(limits::flows)));
     if (bare_signatures > 0)
         omissions.push_back(
             fmt::format("There was no room for any flow of the last {} by severity.",

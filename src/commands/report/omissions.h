@@ -11,9 +11,6 @@
 
 namespace hornbill::report {
 
-// "1 alert", "12,000 alerts"
-std::string counted(std::uint64_t count, std::string_view noun);
-
 // What is wrong with the logs.
 std::vector<std::string> describe_faults(std::span<const LogFile> logs, const Summary& summary);
 

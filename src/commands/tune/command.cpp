@@ -1,8 +1,7 @@
 #include "commands/tune/command.h"
 
-#include <unistd.h>
-
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <filesystem>
 #include <numeric>
@@ -11,12 +10,14 @@
 #include "app/protocols.h"
 #include "base/error.h"
 #include "base/file.h"
-#include "cli/logging.h"
-#include "cli/setup.h"
+#include "base/terminal.h"
 #include "commands/layout/view.h"
+#include "commands/setup.h"
 #include "commands/tune/chart.h"
 #include "commands/tune/report.h"
 #include "commands/tune/trial.h"
+#include "rules/arguments.h"
+#include "service/account.h"
 
 namespace hornbill {
 namespace {
@@ -83,8 +84,8 @@ std::vector<Score> measure(const Trials& trials, const std::vector<Contender>& c
     std::vector<std::size_t> order(contenders.size());
     std::iota(order.begin(), order.end(), 0);
     std::mt19937 random{std::random_device{}()};
-    const bool on_terminal = isatty(STDERR_FILENO) != 0;
-    const std::string_view clear_line = on_terminal ? "\r\033[K" : "";
+    const Terminal terminal{stderr};
+    const std::string clear_line = terminal.redraws() ? fmt::format("\r{}", terminal.eraser()) : "";
     double longest_round = 0;
     for (std::size_t round = 1;
          round <= most_rounds && (round <= fewest_rounds || longest_round < budget.left());
@@ -92,7 +93,7 @@ std::vector<Score> measure(const Trials& trials, const std::vector<Contender>& c
         const double began = budget.spent();
         std::ranges::shuffle(order, random);
         for (const std::size_t index : order) {
-            if (on_terminal)
+            if (terminal.redraws())
                 fmt::print(stderr, "{}round {}, {:.0f} of {:.0f} s: {}", clear_line, round,
                            budget.spent(), budget.total(), contenders[index].title());
             timings[index].push_back(trials.run(contenders[index].layout, portion));
@@ -108,27 +109,35 @@ std::vector<Score> measure(const Trials& trials, const std::vector<Contender>& c
     return scores;
 }
 
-}  // namespace
+Seconds budget_of(const Options& options) try {
+    return Seconds{parse_signed(options.own("budget").value_or("60"), 1, 86400)};
+} catch (const Error& error) {
+    throw Error{"--budget: {}", error.what()};
+}
 
-void tune_threads(const Options& options, const Setting& config, Messages& messages) {
+void tune_threads(const Invocation& call) {
+    const Options& options = call.options;
+    Messages& messages = call.messages;
+    const Seconds allowed = budget_of(options);
+    const Config tree = call.load_config();
+    const Setting config = tree.root();
     const std::filesystem::path directory = options.log_directory.value_or(".");
-    Settings settings{config, all_protocols(), directory};
+    const Settings settings{config, all_protocols(), {.log_directory = directory}};
     const Threading threading{config};
     const Machine machine;
     const Topology& topology = machine.topology();
-    const FileSourceOptions capture = capture_options(options, config);
+    const FileSourceOptions capture = capture_to_study(options, config);
     require_repeatable(capture.path);
     for (const std::string& path : capture.further_paths) require_repeatable(path);
     Messages unheard;
     open_file_source(capture, unheard);  // so that a missing one fails before the rules are loaded
-    make_log_directory(directory);
-    report_unsupported(messages, config, settings.outputs);
-    load_rules(settings, options, topology, messages);
+    Account{}.make_directory(directory, "log");
+    const auto rules = first_rules(settings, config, rule_request(options, topology), messages);
 
     const std::vector<Contender> contenders = list_contenders(
         topology, {pinning_works(machine, messages), threading.steer_by_pair, options.threads});
-    const Budget budget{options.budget};
-    const Trials trials{settings, machine, capture};
+    const Budget budget{allowed};
+    const Trials trials{settings, rules, machine, capture};
     const Portion portion = choose_portion(trials, contenders, topology, budget, messages);
     messages.notice("measuring {} layouts on {} packets, for up to {:.0f} s, with {}",
                     contenders.size(), portion.packets, budget.total(), describe_machine(topology));
@@ -142,5 +151,20 @@ void tune_threads(const Options& options, const Setting& config, Messages& messa
     messages.notice("wrote tune.yaml, tune.json and tune.svg; to use the layout, add --include {}",
                     std::filesystem::absolute(directory / "tune.yaml").lexically_normal().string());
 }
+
+constexpr auto tune_flags = std::to_array<Flag>({
+    {'\0', "budget", "SECONDS", "how long to measure (default: 60)"},
+});
+
+}  // namespace
+
+constinit const Command tune_command{
+    .name = "tune",
+    .synopsis = "-r CAPTURE [OPTIONS]",
+    .help = "find the fastest layout for this traffic",
+    .run = tune_threads,
+    .most_operands = 0,
+    .own_flags = tune_flags,
+};
 
 }  // namespace hornbill

@@ -1,11 +1,9 @@
 #pragma once
 
-#include "base/messages.h"
-#include "cli/options.h"
+#include "commands/command.h"
 
 namespace hornbill {
 
-// `hornbill tune`: measures layouts on the user's traffic, and writes tune.yaml, .json and .svg.
-void tune_threads(const Options& options, const Setting& config, Messages& messages);
+extern const Command tune_command;
 
 }  // namespace hornbill

@@ -8,6 +8,7 @@
 #include <set>
 #include <span>
 
+#include "base/words.h"
 #include "config/config.h"
 
 namespace hornbill {

@@ -10,7 +10,7 @@
 #include <system_error>
 
 #include "base/error.h"
-#include "engine/pipeline.h"
+#include "engine/engine.h"
 
 namespace hornbill {
 namespace {
@@ -39,11 +39,10 @@ private:
     std::uint64_t packets_ = 0;
 };
 
-Load load_of(const Layout& layout, const Pipeline& pipeline,
-             std::chrono::duration<double> elapsed) {
+Load load_of(const Layout& layout, const Engine& engine, std::chrono::duration<double> elapsed) {
     Load load;
     for (std::size_t thread = 0; thread < layout.threads.size(); ++thread) {
-        const double share = pipeline.usage(thread).busy / elapsed;
+        const double share = engine.usage(thread).busy / elapsed;
         switch (layout.threads[thread].role) {
             case Role::receive: load.reader = share; break;
             case Role::decode: load.decode = share; break;
@@ -115,14 +114,16 @@ Timing Trials::run_here(const Layout& layout, const Portion& portion) const {
     placing.listen(Severity::warning, [&](Severity, std::string_view text) { refusal = text; });
     ThreadGroup thread_group{machine_, layout, placing};
     PortionSource source{capture_, portion, unheard};
-    LogWriter logs{settings_.outputs, LogWriter::Destination::nowhere};
-    Pipeline pipeline{settings_, thread_group, source, logs};
+    Engine engine{
+        settings_,
+        {.rules = rules_, .sources = {&source}, .threads = &thread_group, .is_rehearsal = true},
+        unheard};
 
     const TrialClock::time_point start = TrialClock::now();
-    pipeline.run();
+    engine.run();
     const std::chrono::duration<double> elapsed = TrialClock::now() - start;
     if (!refusal.empty()) throw Error{"{}", refusal};
-    return {source.packets(), elapsed.count(), load_of(layout, pipeline, elapsed)};
+    return {source.packets(), elapsed.count(), load_of(layout, engine, elapsed)};
 }
 
 }  // namespace hornbill

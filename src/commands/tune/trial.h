@@ -4,6 +4,7 @@
 
 #include "capture/file/file_source.h"
 #include "commands/tune/scores.h"
+#include "detect/ruleset.h"
 #include "threads/machine.h"
 #include "worker/settings.h"
 
@@ -18,8 +19,12 @@ struct Portion {
 // Runs the whole engine on the start of a capture, and throws the formatted events away.
 class Trials {
 public:
-    Trials(const Settings& settings, const Machine& machine, FileSourceOptions capture)
-        : settings_{settings}, machine_{machine}, capture_{std::move(capture)} {}
+    Trials(const Settings& settings, std::shared_ptr<const Ruleset> rules, const Machine& machine,
+           FileSourceOptions capture)
+        : settings_{settings},
+          rules_{std::move(rules)},
+          machine_{machine},
+          capture_{std::move(capture)} {}
 
     // Reads the portion into the page cache, without inspecting it. Returns its number of packets.
     std::uint64_t warm_up(const Portion& portion, Messages& messages) const;
@@ -32,6 +37,7 @@ private:
     Timing run_here(const Layout& layout, const Portion& portion) const;
 
     const Settings& settings_;
+    std::shared_ptr<const Ruleset> rules_;
     const Machine& machine_;
     FileSourceOptions capture_;
 };

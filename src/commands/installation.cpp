@@ -1,4 +1,4 @@
-#include "cli/installation.h"
+#include "commands/installation.h"
 
 #include <fmt/format.h>
 

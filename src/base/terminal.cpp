@@ -1,4 +1,4 @@
-#include "cli/terminal.h"
+#include "base/terminal.h"
 
 #include <fmt/format.h>
 #include <sys/ioctl.h>
@@ -30,17 +30,6 @@ std::size_t Terminal::width() const {
 std::string Terminal::styled(Style style, std::string_view text) const {
     if (!has_colour_) return std::string{text};
     return fmt::format("\033[{}m{}\033[0m", static_cast<int>(style), text);
-}
-
-std::string with_commas(std::uint64_t number) {
-    return fmt::format("{}", fmt::group_digits(number));
-}
-
-std::string spell_bytes(double bytes) {
-    if (bytes < 1e3) return fmt::format("{:.0f} bytes", bytes);
-    if (bytes < 1e6) return fmt::format("{:.1f} kB", bytes / 1e3);
-    if (bytes < 1e9) return fmt::format("{:.1f} MB", bytes / 1e6);
-    return fmt::format("{:.1f} GB", bytes / 1e9);
 }
 
 }  // namespace hornbill

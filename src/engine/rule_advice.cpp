@@ -1,22 +1,13 @@
-#include "cli/rule_advice.h"
+#include "engine/rule_advice.h"
 
 #include <map>
 #include <set>
 
 #include "base/error.h"
-#include "cli/installation.h"
 #include "protocol/file_typer.h"
 
 namespace hornbill {
 namespace {
-
-void say_how_to_get_rules(Messages& messages) {
-    const std::optional<std::string> starters = find_starter_rules();
-    messages.warning(
-        "no rules are loaded, so there will be no alerts; name {}a file of them with -S, or fetch "
-        "ET Open with: suricata-update --suricata \"$(command -v hornbill)\"",
-        starters ? fmt::format("the starter rules with -S '{}/*.rules' or ", *starters) : "");
-}
 
 void check_flow_bits(const LoadedRules& loaded, Messages& messages) {
     std::set<const VariableName*> set;
@@ -67,31 +58,30 @@ std::size_t rules_limited_to(const AddressSet* network, const Ruleset& ruleset) 
 
 }  // namespace
 
-void advise_on_rules(const Settings& settings, Messages& messages) {
+void advise_on_rules(const Settings& settings, const Setting& config, const Ruleset* ruleset,
+                     Messages& messages) {
     const OutputSettings& outputs = settings.outputs;
-    const Ruleset* ruleset = settings.ruleset();
     const Demand demand = ruleset != nullptr ? ruleset->context().demand : Demand{};
     check_magic_database(outputs.magic_database,
                          demand.files.type || outputs.forced_file_needs.type, messages);
     if (ruleset == nullptr) return;
-    if (ruleset->loaded().loaded == 0) say_how_to_get_rules(messages);
     check_flow_bits(ruleset->loaded(), messages);
     const auto warn_of_store = [&](std::string_view keyword, std::string_view output) {
         if (demand.uses(keyword))
             messages.warning(
                 "rules have {}, but the {} is off and keeps nothing; --set {}.enabled=yes", keyword,
-                output, key_of_output(settings.config, output));
+                output, key_of_output(config, output));
     };
     if (!outputs.file_store) warn_of_store("filestore", "file-store");
     if (!outputs.certificate_store) warn_of_store("tls.store", "tls-store");
 }
 
-void advise_on_networks(const Settings& settings, const Stats& stats, Messages& messages) {
-    if (settings.ruleset() == nullptr) return;
+void advise_on_networks(const Settings& settings, const Ruleset& ruleset, const Stats& stats,
+                        Messages& messages) {
     const std::uint64_t flows = stats["flow.total"] - stats["unseen.outer_flows"];
     const auto warn = [&](std::string_view name, const AddressSet* network, std::uint64_t count,
                           std::string_view cure) {
-        if (const std::size_t rules = rules_limited_to(network, *settings.ruleset()); rules > 0)
+        if (const std::size_t rules = rules_limited_to(network, ruleset); rules > 0)
             messages.warning(
                 "{0} of {1} flows had neither end in {2}, which {3} rules require; "
                 "--set vars.address-groups.{2}={4}",

@@ -10,7 +10,14 @@ namespace hornbill {
 // What a stream can show.
 class Terminal {
 public:
-    enum class Style : std::uint8_t { bold = 1, faint = 2, red = 31, yellow = 33, cyan = 36 };
+    enum class Style : std::uint8_t {
+        bold = 1,
+        faint = 2,
+        red = 31,
+        green = 32,
+        yellow = 33,
+        cyan = 36
+    };
 
     explicit Terminal(std::FILE* stream);
 
@@ -19,6 +26,7 @@ public:
     bool redraws() const { return redraws_; }
     // Erases from the cursor on, if it redraws.
     std::string_view eraser() const { return redraws_ ? "\033[K" : ""; }
+    bool has_colour() const { return has_colour_; }
     std::size_t width() const;
     std::string styled(Style style, std::string_view text) const;
 
@@ -26,10 +34,5 @@ private:
     int descriptor_;
     bool is_there_, redraws_, has_colour_;
 };
-
-// 1,234,567
-std::string with_commas(std::uint64_t number);
-// 1.2 MB
-std::string spell_bytes(double bytes);
 
 }  // namespace hornbill

@@ -1,0 +1,137 @@
+#include "cli/launch.h"
+
+#include <unistd.h>
+
+#include "app/protocols.h"
+#include "base/error.h"
+#include "base/terminal.h"
+#include "cli/logging.h"
+#include "commands/setup.h"
+#include "engine/memory_source.h"
+
+namespace hornbill {
+namespace {
+
+bool reads_files(const Options& options) { return !options.capture.path.empty(); }
+
+std::optional<LiveSettings> live_settings_of(const Options& options, const Setting& config) {
+    if (!options.live) return std::nullopt;
+    LiveRequest request = *options.live;
+    request.filter = read_filter(options);
+    return LiveSettings{config, request};
+}
+
+RunFacts facts_of(const Options& options, const Setting& config,
+                  const std::optional<LiveSettings>& live) {
+    const EngineSettings engine{config};
+    RunFacts facts{
+        // As with Suricata, the logs of a capture go to the working directory.
+        .log_directory =
+            options.log_directory.value_or(reads_files(options) ? "." : engine.log_directory),
+        .is_inline = live && live->is_inline(),
+        .tallies_alerts = reads_files(options) && !options.quiet && !options.daemon &&
+                          is_on(engine.summary, Terminal{stdout}.is_there()),
+        .profiles_rules = options.profiled_rules > 0,
+    };
+    if (live && !options.chooses_checksums) {
+        const std::optional<bool> verifies = live->verifies_checksums;
+        facts.checksums = Toggle::automatic;
+        if (verifies) facts.checksums = *verifies ? Toggle::on : Toggle::off;
+    }
+    return facts;
+}
+
+// For the parts that take these from the tree.
+const RunFacts& pass_on(const RunFacts& facts, Config& tree) {
+    constexpr std::array words{"no", "yes", "auto"};
+    if (facts.is_inline) tree.set("simulate-ips=yes");
+    if (facts.checksums)
+        tree.set(fmt::format("pcap-file.checksum-checks={}",
+                             words[static_cast<std::size_t>(*facts.checksums)]));
+    tree.set(fmt::format("summary={}", facts.tallies_alerts));
+    return facts;
+}
+
+// A sensor's configuration is often borrowed by someone who could not take its account.
+Account account_of(const Options& options, const ServiceSettings& service) {
+    if (reads_files(options) && geteuid() != 0) return {};
+    return {service.user, service.group};
+}
+
+Threading threading_of(const Options& options, const Setting& config,
+                       const std::optional<LiveSettings>& live) {
+    Threading threading{config, options.threads, live ? live->interfaces.front().name : ""};
+    if (live) threading.go_live(*live);
+    return threading;
+}
+
+}  // namespace
+
+Launch::Launch(const Invocation& invocation)
+    : call{invocation},
+      options{call.options},
+      messages{call.messages},
+      tree{call.load_config()},
+      config{tree.root()},
+      live{live_settings_of(options, config)},
+      capture{live ? FileSourceOptions{} : capture_options(options, config)},
+      facts{facts_of(options, config, live)},
+      settings{config, all_protocols(), pass_on(facts, tree)},
+      service{config},
+      account{account_of(options, service)},
+      threading{threading_of(options, config, live)},
+      machine{live && threading.autopin ? live->interfaces.front().name : ""},
+      layout{plan_layout(machine.topology(), threading)} {}
+
+std::unique_ptr<ControlSocket> Launch::open_socket() const {
+    // Unless it is asked to, a run on files leaves the usual path to the machine's sensor.
+    if (!is_on(service.has_socket, live || !service.socket_name.empty())) return nullptr;
+    try {
+        return std::make_unique<ControlSocket>(service.socket_path(), account);
+    } catch (const Error& error) {
+        if (service.has_socket == Toggle::on) throw;
+        messages.warning("{}; going on without a control socket", error.what());
+        return nullptr;
+    }
+}
+
+void Launch::drop_privileges() const {
+    // A queue of captures logs only its messages there.
+    if (live || reads_files(options) || options.log_directory || options.daemon)
+        account.make_directory(facts.log_directory, "log");
+    account.assume(
+        {.verdicts = live && live->method == CaptureMethod::nfqueue, .priorities = threading.pin});
+}
+
+void Launch::announce(bool to_console_only) const {
+    configure_logging(messages, config, options, to_console_only ? nullptr : &facts.log_directory);
+    report_unsupported(messages, config, settings.outputs);
+    report_layout(messages, layout, threading);
+}
+
+std::shared_ptr<const Ruleset> Launch::load_rules() const {
+    return first_rules(settings, config, rule_request(options, machine.topology()), messages);
+}
+
+RuleKeeper Launch::keep_rules() const {
+    return {settings, load_rules(), rule_request(options, machine.topology()), call.load_config,
+            messages};
+}
+
+void Launch::rehearse(std::shared_ptr<const Ruleset> rules) const {
+    MemorySource nothing;
+    const Engine engine{settings,
+                        {.rules = std::move(rules), .sources = {&nothing}, .is_rehearsal = true},
+                        messages};
+}
+
+Service::Parts Launch::service_parts() const {
+    return {
+        .config = config,
+        .running_mode = name_of(layout.mode),
+        .on_reopening =
+            [this] { configure_logging(messages, config, options, &facts.log_directory); },
+    };
+}
+
+}  // namespace hornbill

@@ -1,0 +1,18 @@
+#include <array>
+
+#include "commands/ctl/command.h"
+#include "commands/explain/command.h"
+#include "commands/layout/command.h"
+#include "commands/report/command.h"
+#include "commands/tune/command.h"
+
+namespace hornbill {
+
+std::span<const Command* const> all_commands() {
+    static constexpr std::array commands{
+        &ctl_command, &explain_command, &report_command, &layout_command, &tune_command,
+    };
+    return commands;
+}
+
+}  // namespace hornbill

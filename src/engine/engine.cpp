@@ -1,0 +1,115 @@
+#include "engine/engine.h"
+
+#include <exception>
+#include <utility>
+
+#include "base/failure.h"
+#include "engine/rule_advice.h"
+
+namespace hornbill {
+namespace {
+
+Layout layout_of_the_caller() {
+    return {.mode = RunMode::single,
+            .steer_by_pair = true,
+            .is_live = false,
+            .threads = {{"W#01", Role::worker}}};
+}
+
+// What the rules and the outputs need of the parsers.
+Demand demand_of(const Settings& settings, const Ruleset* rules) {
+    Demand demand = rules != nullptr ? rules->context().demand : Demand{};
+    settings.outputs.add_to(demand);
+    demand.inline_inspection = settings.streams.inline_inspection;
+    return demand;
+}
+
+Recogniser make_recogniser(const Settings& settings, const Ruleset* rules) {
+    Variables variables = settings.variables();
+    return Recogniser{settings.protocols, demand_of(settings, rules), variables};
+}
+
+// Steps that are all taken, even if some fail.
+class Attempts {
+public:
+    explicit Attempts(Messages& messages) : messages_{messages} {}
+
+    template <typename Step>
+    void operator()(const Step& step) try {
+        step();
+    } catch (const std::exception& failure) {
+        if (!first_failure_) {
+            first_failure_ = std::current_exception();
+            first_reason_ = reason_of(failure);
+        } else if (reason_of(failure) != first_reason_) {
+            messages_.error("{}", reason_of(failure));
+        }
+    }
+
+    bool all_went_well() const { return !first_failure_; }
+    void throw_first_failure() const {
+        if (first_failure_) std::rethrow_exception(first_failure_);
+    }
+
+private:
+    Messages& messages_;
+    std::exception_ptr first_failure_;
+    std::string_view first_reason_;  // that exception's own
+};
+
+}  // namespace
+
+Engine::Engine(const Settings& settings, Parts parts, Messages& messages)
+    : settings_{settings},
+      messages_{messages},
+      parts_{std::move(parts)},
+      layout_{parts_.threads != nullptr ? parts_.threads->layout() : layout_of_the_caller()},
+      recogniser_{make_recogniser(settings, parts_.rules.get())},
+      blind_spots_{messages, parts_.cure_for_drops},
+      pipeline_{{.settings = settings,
+                 .recogniser = recogniser_,
+                 .rules = parts_.rules.get(),
+                 .layout = layout_,
+                 .rejecter = parts_.rejecter,
+                 .on_report =
+                     [this](const Stats& stats) {
+                         if (layout_.is_live) blind_spots_.warn_of_new(stats);
+                     }},
+                parts_.sources,
+                logs_},
+      logs_{open_logs()} {}
+
+LogWriter Engine::open_logs() const {
+    if (parts_.is_rehearsal) return LogWriter{settings_.outputs, LogWriter::Destination::nowhere};
+    return layout_.is_live ? LogWriter{settings_.outputs, messages_} : LogWriter{settings_.outputs};
+}
+
+Stats Engine::run() {
+    Attempts attempt{messages_};
+    attempt([&] { pipeline_.run(parts_.threads, parts_.on_start); });
+    const std::scoped_lock lock{rules_mutex_};
+    const Ruleset* rules = parts_.rules.get();
+    if (rules != nullptr && !parts_.is_rehearsal)
+        attempt([&] { rules->context().datasets.save(); });
+    attempt([&] { logs_.close(); });
+    Stats stats;
+    attempt([&] { stats = pipeline_.totals(); });
+    if (parts_.on_end && attempt.all_went_well()) attempt([&] { parts_.on_end(*this, stats); });
+    // The warnings come last, where they are seen.
+    if (!parts_.is_rehearsal)
+        attempt([&] {
+            if (rules != nullptr) advise_on_networks(settings_, *rules, stats, messages_);
+            blind_spots_.warn_of_all(stats);
+        });
+    attempt.throw_first_failure();
+    return stats;
+}
+
+void Engine::reload(std::shared_ptr<const Ruleset> rules) {
+    const std::scoped_lock lock{rules_mutex_};
+    recogniser_.serve(demand_of(settings_, rules.get()));
+    pipeline_.adopt(RuleIdMap{*parts_.rules, *rules});
+    parts_.rules = std::move(rules);
+}
+
+}  // namespace hornbill
