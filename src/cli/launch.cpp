@@ -33,21 +33,13 @@ RunFacts facts_of(const Options& options, const Setting& config,
                           is_on(engine.summary, Terminal{stdout}.is_there()),
         .profiles_rules = options.profiled_rules > 0,
     };
-    if (live && !options.chooses_checksums) {
-        const std::optional<bool> verifies = live->verifies_checksums;
-        facts.checksums = Toggle::automatic;
-        if (verifies) facts.checksums = *verifies ? Toggle::on : Toggle::off;
-    }
+    if (live && !options.chooses_checksums) facts.checksums = live->checksums;
     return facts;
 }
 
 // For the parts that take these from the tree.
 const RunFacts& pass_on(const RunFacts& facts, Config& tree) {
-    constexpr std::array words{"no", "yes", "auto"};
     if (facts.is_inline) tree.set("simulate-ips=yes");
-    if (facts.checksums)
-        tree.set(fmt::format("pcap-file.checksum-checks={}",
-                             words[static_cast<std::size_t>(*facts.checksums)]));
     tree.set(fmt::format("summary={}", facts.tallies_alerts));
     return facts;
 }
@@ -99,8 +91,7 @@ void Launch::drop_privileges() const {
     // A queue of captures logs only its messages there.
     if (live || reads_files(options) || options.log_directory || options.daemon)
         account.make_directory(facts.log_directory, "log");
-    account.assume(
-        {.verdicts = live && live->method == CaptureMethod::nfqueue, .priorities = threading.pin});
+    account.assume({.verdicts = live && live->method->is_queue, .priorities = threading.pin});
 }
 
 void Launch::announce(bool to_console_only) const {

@@ -39,14 +39,13 @@ void assign(Options& options, std::string_view key, Value value) {
 }
 
 // -i goes with any way of capturing from an interface.
-void capture_live(Options& options, CaptureMethod method, Value name) {
-    using enum CaptureMethod;
+void capture_live(Options& options, const CaptureMethod* method, Value name) {
     LiveRequest& live = options.live ? *options.live : options.live.emplace(LiveRequest{method});
-    const bool yields =
-        (method == best || live.method == best) && std::max(method, live.method) != nfqueue;
-    if (method != live.method && !yields) throw Error{"only one way of capturing can be used"};
-    if (method != best) live.method = method;
-    if (!name.empty() || method == best) live.names.emplace_back(name);
+    const CaptureMethod* named = method != nullptr ? method : live.method;
+    if (method != live.method && ((method != nullptr && live.method != nullptr) || named->is_queue))
+        throw Error{"only one way of capturing can be used"};
+    live.method = named;
+    if (!name.empty() || method == nullptr) live.names.emplace_back(name);
 }
 
 void add_queues(Options& options, Value value) {
@@ -54,7 +53,7 @@ void add_queues(Options& options, Value value) {
     const std::int64_t lowest = parse_signed(from, 0, UINT16_MAX);
     const std::int64_t highest = is_range ? parse_signed(to, lowest, UINT16_MAX) : lowest;
     for (std::int64_t queue = lowest; queue <= highest; ++queue)
-        capture_live(options, CaptureMethod::nfqueue, std::to_string(queue));
+        capture_live(options, &nfqueue_capture, std::to_string(queue));
 }
 
 void name_socket(Options& options, Value file) {
@@ -104,12 +103,12 @@ constexpr auto flags = std::to_array<Flag>({
     {'r', nullptr, "CAPTURE...", "read capture files, directories of them, or - for standard input",
      add_capture},
     {'i', nullptr, "INTERFACE", "capture live, in the best way that the system has",
-     [](Options& o, Value v) { capture_live(o, CaptureMethod::best, v); }},
+     [](Options& o, Value v) { capture_live(o, nullptr, v); }},
     {'\0', "af-packet", "[=INTERFACE]",
      "capture with AF_PACKET (default: the configured interfaces)",
-     [](Options& o, Value v) { capture_live(o, CaptureMethod::af_packet, v); }},
+     [](Options& o, Value v) { capture_live(o, &af_packet_capture, v); }},
     {'\0', "pcap", "[=INTERFACE]", "capture with libpcap (default: the configured interfaces)",
-     [](Options& o, Value v) { capture_live(o, CaptureMethod::pcap, v); }},
+     [](Options& o, Value v) { capture_live(o, &pcap_capture, v); }},
     {'q', nullptr, "QUEUE[:LAST]", "run inline on this NFQUEUE, or these", add_queues},
     {'\0', "unix-socket", "[=FILE]", "the control socket; without an input, take captures from it",
      name_socket},

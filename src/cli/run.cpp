@@ -131,7 +131,7 @@ void run_sensor(const Launch& launch, const LiveSettings& live, Process& process
                    .sources = capture.sources(),
                    .threads = &threads,
                    .rejecter = &rejecter,
-                   .cure_for_drops = live.cure_for_drops(),
+                   .cure_for_drops = live.method->cure_for_drops,
                    .on_start = [&] { process.announce_readiness(); },
                    .on_end = sum_up},
                   messages};
@@ -139,7 +139,7 @@ void run_sensor(const Launch& launch, const LiveSettings& live, Process& process
     parts.rules = &rules;
     parts.socket = socket.get();
     parts.threads = &threads;
-    parts.capture_mode = live.method_name();
+    parts.capture_mode = live.method->name;
     parts.own_commands = interface_commands(capture, engine);
     Service{std::move(parts), messages}.run(engine, true);
 }

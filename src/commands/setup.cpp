@@ -19,17 +19,15 @@ std::string read_filter(const Options& options) {
 }
 
 FileSourceOptions capture_options(const Options& options, const Setting& config) {
-    const Setting section = config["pcap-file"];
+    const FileSourceOptions given = file_source_settings(config);
     FileSourceOptions capture = options.capture;
-    capture.recursive = capture.recursive || section["recursive"].boolean(false);
     capture.filter = read_filter(options);
-    if (capture.filter.empty()) capture.filter = config["bpf-filter"].text();
-    capture.continuous = capture.continuous || section["continuous"].boolean(false);
-    capture.delete_when_done =
-        capture.delete_when_done || section["delete-when-done"].boolean(false);
-    if (section["delay"].has_value()) capture.delay = Seconds{section["delay"].integer(0)};
-    if (section["poll-interval"].has_value())
-        capture.poll_interval = Seconds{section["poll-interval"].integer(0)};
+    if (capture.filter.empty()) capture.filter = given.filter;
+    capture.recursive = capture.recursive || given.recursive;
+    capture.continuous = capture.continuous || given.continuous;
+    capture.delete_when_done = capture.delete_when_done || given.delete_when_done;
+    capture.delay = given.delay;
+    capture.poll_interval = given.poll_interval;
     return capture;
 }
 

@@ -136,23 +136,55 @@ void confirm_tunnel(Packet& packet, const DecoderSettings& settings) {
     }
 }
 
-NumberSet ports_of_tunnel(const Setting& tunnel, std::string_view fallback, Variables& variables) {
-    return tunnel["enabled"].boolean(true) ? variables.ports(tunnel["ports"], fallback)
-                                           : NumberSet{};
+struct TunnelSettings {
+    bool enabled;
+    Setting ports;
+};
+
+constexpr RowOf<TunnelSettings> tunnel_switch{"enabled", as::flag<&TunnelSettings::enabled>, "yes",
+                                              "Look inside this kind of tunnel"};
+constexpr auto fixed_tunnel_table = table_of<TunnelSettings>({tunnel_switch});
+constexpr auto tunnel_table = table_of<TunnelSettings>({
+    tunnel_switch,
+    {"ports", as::later<&TunnelSettings::ports>("ports"), "",
+     "Usually any for Teredo, 4789 for VXLAN and 6081 for Geneve"},
+});
+
+constexpr auto decoder_table = table_of<DecoderSettings>({
+    {"max-layers", as::count<&DecoderSettings::max_layers>, "16",
+     "How many headers of a packet are decoded"},
+    {"teredo", as::section<tunnel_table>, "", ""},
+    {"vxlan", as::section<tunnel_table>, "", ""},
+    {"geneve", as::section<tunnel_table>, "", ""},
+    {"l2tp", as::section<fixed_tunnel_table>, "", ""},
+    {"gtp", as::section<fixed_tunnel_table>, "", ""},
+    {"gre-in-udp", as::section<fixed_tunnel_table>, "", ""},
+    {"capwap", as::section<fixed_tunnel_table>, "", ""},
+    {"mpls-in-udp", as::section<fixed_tunnel_table>, "", ""},
+    {"tzsp", as::section<fixed_tunnel_table>, "", ""},
+    {"erspan", as::no_effect, "", "ERSPAN is always decoded"},
+    {"vntag", as::no_effect, "", "VN-Tag is always decoded"},
+});
+
+NumberSet ports_of_tunnel(const Setting& section, std::string_view fallback, Variables& variables) {
+    const TunnelSettings tunnel = tunnel_table.read(section);
+    return tunnel.enabled ? variables.ports(tunnel.ports, fallback) : NumberSet{};
 }
 
 }  // namespace
 
+constinit const SettingRows decoder_rows = decoder_table;
+
 DecoderSettings::DecoderSettings(const Setting& section, Variables& variables)
     : teredo_ports{ports_of_tunnel(section["teredo"], "any", variables)},
       vxlan_ports{ports_of_tunnel(section["vxlan"], "4789", variables)},
-      geneve_ports{ports_of_tunnel(section["geneve"], "6081", variables)},
-      max_layers{static_cast<std::uint8_t>(section["max-layers"].integer(16, UINT8_MAX))} {
+      geneve_ports{ports_of_tunnel(section["geneve"], "6081", variables)} {
+    decoder_table.fill(*this, section);
     const NumberSet all = teredo_ports | vxlan_ports | geneve_ports;
     for (std::size_t port = 0; port < tunnel_ports_.size(); ++port)
         tunnel_ports_[port] = all.contains(port);
     for (const FixedTunnel& tunnel : known_fixed_tunnels) {
-        if (!section[tunnel.name]["enabled"].boolean(true)) continue;
+        if (!fixed_tunnel_table.read(section[tunnel.name]).enabled) continue;
         fixed_tunnels.emplace_back(tunnel.port, tunnel.recognize);
         tunnel_ports_.set(tunnel.port);
     }

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "base/interval_set.h"
-#include "config/setting.h"
+#include "config/row.h"
 #include "config/variables.h"
 #include "decode/packet.h"
 
@@ -18,7 +18,7 @@ struct DecoderSettings {
 
     NumberSet teredo_ports, vxlan_ports, geneve_ports;                       // empty if disabled
     std::vector<std::pair<std::uint16_t, bool (*)(Packet&)>> fixed_tunnels;  // the others, by port
-    std::uint8_t max_layers;
+    std::uint8_t max_layers = 0;
 
     // False for nearly every UDP datagram, at the cost of two loads.
     bool may_be_tunnel(std::uint16_t source_port, std::uint16_t destination_port) const {
@@ -28,6 +28,9 @@ struct DecoderSettings {
 private:
     std::bitset<65536> tunnel_ports_;
 };
+
+// Those of the `decoder` section.
+extern const SettingRows decoder_rows;
 
 // Decodes one layer. It stops at a tunnel or a fragment, whose content is a layer of its own.
 Packet decode(const Layer& layer, const DecoderSettings& settings);

@@ -19,19 +19,40 @@ constexpr FragmentFamily ipv6_fragments{"defrag.ipv6.fragments",   "defrag.ipv6.
                                         "ipv6.frag_pkt_too_large", "ipv6.frag_overlap",
                                         "ipv6.frag_ignored",       UINT16_MAX};
 
-Seconds read_fragment_timeout(const Setting& setting, Seconds fallback) {
-    constexpr std::uint64_t one_day = 86400;
-    const std::uint64_t seconds =
-        setting.integer(static_cast<std::uint64_t>(fallback.count()), one_day);
-    if (seconds == 0) setting.refuse("must be at least 1 second");
-    return Seconds{seconds};
-}
+struct FragmentHosts {
+    std::vector<Prefix> networks;
+    Seconds timeout;
+};
 
-// Zero stands for the default.
-std::uint64_t read_fragment_limit(const Setting& setting) {
-    const std::uint64_t limit = setting.integer(0);
-    return limit == 0 ? 65535 : limit;
-}
+std::vector<Prefix> read_fragment_networks(const Setting& list) { return list.networks(); }
+HostPolicies read_host_policies(const Setting& section) { return HostPolicies{section}; }
+
+constexpr std::uint64_t longest_timeout = 86400;
+constexpr std::uint32_t usual_fragment_limit = 65535;
+
+constexpr auto fragment_hosts_table = table_of<FragmentHosts>({
+    {"address", as::parsed<&FragmentHosts::networks, read_fragment_networks>("networks"), "",
+     "Destinations with a timeout of their own"},
+    {"timeout", as::seconds<&FragmentHosts::timeout, 1, longest_timeout>, "", "That timeout"},
+});
+
+constexpr auto defrag_table = table_of<DefragSettings>({
+    {"defrag.memcap", as::size<&DefragSettings::memcap>, "32 MiB", "The memory for fragments"},
+    {"defrag.trackers", as::count<&DefragSettings::most_datagrams>, "65535",
+     "How many datagrams may be incomplete"},
+    {"defrag.max-frags", as::count<&DefragSettings::most_pieces>, "65535",
+     "How many fragments may wait"},
+    {"defrag.timeout", as::seconds<&DefragSettings::timeout, 1, longest_timeout>, "60",
+     "How long a datagram waits for its next fragment"},
+    {"defrag.host-config.*.*", as::section<fragment_hosts_table>, "", ""},
+    {"defrag.hash-size", as::no_effect, "", "The table grows by itself"},
+    {"defrag.prealloc", as::no_effect, "", "The table grows by itself"},
+    {"host-os-policy",
+     as::parsed<&DefragSettings::policies, read_host_policies>("networks, by system"), "",
+     "Which copy of overlapping data a host keeps; the usual is bsd"},
+    {"vlan.use-for-tracking", as::flag<&DefragSettings::tracks_vlans>, "yes",
+     "Whether VLANs keep flows and fragments apart"},
+});
 
 void put_be16(std::span<char> out, std::size_t offset, std::size_t value) {
     out[offset] = static_cast<char>(value >> 8U);
@@ -58,17 +79,17 @@ void mend_ipv6_headers(std::span<char> headers, std::size_t length, char next_he
 
 }  // namespace
 
-Defragmenter::Defragmenter(const Setting& config)
-    : policies_{config["host-os-policy"]},
-      default_timeout_{read_fragment_timeout(config["defrag.timeout"], Seconds{60})},
-      max_memory_{config["defrag.memcap"].size(std::uint64_t{32} << 20U, UINT64_MAX)},
-      max_datagrams_{read_fragment_limit(config["defrag.trackers"])},
-      max_pieces_{read_fragment_limit(config["defrag.max-frags"])},
-      tracks_vlans_{config["vlan.use-for-tracking"].boolean(true)} {
-    for (const auto& [name, hosts] : config["defrag.host-config"].named_items())
-        for (const Prefix& network : hosts["address"].networks())
-            host_timeouts_.assign(network,
-                                  read_fragment_timeout(hosts["timeout"], default_timeout_));
+constinit const SettingRows defrag_rows = defrag_table;
+
+Defragmenter::Defragmenter(const Setting& config) : settings_{defrag_table.read(config)} {
+    for (std::uint32_t* limit : {&settings_.most_datagrams, &settings_.most_pieces})
+        if (*limit == 0) *limit = usual_fragment_limit;
+    for (const auto& [name, section] : config["defrag.host-config"].named_items()) {
+        FragmentHosts hosts{.timeout = settings_.timeout};
+        fragment_hosts_table.update(hosts, section);
+        for (const Prefix& network : hosts.networks)
+            settings_.host_timeouts.assign(network, hosts.timeout);
+    }
 }
 
 std::optional<Layer> Defragmenter::add(const Packet& fragment, DecodeEvents& events,
@@ -116,15 +137,15 @@ Defragmenter::Datagrams::iterator Defragmenter::datagram_of(const Packet& fragme
     const Time now = fragment.time();
     const Endpoints& ends = fragment.ends;
     const Key key{fragment.ip.id, ends.source, ends.destination, ends.protocol,
-                  tracks_vlans_ ? fragment.vlans.ids : Vlans{}.ids};
+                  settings_.tracks_vlans ? fragment.vlans.ids : Vlans{}.ids};
     if (const auto found = index_.find(key); found != index_.end() && !expire(found->second, now)) {
         datagrams_.splice(datagrams_.end(), datagrams_, found->second);
     } else {
         datagrams_.push_back({
             .key = key,
-            .content{memory_, policies_.of(ends.destination)},
+            .content{memory_, settings_.policies.of(ends.destination)},
             .headers = ByteBuffer{memory_},
-            .timeout = host_timeouts_.find(ends.destination).value_or(default_timeout_),
+            .timeout = settings_.host_timeouts.find(ends.destination).value_or(settings_.timeout),
         });
         index_.emplace(key, std::prev(datagrams_.end()));
     }
@@ -137,9 +158,9 @@ Defragmenter::Datagrams::iterator Defragmenter::datagram_of(const Packet& fragme
 // Returns false if the fragment's own datagram is too much by itself.
 bool Defragmenter::make_room(const Packet& fragment) {
     while (true) {
-        const bool too_many_pieces = piece_count_ >= max_pieces_;
-        if (!too_many_pieces && datagrams_.size() <= max_datagrams_ &&
-            memory_.bytes_in_use() + fragment.layer->bytes.size() <= max_memory_)
+        const bool too_many_pieces = piece_count_ >= settings_.most_pieces;
+        if (!too_many_pieces && datagrams_.size() <= settings_.most_datagrams &&
+            memory_.bytes_in_use() + fragment.layer->bytes.size() <= settings_.memcap)
             return true;
         if (expire(datagrams_.begin(), fragment.time())) continue;
         ++(too_many_pieces ? counters_["defrag.max_frags_reached"]

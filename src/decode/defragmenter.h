@@ -5,10 +5,22 @@
 #include <optional>
 
 #include "base/stats.h"
+#include "config/row.h"
 #include "decode/fragment_map.h"
 #include "decode/packet.h"
 
 namespace hornbill {
+
+struct DefragSettings {
+    HostPolicies policies;
+    PrefixMap<Seconds> host_timeouts;
+    Seconds timeout;
+    std::uint64_t memcap;
+    std::uint32_t most_datagrams, most_pieces;
+    bool tracks_vlans;
+};
+
+extern const SettingRows defrag_rows;
 
 // Reassembles IPv4 and IPv6 datagrams. Its only clock is the time of the fragments.
 class Defragmenter {
@@ -54,11 +66,7 @@ private:
     static std::optional<Layer> assemble(const Datagram& datagram, const Packet& last_to_come,
                                          Memory& storage);
 
-    HostPolicies policies_;
-    PrefixMap<Seconds> host_timeouts_;
-    Seconds default_timeout_;
-    std::uint64_t max_memory_, max_datagrams_, max_pieces_;
-    bool tracks_vlans_;
+    DefragSettings settings_;
 
     Pool memory_;
     Datagrams datagrams_{&memory_};  // the longest idle first

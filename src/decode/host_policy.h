@@ -29,6 +29,7 @@ enum class HostPolicy : std::uint8_t {
 
 class HostPolicies {
 public:
+    HostPolicies() = default;
     // Reads the `host-os-policy` section.
     explicit HostPolicies(const Setting& section);
 

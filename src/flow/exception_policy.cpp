@@ -3,35 +3,65 @@
 namespace hornbill {
 namespace {
 
-Policy policy_in(const Setting& setting, Policy automatic, Policy absent) {
-    using enum Policy;
-    return setting.choice(absent, {{"auto", automatic},
-                                   {"ignore", ignore},
-                                   {"pass-packet", pass_packet},
-                                   {"pass-flow", pass_flow},
-                                   {"bypass", bypass},
-                                   {"drop-packet", drop_packet},
-                                   {"drop-flow", drop_flow},
-                                   {"reject", reject},
-                                   {"rejectboth", reject_both}});
-}
+struct PolicyChoice {
+    std::optional<Policy> policy;  // none for `auto`
+};
+
+constexpr auto policy_words = std::to_array<Spelling<PolicyChoice>>({
+    {"auto", {}},
+    {"ignore", {Policy::ignore}},
+    {"pass-packet", {Policy::pass_packet}},
+    {"pass-flow", {Policy::pass_flow}},
+    {"bypass", {Policy::bypass}},
+    {"drop-packet", {Policy::drop_packet}},
+    {"drop-flow", {Policy::drop_flow}},
+    {"reject", {Policy::reject}},
+    {"rejectboth", {Policy::reject_both}},
+});
+
+struct PolicySettings {
+    PolicyChoice master;
+    std::optional<PolicyChoice> reassembly_memcap, midstream, parser_error;
+    Toggle picks_up;
+};
+
+constexpr std::string_view makes_room = "The flows that are longest idle make room";
+
+constexpr auto policy_table = table_of<PolicySettings>({
+    {"exception-policy", as::choice<&PolicySettings::master, policy_words>, "auto",
+     "For the policies that are not given; auto drops the flow inline"},
+    {"stream.reassembly.memcap-policy",
+     as::choice<&PolicySettings::reassembly_memcap, policy_words>, "",
+     "For a segment that there is no memory for"},
+    {"stream.midstream-policy", as::choice<&PolicySettings::midstream, policy_words>, "",
+     "For a TCP flow without a handshake"},
+    {"stream.midstream", as::flag_or_auto<&PolicySettings::picks_up>, "no",
+     "Reassemble TCP flows without a handshake; auto does, except inline"},
+    {"app-layer.error-policy", as::choice<&PolicySettings::parser_error, policy_words>, "",
+     "For a flow whose parser gives up"},
+    {"flow.memcap-policy", as::no_effect, "", makes_room},
+    {"stream.memcap-policy", as::no_effect, "", makes_room},
+    {"defrag.memcap-policy", as::no_effect, "", "The datagrams that are longest idle make room"},
+});
 
 bool only_drops(Policy policy) {
     return policy == Policy::drop_packet || policy == Policy::drop_flow;
 }
 
-void check_midstream_policy(const Setting& config, Policy policy, bool picks_up) {
+void check_midstream_policy(const Setting& config, Policy policy, bool picks_up, bool ips) {
     const Setting own = config["stream.midstream-policy"];
     if (policy == Policy::pass_packet || policy == Policy::drop_packet)
         (own.has_value() ? own : config["exception-policy"])
             .refuse("a policy for midstream flows must apply to the whole flow");
     if (!own.has_value()) return;
-    if (policy == Policy::drop_flow && !is_ips_mode(config)) own.refuse("drop-flow needs IPS mode");
+    if (policy == Policy::drop_flow && !ips) own.refuse("drop-flow needs IPS mode");
     if (picks_up && policy != Policy::ignore && policy != Policy::pass_flow)
         own.refuse("with stream.midstream on, it must be ignore or pass-flow");
 }
 
 }  // namespace
+
+constinit const SettingRows exception_rows = policy_table;
 
 std::string_view name_of(Policy policy) {
     constexpr auto names =
@@ -42,24 +72,26 @@ std::string_view name_of(Policy policy) {
 
 bool is_ips_mode(const Setting& config) { return config["simulate-ips"].boolean(false); }
 
-bool is_on_unless_inline(const Setting& config, std::string_view key) {
-    return config[key].has_value() && config[key].boolean_or_auto(!is_ips_mode(config));
+bool picks_up_midstream(const Setting& config, bool ips) {
+    return is_on(policy_table.read(config).picks_up, !ips);
 }
 
-PerException<Policy> exception_policies(const Setting& config) {
-    const bool ips = is_ips_mode(config);
-    const bool picks_up = is_on_unless_inline(config, "stream.midstream");
+PerException<Policy> exception_policies(const Setting& config, bool ips) {
+    const PolicySettings given = policy_table.read(config);
+    const PerException<std::optional<PolicyChoice>> own{given.reassembly_memcap, given.midstream,
+                                                        given.parser_error};
+    const bool picks_up = is_on(given.picks_up, !ips);
+    const auto possible = [&](Policy policy) {
+        return only_drops(policy) && !ips ? Policy::ignore : policy;
+    };
     PerException<Policy> policies{};
     for (std::size_t index = 0; index < policies.size(); ++index) {
         const bool is_midstream = static_cast<Exception>(index) == Exception::midstream;
         const Policy automatic =
             ips && !(is_midstream && picks_up) ? Policy::drop_flow : Policy::ignore;
-        const auto possible = [&](Policy policy) {
-            return only_drops(policy) && !ips ? Policy::ignore : policy;
-        };
-        const Policy master = possible(policy_in(config["exception-policy"], automatic, automatic));
-        const Policy policy = policy_in(config[exception_kinds[index].setting], automatic, master);
-        if (is_midstream) check_midstream_policy(config, policy, picks_up);
+        const Policy master = possible(given.master.policy.value_or(automatic));
+        const Policy policy = own[index].value_or(PolicyChoice{master}).policy.value_or(automatic);
+        if (is_midstream) check_midstream_policy(config, policy, picks_up, ips);
         policies[index] = possible(policy);
     }
     return policies;

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "config/setting.h"
+#include "config/row.h"
 #include "flow/verdict.h"
 
 namespace hornbill {
@@ -27,26 +27,28 @@ std::string_view name_of(Policy policy);
 enum class Exception : std::uint8_t { reassembly_memcap, midstream, parser_error };
 
 struct ExceptionKind {
-    std::string_view setting, target, counter;
+    std::string_view target, counter;
     DropReason reason;
 };
 
 inline constexpr auto exception_kinds = std::to_array<ExceptionKind>({
-    {"stream.reassembly.memcap-policy", "stream_reassembly_memcap", "tcp.reassembly",
-     DropReason::reassembly},
-    {"stream.midstream-policy", "stream_midstream", "tcp.midstream", DropReason::midstream},
-    {"app-layer.error-policy", "app_layer_error", "app_layer.error", DropReason::parser_error},
+    {"stream_reassembly_memcap", "tcp.reassembly", DropReason::reassembly},
+    {"stream_midstream", "tcp.midstream", DropReason::midstream},
+    {"app_layer_error", "app_layer.error", DropReason::parser_error},
 });
 
 // By Exception.
 template <typename T>
 using PerException = std::array<T, exception_kinds.size()>;
 
-// Whether packets get verdicts.
+// The setting `simulate-ips`.
 bool is_ips_mode(const Setting& config);
-// For a setting that is off by default, and whose `auto` is on except in IPS mode.
-bool is_on_unless_inline(const Setting& config, std::string_view key);
 
-PerException<Policy> exception_policies(const Setting& config);
+// With `ips`, packets get verdicts.
+PerException<Policy> exception_policies(const Setting& config, bool ips);
+// The setting `stream.midstream`, on which a policy depends.
+bool picks_up_midstream(const Setting& config, bool ips);
+
+extern const SettingRows exception_rows;
 
 }  // namespace hornbill

@@ -27,7 +27,8 @@ public:
     Flow& insert(std::size_t number) { return table.insert(key(number), packet_, number); }
 
     const FlowSettings settings{
-        Config{"flow-timeouts.tcp: {new: 9, established: 40, closed: 2, bypassed: 20}"}.root()};
+        Config{"flow-timeouts.tcp: {new: 9, established: 40, closed: 2, bypassed: 20}"}.root(),
+        false};
     Pool pool;
     FlowTable<Flow> table{settings, pool};
 

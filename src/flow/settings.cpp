@@ -1,27 +1,64 @@
 #include "flow/settings.h"
 
 namespace hornbill {
+namespace {
 
-FlowSettings::FlowSettings(const Setting& config)
-    : memcap{config["flow.memcap"].size(128U << 20U, INT64_MAX)},
-      vlans_separate_flows{config["vlan.use-for-tracking"].boolean(true)},
-      tunnels_separate_flows{config["decoder.recursion-level.use-for-tracking"].boolean(true)},
-      ips{is_ips_mode(config)},
-      policies{exception_policies(config)} {
-    struct Defaults {
-        std::string_view protocol;
-        std::array<std::uint64_t, 4> seconds;
-    };
-    constexpr std::array<std::string_view, 4> states{"new", "established", "closed", "bypassed"};
-    constexpr auto protocols = std::to_array<Defaults>({{"tcp", {60, 600, 60, 100}},
-                                                        {"udp", {30, 300, 0, 100}},
-                                                        {"icmp", {30, 300, 0, 100}},
-                                                        {"default", {30, 300, 0, 100}}});
+struct FlowTimeouts {
+    Seconds fresh, established, closed, bypassed;
+};
+
+constexpr std::string_view no_emergency = "A full table ends the flows that are longest idle";
+
+constexpr auto timeout_table(std::string_view fresh, std::string_view established,
+                             std::string_view closed) {
+    return table_of<FlowTimeouts>({
+        {"new", as::seconds<&FlowTimeouts::fresh>, fresh, "How long a new flow may be idle"},
+        {"established", as::seconds<&FlowTimeouts::established>, established, "An established one"},
+        {"closed", as::seconds<&FlowTimeouts::closed>, closed, "A closed one"},
+        {"bypassed", as::seconds<&FlowTimeouts::bypassed>, "100", "A bypassed one"},
+    });
+}
+
+constexpr auto tcp_timeouts = timeout_table("60", "600", "60");
+constexpr auto other_timeouts = timeout_table("30", "300", "0");
+
+constexpr auto flow_table = table_of<FlowSettings>({
+    {"flow.memcap", as::size<&FlowSettings::memcap>, "128 MiB", "The memory for the flow table"},
+    {"flow.hash-size", as::no_effect, "", "The table grows by itself"},
+    {"flow.prealloc", as::no_effect, "", "The table grows by itself"},
+    {"flow.emergency-recovery", as::no_effect, "", no_emergency},
+    {"flow.managers", as::no_effect, "", "Each worker ends its own flows"},
+    {"flow.recyclers", as::no_effect, "", "Each worker ends its own flows"},
+    {"flow.rate-tracking", as::unsupported(), "", "No flow is marked as an elephant"},
+    {"flow-timeouts.tcp", as::section<tcp_timeouts>, "", ""},
+    {"flow-timeouts.udp", as::section<other_timeouts>, "", ""},
+    {"flow-timeouts.icmp", as::section<other_timeouts>, "", ""},
+    {"flow-timeouts.default", as::section<other_timeouts>, "", ""},
+    {"flow-timeouts.*.emergency-new", as::no_effect, "", no_emergency},
+    {"flow-timeouts.*.emergency-established", as::no_effect, "", no_emergency},
+    {"flow-timeouts.*.emergency-closed", as::no_effect, "", no_emergency},
+    {"flow-timeouts.*.emergency-bypassed", as::no_effect, "", no_emergency},
+    {"vlan.use-for-tracking", as::flag<&FlowSettings::vlans_separate_flows>, "yes",
+     "Whether VLANs keep flows and fragments apart"},
+    {"decoder.recursion-level.use-for-tracking", as::flag<&FlowSettings::tunnels_separate_flows>,
+     "yes", "Whether depths of tunnelling keep flows apart"},
+});
+
+}  // namespace
+
+constinit const SettingRows flow_rows = flow_table;
+
+FlowSettings::FlowSettings(const Setting& config, bool gives_verdicts)
+    : ips{gives_verdicts}, policies{exception_policies(config, ips)} {
+    flow_table.fill(*this, config);
     std::size_t next = 0;
-    for (const auto& [protocol, seconds] : protocols)
-        for (std::size_t state = 0; state < states.size(); ++state)
-            timeouts[next++] =
-                Seconds{config["flow-timeouts"][protocol][states[state]].integer(seconds[state])};
+    for (const std::string_view protocol : {"tcp", "udp", "icmp", "default"}) {
+        const auto [fresh, established, closed, bypassed] =
+            (protocol == "tcp" ? tcp_timeouts : other_timeouts)
+                .read(config["flow-timeouts"][protocol]);
+        for (const Seconds timeout : {fresh, established, closed, bypassed})
+            timeouts[next++] = timeout;
+    }
 }
 
 }  // namespace hornbill

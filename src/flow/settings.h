@@ -4,7 +4,7 @@
 #include <cstdint>
 
 #include "base/time.h"
-#include "config/setting.h"
+#include "config/row.h"
 #include "flow/exception_policy.h"
 
 namespace hornbill {
@@ -17,14 +17,16 @@ struct FlowSettings {
     // Suricata.
     static constexpr std::size_t bytes_per_flow = 296;
 
-    explicit FlowSettings(const Setting& config);
+    FlowSettings(const Setting& config, bool gives_verdicts);
 
     std::array<Seconds, timeout_classes> timeouts{};
-    std::uint64_t memcap;
-    bool vlans_separate_flows;
-    bool tunnels_separate_flows;
+    std::uint64_t memcap = 0;
+    bool vlans_separate_flows = false;
+    bool tunnels_separate_flows = false;
     bool ips;
     PerException<Policy> policies;
 };
+
+extern const SettingRows flow_rows;
 
 }  // namespace hornbill

@@ -22,39 +22,39 @@ af-packet:
   - {interface: default, bpf-filter: udp, ring-size: 4096, threads: 3, checksum-checks: no}
   - {interface: b}
 )",
-                                                {CaptureMethod::af_packet});
+                                                {&af_packet_capture});
     ASSERT_EQ(settings.interfaces.size(), 2U);
     EXPECT_EQ(settings.interfaces[0].filter, "tcp");
     EXPECT_EQ(settings.interfaces[1].filter, "udp");
     EXPECT_GT(settings.interfaces[0].block_size, 65536U);
     EXPECT_EQ(settings.interfaces[0].buffer_size_among(64), 8U << 20U);
-    const InterfaceSettings usual =
-        live_settings("", {CaptureMethod::af_packet, {"a"}}).interfaces[0];
+    const InterfaceSettings usual = live_settings("", {&af_packet_capture, {"a"}}).interfaces[0];
     EXPECT_EQ(usual.buffer_size_among(2), 32U << 20U);
     EXPECT_EQ(usual.buffer_size_among(64), 4U << 20U);
     EXPECT_EQ(settings.threads, 3U);
-    EXPECT_EQ(settings.verifies_checksums, false);
+    EXPECT_EQ(settings.checksums, Toggle::off);
     EXPECT_FALSE(settings.is_inline());
 }
 
 TEST(LiveSettings, FaultsAreNamed) {
-    using enum CaptureMethod;
     struct Row {
         std::string yaml;
         LiveRequest request;
         std::string complaint;
     };
     for (const Row& row : std::vector<Row>{
-             {"", {pcap}, "the section pcap lists no interface"},
-             {"", {pcap, {"a", "a"}}, "a is named twice"},
-             {"", {nfqueue, {"0"}, "tcp"}, "no BPF filter"},
-             {"nfq: {mode: repeat}", {nfqueue, {"0"}}, "nfq.mode: without repeat-mark"},
+             {"", {&pcap_capture}, "the section pcap lists no interface"},
+             {"", {&pcap_capture, {"a", "a"}}, "a is named twice"},
+             {"", {&nfqueue_capture, {"0"}, "tcp"}, "no BPF filter"},
+             {"nfq: {mode: repeat}", {&nfqueue_capture, {"0"}}, "nfq.mode: without repeat-mark"},
              {"af-packet: [{interface: a, cluster-type: cluster_ebpf}]",
-              {af_packet},
+              {&af_packet_capture},
               "cluster-type"},
-             {"af-packet: [{interface: a, copy-mode: ips}]", {af_packet}, "needs a copy-iface"},
+             {"af-packet: [{interface: a, copy-mode: ips}]",
+              {&af_packet_capture},
+              "needs a copy-iface"},
              {"af-packet: [{interface: a, copy-mode: ips, copy-iface: b}]",
-              {af_packet},
+              {&af_packet_capture},
               "b, which is not read"},
          })
         EXPECT_THAT(error_of([&] { live_settings(row.yaml, row.request); }),
@@ -62,7 +62,6 @@ TEST(LiveSettings, FaultsAreNamed) {
 }
 
 TEST(LiveLayout, FollowsTheWayOfCapturing) {
-    using enum CaptureMethod;
     const Topology topology{.cpus = {{.number = 0, .usable = true}, {.number = 1, .usable = true}}};
     const auto threads = [&](const std::string& yaml, const LiveRequest& request) {
         Threading threading{Config{yaml}.root()};
@@ -72,11 +71,13 @@ TEST(LiveLayout, FollowsTheWayOfCapturing) {
             if (thread.role != Role::management) names += thread.name + ' ';
         return names;
     };
-    EXPECT_EQ(threads("", {af_packet, {"a"}}), "W#01 W#02 OUT#01 ");
-    EXPECT_EQ(threads("af-packet: [{interface: a, threads: 1}]", {af_packet}), "W#01 OUT#01 ");
-    EXPECT_EQ(threads("", {pcap, {"a"}}), "RX#01 W#01 W#02 TX#01 OUT#01 ");
-    EXPECT_EQ(threads("runmode: workers", {nfqueue, {"0", "1", "2"}}), "W#01 W#02 W#03 OUT#01 ");
-    EXPECT_EQ(threads("runmode: single", {nfqueue, {"0", "1"}}), "W#01 OUT#01 ");
+    EXPECT_EQ(threads("", {&af_packet_capture, {"a"}}), "W#01 W#02 OUT#01 ");
+    EXPECT_EQ(threads("af-packet: [{interface: a, threads: 1}]", {&af_packet_capture}),
+              "W#01 OUT#01 ");
+    EXPECT_EQ(threads("", {&pcap_capture, {"a"}}), "RX#01 W#01 W#02 TX#01 OUT#01 ");
+    EXPECT_EQ(threads("runmode: workers", {&nfqueue_capture, {"0", "1", "2"}}),
+              "W#01 W#02 W#03 OUT#01 ");
+    EXPECT_EQ(threads("runmode: single", {&nfqueue_capture, {"0", "1"}}), "W#01 OUT#01 ");
 }
 
 ControlCommands echo_command() {

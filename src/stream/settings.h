@@ -1,9 +1,10 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 
 #include "base/direction.h"
-#include "config/setting.h"
+#include "config/row.h"
 #include "decode/host_policy.h"
 
 namespace hornbill {
@@ -22,22 +23,25 @@ struct StreamSettings {
     // Suricata.
     static constexpr std::size_t bytes_per_session = 304;
 
-    explicit StreamSettings(const Setting& config);
+    // With `ips`, packets get verdicts. A sensor's `checks` replace `pcap-file.checksum-checks`.
+    StreamSettings(const Setting& config, bool ips, std::optional<Toggle> checks = std::nullopt);
 
     HostPolicies host_policies;
-    std::uint64_t session_memcap, reassembly_memcap;
-    std::uint64_t depth;  // of each stream; 0 is unlimited
-    PerDirection<std::uint64_t> chunk_size;
-    ChecksumPolicy checksums;
-    UrgentPolicy urgent;
-    std::size_t most_syns, most_syn_acks;  // that differ, in one handshake
-    bool inline_inspection;                // data counts when it is seen, not when acknowledged
-    bool drop_invalid;
+    std::uint64_t session_memcap = 0, reassembly_memcap = 0;
+    std::uint64_t depth = 0;  // of each stream; 0 is unlimited
+    PerDirection<std::uint64_t> chunk_size{};
+    ChecksumPolicy checksums{};
+    UrgentPolicy urgent{};
+    std::size_t most_syns = 0, most_syn_acks = 0;  // that differ, in one handshake
+    bool inline_inspection = false;  // data counts when it is seen, not when acknowledged
+    bool drop_invalid = false;
     bool midstream;
-    bool one_sided;
-    bool liberal_timestamps;
-    bool bypass_at_depth;
-    bool inspect_raw;
+    bool one_sided = false;
+    bool liberal_timestamps = false;
+    bool bypass_at_depth = false;
+    bool inspect_raw = false;
 };
+
+extern const SettingRows stream_rows;
 
 }  // namespace hornbill

@@ -54,12 +54,14 @@ std::optional<std::string> place_by_set(const CpuSet& set, const ThreadPlans& th
 // As in Suricata, the lowest priority that lists a thread's CPUs counts, so it comes last.
 void prioritise(const CpuSet& set, const ThreadPlans& threads, const Topology& topology) {
     for (ThreadPlan* thread : threads) thread->priority = set.default_priority;
-    for (auto entry = set.priorities.rbegin(); entry != set.priorities.rend(); ++entry) {
-        CpuNumbers listed = entry->second.resolve(topology).numbers;
+    for (const auto& [priority, cpus] : {std::pair{Priority::high, &set.high},
+                                         {Priority::medium, &set.medium},
+                                         {Priority::low, &set.low}}) {
+        CpuNumbers listed = cpus->resolve(topology).numbers;
         std::ranges::sort(listed);
         for (ThreadPlan* thread : threads)
             if (!thread->cpus.empty() && std::ranges::includes(listed, thread->cpus))
-                thread->priority = entry->first;
+                thread->priority = priority;
     }
 }
 

@@ -19,8 +19,7 @@ std::optional<Role> role_of_set(std::string name) {
     return std::nullopt;
 }
 
-std::optional<RunMode> read_run_mode(const Setting& setting) {
-    if (!setting.has_value()) return std::nullopt;
+RunMode read_run_mode(const Setting& setting) {
     const std::string name = lowercase(setting.text());
     if (name == workers_mode.name) return workers_mode.mode;
     const auto* found = std::ranges::find(run_modes, name, &RunModeInfo::name);
@@ -29,36 +28,72 @@ std::optional<RunMode> read_run_mode(const Setting& setting) {
     return found->mode;
 }
 
-// Suricata, too, takes the schedulers that it no longer has for `hash`.
-bool steers_by_pair(const Setting& scheduler) {
-    return scheduler.choice(true, {{"ippair", true},
-                                   {"ftp-hash", true},
-                                   {"hash", false},
-                                   {"round-robin", false},
-                                   {"active-packets", false}});
+double read_thread_ratio(const Setting& setting) {
+    const double ratio = setting.real(0);
+    if (ratio <= 0) setting.refuse("it must be more than 0");
+    return ratio;
 }
 
-// What `options` leaves out stays as it is, so that --set can change one key of a set in a list.
-void read_set_options(CpuSet& set, const Setting& options) {
-    using enum Priority;
-    if (options["cpu"].present()) set.cpus = CpuList{options["cpu"]};
-    set.mode = options["mode"].choice(
-        set.mode, {{"balanced", CpuSet::Mode::balanced}, {"exclusive", CpuSet::Mode::exclusive}});
-    if (const Setting threads = options["threads"]; threads.has_value()) {
-        set.threads = threads.integer(0, most_workers);
-        if (set.threads == 0U) threads.refuse("it must be at least 1");
-    }
-    const Setting prio = options["prio"];
-    for (const Priority priority : {low, medium, high})
-        if (const Setting cpus = prio[name_of(priority)]; cpus.present())
-            set.priorities[priority] = CpuList{cpus};
-    set.default_priority =
-        (prio.has_value() ? prio : prio["default"])
-            .choice(set.default_priority,
-                    {{"low", low}, {"medium", medium}, {"high", high}, {"default", medium}});
-}
+CpuList read_cpus(const Setting& setting) { return CpuList{setting}; }
+
+// Suricata, too, takes the schedulers that it no longer has for `hash`.
+constexpr auto scheduler_words = std::to_array<Spelling<bool>>({{"ippair", true},
+                                                                {"ftp-hash", true},
+                                                                {"hash", false},
+                                                                {"round-robin", false},
+                                                                {"active-packets", false}});
+constexpr auto set_mode_words = std::to_array<Spelling<CpuSet::Mode>>(
+    {{"balanced", CpuSet::Mode::balanced}, {"exclusive", CpuSet::Mode::exclusive}});
+constexpr auto priority_words = std::to_array<Spelling<Priority>>({{"low", Priority::low},
+                                                                   {"medium", Priority::medium},
+                                                                   {"high", Priority::high},
+                                                                   {"default", Priority::medium}});
+
+constexpr auto cpu_set_table = table_of<CpuSet>({
+    {"cpu", as::parsed<&CpuSet::cpus, read_cpus>("CPUs"), "",
+     "Numbers, ranges, all, or places such as numa:0"},
+    {"mode", as::choice<&CpuSet::mode, set_mode_words>, "",
+     "Whether threads share these, or get one each"},
+    {"threads", as::count<&CpuSet::threads, 1, most_workers>, "", "The number of workers"},
+    {"prio.default", as::choice<&CpuSet::default_priority, priority_words>, "medium",
+     "The priority of the set's threads"},
+    {"prio", as::choice<&CpuSet::default_priority, priority_words>, "", "The same"},
+    {"prio.low", as::parsed<&CpuSet::low, read_cpus>("CPUs"), "", "Where it is low"},
+    {"prio.medium", as::parsed<&CpuSet::medium, read_cpus>("CPUs"), "", "Where it is medium"},
+    {"prio.high", as::parsed<&CpuSet::high, read_cpus>("CPUs"), "", "Where it is high"},
+});
+
+constexpr auto interface_set_table = table_of<CpuSet>({
+    {"interface", as::text<&CpuSet::key>, "", "The interface that has a set of its own"},
+    {"", as::section<cpu_set_table>, "", ""},
+});
+
+constexpr auto role_set_table = table_of<CpuSet>({
+    {"", as::section<cpu_set_table>, "", ""},
+    {"interface-specific-cpu-set.*", as::section<interface_set_table>, "", ""},
+});
+
+constexpr auto threading_table = table_of<Threading>({
+    {"runmode",
+     as::parsed<&Threading::configured_mode, read_run_mode>("single, autofp, auto, workers"), "",
+     "Which threads there are; see --list-runmodes"},
+    {"autofp-scheduler", as::choice<&Threading::steer_by_pair, scheduler_words>, "ippair",
+     "Deal flows to workers by their addresses, or by their ports too"},
+    {"threading.detect-thread-ratio",
+     as::parsed<&Threading::ratio, read_thread_ratio>("a number over 0"), "1",
+     "Workers for each CPU"},
+    {"threading.set-cpu-affinity", as::flag<&Threading::pin>, "no", "Pin threads to their sets"},
+    {"threading.autopin", as::flag<&Threading::autopin>, "no",
+     "Prefer the CPUs that are nearest to the interface"},
+    {"threading.stack-size", as::no_effect, "", "Nothing recurses on input"},
+    // The sets are a map, or a list of named items.
+    {"threading.cpu-affinity.*", as::section<role_set_table>, "", ""},
+    {"threading.cpu-affinity.*.*", as::section<role_set_table>, "", ""},
+});
 
 }  // namespace
+
+constinit const SettingRows threading_rows = threading_table;
 
 std::string_view name_of(RunMode mode) {
     if (mode == workers_mode.mode) return workers_mode.name;
@@ -71,15 +106,10 @@ std::string_view name_of(Priority priority) {
 
 Threading::Threading(const Setting& config, std::optional<std::size_t> workers,
                      std::string_view interface)
-    : configured_mode{read_run_mode(config["runmode"])},
-      mode{configured_mode == RunMode::workers ? RunMode::autofp
-                                               : configured_mode.value_or(RunMode::autofp)},
-      steer_by_pair{steers_by_pair(config["autofp-scheduler"])},
-      forced_workers{workers},
-      ratio{config["threading.detect-thread-ratio"].real(1)},
-      pin{config["threading.set-cpu-affinity"].boolean(false)},
-      autopin{config["threading.autopin"].boolean(false)} {
-    if (ratio <= 0) config["threading.detect-thread-ratio"].refuse("it must be more than 0");
+    : forced_workers{workers} {
+    threading_table.fill(*this, config);
+    mode = configured_mode == RunMode::workers ? RunMode::autofp
+                                               : configured_mode.value_or(RunMode::autofp);
     for (const Setting& entry : config["threading.cpu-affinity"].children()) {
         const std::vector<Setting> members = entry.children();
         if (!std::ranges::all_of(entry.name(), is_digit)) {
@@ -93,7 +123,7 @@ Threading::Threading(const Setting& config, std::optional<std::size_t> workers,
 }
 
 void Threading::go_live(const LiveSettings& capture) {
-    const bool has_fanout = capture.method == CaptureMethod::af_packet;
+    const bool has_fanout = capture.method->has_fanout;
     is_live = true;
     mode = configured_mode.value_or(has_fanout ? RunMode::workers : RunMode::autofp);
     if (mode != RunMode::workers) return;
@@ -115,12 +145,15 @@ void Threading::read_set(const Setting& named, const Setting& options, std::stri
     }
     CpuSet& set = sets[*role];
     set.key = named.name();
-    read_set_options(set, options);
+    // What `options` leaves out stays as it is, so that --set can change one key of a set in a
+    // list.
+    cpu_set_table.update(set, options);
     for (const Setting& item : options["interface-specific-cpu-set"].children()) {
-        const std::string name = item["interface"].text();
-        if (name.empty()) item.refuse("it needs an `interface`");
-        CpuSet own{.key = std::string{named.name()} + " of " + name};
-        read_set_options(own, item);
+        CpuSet own = interface_set_table.read(item);
+        if (own.key.empty()) item.refuse("it needs an `interface`");
+        cpu_set_table.update(own, item);
+        const std::string name =
+            std::exchange(own.key, std::string{named.name()} + " of " + own.key);
         if (name == interface) {
             set = std::move(own);
         } else {

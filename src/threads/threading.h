@@ -7,7 +7,7 @@
 #include <optional>
 
 #include "capture/live/live_settings.h"
-#include "config/setting.h"
+#include "config/row.h"
 #include "threads/cpu_list.h"
 
 namespace hornbill {
@@ -58,7 +58,7 @@ struct CpuSet {
     CpuList cpus;
     Mode mode = Mode::unstated;
     std::optional<std::size_t> threads;
-    std::map<Priority, CpuList> priorities;  // for the threads that stay on these CPUs
+    CpuList low, medium, high;  // the priorities of threads that stay on these CPUs
     Priority default_priority = Priority::medium;
 };
 
@@ -72,18 +72,20 @@ struct Threading {
     void go_live(const LiveSettings& capture);
 
     std::optional<RunMode> configured_mode;
-    RunMode mode;  // a file is read in `autofp` mode in place of `workers`
+    RunMode mode{};  // a file is read in `autofp` mode in place of `workers`
     bool is_live = false;
-    bool steer_by_pair;
+    bool steer_by_pair = false;
     std::optional<std::size_t> forced_workers;
     std::string_view forced_because = "--threads says so";
-    double ratio;
-    bool pin, autopin;
+    double ratio = 0;
+    bool pin = false, autopin = false;
     std::map<Role, CpuSet> sets;
     std::vector<std::string> unknown_sets, other_interfaces;
 
 private:
     void read_set(const Setting& named, const Setting& options, std::string_view interface);
 };
+
+extern const SettingRows threading_rows;
 
 }  // namespace hornbill

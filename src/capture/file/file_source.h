@@ -8,6 +8,7 @@
 
 #include "base/messages.h"
 #include "capture/source.h"
+#include "config/row.h"
 
 namespace hornbill {
 
@@ -31,6 +32,10 @@ struct FileSourceOptions {
     std::vector<std::string> further_paths{};                // read after `path`, in this order
     std::function<void(const ReadProgress&)> on_progress{};  // after each block
 };
+
+// `bpf-filter` and the section `pcap-file`.
+extern const SettingRows file_source_rows;
+FileSourceOptions file_source_settings(const Setting& config);
 
 // Throws an Error that names the file if it is missing, unreadable or no capture, or if the
 // filter is faulty. Damage further on is a warning, after every whole packet before it.

@@ -105,16 +105,10 @@ LiveCapture::LiveCapture(const LiveSettings& settings, std::size_t readers, bool
         Interface& interface = interfaces_.emplace_back(each);
         const auto space =
             static_cast<std::uint16_t>(settings.interfaces_separate_flows ? position : 0);
-        if (settings.method == CaptureMethod::af_packet) {
-            auto taps = open_packet_taps(interface, readers, lends, messages);
-            for (std::size_t reader = 0; reader < readers; ++reader)
-                sources_[reader].add(std::move(taps[reader]), interface.name, space);
-        } else if (settings.method == CaptureMethod::pcap) {
-            sources_[position % readers].add(open_pcap_tap(interface, messages), interface.name,
-                                             space);
-        } else {
-            sources_[position % readers].add(open_queue_tap(interface, settings.queue), "", space);
-        }
+        const CaptureMethod& method = *settings.method;
+        std::size_t reader = method.has_fanout ? 0 : position % readers;
+        for (auto& tap : method.open(interface, method.has_fanout ? readers : 1, lends, messages))
+            sources_[reader++].add(std::move(tap), method.is_queue ? "" : interface.name, space);
     }
 }
 

@@ -46,7 +46,7 @@ private:
 // All the sockets of a sensor, as one source for each thread that reads.
 class LiveCapture {
 public:
-    // With AF_PACKET, each reader has a socket on every interface. Otherwise the interfaces are
+    // With fanout, each reader has a socket on every interface. Otherwise the interfaces are
     // dealt to the readers. With `lends`, packets last only until the source fills another block.
     LiveCapture(const LiveSettings& settings, std::size_t readers, bool lends, Messages& messages);
 

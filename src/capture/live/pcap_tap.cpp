@@ -104,10 +104,49 @@ private:
     Counts counts_;
 };
 
+constexpr int whole_packets = 262144;
+
+constexpr RowOf<InterfaceSettings> pcap_buffer_row{
+    "buffer-size", as::size<&InterfaceSettings::buffer_size, 0, INT32_MAX>, "32 MiB",
+    "The kernel's buffer; beside the list, that of all interfaces"};
+
+constexpr auto pcap_interface_table = table_of<InterfaceSettings>({
+    {"", as::section<interface_rows>, "", ""},
+    {"promisc", as::flag<&InterfaceSettings::promiscuous>, "yes", "Read other hosts' packets too"},
+    {"snaplen", as::count<&InterfaceSettings::snap_length, 0, whole_packets>, "0",
+     "How much of a packet is read; 0 is all"},
+    pcap_buffer_row,
+    {"threads", as::no_effect, "", "One socket reads an interface"},
+});
+
+constexpr auto pcap_table = table_of<InterfaceSettings>(
+    {{"*", as::section<pcap_interface_table>, "", ""}, pcap_buffer_row});
+
+constexpr auto pcap_rows = std::to_array<SettingRow>({{"pcap", as::section<pcap_table>, "", ""}});
+
+void configure_pcap(InterfaceSettings& interface, const Setting& config) {
+    read_interface(interface, pcap_interface_table, config["pcap"]);
+    pcap_table.update(interface, config["pcap"]);
+    if (interface.snap_length == 0) interface.snap_length = whole_packets;
+    if (interface.buffer_size == 0) interface.buffer_size = InterfaceSettings::usual_buffer_size;
+}
+
+CaptureMethod::Taps open_pcap_tap(Interface& interface, std::size_t /*count*/, bool /*lends*/,
+                                  Messages& messages) {
+    CaptureMethod::Taps taps;
+    taps.push_back(std::make_unique<PcapTap>(interface, messages));
+    return taps;
+}
+
 }  // namespace
 
-std::unique_ptr<Tap> open_pcap_tap(Interface& interface, Messages& messages) {
-    return std::make_unique<PcapTap>(interface, messages);
-}
+constinit const CaptureMethod pcap_capture{
+    .name = "PCAP_DEV",
+    .section = "pcap",
+    .rows = pcap_rows,
+    .cure_for_drops = "raise buffer-size under pcap, or add workers",
+    .configure = configure_pcap,
+    .open = open_pcap_tap,
+};
 
 }  // namespace hornbill

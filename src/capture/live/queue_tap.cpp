@@ -20,6 +20,10 @@
 namespace hornbill {
 namespace {
 
+constexpr std::uint32_t with_bits(std::uint32_t mark, std::uint32_t bits, std::uint32_t mask) {
+    return (mark & ~mask) | (bits & mask);
+}
+
 struct Ticket {
     std::uint32_t id, mark;
 };
@@ -187,10 +191,14 @@ private:
         const Fate fate = block.packets[index].fate;
         if (fate == Fate::drop) return {NF_DROP, 0};
         std::uint32_t mark = envelope_of<Ticket>(block, index).mark;
-        if (fate == Fate::bypass) mark = settings_.bypass.put_on(mark);
+        if (fate == Fate::bypass)
+            mark = with_bits(mark, settings_.bypass_mark, settings_.bypass_mask);
         const Bytes bytes = fate == Fate::rewrite ? block.packets[index].bytes : Bytes{};
-        if (settings_.mode == repeat) return {NF_REPEAT, settings_.repeat.put_on(mark), bytes};
-        if (settings_.mode == route) return {settings_.next_queue << 16U | NF_QUEUE, mark, bytes};
+        if (settings_.mode == repeat)
+            return {NF_REPEAT, with_bits(mark, settings_.repeat_mark, settings_.repeat_mask),
+                    bytes};
+        if (settings_.mode == route)
+            return {std::uint32_t{settings_.next_queue} << 16U | NF_QUEUE, mark, bytes};
         return {NF_ACCEPT, mark, bytes};
     }
 
@@ -208,18 +216,66 @@ private:
 };
 
 }  // namespace
-
-std::unique_ptr<Tap> open_queue_tap(Interface& queue, const QueueSettings& settings) {
-    return std::make_unique<QueueTap>(queue, settings);
-}
-
 }  // namespace hornbill
 
-#else
+#endif
 
-std::unique_ptr<hornbill::Tap> hornbill::open_queue_tap(Interface& /*queue*/,
-                                                        const QueueSettings& /*settings*/) {
-    throw Error{"this build has no NFQUEUE, which needs Linux, libnetfilter_queue and libmnl"};
+namespace hornbill {
+namespace {
+
+constexpr auto queue_mode_words = std::to_array<Spelling<QueueSettings::Mode>>({
+    {"accept", QueueSettings::Mode::accept},
+    {"repeat", QueueSettings::Mode::repeat},
+    {"route", QueueSettings::Mode::route},
+});
+
+constexpr auto queue_table = table_of<QueueSettings>({
+    {"mode", as::choice<&QueueSettings::mode, queue_mode_words>, "accept",
+     "A packet that passes leaves, goes through the firewall again, or to another queue"},
+    {"repeat-mark", as::count<&QueueSettings::repeat_mark>, "0", "The mark of one that goes again"},
+    {"repeat-mask", as::count<&QueueSettings::repeat_mask>, "0", "The bits that this mark sets"},
+    {"bypass-mark", as::count<&QueueSettings::bypass_mark>, "0", "The mark of a bypassed flow"},
+    {"bypass-mask", as::count<&QueueSettings::bypass_mask>, "0", "The bits that this mark sets"},
+    {"route-queue", as::count<&QueueSettings::next_queue>, "0", "The other queue"},
+    {"fail-open", as::flag<&QueueSettings::fail_open>, "no", "Let packets pass a full queue"},
+    {"batchcount", as::no_effect, "", "Verdicts are sent together as they come"},
+});
+
+constexpr auto pending_table = table_of<QueueSettings>({
+    {"max-pending-packets", as::count<&QueueSettings::length, 0, 1U << 28U>, "1024",
+     "A quarter of the length of an NFQUEUE"},
+    {"nfq", as::section<queue_table>, "", ""},
+});
+
+void configure_queue(InterfaceSettings& interface, const Setting& config) {
+    QueueSettings& queue = interface.queue = pending_table.read(config);
+    queue.length = 4 * std::max(queue.length, 1U);
+    queue_table.fill(queue, config["nfq"]);
+    if (queue.mode == QueueSettings::Mode::repeat && queue.repeat_mask == 0)
+        config["nfq.mode"].refuse("without repeat-mark and repeat-mask, packets would go round");
 }
 
+CaptureMethod::Taps open_queue_tap([[maybe_unused]] Interface& queue, std::size_t /*count*/,
+                                   bool /*lends*/, Messages& /*messages*/) {
+#ifdef HAVE_NFQUEUE
+    CaptureMethod::Taps taps;
+    taps.push_back(std::make_unique<QueueTap>(queue, queue.queue));
+    return taps;
+#else
+    throw Error{"this build has no NFQUEUE, which needs Linux, libnetfilter_queue and libmnl"};
 #endif
+}
+
+}  // namespace
+
+constinit const CaptureMethod nfqueue_capture{
+    .name = "NFQ",
+    .section = "nfq",
+    .rows = pending_table,
+    .cure_for_drops = "raise max-pending-packets, or add workers",
+    .is_queue = true,
+    .configure = configure_queue,
+    .open = open_queue_tap,
+};
+
+}  // namespace hornbill

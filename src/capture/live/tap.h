@@ -82,13 +82,9 @@ Envelope envelope_of(const Block& block, std::size_t packet) {
     return load_word<Envelope>(block.envelopes.view(), packet * sizeof(Envelope));
 }
 
-// Each of these throws an Error with the cure if the interface is unknown or rights are missing.
-std::unique_ptr<Tap> open_pcap_tap(Interface& interface, Messages& messages);
-std::unique_ptr<Tap> open_queue_tap(Interface& queue, const QueueSettings& settings);
-// `count` sockets that share the interface's flows. With `lends`, packets are not copied, and
-// last only until the next `receive`.
-std::vector<std::unique_ptr<Tap>> open_packet_taps(Interface& interface, std::size_t count,
-                                                   bool lends, Messages& messages);
+// CaptureMethod::open for AF_PACKET.
+CaptureMethod::Taps open_packet_taps(Interface& interface, std::size_t count, bool lends,
+                                     Messages& messages);
 
 [[noreturn]] void refuse_unknown_interface(const std::string& name);
 [[noreturn]] void refuse_interface_that_is_down(const std::string& name);
