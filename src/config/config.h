@@ -7,6 +7,9 @@
 
 namespace hornbill {
 
+// Whether a list with this key has the items `- name` or `- name: ...`.
+bool has_named_items(std::string_view list);
+
 // The configuration tree. What is loaded or set later replaces what was there.
 class Config {
 public:
@@ -16,8 +19,11 @@ public:
 
     // Includes are found beside the first file that was loaded.
     void load_file(const std::string& path);
-    // `a.b.c=value`, as given to --set.
+    // `a.b.c=value`, as given to --set. A name may stand for a position in a list: that of the
+    // first such item, which is added if there is none.
     void set(std::string_view assignment);
+    // Rewrites old and loose spellings, once all is loaded and set.
+    void respell();
 
     Setting root() const { return {&root_, ""}; }
     Setting operator[](std::string_view path) const { return root()[path]; }

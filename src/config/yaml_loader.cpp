@@ -46,7 +46,7 @@ public:
 
     void read(ConfigNode& into) {
         while (next() != YAML_STREAM_END_EVENT)
-            if (event_.type == YAML_DOCUMENT_START_EVENT) read_value(next(), into, 0);
+            if (event_.type == YAML_DOCUMENT_START_EVENT) read_document(next(), into);
     }
 
 private:
@@ -72,6 +72,13 @@ private:
         if (++loader_.nodes_ > most_nodes)
             throw Error{"{}: more than {} settings, with aliases and includes", place(),
                         most_nodes};
+    }
+
+    // Suricata takes an included list at the top, where it sets nothing.
+    void read_document(yaml_event_type_t type, ConfigNode& into) {
+        const bool is_stray =
+            type == YAML_SEQUENCE_START_EVENT && into.name.empty() && loader_.includes_ > 0;
+        read_value(type, is_stray ? into.find_or_add("(a list without a key)") : into, 0);
     }
 
     void read_value(yaml_event_type_t type, ConfigNode& into, std::size_t depth) {
@@ -130,13 +137,16 @@ private:
                 for (const auto& source : sources.children) take_from(key, *source, map, depth);
             return;
         }
+        const std::string key_place = place();
         ConfigNode* member = &map;
         for (const std::string_view name : split(key, '.')) {
             count_node(depth++);
             member = &member_of(*member, name);
+            if (member->origin.empty()) member->origin = key_place;
         }
         if (key.find('.') == std::string::npos) *member = {.name = key};
         read_value(next(), *member, depth);
+        if (member->value.empty()) member->origin = key_place;
     }
 
     // Finding a key takes as long as there are keys.
@@ -159,6 +169,7 @@ private:
 
     void include(const std::string& path, ConfigNode& into) {
         try {
+            ++loader_.includes_;
             loader_.load_file(std::filesystem::path{loader_.include_directory_} / path, into);
         } catch (const Error& error) {
             throw Error{"{}: {}", place(), error.what()};

@@ -24,7 +24,7 @@ private:
 
     std::string include_directory_;
     std::vector<std::string> open_files_;
-    std::size_t files_ = 0, nodes_ = 0;
+    std::size_t files_ = 0, includes_ = 0, nodes_ = 0;
     std::size_t copied_bytes_ = 0;
 };
 
