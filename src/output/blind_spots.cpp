@@ -43,14 +43,14 @@ void BlindSpots::warn_of_new(const Stats& stats) {
         for (const Stats::Entry& each : entries) total += each.row == row ? each.value : 0;
         const bool is_of_drops = name == "capture.kernel_drops" && !cure_for_drops_.empty();
         if (row->kind == CounterRow::Kind::configured) {
-            configured.push_back(fmt::format("{} {} past {}", total, row->help, row->cure));
+            configured.push_back(fmt::format("{} {} ({})", total, row->help, row->cure));
         } else {
             messages_.warning("{} {}{}; {}", total, row->help, name_the_causes(*row, entries),
                               is_of_drops ? cure_for_drops_ : row->cure);
         }
     }
     if (!configured.empty())
-        messages_.warning("as configured, not all was inspected of {}; 0 is no limit",
+        messages_.warning("as configured, only the start was inspected of {}; 0 is no limit",
                           fmt::join(configured, ", "));
 }
 
