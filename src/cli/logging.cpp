@@ -14,6 +14,7 @@
 #include "base/wall_clock.h"
 #include "codec/json.h"
 #include "output/sinks/log_mending.h"
+#include "output/sinks/syslog_sink.h"
 
 namespace hornbill {
 namespace {
@@ -44,15 +45,13 @@ constexpr auto severity_words = std::to_array<Spelling<Severity>>({
     {"debug", Severity::debug},
 });
 
-int read_message_facility(const Setting& setting) { return syslog_facility(setting, LOG_LOCAL0); }
-
 constexpr auto message_output_table = table_of<MessageOutput>({
     {"enabled", as::flag<&MessageOutput::enabled>, "yes", "Errors reach the console in any case"},
     {"level", as::choice<&MessageOutput::level, severity_words>, "", "In place of the default"},
     {"filename", as::text<&MessageOutput::file_name>, "suricata.log", "For a file: its name"},
     {"type", as::text<&MessageOutput::type>, "regular", "For a file: json, or plain lines"},
-    {"facility", as::parsed<&MessageOutput::facility, read_message_facility>("a facility"),
-     "local0", "For syslog: its facility"},
+    {"facility", as::choice<&MessageOutput::facility, syslog_facilities>, "local0",
+     "For syslog: its facility"},
     {"format", as::no_effect, "", "Messages have one format"},
 });
 
@@ -189,21 +188,13 @@ void report_layout(Messages& messages, const Layout& layout, const Threading& th
     for (const std::string& advice : layout.advice) messages.info("{}", advice);
 }
 
-void report_unsupported(Messages& messages, const Setting& config, const OutputSettings& outputs) {
-    std::vector<std::string> missing = outputs.unsupported_outputs;
+void report_unsupported(Messages& messages, const Setting& config, const OutputSettings&) {
+    std::vector<std::string> missing;
     for (const auto& [key, harmless] : unsupported_settings) {
         const std::vector<std::string_view> values = split(harmless, ' ');
         if (config[key].has_value() &&
             std::ranges::find(values, lowercase(config[key].text())) == values.end())
             missing.emplace_back(key);
-    }
-    const std::vector<std::string>& types = outputs.unsupported_types;
-    constexpr std::size_t most_named = 3;
-    if (types.size() > most_named) {
-        missing.push_back(fmt::format("{} EVE types (-v names them)", types.size()));
-        messages.info("EVE types that are not supported yet: {}", fmt::join(types, ", "));
-    } else {
-        for (const std::string& type : types) missing.push_back("the EVE type " + type);
     }
     if (!missing.empty())
         messages.warning("configured but not supported yet: {}", fmt::join(missing, ", "));

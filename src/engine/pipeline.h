@@ -9,9 +9,9 @@
 
 #include "base/milestone.h"
 #include "capture/live/rejecter.h"
+#include "detect/deferred_thresholds.h"
 #include "engine/counter_collector.h"
 #include "engine/reader.h"
-#include "output/deferred_thresholds.h"
 #include "output/log_writer.h"
 #include "output/run_totals.h"
 #include "threads/thread_group.h"

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <span>
 
+#include "base/bytes.h"
 #include "base/text.h"
 
 namespace hornbill {

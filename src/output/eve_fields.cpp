@@ -294,17 +294,17 @@ void write_file(JsonWriter& json, const File& file, const Transaction& transacti
     json.number("tx_id", transaction.id);
 }
 
-ForwardedClient forwarded_client(const std::optional<ForwardedFor>& options,
-                                 const Protocol& protocol, const Transaction& transaction) {
-    if (!options || protocol.request_header == nullptr) return {};
-    const Bytes chain = protocol.request_header(transaction, options->header).value_or("");
-    Bytes entry = trim(options->take_last ? chain.substr(chain.find_last_of(", ") + 1)
-                                          : cut(chain, ',').before);
+ForwardedClient forwarded_client(const ForwardedFor& options, const Protocol& protocol,
+                                 const Transaction& transaction) {
+    if (!options.enabled || protocol.request_header == nullptr) return {};
+    const Bytes chain = protocol.request_header(transaction, options.header).value_or("");
+    Bytes entry = trim(options.take_last ? chain.substr(chain.find_last_of(", ") + 1)
+                                         : cut(chain, ',').before);
     // Either kind of address may come with a port.
     if (consume(entry, "[")) entry = cut(entry, ']').before;
     if (std::ranges::count(entry, ':') == 1) entry = cut(entry, ':').before;
     ForwardedClient client{.spelling = entry};
-    (options->overwrite ? client.instead : client.besides) = parse_address(entry);
+    (options.overwrite ? client.instead : client.besides) = parse_address(entry);
     return client;
 }
 

@@ -2,12 +2,21 @@
 #pragma once
 
 #include <optional>
+#include <string>
 
 #include "codec/json.h"
-#include "output/settings.h"
 #include "protocol/packet_context.h"
+#include "protocol/protocol_list.h"
 
 namespace hornbill::eve {
+
+// Where a proxy has noted the real client's address.
+struct ForwardedFor {
+    bool enabled = false;
+    std::string header{};
+    bool take_last = false;  // behind a reverse proxy
+    bool overwrite = false;  // the record's own address, where `false` adds a field
+};
 
 // The client that a proxy names. At most one of the two is set.
 struct ForwardedClient {
@@ -44,8 +53,8 @@ void append_stream(ByteBuffer& out, const TcpSession& tcp, Direction direction, 
 // The members of `fileinfo`.
 void write_file(JsonWriter& json, const File& file, const Transaction& transaction);
 
-ForwardedClient forwarded_client(const std::optional<ForwardedFor>& options,
-                                 const Protocol& protocol, const Transaction& transaction);
+ForwardedClient forwarded_client(const ForwardedFor& options, const Protocol& protocol,
+                                 const Transaction& transaction);
 void write_xff(JsonWriter& json, const ForwardedClient& client);
 
 }  // namespace hornbill::eve

@@ -4,8 +4,9 @@
 #include <csignal>
 
 #include "config/config.h"
-#include "output/event_buffer.h"
 #include "output/sinks/backlog.h"
+#include "output/sinks/file_sink.h"
+#include "output/sinks/log_destination.h"
 #include "testing/support.h"
 
 namespace hornbill {
@@ -14,26 +15,13 @@ namespace {
 using testing::HasSubstr;
 
 LogDestination destination_of(const std::string& yaml, const std::string& directory = "/logs") {
-    return {Config{yaml}.root(), directory, "eve.json"};
-}
-
-TEST(EventBuffer, KeepsTheRoomOfABurstOnlyWhileItIsUsed) {
-    constexpr std::size_t burst = 8'000'000;
-    EventBuffer events{1};
-    const auto room_after = [&](std::size_t size) {
-        events.text_for(0).append(std::string(size, 'x'));
-        events.clear();
-        return events.lane(0).text.capacity();
-    };
-    EXPECT_GE(room_after(burst), burst);
-    EXPECT_LT(room_after(1000), burst / 8);
-    EXPECT_GE(room_after(1000), 1000);
+    return read_destination(Config{yaml}.root(), directory, "eve.json");
 }
 
 TEST(LogDestination, FaultsNameTheKey) {
-    for (const std::string yaml :
-         {"filetype: pigeon", "filemode: 999", "filemode: 1777", "rotate-interval: 0s",
-          "rotate-interval: 5", "rotate-interval: fortnight", "rotate-interval: 4000000000w"})
+    for (const std::string yaml : {"filetype: pigeon", "filetype: redis", "filemode: 999",
+                                   "filemode: 1777", "rotate-interval: 0s", "rotate-interval: 5",
+                                   "rotate-interval: fortnight", "rotate-interval: 4000000000w"})
         EXPECT_THAT(error_of([&] { destination_of(yaml); }),
                     HasSubstr(yaml.substr(0, yaml.find(':') + 1)));
 }
@@ -42,13 +30,15 @@ TEST(LogDestination, RotatesOnTheClockOrAfterAPeriod) {
     using namespace std::chrono_literals;
     const Time now = std::chrono::sys_days{std::chrono::year{2024} / 1 / 10} + 5h + 30min + 20500ms;
     const auto wait = [&](const std::string& interval) {
-        return destination_of("rotate-interval: " + interval).rotation->due_after(now) - now;
+        return LogFile::read(Config{"rotate-interval: " + interval}.root(), "", "")
+                   .rotation->due_after(now) -
+               now;
     };
     EXPECT_EQ(wait("minute"), 39500ms);
     EXPECT_EQ(wait("30s"), 30s);
     EXPECT_EQ(wait("2w"), 336h);
     // Whatever the zone, the next file begins at its midnight.
-    const LogDestination daily = destination_of("filename: '%H:%M:%S'", "/100%d");
+    const LogFile daily = LogFile::read({}, "/100%d", "%H:%M:%S");
     EXPECT_EQ(daily.path_at(now + wait("day")), "/100%d/00:00:00");
     EXPECT_LE(wait("day"), 24h);
     EXPECT_THAT(daily.path_at(now + wait("hour")), testing::EndsWith(":00:00"));
@@ -57,7 +47,7 @@ TEST(LogDestination, RotatesOnTheClockOrAfterAPeriod) {
 TEST(FileSink, FullDiskLeavesNoHalfLine) {
     const ScratchDirectory directory;
     const LogDestination destination = destination_of("", directory.path());
-    const std::unique_ptr<LogSink> sink = open_sink(destination, true);
+    const std::unique_ptr<LogSink> sink = destination.open(true);
     rlimit usual{};
     getrlimit(RLIMIT_FSIZE, &usual);
     const rlimit tight{6, usual.rlim_max};

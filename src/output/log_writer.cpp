@@ -4,17 +4,18 @@
 
 #include "base/text.h"
 #include "output/sinks/artefact_sink.h"
+#include "output/sinks/file_sink.h"
 
 namespace hornbill {
 
 LogWriter::LogWriter(const OutputSettings& settings, Destination destination)
     : settings_{settings} {
-    if (destination == Destination::logs) open(true);
+    if (destination == Destination::logs) open(false);
 }
 
 LogWriter::LogWriter(const OutputSettings& settings, Messages& log) : settings_{settings} {
     constexpr std::size_t capacity = std::size_t{32} << 20U;
-    open(false);
+    open(true);
     std::vector<Backlog::Outlet> outlets;
     for (std::size_t lane = 0; lane < sinks_.size(); ++lane)
         outlets.push_back({sinks_[lane].get(), lane < settings.logs.size()
@@ -23,9 +24,21 @@ LogWriter::LogWriter(const OutputSettings& settings, Messages& log) : settings_{
     backlog_.emplace(outlets, capacity, log);
 }
 
-void LogWriter::open(bool must_connect) {
-    for (const LogDestination& log : settings_.logs) sinks_.push_back(open_sink(log, must_connect));
+void LogWriter::check(const OutputSettings& settings, bool is_live) {
+    for (const LogDestination& log : settings.logs)
+        if (log.check) log.check(!is_live);
+    for (const std::string& directory : settings.directories) check_directory(directory);
+}
+
+void LogWriter::open(bool is_live) {
+    check(settings_, is_live);
+    sinks_.resize(settings_.logs.size());
     sinks_.push_back(std::make_unique<ArtefactSink>(settings_));
+    // No log is emptied until all the others are open.
+    for (const bool is_emptied : {false, true})
+        for (std::size_t lane = 0; lane < settings_.logs.size(); ++lane)
+            if (const LogDestination& log = settings_.logs[lane]; log.is_emptied == is_emptied)
+                sinks_[lane] = log.open(!is_live);
 }
 
 void LogWriter::write(std::span<const EventBuffer> workers) {
@@ -33,33 +46,18 @@ void LogWriter::write(std::span<const EventBuffer> workers) {
     const std::scoped_lock lock{mutex_};
     if (must_reopen_.exchange(false))
         for (const std::unique_ptr<LogSink>& sink : sinks_) sink->reopen();
-    for (std::size_t lane = 0; lane < settings_.lanes(); ++lane) {
-        heads_.clear();
-        for (const EventBuffer& worker : workers)
-            if (!worker.lane(lane).stretches.empty()) heads_.push_back({&worker.lane(lane)});
-        if (heads_.size() == 1) deliver(lane, heads_.front().lane->text.view());
-        if (heads_.size() > 1) merge(lane);
-    }
+    for (std::size_t lane = 0; lane < settings_.lanes(); ++lane) write_lane(workers, lane);
 }
 
-void LogWriter::merge(std::size_t lane) {
+void LogWriter::write_lane(std::span<const EventBuffer> workers, std::size_t lane) {
     // Small enough to stay in the cache on its way to the kernel.
     constexpr std::size_t block_size = std::size_t{256} << 10U;
-    const auto later = [](const Head& a, const Head& b) { return a.position() > b.position(); };
-    std::ranges::make_heap(heads_, later);
     merged_.clear();
-    while (!heads_.empty()) {
-        std::ranges::pop_heap(heads_, later);
-        Head& head = heads_.back();
-        const auto& stretches = head.lane->stretches;
-        const std::size_t start = head.next == 0 ? 0 : stretches[head.next - 1].end;
-        merged_.append(head.lane->text.view().substr(start, stretches[head.next].end - start));
-        if (++head.next == stretches.size()) {
-            heads_.pop_back();
-        } else {
-            std::ranges::push_heap(heads_, later);
-        }
-        if (merged_.size() < block_size && !heads_.empty()) continue;
+    for (merge_.start(workers, lane); !merge_.is_done();) {
+        const Bytes text = merge_.take().text;
+        if (merged_.empty() && merge_.is_done()) return deliver(lane, text);
+        merged_.append(text);
+        if (merged_.size() < block_size && !merge_.is_done()) continue;
         deliver(lane, merged_.view());
         merged_.clear();
     }

@@ -1,3 +1,12 @@
+// Settings are read, checked and opened in three steps, and only the last touches a file:
+//
+//     const OutputSettings settings{config, protocols, {.directory = "logs"}};
+//     LogWriter::check(settings, is_live);  // -T ends here
+//     LogWriter logs{settings};             // last of all, since it may empty a log
+//
+// To receive alerts in memory, set `OutputFacts::on_alert`. It gets each as an EVE record with the
+// default options, whatever else is configured: one call at a time, in the one total order, on the
+// thread that writes.
 #pragma once
 
 #include <atomic>
@@ -6,7 +15,7 @@
 #include <span>
 #include <vector>
 
-#include "output/event_buffer.h"
+#include "order/merge.h"
 #include "output/settings.h"
 #include "output/sinks/backlog.h"
 #include "output/stats_record.h"
@@ -18,6 +27,10 @@ class LogWriter {
 public:
     // For a rehearsal, `nowhere` does all the work and touches no log.
     enum class Destination : std::uint8_t { logs, nowhere };
+
+    // Throws an Error for a log that cannot be opened, as far as that can be told without touching
+    // it. The log directory may be yet to be made. The constructors begin with this.
+    static void check(const OutputSettings& settings, bool is_live);
 
     // For a capture: writing waits for the disk or the reader, and every method throws an Error
     // that names a log which cannot be written.
@@ -37,15 +50,8 @@ public:
     Backlog* backlog() { return backlog_ ? &*backlog_ : nullptr; }
 
 private:
-    struct Head {
-        const EventBuffer::Lane* lane;
-        std::size_t next = 0;
-
-        Position position() const { return lane->stretches[next].position; }
-    };
-
-    void open(bool must_connect);
-    void merge(std::size_t lane);
+    void open(bool is_live);
+    void write_lane(std::span<const EventBuffer> workers, std::size_t lane);
     void deliver(std::size_t lane, Bytes records);
 
     const OutputSettings& settings_;
@@ -53,7 +59,7 @@ private:
     std::optional<Backlog> backlog_;
     std::atomic<bool> must_reopen_{false};
     std::mutex mutex_;
-    std::vector<Head> heads_;
+    Merge merge_;
     ByteBuffer merged_, prefixed_;
 };
 

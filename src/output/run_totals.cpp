@@ -1,23 +1,9 @@
 #include "output/run_totals.h"
 
-#include <bit>
-#include <ranges>
+#include <algorithm>
 
 namespace hornbill {
 namespace {
-
-template <typename T>
-void append_object(ByteBuffer& out, const T& object) {
-    const auto bytes = std::bit_cast<std::array<char, sizeof(T)>>(object);
-    out.append({bytes.data(), bytes.size()});
-}
-
-template <typename T>
-T take_object(Bytes& in) {
-    std::array<char, sizeof(T)> bytes{};
-    in.remove_prefix(in.copy(bytes.data(), bytes.size()));
-    return std::bit_cast<T>(bytes);
-}
 
 auto sender_of(const Endpoints& ends) { return std::pair{ends.source, ends.source_port}; }
 
@@ -37,20 +23,8 @@ void RunTotals::take(std::span<const EventBuffer> workers) {
     const auto is_blank = [&](const EventBuffer& each) { return each.lane(lane_).text.empty(); };
     if (std::ranges::all_of(workers, is_blank)) return;
     const std::scoped_lock lock{mutex_};
-    stretches_.clear();
-    for (const EventBuffer& worker : workers) {
-        const EventBuffer::Lane& lane = worker.lane(lane_);
-        std::size_t start = 0;
-        for (const auto& [position, end] : lane.stretches) {
-            stretches_.emplace_back(position, lane.text.view().substr(start, end - start));
-            start = end;
-        }
-    }
-    std::ranges::sort(stretches_, {}, [](const auto& stretch) {
-        return std::pair{stretch.first, stretch.second.data()};
-    });
-    for (Bytes notes : std::views::values(stretches_)) {
-        while (!notes.empty()) {
+    for (merge_.start(workers, lane_); !merge_.is_done();) {
+        for (Bytes notes = merge_.take().text; !notes.empty();) {
             const auto note = take_object<Note>(notes);
             note.rule != nullptr ? count_alert(note) : count_half(note);
         }

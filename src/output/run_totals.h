@@ -7,8 +7,9 @@
 
 #include "base/stats.h"
 #include "flow/flow.h"
-#include "output/event_buffer.h"
+#include "order/merge.h"
 #include "output/frequent.h"
+#include "rules/rule.h"
 
 namespace hornbill {
 
@@ -54,7 +55,7 @@ private:
 
     std::size_t lane_;
     mutable std::mutex mutex_;
-    std::vector<std::pair<Position, Bytes>> stretches_;
+    Merge merge_;
     AlertTally alerts_;
     std::vector<Note> lone_halves_;  // by a hash of their ends; a later one takes the place
     std::uint64_t halves_ = 0, pairs_across_vlans_ = 0;

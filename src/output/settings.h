@@ -1,43 +1,27 @@
 // The `outputs` section.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "output/artefact_settings.h"
-#include "output/log_destination.h"
 #include "output/networks.h"
+#include "output/packet_log_options.h"
+#include "output/sinks/log_destination.h"
 #include "output/stats_settings.h"
 #include "protocol/protocol_list.h"
 
 namespace hornbill {
 
-// Where a proxy has noted the real client's address.
-struct ForwardedFor {
-    std::string header;
-    bool take_last;  // behind a reverse proxy
-    bool overwrite;  // the record's own address, where `false` adds a field
-};
+class Output;
+struct OutputContext;
 
-struct AlertOptions {
-    AlertOptions(const Setting& options, const ProtocolList& protocols);
+// With paths from the root. It is put together at start-up, so no static initialiser may read it.
+extern const SettingRows output_rows;
 
-    std::vector<Describer> describers;  // by protocol; empty without `app-layer`
-    std::size_t payload_limit;
-    bool payload, payload_printable, payload_length, packet, tagged_packets, verdict;
-    bool flow, rule_metadata, rule_text, references;
-};
-
-struct AnomalyOptions {
-    bool decode, stream, app_layer, packet_header;
-};
-
-struct DropOptions {
-    bool alerts, verdict;
-    bool every_packet;  // or only the first of a dropped flow in each direction
-};
+using OutputFactory = std::function<std::unique_ptr<Output>(OutputContext&)>;
 
 struct StatsOptions {
     std::size_t log;
@@ -46,26 +30,39 @@ struct StatsOptions {
     bool totals, threads;
 };
 
-struct EveOutput {
-    std::size_t log;
-    std::optional<std::uint16_t> community_id_seed;
-    std::optional<ForwardedFor> forwarded_for, alerts_forwarded_for;
-    bool metadata, ethernet, file_name, version;
-
-    std::optional<AlertOptions> alerts;
-    std::optional<AnomalyOptions> anomalies;
-    std::optional<DropOptions> drops;
-    std::vector<std::unique_ptr<Recorder>> recorders;  // by protocol; null if it is not logged
-    std::optional<std::size_t> frame_payload_limit;    // if frames are logged
-    bool files = false;
-    bool flows = false, netflows = false;
-    bool arp = false;
-    bool packet_variables = false;
+// What the outputs need to know of the run.
+struct OutputFacts {
+    std::string directory;
+    bool ips = false;
+    bool tallies_alerts = false;  // for the summary of a capture
+    std::uint64_t stream_depth = 0;
+    LineReceiver on_alert{};  // if set, it is one more output; see log_writer.h
 };
 
-struct OutputSettings {
-    OutputSettings(const Setting& config, const ProtocolList& protocol_list,
-                   const std::string& directory);
+// Reading these touches no file.
+struct OutputSettings : OutputFacts {
+    struct FileStore {
+        std::string directory;
+        std::uint64_t stream_depth;  // for a file that is stored, whatever its limit; 0 is all
+        bool stores_all;
+    };
+
+    OutputSettings(const Setting& config, const ProtocolList& protocol_list, OutputFacts facts);
+
+    // Gives each worker a `Kind`, made of its `OutputContext` and these.
+    template <typename Kind, typename... Options>
+    void add(const Options&... options) {
+        factories.emplace_back([=](OutputContext& common) -> std::unique_ptr<Output> {
+            return std::make_unique<Kind>(common, options...);
+        });
+    }
+    // These return its index. Outputs with one destination share it, as the first has set it up.
+    std::size_t add_log(LogDestination log);
+    std::size_t add_log(const Setting& entry, std::string_view usual_name) {
+        return add_log(read_destination(entry, directory, usual_name));
+    }
+    // One for artefacts. Returns its path: a relative one starts at the log directory.
+    std::string add_directory(const std::string& name);
 
     // Adds what the outputs need of the parsers.
     void add_to(Demand& demand) const;
@@ -75,47 +72,33 @@ struct OutputSettings {
     }
     // Those that are written out: one for each log, and a last one for artefacts.
     std::size_t lanes() const { return logs.size() + 1; }
+    std::size_t artefact_lane() const { return logs.size(); }
     // An event buffer has one more.
     std::size_t run_totals_lane() const { return lanes(); }
     std::size_t buffer_lanes() const { return run_totals_lane() + 1; }
 
     const ProtocolList& protocols;
-    std::vector<LogDestination> logs;  // each output names one by its index
-    std::vector<EveOutput> eve;
-    std::vector<std::size_t> fast_logs;
-    std::vector<StatsOptions> eve_stats, stats_logs;
-    std::vector<Describer> file_describers;  // by protocol
-    std::optional<FileStoreOptions> file_store;
-    EveOutput stored_records{};  // how the file store writes its own
-    std::optional<std::string> certificate_store;
-    std::optional<PacketLogOptions> packet_log;
-    StreamLogOptions stream_log;
-    FileNeeds forced_file_needs;
     std::string magic_database;
-    std::optional<std::uint64_t> sensor_id;
+    std::optional<std::uint32_t> sensor_id;
     std::string sensor_name;
     StatsSettings stats;
     Networks networks;
-    bool ips;
-    bool tallies_alerts;  // for the summary of a capture
+
+    // The rest is what the enabled outputs have added.
+    std::vector<OutputFactory> factories;
+    std::vector<LogDestination> logs;
+    std::vector<std::string> directories;  // for artefacts
+    std::vector<StatsOptions> eve_stats, stats_logs;
+    std::optional<FileStore> file_store;
+    std::optional<std::string> certificate_store;
+    std::optional<PacketLogOptions> packet_log;
+    FileNeeds forced_file_needs;
+    std::size_t transaction_logs = 0;
     bool logs_ethernet = false;
+    bool logs_frames = false;
     bool alerts_quote_rules = false;
     bool alerts_show_streams = false;
-    bool logs_frames = false;
-    bool logs_plain_packets = false;  // some have a record without an alert or an event
     bool alerts_show_bodies = false;
-    // What is enabled and does not exist yet.
-    std::vector<std::string> unsupported_outputs, unsupported_types;
-
-private:
-    std::size_t add_log(const Setting& output, const std::string& directory,
-                        std::string_view usual_name);
-    // Returns whether it is one of the outputs that write files of their own.
-    bool add_artefacts(const Setting& config, const std::string& name, const Setting& output,
-                       const std::string& directory);
-    void add_eve(const Setting& section, const std::string& directory, bool stats_enabled);
-    void add_eve_type(EveOutput& output, const std::string& name, const Setting& options,
-                      bool stats_enabled);
 };
 
 }  // namespace hornbill

@@ -9,7 +9,7 @@
 #include "decode/packet.h"
 #include "flow/capture_clock.h"
 #include "flow/verdict.h"
-#include "output/event_buffer.h"
+#include "order/event_buffer.h"
 
 namespace hornbill {
 

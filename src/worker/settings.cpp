@@ -34,7 +34,8 @@ Settings::Settings(const Setting& root, Protocols all_protocols, const RunFacts&
       decoder{config["decoder"], variables_},
       flows{config, is_inline},
       streams{config, is_inline, facts.checksums},
-      outputs{config, protocols, facts.log_directory},
+      outputs{
+          config, protocols, {facts.log_directory, is_inline, facts.tallies_alerts, streams.depth}},
       detection{config,
                 {.ips = is_inline,
                  .inline_inspection = streams.inline_inspection,

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "detect/host_state.h"
-#include "output/packet_log.h"
+#include "output/packet_backlog.h"
 #include "protocol/packet_context.h"
 
 namespace hornbill {

@@ -64,7 +64,8 @@ Worker::Worker(const Settings& settings, const Recogniser& recogniser, const Rul
       app_{recogniser, settings.streams, parser_memory_},
       enforcer_{settings.flows},
       detection_{shared, index},
-      reporter_{settings.outputs, settings.decoder, StoreNumbers{shared, index}} {
+      logging_{settings.outputs, settings.decoder, StoreNumbers{shared, index}} {
+    if (settings.outputs.forced_file_needs.type) typer_.emplace(settings.outputs.magic_database);
     if (rules != nullptr) detector_.emplace(*rules, settings.detection, detection_);
 }
 
@@ -79,11 +80,11 @@ void Worker::adopt(const RuleIdMap& id_map) {
 
 void Worker::work(Batch& batch) {
     batch_ = &batch;
-    events_ = &batch.events[index_];
-    reporter_.write_into(*events_, batch.block.is_live);
+    logging_.events = &batch.events[index_];
+    logging_.is_live = batch.block.is_live;
     if (!file_name_ || *file_name_ != batch.block.file_name)
         file_name_ = std::make_shared<const std::string>(batch.block.file_name);
-    reporter_.name_file(*file_name_);
+    logging_.source_name = *file_name_;
     auto tick = batch.ticks.begin();
     prefetch_headers(batch.items[index_]);
     for (std::span<const Batch::Item> rest{batch.items[index_]}; !rest.empty();) {
@@ -93,7 +94,7 @@ void Worker::work(Batch& batch) {
             for (; tick != batch.ticks.end() && tick->serial < serial; ++tick) handle(*tick);
             gate_.move(index_, {serial});
             handle(prepared);
-            events_->place({serial});
+            logging_.events->place({serial});
         }
     }
     for (; tick != batch.ticks.end(); ++tick) handle(*tick);
@@ -194,8 +195,7 @@ void Worker::handle_in_dropped_flow(TrackedFlow& flow, PacketContext& context) {
                                                          : DropReason::flow_by_policy);
     if (flow.tcp)
         flow.tcp->tracker.senders[context.direction].flags_seen |= context.packet.tcp.flags;
-    reporter_.report_packet(context, no_findings_);
-    reporter_.offer_packet(context, no_findings_, nullptr);
+    log_packet(context, no_findings_, nullptr);
 }
 
 void Worker::handle_in_flow(TrackedFlow& flow, PacketContext& context) {
@@ -313,8 +313,7 @@ void Worker::inspect(TrackedFlow* flow, PacketContext& context, Finality finalit
         detector_ && !context.verdict.exempt
             ? detector_->inspect(context, flow != nullptr ? &flow->notes : nullptr)
             : no_findings_;
-    reporter_.report_packet(context, findings);
-    reporter_.offer_packet(context, findings, flow != nullptr ? flow->backlog.get() : nullptr);
+    log_packet(context, findings, flow != nullptr ? flow->backlog.get() : nullptr);
     if (flow == nullptr) return;
     if (const auto& store = settings_.outputs.file_store;
         findings.stores_a_file && flow->tcp && store)
@@ -329,24 +328,6 @@ void Worker::inspect(TrackedFlow* flow, PacketContext& context, Finality finalit
     const bool is_readable = !flow->payload_hidden || context.packet.is_pseudo();
     if (flow->tcp) flow->tcp->release(direction, detector_ && flow->is_inspected() && is_readable);
     if (context.verdict.bypass && !flow->is_dropped()) flow->state = FlowState::bypassed;
-}
-
-void Worker::log_frames(TrackedFlow& flow, const PacketContext& context) {
-    if (settings_.outputs.logs_frames)
-        reporter_.report_frames(
-            context, flow.parser_state->finished[context.direction] || context.packet.is_pseudo());
-    AppLayer::release_frames(flow, context);
-}
-
-void Worker::log_stream(TrackedFlow& flow, const PacketContext& context) {
-    for (const Direction direction : {opposite(context.direction), context.direction}) {
-        TcpStream& stream = flow.tcp->stream(direction);
-        stream.for_each_run(*stream.logged, flow.tcp->parse_limit(direction, context.ends_stream()),
-                            [&](std::uint64_t offset, Bytes bytes) {
-                                reporter_.report_stream(flow, direction, bytes);
-                                stream.logged = offset + bytes.size();
-                            });
-    }
 }
 
 void Worker::log_transactions(TrackedFlow& flow, const PacketContext& context, Finality finality) {
@@ -368,7 +349,7 @@ void Worker::log_transactions(TrackedFlow& flow, const PacketContext& context, F
                 flow.parser_state->parser->logging_disabled(*transaction);
             const bool final =
                 finality != Finality::none && !(files_wait && has_unseen_file(*transaction, other));
-            reporter_.report_transaction(context, *transaction, final);
+            log_transaction(context, *transaction, final);
             if (flow.payload_hidden && flow.parser_state->has_ended() && is_spent(*transaction) &&
                 !settings_.detection.guess_transactions)
                 return true;

@@ -5,7 +5,8 @@
 #include "detect/detector.h"
 #include "detect/rule_id_map.h"
 #include "flow/flow_table.h"
-#include "output/reporter.h"
+#include "output/output.h"
+#include "protocol/file_typer.h"
 #include "stream/rewriter.h"
 #include "worker/app_layer.h"
 #include "worker/batch.h"
@@ -64,12 +65,21 @@ private:
     void read_stream(TrackedFlow& flow, Direction direction, PacketContext& context);
     void refuse_segment(PacketContext& context) const;
     void inspect(TrackedFlow* flow, PacketContext& context, Finality finality = Finality::none);
-    void log_frames(TrackedFlow& flow, const PacketContext& context);
-    void log_stream(TrackedFlow& flow, const PacketContext& context);
     void log_transactions(TrackedFlow& flow, const PacketContext& context, Finality finality);
     void inspect_pseudo_packet(TrackedFlow& flow, Direction direction, Origin origin, Time now,
                                Finality finality);
     void flush(TrackedFlow& flow, const PacketContext& cause, bool final);
+
+    // worker_logs.cpp
+    void log_packet(const PacketContext& context, const Findings& findings, PacketBacklog* backlog);
+    void log_alert(const PacketContext& context, const Findings& findings, const Alert& alert);
+    void log_frames(TrackedFlow& flow, const PacketContext& context);
+    void log_stream(TrackedFlow& flow, const PacketContext& context);
+    // What is due of it: its events, files and record. With `final`, all that is left.
+    void log_transaction(const PacketContext& context, Transaction& transaction, bool final);
+    void log_files(const PacketContext& context, Transaction& transaction, bool final);
+    void save_file(const PacketContext& context, const Transaction& transaction, File& file);
+    void log_flow(const TrackedFlow& flow, FlowEnd reason, Time now);
 
     // worker_counters.cpp
     Stats stats();
@@ -109,9 +119,11 @@ private:
     Detector::Lasting detection_;
     std::optional<Detector> detector_;
     const Findings no_findings_{pool_};
-    Reporter reporter_;
+    OutputContext logging_;
+    Outputs outputs_{logging_};
+    std::optional<FileTyper> typer_;
+    std::uint64_t spools_ = 0;
     Batch* batch_ = nullptr;
-    EventBuffer* events_ = nullptr;
     std::shared_ptr<const std::string> file_name_;
 
     std::vector<Prepared> prepared_;

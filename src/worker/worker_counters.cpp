@@ -39,7 +39,7 @@ Stats Worker::stats() {
     stats.add("memcap.pressure", pressure);
     highest_pressure_ = std::max(highest_pressure_, pressure);
     stats.add("memcap.pressure_max", highest_pressure_);
-    reporter_.report(stats);
+    outputs_.report(stats);
     app_.report(stats);
     enforcer_.report(stats);
     if (detector_) detector_->report(stats);

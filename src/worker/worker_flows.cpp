@@ -1,6 +1,7 @@
 // How a worker's flows begin and end.
 #include <algorithm>
 
+#include "output/run_totals.h"
 #include "worker/worker.h"
 
 namespace hornbill {
@@ -81,7 +82,10 @@ TrackedFlow& Worker::start_flow(const FlowKey& key, const Packet& packet, std::u
     if (packet.is_outer()) {
         ++counters_["unseen.outer_flows"];
     } else {
-        reporter_.note_new_flow(flow);
+        const Networks& networks = settings_.outputs.networks;
+        if (passes_by(flow.ends, networks.home.get())) ++counters_["unseen.outside_home_net"];
+        if (passes_by(flow.ends, networks.external.get()))
+            ++counters_["unseen.outside_external_net"];
     }
     if (settings_.outputs.logs_ethernet)
         flow.senders_macs = make_owned<PerDirection<MacAddresses>>(pool_);
@@ -114,10 +118,10 @@ bool Worker::start_session(TrackedFlow& flow, PacketContext& context) {
     if (is_midstream) ++tcp_.counters["tcp.midstream_pickups"];
     flow.tcp = make_owned<TcpSession>(pool_, tcp_, pool_);
     context.tcp = flow.tcp.get();
-    const OutputSettings& outputs = settings_.outputs;
-    if (outputs.stream_log.log || outputs.stream_log.directory)
+    if (!outputs_[Output::Topic::stream].empty())
         for (const Direction direction : both_directions) flow.tcp->stream(direction).logged = 0;
-    if (outputs.logs_some_packets()) flow.backlog = make_owned<PacketBacklog>(pool_, pool_);
+    if (settings_.outputs.logs_some_packets())
+        flow.backlog = make_owned<PacketBacklog>(pool_, pool_);
     return true;
 }
 
@@ -173,11 +177,11 @@ void Worker::end_listed_flow(std::size_t index, FlowEnd reason, const Batch::Tic
     const Position position{item.serial, flow.first_serial};
     gate_.move(index_, position);
     end_flow(flow, reason, item.tick.time);
-    events_->place(position);
+    logging_.events->place(position);
 }
 
 void Worker::end_flow(TrackedFlow& flow, FlowEnd reason, Time now) {
-    reporter_.name_file(*flow.file_name);
+    logging_.source_name = *flow.file_name;
     if (flow.tcp && flow.state != FlowState::bypassed && !flow.is_dropped()) {
         chunks_.clear();
         const bool client = needs_pseudo_packet(flow, Direction::to_server, detector_.has_value());
@@ -189,12 +193,9 @@ void Worker::end_flow(TrackedFlow& flow, FlowEnd reason, Time now) {
             inspect_pseudo_packet(flow, Direction::to_client, Origin::flow_end, now,
                                   Finality::last_look);
     }
-    reporter_.report_flow(
-        {flow, flow.notes.variables, flow.protocols, flow.tcp.get(),
-         flow.parser_state ? flow.parser_state->conversation.opened() : flow.dormant.value_or(0),
-         reason, now});
+    log_flow(flow, reason, now);
     if (is_half_connection(flow) && !settings_.streams.one_sided) {
-        reporter_.note_half_connection(flow);
+        RunTotals::note_half(logging_.events->text_for(settings_.outputs.run_totals_lane()), flow);
         // That, it turns out, is why it had no handshake.
         if (flow.lacks_handshake) --counters_["unseen.no_handshake"];
     }
@@ -210,7 +211,7 @@ void Worker::end_flow(TrackedFlow& flow, FlowEnd reason, Time now) {
         counters_["unseen.refused_segments"] += flow.tcp->refused_segments();
         --sessions_;
     }
-    reporter_.name_file(*file_name_);
+    logging_.source_name = *file_name_;
     flows_.erase(flow);
 }
 

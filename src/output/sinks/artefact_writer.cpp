@@ -19,17 +19,8 @@ void make_directory(const fs::path& path) {
 }  // namespace
 
 ArtefactWriter::ArtefactWriter(const OutputSettings& settings) {
-    if (const auto& store = settings.file_store) {
-        make_directory(fs::path{store->spool_prefix}.parent_path());
-        for (unsigned byte = 0; byte <= UINT8_MAX; ++byte)
-            make_directory(fmt::format("{}/{:02x}", store->directory, byte));
-    }
-    for (const auto& directory : {settings.certificate_store, settings.stream_log.directory})
-        if (directory) make_directory(*directory);
-    if (settings.packet_log) {
-        make_directory(fs::path{settings.packet_log->prefix}.parent_path());
-        packets_.emplace(*settings.packet_log);
-    }
+    for (const std::string& directory : settings.directories) make_directory(directory);
+    if (settings.packet_log) packets_.emplace(*settings.packet_log);
 }
 
 void ArtefactWriter::write(Bytes orders) {

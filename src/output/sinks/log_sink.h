@@ -1,11 +1,9 @@
 #pragma once
 
 #include <algorithm>
-#include <memory>
 
 #include "base/bytes.h"
 #include "base/stats.h"
-#include "output/log_destination.h"
 
 namespace hornbill {
 
@@ -28,9 +26,5 @@ public:
         return static_cast<std::uint64_t>(std::ranges::count(records, '\n'));
     }
 };
-
-// A socket without a reader is an Error here only if it `must_connect`; otherwise each offer
-// tries again. The destination must outlive the sink.
-std::unique_ptr<LogSink> open_sink(const LogDestination& destination, bool must_connect);
 
 }  // namespace hornbill

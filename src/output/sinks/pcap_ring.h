@@ -4,9 +4,10 @@
 #include <optional>
 #include <vector>
 
+#include "base/byte_buffer.h"
 #include "base/file.h"
 #include "decode/layer.h"
-#include "output/artefact_settings.h"
+#include "output/packet_log_options.h"
 
 namespace hornbill {
 

@@ -2,11 +2,25 @@
 
 #include "base/ip_protocols.h"
 #include "base/text.h"
-#include "output/reporter.h"
+#include "output/output.h"
+#include "output/output_types.h"
 
 namespace hornbill {
+namespace {
 
-void Reporter::write_fast_alert(ByteBuffer& out, const Packet& packet, const Alert& alert) {
+class FastLog final : public Output {
+public:
+    FastLog(OutputContext& common, std::size_t log) : Output{common, {Topic::alert}}, log_{log} {}
+
+    void on_alert(const PacketContext& context, const Alert& alert) override;
+
+private:
+    std::size_t log_;
+};
+
+void FastLog::on_alert(const PacketContext& context, const Alert& alert) {
+    const Packet& packet = context.packet;
+    ByteBuffer& out = text_for(log_);
     const auto print = [&]<typename... Values>(fmt::format_string<Values...> format,
                                                Values... values) {
         fmt::memory_buffer text;
@@ -14,8 +28,8 @@ void Reporter::write_fast_alert(ByteBuffer& out, const Packet& packet, const Ale
         out.append({text.data(), text.size()});
     };
     const RuleLabel& label = alert.rule->label;
-    times_.append_month_first(out, packet.time());
-    const Bytes drop = settings_.ips ? "[Drop] " : "[wDrop] ";
+    common_.times.append_month_first(out, packet.time());
+    const Bytes drop = common_.settings.ips ? "[Drop] " : "[wDrop] ";
     print("  {}[**] [{}:{}:{}] ", alert.blocks() ? drop : "", label.gid, label.sid, label.rev);
     append_printable(out, label.message.empty() ? "(null)" : std::string_view{label.message});
     out.append(" [**] [Classification: ");
@@ -39,5 +53,13 @@ void Reporter::write_fast_alert(ByteBuffer& out, const Packet& packet, const Ale
     append_address(out, ends.destination);
     print(":{}\n", packet.is_icmp() ? std::uint16_t{packet.icmp.code} : ends.destination_port);
 }
+
+void add_fast_log(const Setting& entry, OutputSettings& all) {
+    all.add<FastLog>(all.add_log(entry, "fast.log"));
+}
+
+}  // namespace
+
+constinit const OutputType fast_log{.configure = add_fast_log, .has_log = true, .repeats = true};
 
 }  // namespace hornbill

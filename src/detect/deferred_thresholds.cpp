@@ -1,24 +1,19 @@
-#include "output/deferred_thresholds.h"
+#include "detect/deferred_thresholds.h"
+
+#include <algorithm>
 
 #include "detect/alert_queue.h"
 
 namespace hornbill {
 
 void DeferredThresholds::decide(std::span<EventBuffer> workers) {
-    if (std::ranges::all_of(workers,
-                            [](EventBuffer& each) { return each.pending_alerts().empty(); }))
-        return;
+    if (std::ranges::none_of(workers, &EventBuffer::has_questions)) return;
     const std::scoped_lock lock{mutex_};
-    pending_alerts_.clear();
-    for (EventBuffer& worker : workers)
-        for (PendingAlert& pending_alert : worker.pending_alerts())
-            pending_alerts_.push_back(&pending_alert);
-    // Those of one position are of one worker, and so in order by address.
-    std::ranges::sort(pending_alerts_, {}, [](PendingAlert* pending_alert) {
-        return std::pair{pending_alert->position, pending_alert};
-    });
-    for (PendingAlert* pending_alert : pending_alerts_)
-        pending_alert->granted = grants(*pending_alert);
+    for (merge_.start(workers, workers.front().question_lane()); !merge_.is_done();) {
+        auto [worker, questions] = merge_.take();
+        while (!questions.empty())
+            workers[worker].answer(grants(take_object<PendingAlert>(questions)));
+    }
     for (EventBuffer& worker : workers) worker.strike_out();
 }
 

@@ -1,5 +1,5 @@
-#include "output/eve_fields.h"
-#include "output/reporter.h"
+// The records of a flow at its end: `flow` for both directions, and `netflow` for each.
+#include "output/records/eve_output.h"
 #include "rules/requirements.h"
 
 namespace hornbill {
@@ -106,89 +106,91 @@ void write_tcp(JsonWriter& json, const TcpSession* tcp) {
     json.close();
 }
 
+class FlowOutput : public EveOutput {
+public:
+    FlowOutput(OutputContext& common, const EveOptions& eve)
+        : EveOutput{common, {Topic::flow}, eve} {}
+
+protected:
+    JsonWriter begin_of_flow(const FlowSummary& summary, std::string_view type) {
+        JsonWriter json{text_for(eve_.log)};
+        json.open();
+        eve::write_time(json, "timestamp", summary.now, common_.times);
+        eve::write_flow_ids(json, summary.flow);
+        write_interface(json);
+        json.plain("event_type", [&](ByteBuffer& out) { out.append(type); });
+        return json;
+    }
+
+    void write_options(JsonWriter& json, const FlowSummary& summary, Direction direction) {
+        if (eve_.version) json.text("suricata_version", suricata_version);
+        if (eve_.metadata) eve::write_variables(json, &summary.variables, nullptr);
+        if (eve_.ethernet) eve::write_flow_macs(json, summary.flow, direction);
+        if (eve_.community_id)
+            eve::write_community_id(json, summary.flow, eve_.community_id_seed, common_.scratch);
+    }
+};
+
+class NetflowRecord final : public FlowOutput {
+public:
+    using FlowOutput::FlowOutput;
+
+    void on_flow(const FlowSummary& summary, bool /*alerted*/) override {
+        for (const Direction direction : both_directions) write(summary, direction);
+    }
+
+private:
+    void write(const FlowSummary& summary, Direction direction) {
+        const Flow& flow = summary.flow;
+        const Flow::Traffic& traffic = flow.traffic[direction];
+        if (traffic.packets == 0) return;
+        const ProtocolId recognised = summary.protocols.recognised[direction];
+        JsonWriter json = begin_of_flow(summary, "netflow");
+        write_flow_identity(json, flow, direction, false);
+        json.text("app_proto", common_.settings.protocols.name_of(recognised != ProtocolId::unknown
+                                                                      ? recognised
+                                                                      : summary.protocols.current));
+        json.open("netflow");
+        json.number("pkts", traffic.packets);
+        json.number("bytes", traffic.bytes);
+        eve::write_time(json, "start", flow.start, common_.times);
+        eve::write_time(json, "end", flow.last_seen, common_.times);
+        json.number("age", flow.age());
+        json.number("min_ttl", traffic.lowest_ttl);
+        json.number("max_ttl", traffic.highest_ttl);
+        if (summary.transactions > 0) json.number("tx_cnt", summary.transactions);
+        json.close();
+        if (flow.ends.protocol == ip_protocol::tcp) {
+            json.open("tcp");
+            write_flags(json, "tcp_flags", flags_of(summary.tcp, direction));
+            write_flag_names(json, flags_of(summary.tcp, direction));
+            json.close();
+        }
+        write_options(json, summary, direction);
+        end(json);
+    }
+};
+
+class FlowRecord final : public FlowOutput {
+public:
+    using FlowOutput::FlowOutput;
+
+    void on_flow(const FlowSummary& summary, bool alerted) override {
+        const Flow& flow = summary.flow;
+        JsonWriter json = begin_of_flow(summary, "flow");
+        write_flow_identity(json, flow, Direction::to_server, true);
+        write_icmp_response(json, flow);
+        eve::write_app_protocols(json, summary.protocols, common_.settings.protocols);
+        write_flow_course(json, summary, alerted, common_.times);
+        write_options(json, summary, Direction::to_server);
+        if (flow.ends.protocol == ip_protocol::tcp) write_tcp(json, summary.tcp);
+        end(json);
+    }
+};
+
 }  // namespace
 
-JsonWriter Reporter::begin(const EveOutput& output, const FlowSummary& summary,
-                           std::string_view type) {
-    JsonWriter json{events_->text_for(output.log)};
-    json.open();
-    eve::write_time(json, "timestamp", summary.now, times_);
-    eve::write_flow_ids(json, summary.flow);
-    write_interface(json);
-    json.plain("event_type", [&](ByteBuffer& out) { out.append(type); });
-    return json;
-}
-
-void Reporter::write_flow_options(JsonWriter& json, const EveOutput& output,
-                                  const FlowSummary& summary, Direction direction) {
-    if (output.version) json.text("suricata_version", suricata_version);
-    if (output.metadata) eve::write_variables(json, &summary.variables, nullptr);
-    if (output.ethernet) eve::write_flow_macs(json, summary.flow, direction);
-    if (output.community_id_seed)
-        eve::write_community_id(json, summary.flow, *output.community_id_seed, scratch_);
-}
-
-void Reporter::write_netflow(const EveOutput& output, const FlowSummary& summary,
-                             Direction direction) {
-    const Flow& flow = summary.flow;
-    const Flow::Traffic& traffic = flow.traffic[direction];
-    if (traffic.packets == 0) return;
-    const ProtocolId recognised = summary.protocols.recognised[direction];
-    JsonWriter json = begin(output, summary, "netflow");
-    write_flow_identity(json, flow, direction, false);
-    json.text("app_proto", settings_.protocols.name_of(recognised != ProtocolId::unknown
-                                                           ? recognised
-                                                           : summary.protocols.current));
-    json.open("netflow");
-    json.number("pkts", traffic.packets);
-    json.number("bytes", traffic.bytes);
-    eve::write_time(json, "start", flow.start, times_);
-    eve::write_time(json, "end", flow.last_seen, times_);
-    json.number("age", flow.age());
-    json.number("min_ttl", traffic.lowest_ttl);
-    json.number("max_ttl", traffic.highest_ttl);
-    if (summary.transactions > 0) json.number("tx_cnt", summary.transactions);
-    json.close();
-    if (flow.ends.protocol == ip_protocol::tcp) {
-        json.open("tcp");
-        write_flags(json, "tcp_flags", flags_of(summary.tcp, direction));
-        write_flag_names(json, flags_of(summary.tcp, direction));
-        json.close();
-    }
-    write_flow_options(json, output, summary, direction);
-    end(output, json);
-}
-
-void Reporter::write_flow(const EveOutput& output, const FlowSummary& summary, bool alerted) {
-    const Flow& flow = summary.flow;
-    JsonWriter json = begin(output, summary, "flow");
-    write_flow_identity(json, flow, Direction::to_server, true);
-    write_icmp_response(json, flow);
-    eve::write_app_protocols(json, summary.protocols, settings_.protocols);
-    write_flow_course(json, summary, alerted, times_);
-    write_flow_options(json, output, summary, Direction::to_server);
-    if (flow.ends.protocol == ip_protocol::tcp) write_tcp(json, summary.tcp);
-    end(output, json);
-}
-
-void Reporter::report_flow(const FlowSummary& summary) {
-    const Flow& flow = summary.flow;
-    std::optional<std::size_t> pending_alert;
-    if (flow.may_have_alerted)
-        pending_alert = events_->add({PendingAlert::Kind::has_alerted, flow.id});
-    for (const EveOutput& output : settings_.eve) {
-        if (output.netflows)
-            for (const Direction direction : both_directions)
-                write_netflow(output, summary, direction);
-        if (!output.flows) continue;
-        if (!pending_alert || flow.alerted) {
-            write_flow(output, summary, flow.alerted);
-            continue;
-        }
-        for (const bool alerted : {false, true})
-            events_->provided(pending_alert, alerted, output.log,
-                              [&] { write_flow(output, summary, alerted); });
-    }
-}
+constinit const EveType netflow_records{.configure = add_plain_record<NetflowRecord>};
+constinit const EveType flow_records{.configure = add_plain_record<FlowRecord>};
 
 }  // namespace hornbill

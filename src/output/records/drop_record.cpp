@@ -1,6 +1,6 @@
 // Records of dropped packets, and the verdict that alerts share with them.
 #include "base/cursor.h"
-#include "output/reporter.h"
+#include "output/records/eve_output.h"
 
 namespace hornbill {
 namespace {
@@ -44,33 +44,61 @@ void write_transport_header(JsonWriter& json, const Packet& packet) {
     }
 }
 
-}  // namespace
+struct DropOptions {
+    bool alerts, verdict;
+    bool every_packet;  // or only the first of a dropped flow in each direction
+};
 
-void Reporter::write_drop(const EveOutput& output, const DropOptions& options,
-                          const PacketContext& context, const Findings& findings) {
-    const DropReason reason = *context.verdict.dropped;
-    const bool is_repeat =
-        context.flow != nullptr && !findings.dropping &&
-        (!context.flow->is_dropped() || context.flow->drop_logged[context.direction]);
-    if (is_repeat && !options.every_packet) return;
+constexpr auto drops_of_flows = std::to_array<Spelling<bool>>({{"start", false}, {"all", true}});
+constexpr auto drop_rows = table_of<DropOptions>({
+    {"alerts", as::flag<&DropOptions::alerts>, "no", "Add the rule that dropped it"},
+    {"verdict", as::flag<&DropOptions::verdict>, "no", "Add what became of the packet"},
+    {"flows", as::choice<&DropOptions::every_packet, drops_of_flows>, "start",
+     "Which packets of a dropped flow are logged"},
+});
 
-    JsonWriter json = begin(output, context, {"drop", context.direction});
-    if (context.flow != nullptr) json.text("direction", name_of(context.direction));
-    json.open("drop");
-    write_ip_header(json, context.packet);
-    write_transport_header(json, context.packet);
-    json.text("reason", drop_reason_names[static_cast<std::size_t>(reason)].record);
-    json.close();
-    if (options.verdict) write_verdict(json, context);
-    if (options.alerts && findings.dropping) {
-        json.open("alert");
-        write_signature(json, *findings.dropping, true, context.packet.ends);
+class DropRecord final : public EveOutput {
+public:
+    DropRecord(OutputContext& common, const EveOptions& eve, DropOptions options)
+        : EveOutput{common, {Topic::after_alerts}, eve}, options_{options} {}
+
+    void after_alerts(const PacketContext& context, const Findings& findings) override {
+        if (!context.verdict.dropped || context.packet.is_pseudo()) return;
+        const DropReason reason = *context.verdict.dropped;
+        const bool is_repeat =
+            context.flow != nullptr && !findings.dropping &&
+            (!context.flow->is_dropped() || context.flow->drop_logged[context.direction]);
+        if (is_repeat && !options_.every_packet) return;
+
+        JsonWriter json = begin(context, {"drop", context.direction});
+        if (context.flow != nullptr) json.text("direction", name_of(context.direction));
+        json.open("drop");
+        write_ip_header(json, context.packet);
+        write_transport_header(json, context.packet);
+        json.text("reason", drop_reason_names[static_cast<std::size_t>(reason)].record);
         json.close();
+        if (options_.verdict) write_verdict(json, context);
+        if (options_.alerts && findings.dropping) {
+            json.open("alert");
+            write_signature(json, *findings.dropping, true, context.packet.ends);
+            json.close();
+        }
+        end(json);
     }
-    end(output, json);
+
+private:
+    DropOptions options_;
+};
+
+void add_drops(const Setting& entry, const EveOptions& eve, OutputSettings& all) {
+    all.add<DropRecord>(eve, drop_rows.read(entry));
 }
 
-void Reporter::write_verdict(JsonWriter& json, const PacketContext& context) {
+}  // namespace
+
+constinit const EveType drop_records{.settings = drop_rows, .configure = add_drops};
+
+void EveOutput::write_verdict(JsonWriter& json, const PacketContext& context) {
     constexpr std::array<std::string_view, 4> targets{"", "to_client", "to_server", "both"};
     const Verdict& verdict = context.verdict;
     const bool rejected = verdict.rejected != Rejected::nobody;

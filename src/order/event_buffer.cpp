@@ -1,4 +1,4 @@
-#include "output/event_buffer.h"
+#include "order/event_buffer.h"
 
 namespace hornbill {
 
@@ -6,14 +6,24 @@ void EventBuffer::place_text(Position position) {
     for (Lane& lane : lanes_)
         if (lane.text.size() > (lane.stretches.empty() ? 0 : lane.stretches.back().end))
             lane.stretches.push_back({position, lane.text.size()});
-    for (; placed_pending_alerts_ < pending_alerts_.size(); ++placed_pending_alerts_)
-        pending_alerts_[placed_pending_alerts_].position = position;
+}
+
+void EventBuffer::begin_condition(std::size_t question, bool answer) {
+    for (Lane& lane : lanes_) lane.conditionals.push_back({lane.text.size(), 0, question, answer});
+}
+
+void EventBuffer::end_condition() {
+    for (Lane& lane : lanes_) {
+        ConditionalText& last = lane.conditionals.back();
+        last.end = lane.text.size();
+        if (last.begin == last.end) lane.conditionals.pop_back();
+    }
 }
 
 void EventBuffer::strike_out() {
     for (Lane& lane : lanes_) {
         std::erase_if(lane.conditionals, [&](const ConditionalText& conditional) {
-            return pending_alerts_[conditional.pending_alert].granted == conditional.if_granted;
+            return answers_[conditional.question] == conditional.answer;
         });
         const std::span<char> text = lane.text.writable();
         auto stretch = lane.stretches.begin();
@@ -41,8 +51,8 @@ void EventBuffer::clear() {
         lane.stretches.clear();
         lane.conditionals.clear();
     }
-    pending_alerts_.clear();
-    placed_pending_alerts_ = 0;
+    questions_ = 0;
+    answers_.clear();
 }
 
 }  // namespace hornbill

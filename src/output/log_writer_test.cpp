@@ -1,0 +1,83 @@
+#include "output/log_writer.h"
+
+#include <gmock/gmock.h>
+
+#include <filesystem>
+
+#include "base/file.h"
+#include "config/config.h"
+#include "testing/support.h"
+
+namespace hornbill {
+namespace {
+
+struct ConfiguredOutputs {
+    ConfiguredOutputs(const std::string& list, OutputFacts facts)
+        : config{"outputs: [" + list + "]"}, settings{config.root(), protocols, std::move(facts)} {}
+
+    Config config;
+    ProtocolList protocols{{}, {}};
+    OutputSettings settings;
+};
+
+TEST(LogWriter, RefusesWhatCannotBeOpenedAndEmptiesNoLog) {
+    const ScratchDirectory directory;
+    const std::string old_log = directory.path() + "/fast.log";
+    replace_file(old_log, "old\n");
+    for (const auto& [output, problem] : std::initializer_list<std::pair<std::string, Bytes>>{
+             {"eve-log: {enabled: yes, filename: no/eve.json}", "no/eve.json: No such file"},
+             {"eve-log: {enabled: yes, filename: .}", "Is a directory"},
+             {"eve-log: {enabled: yes, filetype: unix_dgram}", "the socket"},
+             {"tls-store: {enabled: yes, certs-log-dir: fast.log/in}", "Not a directory"},
+         }) {
+        const ConfiguredOutputs outputs{"fast: {enabled: yes, append: no}, " + output,
+                                        {directory.path()}};
+        EXPECT_THAT(error_of([&] { LogWriter::check(outputs.settings, false); }),
+                    testing::HasSubstr(problem));
+        EXPECT_THAT(error_of([&] { LogWriter{outputs.settings}.close(); }),
+                    testing::HasSubstr(problem));
+        EXPECT_EQ(read_text_file(old_log, 100), "old\n") << output;
+    }
+}
+
+TEST(LogWriter, EmptiesNoLogForASocketThatOnlyConnectingShowsToBeDead) {
+    const ScratchDirectory directory;
+    for (const char* name : {"/fast.log", "/eve.json"})
+        replace_file(directory.path() + name, "old");
+    const ConfiguredOutputs outputs{
+        "fast: {enabled: yes, append: no}, eve-log: {enabled: yes, filetype: unix_stream}",
+        {directory.path()}};
+    EXPECT_THAT(error_of([&] { LogWriter{outputs.settings}.close(); }),
+                testing::HasSubstr("the socket"));
+    EXPECT_EQ(read_text_file(directory.path() + "/fast.log", 100), "old");
+}
+
+TEST(LogWriter, ChecksWithoutMakingAnything) {
+    const ScratchDirectory directory;
+    const ConfiguredOutputs outputs{
+        "fast: {enabled: yes}, stats: {enabled: yes, filename: '%Y/stats.log'}, "
+        "eve-log: {enabled: yes, filetype: unix_dgram}, file-store: {enabled: yes, version: 2}",
+        {directory.path() + "/new/logs"}};
+    LogWriter::check(outputs.settings, true);
+    EXPECT_TRUE(std::filesystem::is_empty(directory.path()));
+}
+
+TEST(LogWriter, HandsLinesToAReceiverInTheOneOrder) {
+    std::vector<std::string> lines;
+    const ConfiguredOutputs outputs{"",
+                                    {.on_alert = [&](Bytes line) { lines.emplace_back(line); }}};
+    std::vector<EventBuffer> workers;
+    for (const auto& serials : {std::vector<std::uint64_t>{1, 4, 5}, {}, {2, 3}}) {
+        EventBuffer& events = workers.emplace_back(outputs.settings.buffer_lanes());
+        for (const std::uint64_t serial : serials) {
+            events.text_for(0).append(std::to_string(serial) + '\n');
+            events.place({serial});
+        }
+    }
+    LogWriter{outputs.settings}.write(workers);
+    EXPECT_THAT(lines, testing::ElementsAre("1", "2", "3", "4", "5"));
+    EXPECT_EQ(outputs.settings.factories.size(), 1);
+}
+
+}  // namespace
+}  // namespace hornbill

@@ -1,0 +1,125 @@
+#include "output/output_types.h"
+
+#include <array>
+
+#include "output/records/eve_output.h"
+
+namespace hornbill {
+namespace {
+
+template <typename Type>
+struct TypeRow {
+    std::string_view name;
+    const Type* type;
+    std::string_view help;
+};
+
+// What they write of one packet or flow comes in the order of these tables.
+constexpr auto output_types = std::to_array<TypeRow<OutputType>>({
+    {"fast", &fast_log, "A line for each alert, in fast.log"},
+    {"eve-log", &eve_log, "JSON records, in eve.json"},
+    {"stats", &stats_log, "A table of the counters, in stats.log"},
+    {"file-store", &file_store, "Files from the traffic"},
+    {"tls-store", &tls_store, "Certificates that rules ask for"},
+    {"pcap-log", &pcap_log, "Packets, in capture files"},
+    {"tcp-data", &tcp_data, "Reassembled streams, in tcp-data.log"},
+});
+
+constexpr auto eve_types = std::to_array<TypeRow<EveType>>({
+    {"arp", &arp_records, "ARP messages"},
+    {"metadata", &metadata_records, "Packets for which rules have noted variables"},
+    {"alert", &alert_records, "Alerts and tagged packets"},
+    {"anomaly", &anomaly_records, "Events of decoders, streams and parsers"},
+    {"drop", &drop_records, "Dropped packets"},
+    {"files", &file_records, "Files that were transferred"},
+    {"frame", &frame_records, "The frames of protocols"},
+    {"netflow", &netflow_records, "Each direction of a flow, at its end"},
+    {"flow", &flow_records, "Each flow, at its end"},
+    {"stats", &stats_records, "The counters"},
+});
+
+constexpr auto missing_outputs = std::to_array<SettingRow>({
+    {"alert-debug", as::unsafe("no"), "", "Use the payload options of EVE's alerts"},
+    {"syslog", as::unsafe("no"), "", "Use fast or eve-log with filetype: syslog"},
+    {"lua", as::unsafe("no"), "", "Have the script read EVE from a file or a socket"},
+    {"http-log", as::unsupported("no"), "", "Use EVE's http records"},
+    {"tls-log", as::unsupported("no"), "", "Use EVE's tls records"},
+    {"http-body-data", as::unsupported("no"), "", "Use the file store"},
+});
+
+constexpr auto missing_eve_types = std::to_array<SettingRow>({
+    {"dnp3", as::unsupported("no"), "", "DNP3 is not parsed"},
+    {"enip", as::unsupported("no"), "", "EtherNet/IP is not parsed"},
+    {"modbus", as::unsupported("no"), "", "Modbus is not parsed"},
+    {"stream", as::unsupported("no"), "", "The anomaly records have TCP's events"},
+});
+
+struct EntrySwitch {
+    bool enabled;
+};
+constexpr auto output_switch = table_of<EntrySwitch>(
+    {{"enabled", as::flag<&EntrySwitch::enabled>, "no", "Write this output"}});
+constexpr auto type_switch = table_of<EntrySwitch>(
+    {{"enabled", as::flag<&EntrySwitch::enabled>, "yes", "Write these records"}});
+
+template <typename Switch>
+NamedEntries enabled_in(const Setting& list, const Switch& rows) {
+    NamedEntries entries = list.named_items();
+    std::erase_if(entries, [&](const auto& each) { return !rows.read(each.second).enabled; });
+    return entries;
+}
+
+std::vector<Setting> entries_named(std::string_view name, const NamedEntries& all, bool repeats) {
+    std::vector<Setting> found;
+    for (const auto& [each, entry] : all) {
+        if (each != name) continue;
+        if (!repeats) found.clear();
+        found.push_back(entry);
+    }
+    return found;
+}
+
+template <typename Type>
+void mount(std::vector<SettingRow>& rows, const TypeRow<Type>& row, SettingRows its_switch) {
+    rows.push_back({row.name, section_of(its_switch), "", row.help});
+    rows.push_back({row.name, section_of(row.type->settings), "", ""});
+}
+
+std::vector<SettingRow> rows_of_eve_types() {
+    std::vector<SettingRow> rows;
+    for (const auto& row : eve_types) mount(rows, row, type_switch);
+    rows.insert(rows.end(), missing_eve_types.begin(), missing_eve_types.end());
+    return rows;
+}
+
+}  // namespace
+
+void add_outputs(const Setting& list, OutputSettings& all) {
+    const NamedEntries entries = enabled_in(list, output_switch);
+    for (const auto& row : output_types)
+        for (const Setting& entry : entries_named(row.name, entries, row.type->repeats))
+            row.type->configure(entry, all);
+}
+
+void add_eve_types(const Setting& list, const EveOptions& eve, OutputSettings& all) {
+    const NamedEntries entries = enabled_in(list, type_switch);
+    for (const auto& row : eve_types)
+        for (const Setting& entry : entries_named(row.name, entries, false))
+            row.type->configure(entry, eve, all);
+    add_transaction_records(list, entries, eve, all);
+}
+
+std::vector<SettingRow> rows_of_outputs() {
+    static const std::vector<SettingRow> of_eve_types = rows_of_eve_types();
+    static const std::vector<SettingRow> of_logs = rows_of_destinations();
+    std::vector<SettingRow> rows;
+    for (const auto& row : output_types) {
+        mount(rows, row, output_switch);
+        if (row.type->has_log) rows.push_back({row.name, section_of(of_logs), "", ""});
+    }
+    rows.push_back({"eve-log.types.*", section_of(of_eve_types), "", "The kinds of record"});
+    rows.insert(rows.end(), missing_outputs.begin(), missing_outputs.end());
+    return rows;
+}
+
+}  // namespace hornbill

@@ -1,0 +1,39 @@
+// The kinds of output. Each is a file in records/, and a row of a table in output_types.cpp.
+#pragma once
+
+#include "output/settings.h"
+
+namespace hornbill {
+
+struct EveOptions;
+
+constexpr SettingForm section_of(SettingRows rows) {
+    return {.use = SettingForm::Use::section, .first_row = rows.data(), .row_count = rows.size()};
+}
+
+// An entry of `outputs`.
+struct OutputType {
+    SettingRows settings{};
+    // Reads an entry that is enabled, and adds its logs, factories and needs.
+    void (*configure)(const Setting& entry, OutputSettings& all);
+    bool has_log = false;  // so it also has the settings of the sinks
+    bool repeats = false;  // otherwise its last entry counts
+};
+
+// An entry of an EVE output's `types`, other than a protocol's.
+struct EveType {
+    SettingRows settings{};
+    void (*configure)(const Setting& entry, const EveOptions& eve, OutputSettings& all);
+};
+
+extern const OutputType fast_log, eve_log, stats_log, file_store, tls_store, pcap_log, tcp_data;
+extern const EveType arp_records, metadata_records, alert_records, anomaly_records, drop_records,
+    file_records, frame_records, netflow_records, flow_records, stats_records;
+
+// These add what is enabled in the lists `outputs` and `types`.
+void add_outputs(const Setting& list, OutputSettings& all);
+void add_eve_types(const Setting& list, const EveOptions& eve, OutputSettings& all);
+// For each item of `outputs`.
+std::vector<SettingRow> rows_of_outputs();
+
+}  // namespace hornbill
