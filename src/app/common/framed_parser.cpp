@@ -22,6 +22,7 @@ Parsed FramedParser::parse_messages(Conversation& conversation, Direction direct
            !is_overfull(conversation)) {
         const Bytes rest = after(bytes, used);
         if (side.lost) {
+            if (rest.size() < front_size()) return {.used = used, .needed = front_size()};
             const std::size_t start = find_start(conversation, direction, rest);
             side.lost = start >= rest.size();
             if (side.lost && start_size() > 1)

@@ -11,7 +11,7 @@ namespace hornbill {
 // over those that are too large or have a gap, and finds its place again after a longer gap.
 class FramedParser : public Parser {
 public:
-    Parsed parse(Conversation& conversation, Direction direction, Bytes bytes) final;
+    Parsed parse(Conversation& conversation, Direction direction, Bytes bytes) override;
     bool skip_gap(Conversation& conversation, Direction direction, std::uint64_t size) final;
 
 protected:
@@ -53,6 +53,9 @@ protected:
     // How many bytes `find_start` needs to see of a message, if it searches. The last few that it
     // was given are then kept, so that it finds a start that is split between two segments.
     virtual std::size_t start_size() const { return 0; }
+
+    // If it only tries the front: how many bytes to wait for.
+    virtual std::size_t front_size() const { return 0; }
 
     // For a capture that begins in mid-flow.
     void lose_place(Direction direction) { sides_[direction] = {.lost = true}; }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "app/common/blame.h"
+#include "app/common/framed_parser.h"
 #include "app/dns/transaction.h"
 
 namespace hornbill::dns {
@@ -25,28 +26,16 @@ void list_host_names(MessageTransaction& transaction) {
     }
 }
 
-class MessageParser final : public Parser {
+class MessageParser final : public FramedParser {
 public:
     MessageParser(Memory& memory, ParserOptions options, Transport transport)
-        : options_{options}, transport_{transport}, silenced_ids_{&memory} {}
+        : FramedParser{transport}, options_{options}, silenced_ids_{&memory} {}
 
     Parsed parse(Conversation& conversation, Direction direction, Bytes bytes) override {
-        if (transport_ == Transport::tcp) return parse_stream(conversation, direction, bytes);
+        if (transport() == Transport::tcp)
+            return FramedParser::parse(conversation, direction, bytes);
         add_message(conversation, direction, bytes);
         return {.used = bytes.size()};
-    }
-
-    bool skip_gap(Conversation& /*conversation*/, Direction direction,
-                  std::uint64_t size) override {
-        // A gap within one message leaves the start of the next one known.
-        Framing& framing = framing_[direction];
-        const std::uint32_t known = std::max(framing.awaited, framing.damaged);
-        if (size <= known) {
-            framing = {.damaged = static_cast<std::uint32_t>(known - size)};
-        } else {
-            framing = {.lost = true};
-        }
-        return true;
     }
 
     bool is_blank() const override { return silenced_ids_.empty(); }
@@ -59,38 +48,21 @@ public:
     }
 
 private:
-    struct Framing {
-        std::uint32_t awaited = 0;  // the size of the message whose start has been seen
-        std::uint32_t damaged = 0;  // what is still to come of a message with a gap
-        bool lost = false;          // until some bytes begin like a message
-    };
+    Extent measure(Conversation& /*conversation*/, Direction /*direction*/, Bytes bytes) override {
+        if (bytes.size() < length_size) return Extent::needs(length_size);
+        return Extent::of(length_size + Cursor{bytes}.be16());
+    }
 
-    Parsed parse_stream(Conversation& conversation, Direction direction, Bytes bytes) {
-        Framing& framing = framing_[direction];
-        if (framing.lost) {
-            if (bytes.size() < length_size + Header::size)
-                return {.needed = length_size + Header::size};
-            if (!sense_direction(bytes, Transport::tcp)) return {.used = bytes.size()};
-            framing.lost = false;
-        }
-        std::size_t used = std::min<std::size_t>(framing.damaged, bytes.size());
-        framing.damaged -= static_cast<std::uint32_t>(used);
-        framing.awaited = 0;
-        while (used < bytes.size() &&
-               conversation.transactions.size() <= Conversation::most_transactions) {
-            Cursor in{after(bytes, used)};
-            const std::uint16_t size = in.be16();
-            if (in.overrun()) return {.used = used, .needed = length_size};
-            if (size > in.remaining()) {
-                framing.awaited = static_cast<std::uint32_t>(length_size + size);
-                return {.used = used, .needed = framing.awaited};
-            }
-            used += length_size + size;
-            if (size == 0) continue;
-            conversation.requests.inspect_stream[direction] = true;
-            if (!add_message(conversation, direction, in.take(size))) return Parsed::failure();
-        }
-        return {.used = used};
+    bool read_message(Conversation& conversation, Direction direction, Bytes bytes) override {
+        if (bytes.size() == length_size) return true;
+        conversation.requests.inspect_stream[direction] = true;
+        return add_message(conversation, direction, after(bytes, length_size));
+    }
+
+    std::size_t front_size() const override { return length_size + Header::size; }
+    std::size_t find_start(Conversation& /*conversation*/, Direction /*direction*/,
+                           Bytes bytes) override {
+        return sense_direction(bytes, Transport::tcp) ? 0 : bytes.size();
     }
 
     bool add_message(Conversation& conversation, Direction direction, Bytes wire) {
@@ -125,8 +97,6 @@ private:
     }
 
     ParserOptions options_;
-    Transport transport_;
-    PerDirection<Framing> framing_;
     PoolVector<std::uint16_t> silenced_ids_;  // of requests whose responses are not to be logged
 };
 
