@@ -2,7 +2,22 @@
 
 #include <nettle/base64.h>
 
+#include <array>
+
 namespace hornbill {
+namespace {
+
+constexpr std::uint8_t not_a_digit = 64;
+
+constexpr auto base64_values = [] {
+    std::array<std::uint8_t, 256> values{};
+    values.fill(not_a_digit);
+    for (std::size_t at = 0; at < base64_alphabet.size(); ++at)
+        values[octet(base64_alphabet[at])] = static_cast<std::uint8_t>(at);
+    return values;
+}();
+
+}  // namespace
 
 void append_base64(ByteBuffer& out, Bytes bytes) {
     if (bytes.empty()) return;
@@ -23,5 +38,40 @@ std::optional<std::string> decode_base64(std::string_view text) {
     bytes.resize(size);
     return bytes;
 }
+
+bool Base64Decoder::decode(Bytes text, ByteBuffer& out) {
+    // Stores of bytes could change any member, so the loop works on a copy that stays in registers.
+    Base64Decoder group = *this;
+    const std::span<char> room = out.room(text.size() + 3);
+    std::size_t size = 0;
+    bool sound = true;
+    for (const char c : text) {
+        const std::uint8_t value = base64_values[octet(c)];
+        if (value == not_a_digit && c != '=') continue;
+        if (c == '=' || group.pads_ > 0) {
+            if (group.digits_ < 2) {
+                sound = false;
+                group = {};
+                continue;
+            }
+            group.bits_ <<= 6U;
+            ++group.pads_;
+        } else {
+            group.bits_ = group.bits_ << 6U | value;
+            ++group.digits_;
+        }
+        if (group.digits_ + group.pads_ < 4) continue;
+        room[size] = static_cast<char>(group.bits_ >> 16U);
+        room[size + 1] = static_cast<char>(group.bits_ >> 8U);
+        room[size + 2] = static_cast<char>(group.bits_);
+        size += group.digits_ - 1U;
+        group = {};
+    }
+    out.commit(size);
+    *this = group;
+    return sound;
+}
+
+void Base64Decoder::finish(ByteBuffer& out) { decode("==", out); }
 
 }  // namespace hornbill

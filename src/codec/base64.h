@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 
@@ -7,8 +8,26 @@
 
 namespace hornbill {
 
+inline constexpr Bytes base64_alphabet =
+    "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+
 void append_base64(ByteBuffer& out, Bytes bytes);
 // Strict, for files that a program wrote.
 std::optional<std::string> decode_base64(std::string_view text);
+
+// Lenient, for traffic, which comes in pieces. Bytes outside the alphabet are ignored (RFC
+// 2045, 6.8).
+class Base64Decoder {
+public:
+    // It goes on after a fault, and returns whether there was none.
+    bool decode(Bytes text, ByteBuffer& out);
+    // Supplies any padding that is missing.
+    void finish(ByteBuffer& out);
+
+private:
+    std::uint32_t bits_ = 0;
+    std::uint8_t digits_ = 0;  // of the current group of four
+    std::uint8_t pads_ = 0;
+};
 
 }  // namespace hornbill

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "app/common/transfer_encoding.h"
 #include "base/text.h"
+#include "codec/base64.h"
 
 namespace hornbill::mime {
 namespace {

@@ -1,59 +1,8 @@
 #include "app/common/transfer_encoding.h"
 
-#include <array>
-
 #include "base/text.h"
 
 namespace hornbill::mime {
-namespace {
-
-constexpr std::uint8_t not_a_digit = 64;
-
-constexpr auto base64_values = [] {
-    constexpr Bytes alphabet = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    std::array<std::uint8_t, 256> values{};
-    values.fill(not_a_digit);
-    for (std::size_t at = 0; at < alphabet.size(); ++at)
-        values[octet(alphabet[at])] = static_cast<std::uint8_t>(at);
-    return values;
-}();
-
-}  // namespace
-
-bool Base64Decoder::decode(Bytes text, ByteBuffer& out) {
-    // Stores of bytes could change any member, so the loop works on a copy that stays in registers.
-    Base64Decoder group = *this;
-    const std::span<char> room = out.room(text.size() + 3);
-    std::size_t size = 0;
-    bool sound = true;
-    for (const char c : text) {
-        const std::uint8_t value = base64_values[octet(c)];
-        if (value == not_a_digit && c != '=') continue;
-        if (c == '=' || group.pads_ > 0) {
-            if (group.digits_ < 2) {
-                sound = false;
-                group = {};
-                continue;
-            }
-            group.bits_ <<= 6U;
-            ++group.pads_;
-        } else {
-            group.bits_ = group.bits_ << 6U | value;
-            ++group.digits_;
-        }
-        if (group.digits_ + group.pads_ < 4) continue;
-        room[size] = static_cast<char>(group.bits_ >> 16U);
-        room[size + 1] = static_cast<char>(group.bits_ >> 8U);
-        room[size + 2] = static_cast<char>(group.bits_);
-        size += group.digits_ - 1U;
-        group = {};
-    }
-    out.commit(size);
-    *this = group;
-    return sound;
-}
-
-void Base64Decoder::finish(ByteBuffer& out) { decode("==", out); }
 
 bool QuotedPrintableDecoder::decode(Bytes text, ByteBuffer& out) {
     bool sound = true;

@@ -1,4 +1,4 @@
-// Decoders for MIME's transfer encodings, which take their input in pieces. They go on after a
+// MIME's quoted-printable encoding. The decoder takes its input in pieces. It goes on after a
 // fault, as mail programs do, and each call returns whether its input was free of them.
 #pragma once
 
@@ -7,19 +7,6 @@
 #include "base/byte_buffer.h"
 
 namespace hornbill::mime {
-
-// RFC 2045, 6.8: bytes outside the alphabet are ignored.
-class Base64Decoder {
-public:
-    bool decode(Bytes text, ByteBuffer& out);
-    // Supplies any padding that is missing.
-    void finish(ByteBuffer& out);
-
-private:
-    std::uint32_t bits_ = 0;
-    std::uint8_t digits_ = 0;  // of the current group of four
-    std::uint8_t pads_ = 0;
-};
 
 // RFC 2045, 6.7
 class QuotedPrintableDecoder {

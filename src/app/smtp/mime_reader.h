@@ -2,6 +2,7 @@
 
 #include "app/common/transfer_encoding.h"
 #include "app/smtp/url_finder.h"
+#include "codec/base64.h"
 #include "codec/digests.h"
 
 namespace hornbill::smtp {
@@ -30,7 +31,7 @@ private:
         Content content = Content::text;
         // The line end before a boundary belongs to it, so each waits for the line that follows.
         Bytes held_line_end{};
-        mime::Base64Decoder base64{};
+        Base64Decoder base64{};
         mime::QuotedPrintableDecoder quoted_printable{};
     };
 

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "base/encoding.h"
+#include "codec/base64.h"
 #include "codec/inflate.h"
 #include "rules/arguments.h"
 #include "rules/rule_builder.h"
@@ -200,29 +201,21 @@ constexpr auto transform_keywords = std::to_array<Keyword>({
 }  // namespace
 
 void append_lenient_base64(ByteBuffer& out, Bytes text, Base64Mode mode) {
-    constexpr std::string_view alphabet =
-        "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
     if (mode == Base64Mode::strict) {
-        const std::size_t digits = std::min(text.find_first_not_of(alphabet), text.size());
-        const Bytes padding = text.substr(digits);
+        const Bytes padding = after(text, text.find_first_not_of(base64_alphabet));
         if (text.size() % 4 != 0 || !Bytes{"=="}.starts_with(padding)) return;
     }
-    std::uint32_t bits = 0;
-    unsigned count = 0;
-    for (const char c : text) {
-        if (const std::size_t digit = alphabet.find(c); digit != std::string_view::npos) {
-            bits = bits << 6U | static_cast<std::uint32_t>(digit);
-            count += 6;
-            if (count >= 8) out.append(static_cast<char>(bits >> (count -= 8)));
-        } else if (c == '=') {
-            count = 0;
-        } else if (mode != Base64Mode::rfc2045) {
-            return;
-        }
+    // MIME passes over foreign bytes, and has whole groups of four digits (RFC 2045, section 6.8).
+    const bool is_mime = mode == Base64Mode::rfc2045;
+    for (Base64Decoder decoder; !text.empty();) {
+        const Bytes run =
+            first(text, is_mime ? text.find('=') : text.find_first_not_of(base64_alphabet));
+        text = after(text, run.size());
+        const bool is_padded = consume(text, "=");
+        decoder.decode(run, out);
+        if (is_padded || !is_mime) decoder.finish(out);
+        if (!is_padded) return;
     }
-    // MIME has whole groups of four digits (RFC 2045, section 6.8). Two leave 4 bits, three 2.
-    if (mode == Base64Mode::rfc2045 && (count == 4 || count == 2))
-        out.truncate(out.size() - (count == 4 ? 1 : 2));
 }
 
 void add_transforms(Vocabulary& vocabulary) {
