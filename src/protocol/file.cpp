@@ -3,7 +3,6 @@
 namespace hornbill {
 namespace {
 
-constexpr std::size_t longest_name = 4096;
 // libmagic can tell most types from the smaller size, and is slow on more than the larger.
 constexpr std::size_t smallest_sample = 512;
 constexpr std::size_t largest_sample = 8192;

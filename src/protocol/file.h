@@ -27,6 +27,8 @@ public:
         FileNeeds needs;
     };
 
+    static constexpr std::size_t longest_name = 4096;
+
     File(Memory& memory, Direction direction, Bytes file_name, const Settings& settings);
 
     // These do nothing once the file is closed.

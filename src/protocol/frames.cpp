@@ -12,7 +12,10 @@ void Frames::add(std::size_t type, std::uint64_t offset, std::optional<std::uint
         return;
     }
     PoolVector<Frame>& frames = marked[direction_];
-    if (frames.size() == most_frames) frames.erase(frames.begin());
+    if (frames.size() == most_frames) {
+        limits_hit_.add(CommonLimit{"open_frames"});
+        frames.erase(frames.begin());
+    }
     frames.push_back(
         {++count_[direction_], offset, size, transaction, static_cast<std::uint8_t>(type)});
 }

@@ -7,6 +7,7 @@
 #include "base/direction.h"
 #include "base/named.h"
 #include "base/pool.h"
+#include "protocol/limits.h"
 
 namespace hornbill {
 
@@ -38,8 +39,8 @@ class Frames {
 public:
     using TransactionId = std::optional<std::uint64_t>;
 
-    explicit Frames(Memory& memory)
-        : marked{PoolVector<Frame>{&memory}, PoolVector<Frame>{&memory}} {}
+    Frames(Memory& memory, LimitsHit& limits_hit)
+        : marked{PoolVector<Frame>{&memory}, PoolVector<Frame>{&memory}}, limits_hit_{limits_hit} {}
 
     // Beyond this many in a direction, the oldest is forgotten.
     static constexpr std::size_t most_frames = 256;
@@ -88,6 +89,7 @@ private:
     }
     Frame* latest(std::size_t type);
 
+    LimitsHit& limits_hit_;
     PerDirection<std::uint64_t> count_;
     Bytes bytes_;
     std::uint64_t offset_ = 0;

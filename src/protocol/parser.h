@@ -65,7 +65,9 @@ struct Requests {
 class Conversation {
 public:
     explicit Conversation(Memory& memory)
-        : transactions{&memory}, frames{memory}, memory_{memory} {}
+        : limits_hit{memory}, transactions{&memory}, frames{memory, limits_hit}, memory_{memory} {}
+    Conversation(const Conversation&) = delete;
+    Conversation& operator=(const Conversation&) = delete;
 
     // A parser that would exceed this is stopped, and counted. Raw inspection goes on.
     static constexpr std::size_t most_transactions = 4096;
@@ -76,6 +78,7 @@ public:
         Owned<T> made = make_owned<T>(memory_, memory_, std::forward<Arguments>(arguments)...);
         T& transaction = *made;
         transaction.id = opened_++;
+        transaction.notes.limits_hit = &limits_hit;
         transaction.notes.changed[parsing] = true;
         transactions.push_back(std::move(made));
         return transaction;
@@ -87,11 +90,14 @@ public:
         return static_cast<T*>(find_and_touch(id));
     }
 
+    void hit(const CounterRow& limit) { limits_hit.add(limit); }
+
     std::uint64_t opened() const { return opened_; }
     // Goes on numbering where an earlier conversation of the flow stopped.
     void resume(std::uint64_t opened) { opened_ = opened; }
     Memory& memory() const { return memory_; }
 
+    LimitsHit limits_hit;
     PoolVector<Owned<Transaction>> transactions;  // by id
     Frames frames;
     Requests requests;

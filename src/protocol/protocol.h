@@ -94,6 +94,8 @@ struct Protocol {
     // When its files can be read.
     Readiness files_ready{never, never};
 
+    // Its limits that can keep something from being inspected.
+    std::span<const CounterRow> limits{};
     // Its own keys under `app-layer.protocols.NAME`, and those of its entry under EVE's `types`.
     SettingRows settings{};
     SettingRows record_settings{};

@@ -8,6 +8,7 @@
 #include "base/named.h"
 #include "base/pool.h"
 #include "protocol/file.h"
+#include "protocol/limits.h"
 #include "protocol/scan_pace.h"
 
 namespace hornbill {
@@ -57,6 +58,7 @@ public:
 
     File& open_file(Direction direction, Bytes name, const File::Settings& settings) {
         Memory& memory = *files.get_allocator().resource();
+        if (name.size() > File::longest_name) hit(CommonLimit{"file_name_length"});
         notes.changed[direction] = notes.has_new_file[direction] = true;
         return *files.emplace_back(make_owned<File>(memory, memory, direction, name, settings));
     }
@@ -66,6 +68,10 @@ public:
     void raise(Named<names> event) {
         static_assert(names.size() <= most_events);
         events.insert(event.index());
+    }
+
+    void hit(const CounterRow& limit) const {
+        if (notes.limits_hit != nullptr) notes.limits_hit->add(limit);
     }
 
     static constexpr std::size_t most_events = 128;
@@ -85,6 +91,7 @@ public:
                               PoolVector<PartialMatch>{&memory}} {}
 
         PerDirection<PoolVector<PartialMatch>> partial_matches;  // sorted by rule
+        LimitsHit* limits_hit = nullptr;  // its flow's; a carried message has none
         IndexSet<most_events> logged_events;
         std::uint64_t bits = 0;  // those of `xbits` with `track tx`
         PerDirection<ScanPace> pace;

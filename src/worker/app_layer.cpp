@@ -1,8 +1,6 @@
 // Feeding a parser, and carrying out its requests.
 #include "worker/app_layer.h"
 
-#include <fmt/core.h>
-
 namespace hornbill {
 namespace {
 
@@ -55,6 +53,13 @@ void AppLayer::call_parser(TrackedFlow& flow, Direction direction, const PacketC
     // own.
     parser_state.due[direction] = parser_state.due[context.direction] = true;
     carry_out_requests(flow);
+    count_limits(parser_state);
+}
+
+void AppLayer::count_limits(ParserState& parser_state) {
+    const auto rows = parser_state.conversation.limits_hit.rows();
+    while (parser_state.counted_limits < rows.size())
+        ++limit_hits_[rows[parser_state.counted_limits++]];
 }
 
 // When all flows together are over the cap, it is the large ones that give way.
@@ -66,9 +71,10 @@ bool AppLayer::is_overfull(const ParserState& parser_state) const {
 }
 
 void AppLayer::abandon(TrackedFlow& flow) {
-    const bool has_too_many =
-        flow.parser_state->conversation.transactions.size() > Conversation::most_transactions;
-    ++(has_too_many ? overfull_flows_ : oversize_flows_);
+    Conversation& conversation = flow.parser_state->conversation;
+    const bool has_too_many = conversation.transactions.size() > Conversation::most_transactions;
+    conversation.hit(has_too_many ? EngineLimit{"transaction_limit"} : EngineLimit{"parser_limit"});
+    count_limits(*flow.parser_state);
     stop_parsing(flow);
 }
 
@@ -81,11 +87,17 @@ void AppLayer::carry_out_requests(TrackedFlow& flow) {
     if (requests.stream_depth) flow.tcp->deepen(*requests.stream_depth);
     if (requests.expect) {
         const ProtocolList::Entry* entry = recogniser_.protocols.find(requests.expect->protocol);
-        if (entry != nullptr && entry->enabled())
-            expectations_.add(flow, requests.expect->server_port, entry->id,
-                              std::move(requests.expect->note));
+        if (entry != nullptr && entry->enabled() &&
+            !expectations_.add(flow, requests.expect->server_port, entry->id,
+                               std::move(requests.expect->note)))
+            conversation.hit(CommonLimit{"announced_connections"});
         requests.expect.reset();
     }
+    // The last alerts of the old protocol already say what is expected.
+    if (requests.switch_protocol)
+        if (const auto* next = recogniser_.protocols.find(requests.switch_protocol->expected);
+            next != nullptr && next->enabled())
+            flow.protocols.expected = next->id;
     if (!requests.becomes.empty()) {
         const ProtocolList::Entry* entry =
             recogniser_.protocols.find(std::exchange(requests.becomes, {}));
@@ -231,29 +243,6 @@ void AppLayer::complete_transactions(TrackedFlow& flow, Direction direction) con
     const Progress complete = recogniser_.protocols[flow.protocols.current].complete(direction);
     for (const Owned<Transaction>& transaction : flow.parser_state->conversation.transactions)
         transaction->advance(direction, complete);
-}
-
-void AppLayer::report(Stats& stats) const {
-    stats.add("app_layer.flow.*", "failed_tcp",
-              unrecognised_flows_[static_cast<std::size_t>(Transport::tcp)]);
-    stats.add("app_layer.flow.*", "failed_udp",
-              unrecognised_flows_[static_cast<std::size_t>(Transport::udp)]);
-    stats.add("unseen.transaction_limit", overfull_flows_);
-    stats.add("unseen.parser_limit", oversize_flows_);
-    for (const ProtocolList::Entry& entry : recogniser_.protocols) {
-        const Protocol& protocol = *entry.protocol;
-        for (const Transport transport : {Transport::tcp, Transport::udp}) {
-            const bool is_tcp = transport == Transport::tcp;
-            if (!(is_tcp ? entry.over_tcp : entry.over_udp)) continue;
-            std::string name{protocol.name};
-            if (protocol.over_tcp && protocol.over_udp) name += is_tcp ? "_tcp" : "_udp";
-            const Counts& counts = counts_[index_of(entry.id)][static_cast<std::size_t>(transport)];
-            stats.add("app_layer.flow.*", name, counts.flows);
-            stats.add("app_layer.tx.*", name, counts.transactions);
-            stats.add("app_layer.error.*.parser", name, counts.parser_errors);
-            if (is_tcp) stats.add("app_layer.error.*.gap", name, counts.gap_errors);
-        }
-    }
 }
 
 }  // namespace hornbill

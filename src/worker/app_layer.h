@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <vector>
 
 #include "base/stats.h"
@@ -10,7 +11,7 @@
 namespace hornbill {
 
 // One worker's go-between for streams and parsers: it recognises a flow's protocol, feeds the
-// parser, and carries out what that requests.
+// parser, and carries out what that requests. It must outlive the flows.
 class AppLayer {
 public:
     AppLayer(const Recogniser& recogniser, const StreamSettings& stream, Pool& memory);
@@ -38,6 +39,7 @@ public:
 private:
     struct Counts {
         std::uint64_t flows = 0, transactions = 0, parser_errors = 0, gap_errors = 0;
+        std::int64_t held = 0;  // bytes
     };
 
     Recogniser::Answer recognise(const TrackedFlow& flow, Direction direction, Bytes bytes,
@@ -65,6 +67,8 @@ private:
     static void stop_parsing(TrackedFlow& flow);
     void complete_transactions(TrackedFlow& flow, Direction direction) const;
     Counts& counts_of(const TrackedFlow& flow);
+    void count_limits(ParserState& parser_state);
+    void report_protocols(Stats& stats, Transport transport) const;
 
     const Recogniser& recogniser_;
     const StreamSettings& stream_;
@@ -72,7 +76,7 @@ private:
     Expectations expectations_{memory_};
     std::vector<std::array<Counts, 2>> counts_;  // by protocol and transport
     std::array<std::uint64_t, 2> unrecognised_flows_{};
-    std::uint64_t overfull_flows_ = 0, oversize_flows_ = 0;
+    std::map<const CounterRow*, std::uint64_t> limit_hits_;  // flows
 };
 
 }  // namespace hornbill

@@ -60,7 +60,7 @@ void AppLayer::let_sleep(TrackedFlow& flow) {
     const Conversation& conversation = parser_state.conversation;
     if (!conversation.transactions.empty() || conversation.frames.wanted != 0 ||
         conversation.opened() > UINT32_MAX || parser_state.has_ended() ||
-        !parser_state.parser->is_blank())
+        parser_state.counted_limits > 0 || !parser_state.parser->is_blank())
         return;
     flow.dormant = static_cast<std::uint32_t>(conversation.opened());
     flow.parser_state.reset();
@@ -69,7 +69,8 @@ void AppLayer::let_sleep(TrackedFlow& flow) {
 void AppLayer::open_parser(TrackedFlow& flow, const Connection& connection) {
     const ProtocolId protocol = flow.protocols.current;
     if (Owned<Parser> parser = recogniser_.make_parser(protocol, memory_, connection)) {
-        flow.parser_state = make_owned<ParserState>(memory_, memory_, std::move(parser));
+        flow.parser_state =
+            make_owned<ParserState>(memory_, memory_, std::move(parser), counts_of(flow).held);
         flow.parser_state->conversation.frames.wanted = recogniser_.wanted_frames(protocol);
         flow.parser_state->conversation.resume(
             std::exchange(flow.dormant, std::nullopt).value_or(0));

@@ -20,10 +20,15 @@ public:
 
     explicit Expectations(Memory& memory) : table_{memory, most_announcements} {}
 
-    void add(const Flow& parent, std::uint16_t server_port, ProtocolId protocol, ByteBuffer note) {
-        table_.put(key_of(parent, server_port),
-                   {protocol, std::move(note), parent.id, parent.last_seen});
+    // Returns false if one that is still awaited had to give way.
+    bool add(const Flow& parent, std::uint16_t server_port, ProtocolId protocol, ByteBuffer note) {
+        const Key key = key_of(parent, server_port);
+        const bool has_room = !table_.full() || table_.find(key) != nullptr ||
+                              parent.last_seen > table_.begin()->second.time + lifetime;
+        table_.put(key, {protocol, std::move(note), parent.id, parent.last_seen});
+        return has_room;
     }
+    std::size_t size() const { return table_.size(); }
 
     std::optional<Announcement> take(const Flow& flow) {
         std::optional<Announcement> found = table_.take(key_of(flow, flow.ends.destination_port));

@@ -6,27 +6,46 @@
 
 namespace hornbill {
 
+// About how many bytes a parser and its transactions take, as a part of its protocol's total.
+class MemoryAccount {
+public:
+    explicit MemoryAccount(std::int64_t& total) : total_{total} {}
+    MemoryAccount(const MemoryAccount&) = delete;
+    MemoryAccount& operator=(const MemoryAccount&) = delete;
+    ~MemoryAccount() { total_ -= bytes_; }
+
+    void add(std::int64_t change) {
+        change = std::max(change, -bytes_);
+        bytes_ += change;
+        total_ += change;
+    }
+    operator std::int64_t() const { return bytes_; }  // NOLINT(google-explicit-constructor)
+
+private:
+    std::int64_t& total_;
+    std::int64_t bytes_ = 0;
+};
+
 // Adds to an account what the pool hands out while this lasts, less what it takes back.
 class MemoryMeter {
 public:
-    MemoryMeter(const Pool& pool, std::int64_t& account) : pool_{pool}, account_{account} {
-        account_ -= in_use();
-    }
+    MemoryMeter(const Pool& pool, MemoryAccount& account) : pool_{pool}, account_{account} {}
     MemoryMeter(const MemoryMeter&) = delete;
     MemoryMeter& operator=(const MemoryMeter&) = delete;
-    ~MemoryMeter() { account_ = std::max<std::int64_t>(account_ + in_use(), 0); }
+    ~MemoryMeter() { account_.add(in_use() - before_); }
 
 private:
     std::int64_t in_use() const { return static_cast<std::int64_t>(pool_.bytes_in_use()); }
 
     const Pool& pool_;
-    std::int64_t& account_;
+    MemoryAccount& account_;
+    std::int64_t before_ = in_use();
 };
 
 // A parser with its transactions.
 struct ParserState {
-    ParserState(Memory& memory, Owned<Parser> made)
-        : conversation{memory}, parser{std::move(made)} {}
+    ParserState(Memory& memory, Owned<Parser> made, std::int64_t& held_by_protocol)
+        : conversation{memory}, parser{std::move(made)}, held{held_by_protocol} {}
 
     bool has_ended() const { return finished.to_server && finished.to_client; }
 
@@ -36,9 +55,10 @@ struct ParserState {
     PerDirection<bool> finished;
     PerDirection<bool> unreadable;  // that side has never spoken the protocol, and is passed over
     PerDirection<bool> has_stream_frame;
-    std::int64_t held = 0;    // about how many bytes the parser and the transactions take
-    bool has_failed = false;  // since the worker last looked
-    PerDirection<bool> due;   // for inspection and logging, on the next packet
+    MemoryAccount held;
+    std::uint8_t counted_limits = 0;  // of those that the conversation has hit
+    bool has_failed = false;          // since the worker last looked
+    PerDirection<bool> due;           // for inspection and logging, on the next packet
 };
 
 // All that a worker keeps for a flow.

@@ -60,8 +60,8 @@ Worker::Worker(const Settings& settings, const Recogniser& recogniser, const Rul
       index_{index},
       budget_{settings, workers},
       tcp_{settings.streams, workers},
-      flows_{settings.flows, pool_},
       app_{recogniser, settings.streams, parser_memory_},
+      flows_{settings.flows, pool_},
       enforcer_{settings.flows},
       detection_{shared, index},
       logging_{settings.outputs, settings.decoder, StoreNumbers{shared, index}} {

@@ -112,8 +112,8 @@ private:
     std::size_t sessions_ = 0;
     Pool pool_, parser_memory_;
     TcpContext tcp_;
-    FlowTable<TrackedFlow> flows_;
     AppLayer app_;
+    FlowTable<TrackedFlow> flows_;
     Enforcer enforcer_;
     Rewriter rewriter_;
     Detector::Lasting detection_;

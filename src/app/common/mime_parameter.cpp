@@ -2,15 +2,13 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 
 #include "base/text.h"
 #include "codec/base64.h"
 
 namespace hornbill::mime {
 namespace {
-
-// Enough for the longest name that a file system takes, at one byte each.
-constexpr std::size_t most_sections = 256;
 
 // Removes the text up to the next semicolon that is outside quotes.
 Halves take_parameter(Bytes& list) {
@@ -69,26 +67,25 @@ bool append_sections(ByteBuffer& out, Bytes list, std::string_view name, Backsla
         Bytes value;
         bool is_encoded;
     };
-    std::array<std::optional<Section>, most_sections> sections;
+    std::pmr::map<unsigned, Section> sections{&out.memory()};
     while (!list.empty()) {
         const Halves parameter = take_parameter(list);
         const Halves label = cut(parameter.before, '*');
         if (!parameter.found || !label.found || !equals_nocase(label.before, name)) continue;
         const auto number =
             label.after.empty() ? 0U : parse_integer<unsigned>(cut(label.after, '*').before);
-        if (number && *number < sections.size() && !sections[*number])
-            sections[*number] = Section{parameter.after, parameter.before.ends_with('*')};
+        if (number)
+            sections.emplace(*number, Section{parameter.after, parameter.before.ends_with('*')});
     }
 
     ByteBuffer text{out.memory()};
     std::optional<Bytes> charset;  // from the first section on
-    for (std::optional<Section>& section : sections) {
-        if (!section) continue;
-        if (!charset) charset = section->is_encoded ? take_charset(section->value) : "";
-        if (section->is_encoded) {
-            append_unescaped(text, section->value, '%');
+    for (auto& [number, section] : sections) {
+        if (!charset) charset = section.is_encoded ? take_charset(section.value) : "";
+        if (section.is_encoded) {
+            append_unescaped(text, section.value, '%');
         } else {
-            append_plain(text, section->value, backslashes);
+            append_plain(text, section.value, backslashes);
         }
     }
     if (charset) append_converted(out, text.view(), *charset);

@@ -41,7 +41,10 @@ void Bindings::add(const Binding& binding) {
         *same = binding;
         return;
     }
-    if (bindings_.size() == most_bindings) bindings_.erase(bindings_.begin());
+    if (bindings_.size() == most_bindings) {
+        bindings_.erase(bindings_.begin());
+        has_forgotten_ = true;
+    }
     bindings_.push_back(binding);
 }
 

@@ -26,6 +26,7 @@ public:
     bool read_bind_ack(const Pdu& pdu);
 
     void clear() { bindings_.clear(); }
+    bool has_forgotten() const { return has_forgotten_; }
     auto begin() const { return bindings_.begin(); }
     auto end() const { return bindings_.end(); }
 
@@ -33,6 +34,7 @@ private:
     void add(const Binding& binding);
 
     PoolVector<Binding> bindings_;
+    bool has_forgotten_ = false;  // the oldest, to make room
 };
 
 }  // namespace hornbill::dcerpc

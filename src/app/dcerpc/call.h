@@ -9,9 +9,12 @@ namespace hornbill::dcerpc {
 // What the client sent and what the server answered, over any transport.
 struct Call {
     struct Part {
-        void add_fragment(Bytes bytes, std::size_t largest_stub) {
+        // Returns whether all of it fits.
+        bool add_fragment(Bytes bytes, std::size_t largest_stub) {
             ++fragments;
-            stub.append(first(bytes, largest_stub - std::min(largest_stub, stub.size())));
+            const std::size_t room = largest_stub - std::min(largest_stub, stub.size());
+            stub.append(first(bytes, room));
+            return bytes.size() <= room;
         }
 
         ByteBuffer stub;

@@ -44,6 +44,7 @@ private:
             return as_call(*each).awaits(to_server) || as_call(*each).awaits(to_client);
         });
         if (oldest == conversation.transactions.end()) return;
+        conversation.hit(Limit{"max_tx"});
         for (const Direction direction : both_directions)
             (*oldest)->advance(direction, message_complete);
     }
@@ -93,6 +94,7 @@ private:
             case Type::bind:
             case Type::alter_context:
                 if (!calls_.bindings.read_bind(*pdu)) return false;
+                if (calls_.bindings.has_forgotten()) conversation.hit(Limit{"interfaces"});
                 add(calls_.open(conversation, pdu->call_id), *pdu, {});
                 break;
             case Type::request:
@@ -142,7 +144,8 @@ private:
             transaction.little_endian = pdu.little_endian;
         }
         transaction.call.parts[direction].type = pdu.type;
-        transaction.call.parts[direction].add_fragment(stub, largest_stub_);
+        if (!transaction.call.parts[direction].add_fragment(stub, largest_stub_))
+            transaction.hit(Limit{"stub_size"});
         const bool is_of_call = pdu.type == Type::request || pdu.type == Type::response;
         if (pdu.is_last || !is_of_call) transaction.advance(direction, message_complete);
         if (requests_were_lost_ && !transaction.call.parts.to_server.type)
@@ -191,7 +194,8 @@ private:
                                        .result = 0};
         }
         call.parts[direction].type = datagram.type;
-        call.parts[direction].add_fragment(datagram.stub, largest_stub_);
+        if (!call.parts[direction].add_fragment(datagram.stub, largest_stub_))
+            transaction.hit(Limit{"stub_size"});
         if (datagram.is_last) transaction.advance(direction, message_complete);
     }
 

@@ -90,6 +90,8 @@ private:
         transaction.is_response = is_response;
         conversation.frames.assign(message_frame, transaction.id);
         events.for_each([&](std::size_t event) { transaction.events.insert(event); });
+        if (events.has("name_too_long") || events.has("too_many_labels"))
+            conversation.hit(Limit{"name_length"});
         if (is_response && std::erase(silenced_ids_, header->id) > 0)
             transaction.notes.logging_disabled = true;
         if (is_response && options_.lists_host_names) list_host_names(transaction);

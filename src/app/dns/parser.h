@@ -10,6 +10,12 @@ struct ParserOptions {
     bool lists_host_names = false;
 };
 
+inline constexpr auto limit_rows = std::to_array<CounterRow>({
+    limit_row("unseen.dns.name_length", "DNS flows had a name of over 1,025 bytes or 255 labels",
+              "only raw payload rules see the rest"),
+});
+using Limit = LimitIn<limit_rows>;
+
 ParserFactory make_parser_factory(ParserOptions options);
 
 // For a protocol that carries DNS: a message that belongs to no conversation. Null if it is faulty.

@@ -96,6 +96,7 @@ constinit const Protocol protocol{
     .frames = frame_names,
     .buffers = buffers,
     .keywords = keywords,
+    .limits = limit_rows,
     .record_settings = record_rows,
     .configure = configure,
     .make_recorder = make_recorder,

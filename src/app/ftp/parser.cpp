@@ -40,6 +40,7 @@ private:
         const auto& live = conversation.transactions;
         if (live.empty() || conversation.opened() - live.front()->id <= settings_.most_transactions)
             return &conversation.open<Exchange>();
+        conversation.hit(Limit{"max_tx"});
         if (Exchange* oldest = oldest_unanswered(conversation)) {
             oldest->raise("too_many_transactions");
             oldest->advance(to_client, message_complete);
@@ -65,7 +66,10 @@ private:
         for (const char c : name) exchange->name.append(to_upper(c));
         exchange->argument.append(argument);
         exchange->command_truncated = line.cut;
-        if (line.cut) exchange->raise("request_command_too_long");
+        if (line.cut) {
+            exchange->raise("request_command_too_long");
+            exchange->hit(Limit{"line_length"});
+        }
 
         if (verb.is("PORT")) {
             const auto target = parse_host_port(argument);
@@ -168,6 +172,7 @@ private:
         if (!full && !line.cut) return;
         exchange.reply_truncated = true;
         exchange.raise("response_command_too_long");
+        exchange.hit(line.cut ? Limit{"line_length"} : Limit{"reply_size"});
     }
 
     struct DataPort {

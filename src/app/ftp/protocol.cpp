@@ -122,6 +122,7 @@ constinit const Protocol protocol{
     .buffers = buffers,
     .keywords = keywords,
     .files_ready = {0, 0},  // it has none, but Suricata loads rules that ask for them
+    .limits = limit_rows,
     .settings = setting_rows,
     .record_settings = password_rows,
     .configure = configure,

@@ -14,6 +14,14 @@ bool holds_content(const Settings& settings, Direction direction) {
            (direction == Direction::to_server && settings.request_body.wanted);
 }
 
+// A body that nothing reads is no loss.
+void note_cut(Exchange& exchange, Direction direction) {
+    const Settings& settings = exchange.settings;
+    if (holds_content(settings, direction) || settings.bodies[direction].file.needs.digests.any())
+        exchange.hit(direction == Direction::to_server ? Limit{"request_body_limit"}
+                                                       : Limit{"response_body_limit"});
+}
+
 bool holds_too_much(const DecodingLedger& ledger, const DecompressionSettings& settings) {
     constexpr std::uint64_t bombs_in_call = 64, usual_ratio = 16;
     return ledger.held_of_call >
@@ -48,6 +56,7 @@ void BodyWriter::write(Memory& memory, Exchange& exchange, Bytes bytes, Decoding
         }
     }
     if (is_too_much || decoder_->is_bomb(settings.decompression)) {
+        exchange.hit(Limit{"compression_bomb"});
         exchange.raise("COMPRESSION_BOMB");
         if (++ledger.bombs == settings.decompression.most_bombs)
             exchange.raise("COMPRESSION_BOMB_LIMIT_REACHED");
@@ -109,6 +118,7 @@ void BodyWriter::start(Memory& memory, Exchange& exchange) {
 
 void BodyWriter::store(Memory& memory, Exchange& exchange, Bytes bytes) {
     if (stopped_ || bytes.empty()) return;
+    if (bytes.size() > room(exchange)) note_cut(exchange, direction_);
     // As in Suricata, it is the piece after the one that reaches the limit that ends a file.
     if (room(exchange) == 0) {
         stop_storing(exchange);

@@ -40,11 +40,13 @@ Owned<ContentDecoder> ContentDecoder::make(Memory& memory, Exchange& exchange,
     std::uint32_t lzma_layers = 0;
     for (Bytes name = take_coding_name(list); !name.empty(); name = take_coding_name(list)) {
         if (++layers > settings.most_layers) {
+            exchange.hit(Limit{"compression_layers"});
             exchange.raise("TOO_MANY_ENCODING_LAYERS");
             break;
         }
         const Coding coding = classify_coding(exchange, name);
         if (coding == Coding::lzma && ++lzma_layers > settings.most_lzma_layers) {
+            exchange.hit(Limit{"compression_layers"});
             if (settings.most_lzma_layers != 0) exchange.raise(too_many_lzma_layers[direction]);
             break;
         }
@@ -112,6 +114,7 @@ Bytes ContentDecoder::Layer::next(Exchange& exchange) {
                 fall_back();
                 continue;
             }
+            exchange.hit(Limit{"decompression"});
         }
         ended_ = status == Codec::Status::corrupt || status == Codec::Status::finished;
         if (ended_) codec_.reset();

@@ -2,6 +2,7 @@
 
 #include "app/http/events.h"
 #include "app/http/head.h"
+#include "app/http/limits.h"
 #include "app/http/settings.h"
 #include "app/http/syntax.h"
 #include "protocol/transaction.h"

@@ -97,6 +97,7 @@ FieldReader::Result FieldReader::read_lines(Exchange& exchange, Bytes& input, bo
         const std::size_t size = line ? line->size : input.size();
         const bool too_long = open_size_ + size > exchange.settings.longest_line;
         if ((too_long && (was_buffered || !line)) || offset > largest_head) {
+            exchange.hit(Limit{"line_length"});
             exchange.raise(field_too_long[direction_]);
             return Result::failed;
         }
@@ -201,6 +202,7 @@ bool FieldReader::store(Exchange& exchange, const Head::Field& field) {
     Head::Field* const earlier = head.namesake(name, field.key);
     if (earlier == nullptr) [[likely]] {
         if (head.fields().size() > exchange.settings.most_fields) {
+            exchange.hit(Limit{"fields"});
             exchange.raise(too_many_fields[direction_]);
             return false;
         }
@@ -210,7 +212,10 @@ bool FieldReader::store(Exchange& exchange, const Head::Field& field) {
 
     exchange.raise(repeated_field[direction_]);
     if (std::exchange(earlier->repeated, true)) {
-        if (repetitions_ == most_repetitions) return true;
+        if (repetitions_ == most_repetitions) {
+            exchange.hit(Limit{"repeated_fields"});
+            return true;
+        }
         ++repetitions_;
     }
     if (equals_nocase(name, "Content-Length")) {

@@ -6,8 +6,6 @@ namespace hornbill::http {
 
 namespace {
 
-constexpr std::size_t longest_file_name = 4096;
-
 void read_content_range(Exchange& exchange, File& file, RangeJoiner& ranges) {
     const std::optional<Bytes> field = exchange.response.head.value("Content-Range");
     if (!field) return;
@@ -22,7 +20,7 @@ void read_content_range(Exchange& exchange, File& file, RangeJoiner& ranges) {
 }  // namespace
 
 File& open_file(Exchange& exchange, Direction direction, Bytes name) {
-    if (name.size() > longest_file_name) exchange.raise("FILE_NAME_TOO_LONG");
+    if (name.size() > File::longest_name) exchange.raise("FILE_NAME_TOO_LONG");
     return exchange.open_file(direction, name, exchange.settings.bodies[direction].file);
 }
 

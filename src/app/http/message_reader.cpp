@@ -162,6 +162,7 @@ MessageReader::Outcome MessageReader::start_message(Pass& pass) {
 Exchange* MessageReader::open_exchange(Conversation& conversation) const {
     if (conversation.transactions.size() < session_.settings.most_transactions)
         return &conversation.open<Exchange>(session_.settings);
+    conversation.hit(Limit{"max_tx"});
     if (auto* const latest = conversation.find<Exchange>(conversation.opened() - 1))
         latest->raise_for_rules("UNKNOWN_ERROR");
     return nullptr;
@@ -184,6 +185,7 @@ MessageReader::Outcome MessageReader::await_line(Pass& pass) const {
 }
 
 MessageReader::Outcome MessageReader::refuse_long_line(Pass& pass) const {
+    pass.exchange->hit(Limit{"line_length"});
     pass.exchange->raise(line_too_long[direction_]);
     return Outcome::fail;
 }

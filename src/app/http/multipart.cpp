@@ -21,7 +21,7 @@ std::size_t find_delimiter(Bytes input, Bytes delimiter) {
 
 }  // namespace
 
-Owned<MultipartReader> MultipartReader::make(Memory& memory, const Exchange& exchange) {
+Owned<MultipartReader> MultipartReader::make(Memory& memory, Exchange& exchange) {
     const Bytes parameters =
         cut(exchange.request.head.value("Content-Type").value_or(""), ';').after;
     if (parameters.empty()) return nullptr;
@@ -29,8 +29,9 @@ Owned<MultipartReader> MultipartReader::make(Memory& memory, const Exchange& exc
     if (!mime::append_parameter(reader->delimiter_, parameters, "boundary",
                                 mime::Backslashes::dropped))
         return nullptr;
-    if (reader->boundary().size() > longest_boundary + 2) return nullptr;
-    return reader;
+    if (reader->boundary().size() <= longest_boundary + 2) return reader;
+    exchange.hit(Limit{"uploads"});
+    return nullptr;
 }
 
 void MultipartReader::write(Exchange& exchange, Bytes bytes) {
@@ -102,6 +103,7 @@ void MultipartReader::open_upload(Exchange& exchange) {
     if (exchange.files.size() < most_uploads) {
         open_file(exchange, Direction::to_server, name.view());
     } else {
+        exchange.hit(Limit{"uploads"});
         exchange.raise("MULTIPART_GENERIC_ERROR");
     }
 }

@@ -11,7 +11,7 @@ public:
         : delimiter_{memory, "\r\n--"}, unread_{memory}, disposition_{memory} {}
 
     // Null unless the request's Content-Type names a boundary.
-    static Owned<MultipartReader> make(Memory& memory, const Exchange& exchange);
+    static Owned<MultipartReader> make(Memory& memory, Exchange& exchange);
 
     void write(Exchange& exchange, Bytes bytes);
 

@@ -116,6 +116,7 @@ constexpr Protocol protocol{
     .buffers = buffers,
     .keywords = keywords,
     .files_ready = {stage::body, stage::body},
+    .limits = limit_rows,
     .settings = setting_rows,
     .record_settings = record_rows,
     .configure = configure,

@@ -1,4 +1,5 @@
 #include "app/http/range_joiner.h"
+#include "app/http/limits.h"
 
 #include <algorithm>
 
@@ -26,18 +27,19 @@ BodyRange::BodyRange(Bytes field) {
     }
 }
 
-void RangeJoiner::begin(const Transaction& transaction, Bytes host, Bytes name,
-                        const BodyRange& range) {
+void RangeJoiner::begin(Transaction& transaction, Bytes host, Bytes name, const BodyRange& range) {
+    if (range.file_size > limit_ || parts_.size() == most_parts) transaction.hit(Limit{"ranges"});
     if (range.file_size > limit_) return;
     if (parts_.size() == most_parts) parts_.pop_front();
     Memory& memory = *parts_.get_allocator().resource();
     parts_.push_back({transaction.id, {memory, host}, {memory, name}, range, ByteBuffer{memory}});
 }
 
-void RangeJoiner::append(const Transaction& transaction, Bytes bytes) {
+void RangeJoiner::append(Transaction& transaction, Bytes bytes) {
     const auto part = find_part(transaction);
     if (part == parts_.end()) return;
     bytes = first(bytes, part->range.size() - part->content.size());
+    if (held() + bytes.size() > limit_) transaction.hit(Limit{"ranges"});
     while (held() + bytes.size() > limit_ && !wholes_.empty()) wholes_.pop_front();
     if (held() + bytes.size() > limit_) {
         parts_.erase(part);
@@ -49,7 +51,7 @@ void RangeJoiner::append(const Transaction& transaction, Bytes bytes) {
 void RangeJoiner::end(Transaction& transaction, const File::Settings& settings) {
     const auto part = find_part(transaction);
     if (part == parts_.end()) return;
-    const auto whole = whole_for(*part);
+    const auto whole = whole_for(*part, transaction);
     whole->size = std::max(whole->size, part->range.file_size);
     whole->content.add(part->range.first, part->content.view());
     parts_.erase(part);
@@ -65,12 +67,16 @@ std::pmr::list<RangeJoiner::Part>::iterator RangeJoiner::find_part(const Transac
     return std::ranges::find(parts_, transaction.id, &Part::transaction);
 }
 
-std::pmr::list<RangeJoiner::Whole>::iterator RangeJoiner::whole_for(Part& part) {
+std::pmr::list<RangeJoiner::Whole>::iterator RangeJoiner::whole_for(Part& part,
+                                                                    Transaction& transaction) {
     const auto found = std::ranges::find_if(wholes_, [&](const Whole& whole) {
         return whole.host.view() == part.host.view() && whole.name.view() == part.name.view();
     });
     if (found != wholes_.end()) return found;
-    if (wholes_.size() == most_wholes) wholes_.pop_front();
+    if (wholes_.size() == most_wholes) {
+        transaction.hit(Limit{"ranges"});
+        wholes_.pop_front();
+    }
     return wholes_.insert(wholes_.end(), {std::move(part.host), std::move(part.name), 0,
                                           ScatteredBytes{part.content.memory()}});
 }

@@ -33,9 +33,9 @@ public:
         : wholes_{&memory}, parts_{&memory}, limit_{std::min(limit, highest_limit)} {}
 
     // The transaction's response is a `partial` range of the file that the host has by this name.
-    void begin(const Transaction& transaction, Bytes host, Bytes name, const BodyRange& range);
+    void begin(Transaction& transaction, Bytes host, Bytes name, const BodyRange& range);
     // These do nothing for any other transaction.
-    void append(const Transaction& transaction, Bytes bytes);
+    void append(Transaction& transaction, Bytes bytes);
     // The bytes so far are all that is known of the range.
     void end(Transaction& transaction, const File::Settings& settings);
 
@@ -54,7 +54,7 @@ private:
     };
 
     std::pmr::list<Part>::iterator find_part(const Transaction& transaction);
-    std::pmr::list<Whole>::iterator whole_for(Part& part);
+    std::pmr::list<Whole>::iterator whole_for(Part& part, Transaction& transaction);
     std::size_t held() const;
 
     // The oldest come first, and give way to new ones.

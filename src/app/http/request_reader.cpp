@@ -150,7 +150,10 @@ MessageReader::Outcome RequestReader::read_aftermath(Pass& pass) {
 MessageReader::Outcome RequestReader::await_tunnel(Pass& pass) {
     if (pass.exchange->progress.to_client <= stage::line) {
         skip_surplus_line_ends(pass);
-        if (pass.input.size() > most_early_tunnel_bytes) use(pass, pass.input.size());
+        if (pass.input.size() > most_early_tunnel_bytes) {
+            pass.exchange->hit(Limit{"early_tunnel_data"});
+            use(pass, pass.input.size());
+        }
         return Outcome::wait;
     }
     const std::uint16_t status = pass.exchange->response.status_number;

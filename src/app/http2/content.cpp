@@ -169,6 +169,7 @@ void ContentReader::decode(Stream& stream, Direction direction, Bytes data) {
         return;
     }
     // From here on rules see the bytes as they are, in case they only claim to be compressed.
+    if (!side.codec || side.file->size() > 0) stream.hit(Limit{"decompression"});
     stream.raise("failed_decompression");
     stop_decoding(side);
     if (side.file->size() == 0) store(stream, direction, data);
@@ -186,6 +187,7 @@ bool ContentReader::claims_too_much() const {
 }
 
 void ContentReader::defuse(Stream& stream, Direction direction) {
+    stream.hit(Limit{"compression_bomb"});
     stream.raise("compression_bomb");
     abandon(stream, direction);
 }
@@ -207,6 +209,7 @@ void ContentReader::store(Stream& stream, Direction direction, Bytes bytes) {
     if (side.dns_bytes->size() + bytes.size() <= longest_dns_message) {
         side.dns_bytes->append(bytes);
     } else {
+        stream.hit(Limit{"dns_length"});
         stream.raise(dns_too_long[direction]);
         side.dns_bytes.reset();
     }

@@ -74,7 +74,7 @@ FieldDecoder::FieldDecoder(Memory& memory, const Settings& settings)
       inflater_{nullptr, nghttp2_hd_inflate_del},
       credit_{settings.bomb_size} {}
 
-Events FieldDecoder::decode(Bytes block, FieldList& fields) {
+Events FieldDecoder::decode(Bytes block, FieldList& fields, LimitsHit& limits) {
     Events events;
     for (Cursor in{block}; !in.empty();) {
         const std::optional<Representation> next = take_representation(in);
@@ -87,9 +87,11 @@ Events FieldDecoder::decode(Bytes block, FieldList& fields) {
         } else {
             credit_ =
                 std::min(credit_, settings_.bomb_size) + (credit_per_byte * next->bytes.size());
-            read(*next, fields, events);
+            read(*next, fields, events, limits);
         }
     }
+    if (events.has("compression_bomb") || events.has("reassembly_limit_reached"))
+        limits.add(Limit{"header_size"});
     return events;
 }
 
@@ -125,12 +127,14 @@ std::optional<FieldDecoder::Representation> FieldDecoder::take_representation(Cu
     return in.overrun() && !taken.overflows() ? std::nullopt : std::optional{taken};
 }
 
-void FieldDecoder::read(const Representation& representation, FieldList& fields, Events& events) {
+void FieldDecoder::read(const Representation& representation, FieldList& fields, Events& events,
+                        LimitsHit& limits) {
     const auto refuse = [&](Kind kind) {
         events.raise("invalid_header");
         remark(fields, kind);
     };
     if (representation.form == Representation::Form::size_update) {
+        if (representation.number > settings_.largest_table) limits.add(Limit{"table_size"});
         resize_table(representation.number);
         remark(fields, Kind::size_update, representation.number);
     } else if (representation.form == Representation::Form::indexed && representation.number == 0) {
@@ -138,6 +142,7 @@ void FieldDecoder::read(const Representation& representation, FieldList& fields,
     } else if (representation.number > nghttp2_hd_inflate_get_num_table_entries(inflater())) {
         refuse(Kind::unknown_index);
     } else if (representation.longest_string > longest_string) {
+        limits.add(Limit{"header_size"});
         refuse(Kind::garbled);
     } else {
         nghttp2_nv pair{};

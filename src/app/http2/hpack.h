@@ -19,7 +19,7 @@ public:
     FieldDecoder(const FieldDecoder&) = delete;
     FieldDecoder& operator=(const FieldDecoder&) = delete;
 
-    Events decode(Bytes block, FieldList& fields);
+    Events decode(Bytes block, FieldList& fields, LimitsHit& limits);
     // The receiver has offered a table of this size.
     void allow_table(std::uint64_t size);
     // Blocks were lost. Entries are numbered from the newest, so those that come later still count.
@@ -29,7 +29,8 @@ private:
     struct Representation;
 
     static std::optional<Representation> take_representation(Cursor& in);
-    void read(const Representation& representation, FieldList& fields, Events& events);
+    void read(const Representation& representation, FieldList& fields, Events& events,
+              LimitsHit& limits);
     void keep(const FieldList::Field& field, FieldList& fields, Events& events);
     void remark(FieldList& fields, FieldList::Remark::Kind kind, std::uint64_t size = 0) const;
     bool has_room(const FieldList& fields, std::size_t weight) const;

@@ -70,6 +70,7 @@ public:
                 // Many of them are closed, and the engine frees those before the next packet.
                 conversation.find<Stream>(conversation.transactions.back()->id)
                     ->raise("too_many_streams");
+                if (!settings_.can_wait) conversation.hit(EngineLimit{"transaction_limit"});
                 parsed.failed = !settings_.can_wait;
                 break;
             }
@@ -265,7 +266,11 @@ private:
     void add_signal(Stream& stream, Direction direction, Signal::Kind kind, std::uint32_t value,
                     std::uint16_t setting = 0) const {
         PoolVector<Signal>& signals = stream.sides[direction].signals;
-        if (signals.size() < settings_.most_frames) signals.push_back({kind, setting, value});
+        if (signals.size() < settings_.most_frames) {
+            signals.push_back({kind, setting, value});
+        } else {
+            stream.hit(Limit{"max_frames"});
+        }
     }
 
     void read_control_frame(Call& call, Stream& stream, const FrameHeader& header, Cursor in) {
@@ -341,6 +346,7 @@ private:
         if (header.carries_fields()) {
             const std::size_t room = settings_.longest_block - sender.block.bytes.size();
             sender.block.bytes.append(first(content, room));
+            if (content.size() > room) call.conversation.hit(Limit{"header_size"});
             if (content.size() > room && stream != nullptr)
                 stream->raise("reassembly_limit_reached");
             if (sender.left == 0 && header.has(Flag::end_headers)) end_block(call);
@@ -372,7 +378,8 @@ private:
         FieldList unread{call.conversation.memory()};
         FieldList& fields = stream != nullptr ? stream->sides[call.direction].fields : unread;
         const std::size_t first_new = fields.size();
-        const Events events = call.sender.decoder.decode(block.bytes.view(), fields);
+        const Events events =
+            call.sender.decoder.decode(block.bytes.view(), fields, call.conversation.limits_hit);
         block.bytes.release();
         block.is_open = false;
         if (stream == nullptr) return;

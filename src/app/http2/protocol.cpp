@@ -57,6 +57,7 @@ constexpr Protocol plain{
     .buffers = buffers,
     .keywords = keywords,
     .files_ready = {stage::client_data, stage::server_data},
+    .limits = limit_rows,
     .settings = setting_rows,
     .record_settings = http::disclosure_rows,
     .configure = configure,

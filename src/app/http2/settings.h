@@ -27,4 +27,28 @@ inline constexpr auto setting_rows = table_of<Settings>({
      "The size from which a body that inflates greatly is cut"},
 });
 
+inline constexpr auto limit_rows = std::to_array<CounterRow>({
+    limit_row("unseen.http2.max_streams",
+              "HTTP/2 flows had too many open streams, and the oldest was closed",
+              "raise app-layer.protocols.http2.max-streams, up to 3,072"),
+    limit_row("unseen.http2.max_frames",
+              "HTTP/2 flows had too many frames in a stream for rules to see all",
+              "raise app-layer.protocols.http2.max-frames"),
+    limit_row("unseen.http2.header_size",
+              "HTTP/2 flows had header fields that were too large to keep",
+              "raise app-layer.protocols.http2.max-reassembly-size; one field may have 64 KiB"),
+    limit_row("unseen.http2.table_size",
+              "HTTP/2 flows had too large an HPACK table, and may lack fields",
+              "raise app-layer.protocols.http2.max-table-size"),
+    limit_row("unseen.http2.compression_bomb",
+              "HTTP/2 flows had bodies that inflated too much, and were cut",
+              "raise app-layer.protocols.http2.compression-bomb-limit"),
+    limit_row("unseen.http2.decompression",
+              "HTTP/2 flows had bodies that were damaged, or over 128 to decompress at once",
+              "the rest was inspected as it was sent"),
+    limit_row("unseen.http2.dns_length", "HTTP/2 flows had DNS messages of over 65,535 bytes",
+              "only file.data has them"),
+});
+using Limit = LimitIn<limit_rows>;
+
 }  // namespace hornbill::http2

@@ -37,8 +37,10 @@ Stream& StreamTable::find_or_open(Conversation& conversation, std::uint32_t numb
         add_remnant(conversation, stream);
     } else {
         if (open_.size() >= most_streams_)
-            if (Stream* const oldest = close_oldest(conversation, open_))
+            if (Stream* const oldest = close_oldest(conversation, open_)) {
                 oldest->raise("too_many_streams");
+                conversation.hit(Limit{"max_streams"});
+            }
         open_.insert(stream.id);
     }
     ids_[number % 2][number] = stream.id;

@@ -36,8 +36,10 @@ private:
         if (in.overrun()) return Extent::needs(length_size);
         if (size <= longest_message) return Extent::of(length_size + size);
         // Its length alone is read, which is an event.
-        if (starts_like_message(in.rest()))
+        if (starts_like_message(in.rest())) {
+            conversation.hit(Limit{"message_length"});
             return Extent::with_tail(length_size, std::uint64_t{length_size} + size);
+        }
         if (in.remaining() < longest_signature) return Extent::needs(bytes.size() + 1);
         blame_newest(conversation, Event{"malformed_data"});
         return Extent::invalid();

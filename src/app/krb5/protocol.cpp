@@ -84,6 +84,7 @@ constinit const Protocol protocol{
     .events = event_names,
     .buffers = buffers,
     .keywords = keywords,
+    .limits = limit_rows,
     .configure = configure,
     .make_recorder = make_plain_recorder<describe>,
     .make_describer = make_plain_describer<describe>,

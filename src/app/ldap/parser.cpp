@@ -68,6 +68,7 @@ private:
         if (in.overrun()) return Extent::needs(bytes.size() + 1);
         const std::size_t size = bytes.size() - in.remaining() + *header->length;
         if (*header->length > longest_message) {
+            conversation.hit(Limit{"message_length"});
             blame_newest(conversation, Event{"invalid_data"});
             return Extent::with_tail(0, size);
         }
@@ -114,6 +115,7 @@ private:
                 held.drop_front(held.size() - start.size());
                 return true;
             }
+            if (in.overrun()) conversation.hit(Limit{"message_length"});
             std::optional<Message> message =
                 in.overrun() ? std::nullopt
                              : Message::read(conversation.memory(),
@@ -144,6 +146,7 @@ private:
     Exchange* open_exchange(Conversation& conversation) const {
         if (conversation.transactions.size() <= options_.most_exchanges)
             return &conversation.open<Exchange>();
+        conversation.hit(Limit{"max_tx"});
         for (const Owned<Transaction>& transaction : conversation.transactions) {
             auto& exchange = static_cast<Exchange&>(*transaction);
             if (exchange.is_open()) exchange.raise(Event{"too_many_transactions"});
@@ -187,6 +190,7 @@ private:
         if (exchange.responses.size() >= options_.most_responses ||
             exchange.response_bytes >= longest_message) {
             exchange.raise(Event{"too_many_responses"});
+            exchange.hit(Limit{"responses"});
             return;
         }
         exchange.response_bytes += response.wire.size();

@@ -47,6 +47,7 @@ constinit const Protocol protocol{
     .events = dns::event_names,
     .frames = dns::frame_names,
     .buffers = buffers,
+    .limits = dns::limit_rows,
     .configure = configure,
     .make_recorder = make_recorder,
     .make_describer = make_describer,

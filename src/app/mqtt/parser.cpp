@@ -44,8 +44,9 @@ private:
         }
         const std::size_t header_size = bytes.size() - in.remaining();
         const std::size_t size = header_size + header->body_size;
-        return Extent::with_tail(header->body_size > settings_.longest_body ? header_size : size,
-                                 size);
+        if (header->body_size <= settings_.longest_body) return Extent::of(size);
+        conversation.hit(Limit{"message_length"});
+        return Extent::with_tail(header_size, size);
     }
 
     // Almost any two bytes could be a header, so the message must also be whole and make sense.
@@ -85,6 +86,7 @@ private:
     Exchange& open(Conversation& conversation, Direction direction, Message message) {
         if (auto* given_up = limit_.make_room<Exchange>(conversation)) {
             given_up->raise(Event{"too_many_transactions"});
+            conversation.hit(Limit{"max_tx"});
             waiting_.erase({pairing_key(given_up->messages[0]), given_up->id});
         }
         auto& exchange = conversation.open<Exchange>(direction, version_);
@@ -131,11 +133,13 @@ private:
         const std::size_t most = message.header.type == Type::subscribe
                                      ? settings_.most_subscribe_topics
                                      : settings_.most_unsubscribe_topics;
-        for (Cursor in{message.topic_filters}; exchange.topics.size() < most;) {
+        Cursor in{message.topic_filters};
+        while (exchange.topics.size() < most) {
             const std::optional<TopicFilter> filter = TopicFilter::read(in, message.header.type);
-            if (!filter) break;
+            if (!filter) return;
             exchange.topics.push_back(filter->topic);
         }
+        if (most > 0 && !in.empty()) exchange.hit(Limit{"topics"});
     }
 
     // Moves an acknowledgement into the oldest exchange that waits for it, if there is one.
@@ -153,6 +157,7 @@ private:
             exchange->messages.push_back(std::move(message));
         } else {
             exchange->raise(Event{"too_many_messages"});
+            exchange->hit(Limit{"messages"});
         }
         if (is_last) exchange->complete();
         connected_ = connected_ || type == Type::connack;

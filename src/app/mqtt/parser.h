@@ -27,6 +27,20 @@ inline constexpr auto setting_rows = table_of<ParserSettings>({
      "Topics of an UNSUBSCRIBE that rules see; 0 is all"},
 });
 
+inline constexpr auto limit_rows = std::to_array<CounterRow>({
+    limit_row("unseen.mqtt.max_tx",
+              "MQTT flows had too many open transactions, and the oldest was given up",
+              "raise app-layer.protocols.mqtt.max-tx"),
+    limit_row("unseen.mqtt.message_length", "MQTT flows had messages that were too long to parse",
+              "raise app-layer.protocols.mqtt.max-msg-length"),
+    limit_row("unseen.mqtt.messages", "MQTT flows had too many messages in one transaction",
+              "raise app-layer.protocols.mqtt.max-messages"),
+    limit_row("unseen.mqtt.topics", "MQTT flows had more topics in a message than rules see",
+              "raise app-layer.protocols.mqtt.subscribe-topic-match-limit or "
+              "unsubscribe-topic-match-limit"),
+});
+using Limit = LimitIn<limit_rows>;
+
 ParserFactory configure(const Setting& section, const Demand& demand);
 
 }  // namespace hornbill::mqtt

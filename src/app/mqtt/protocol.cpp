@@ -168,6 +168,7 @@ constinit const Protocol protocol{
     .frames = frame_names,
     .buffers = buffers,
     .keywords = keywords,
+    .limits = limit_rows,
     .settings = setting_rows,
     .record_settings = record_rows,
     .configure = configure,

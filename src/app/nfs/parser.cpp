@@ -63,6 +63,7 @@ private:
         const RecordMark mark = RecordMark::read(in);
         if (in.failed()) return Extent::needs(RecordMark::size);
         if (fragments_[direction].size() + mark.length > longest_message) {
+            conversation.hit(Limit{"message_length"});
             session(conversation).blame("malformed_data");
             return Extent::invalid();
         }

@@ -61,6 +61,7 @@ constinit const Protocol protocol{
     .frames = frame_names,
     .keywords = keywords,
     .files_ready = {0, 0},
+    .limits = limit_rows,
     .settings = setting_rows,
     .configure = configure,
     .make_recorder = make_recorder,

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "app/common/blame.h"
+#include "app/common/remember.h"
 
 namespace hornbill::nfs {
 namespace {
@@ -25,14 +26,14 @@ void complete(Exchange& exchange) {
 
 // A chunk that only repeats what the file has is left out. One that changes and extends it, that
 // cannot wait, or that ends the file before all has come, leaves a file that is not the real one.
-void begin_chunk(ChunkedFile& file, const Chunk& chunk) {
+void begin_chunk(Exchange& exchange, ChunkedFile& file, const Chunk& chunk) {
     using enum ChunkedFile::Admission;
     const std::uint64_t position = file.position();
     const ChunkedFile::Admission admission = file.begin(chunk.offset, chunk.size, waiting_chunks);
     const bool rewrites = chunk.offset < position && chunk.offset + chunk.size > position;
-    if (rewrites || (admission != accepted && admission != overlaps) ||
-        (chunk.is_last && chunk.offset > position))
-        file.truncate();
+    const bool is_refused = admission != accepted && admission != overlaps;
+    if (is_refused) exchange.hit(Limit{"queue"});
+    if (rewrites || is_refused || (chunk.is_last && chunk.offset > position)) file.truncate();
 }
 
 }  // namespace
@@ -50,7 +51,7 @@ void Session::await(PendingCall&& call) {
     const std::uint32_t xid = call.xid;
     if (const PendingCall* earlier = calls_.find(xid); earlier != nullptr && earlier->exchange)
         call.exchange = earlier->exchange;
-    calls_.put(xid, std::move(call));
+    remember(conversation_, Limit{"requests"}, calls_, xid, std::move(call));
 }
 
 void Session::blame(Event event) { blame_newest(conversation_, event); }
@@ -61,7 +62,9 @@ void Session::aim_at(PendingCall& call, Bytes handle) {
 }
 
 void Session::remember_name(Bytes handle, Bytes name) {
-    if (!handle.empty()) names_.put(Handle{handle}, ByteBuffer{conversation_.memory(), name});
+    if (!handle.empty())
+        remember(conversation_, Limit{"names"}, names_, Handle{handle},
+                 ByteBuffer{conversation_.memory(), name});
 }
 
 // Gives up the oldest open transaction. A write whose file has ended lacks nothing.
@@ -72,8 +75,10 @@ void Session::make_room() {
         [](const auto& transaction) { return as_exchange(*transaction).is_open(); });
     if (oldest == conversation_.transactions.end()) return;
     auto& exchange = static_cast<Exchange&>(**oldest);
-    if (!exchange.transfer || !exchange.transfer->last_xid)
+    if (!exchange.transfer || !exchange.transfer->last_xid) {
         exchange.raise(Event{"too_many_transactions"});
+        exchange.hit(Limit{"max_tx"});
+    }
     complete(exchange);
 }
 
@@ -156,9 +161,13 @@ void Session::add_chunk(const PendingCall& call, Chunk chunk) {
     if (chunk.is_last) transfer.last_xid = call.xid;
     // A file that is written anew from its start is another file.
     if (transfer.file && chunk.offset == 0 && transfer.file->position() > 0 &&
-        chunk.size > transfer.file->position() && exchange->files.size() < most_versions) {
-        transfer.file->truncate();
-        transfer.file.reset();
+        chunk.size > transfer.file->position()) {
+        if (exchange->files.size() < most_versions) {
+            transfer.file->truncate();
+            transfer.file.reset();
+        } else {
+            exchange->hit(Limit{"file_versions"});
+        }
     }
     // A lone chunk, such as each of a synchronous writer's, has no earlier ones to wait for.
     if (!transfer.file && chunk.is_last) transfer.is_piece = std::exchange(chunk.offset, 0) > 0;
@@ -166,7 +175,7 @@ void Session::add_chunk(const PendingCall& call, Chunk chunk) {
         transfer.file.emplace(conversation_.memory(),
                               exchange->open_file(direction, call.name.view(), options_.files));
     if (transfer.file) {
-        begin_chunk(*transfer.file, chunk);
+        begin_chunk(*exchange, *transfer.file, chunk);
         transfer.file->append(chunk.bytes);
     }
     // As in Suricata, no reply completes a write: unless the last of several chunks does, its

@@ -87,7 +87,10 @@ private:
             report(conversation, "invalid_length");
             return Extent::invalid();
         }
-        return Extent::with_tail(header.size + bytes_to_read(header.type, direction),
+        const std::size_t wanted = bytes_to_read(header.type, direction);
+        if (wanted == longest_body && header.body_size() > wanted)
+            conversation.hit(Limit{"message_length"});
+        return Extent::with_tail(header.size + wanted,
                                  std::uint64_t{header.size} + header.body_size());
     }
 
@@ -116,8 +119,10 @@ private:
     }
 
     Exchange& open(Conversation& conversation) {
-        if (auto* given_up = limit_.make_room<Exchange>(conversation))
+        if (auto* given_up = limit_.make_room<Exchange>(conversation)) {
             given_up->raise(Event{"too_many_transactions"});
+            conversation.hit(Limit{"max_tx"});
+        }
         return conversation.open<Exchange>();
     }
 

@@ -25,6 +25,7 @@ constinit const Protocol protocol{
     .stages = {request_stages, response_stages},
     .events = event_names,
     .buffers = buffers,
+    .limits = limit_rows,
     .settings = setting_rows,
     .record_settings = password_rows,
     .configure = configure,

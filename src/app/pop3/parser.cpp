@@ -80,6 +80,7 @@ public:
             const auto line = lines_[direction].next(after(bytes, used), longest_line);
             if (!line) return lines_[direction].wait(used);
             used += line->used;
+            if (line->cut) conversation.hit(Limit{"line_length"});
             if (!(direction == to_server ? read_command(conversation, line->text)
                                          : read_response(conversation, line->text)))
                 return Parsed::failure();
@@ -101,6 +102,7 @@ private:
     Exchange* open(Conversation& conversation) {
         if (conversation.transactions.size() <= settings_.most_transactions)
             return &conversation.open<Exchange>();
+        conversation.hit(Limit{"max_tx"});
         while (Exchange* exchange = oldest_unanswered(conversation)) {
             exchange->raise("too_many_transactions");
             exchange->advance(to_client, message_complete);
@@ -178,6 +180,7 @@ private:
             if (data.size() < most_data_lines && data.total_size() < most_data_bytes) {
                 data.add(line);
             } else {
+                exchange->hit(Limit{"response_size"});
                 exchange->raise("response_too_long");
             }
         }

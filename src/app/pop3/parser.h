@@ -15,6 +15,17 @@ inline constexpr auto setting_rows = table_of<Settings>({
      "In place of `stream.reassembly.depth`; 0 is no limit"},
 });
 
+inline constexpr auto limit_rows = std::to_array<CounterRow>({
+    limit_row("unseen.pop3.max_tx", "POP3 flows had too many open commands, which were given up",
+              "raise app-layer.protocols.pop3.max-tx"),
+    limit_row("unseen.pop3.line_length", "POP3 flows had a line of over 4,096 bytes",
+              "only raw payload rules see the rest"),
+    limit_row("unseen.pop3.response_size",
+              "POP3 flows had a response of over 16,384 lines or 256 KiB",
+              "only raw payload rules see the rest"),
+});
+using Limit = LimitIn<limit_rows>;
+
 ParserFactory configure(const Setting& section, const Demand& demand);
 
 }  // namespace hornbill::pop3

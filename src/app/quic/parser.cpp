@@ -102,6 +102,7 @@ private:
                     read_gquic_hello(data, packet);
                 } else if (!in.overrun() && !add_crypto(direction, offset, data)) {
                     packet.raise("crypto_frag_too_long");
+                    packet.hit(Limit{"hello_length"});
                 }
             } else if (type == frame::ack || type == frame::ack_with_ecn) {
                 skip_ack(in, type == frame::ack_with_ecn);

@@ -66,6 +66,7 @@ constinit const Protocol protocol{
     .stages = {request_stages, response_stages},
     .events = event_names,
     .buffers = buffers,
+    .limits = limit_rows,
     .configure = configure,
     .make_recorder = make_recorder,
     .make_describer = make_describer,

@@ -63,6 +63,7 @@ public:
         Cursor length{last(first(bytes, layout.fixed_size), layout.length_size)};
         const std::size_t text_size = layout.length_size == 1 ? length.u8() : length.be32();
         if (text_size > longest_text) {
+            conversation.hit(Limit{"text_length"});
             end(conversation, handshake, "malformed_message");
             return {.used = bytes.size()};
         }

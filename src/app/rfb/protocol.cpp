@@ -106,6 +106,7 @@ constinit const Protocol protocol{
     .frames = frame_names,
     .buffers = buffers,
     .keywords = keywords,
+    .limits = limit_rows,
     .configure = configure,
     .make_recorder = make_plain_recorder<write_handshake<true>>,
     .make_describer = make_plain_describer<write_handshake<false>>,

@@ -97,12 +97,15 @@ private:
             searched = bytes.size() - last(bytes, end_of_head.size() - 1).size();
             return Extent::needs(bytes.size() + 1);
         }
+        if (end == Bytes::npos && bytes.size() >= longest_head)
+            conversation.hit(Limit{"message_length"});
         const Bytes head = first(bytes, end);
         const std::optional<std::uint32_t> body_size = content_length(head);
         if (end == Bytes::npos || !body_size || !StartLine::read(head, direction)) {
             blame_newest(conversation, Event{"invalid_data"});
             return Extent::invalid();
         }
+        if (*body_size > longest_body) conversation.hit(Limit{"message_length"});
         searched = end;
         const std::size_t body_start = end + end_of_head.size();
         conversation.frames.begin(FrameType{"pdu"}, bytes, body_start + *body_size);

@@ -9,6 +9,12 @@ inline constexpr auto frame_names =
                                      "response.headers", "request.body", "response.body"});
 
 Recognition recognise(const Sample& sample);
+inline constexpr auto limit_rows = std::to_array<CounterRow>({
+    limit_row("unseen.sip.message_length", "SIP flows had a header or a body of over 64 KiB",
+              "only raw payload rules see the rest"),
+});
+using Limit = LimitIn<limit_rows>;
+
 ParserFactory configure(const Setting& section, const Demand& demand);
 
 }  // namespace hornbill::sip

@@ -106,6 +106,7 @@ constinit const Protocol protocol{
     .events = event_names,
     .frames = frame_names,
     .buffers = buffers,
+    .limits = limit_rows,
     .record_settings = password_rows,
     .configure = configure,
     .make_recorder = make_discreet_recorder<write_message<true>, write_message<false>>,

@@ -1,5 +1,6 @@
 #include "app/smb/pipes.h"
 
+#include "app/dcerpc/parser.h"
 #include "app/smb/commands.h"
 
 namespace hornbill::smb {
@@ -37,8 +38,8 @@ public:
         }
         if (bytes.empty()) return true;
         if (held) held->drop_front(held->size() - bytes.size());
-        state_.partial_pdus.put(key,
-                                held ? std::move(*held) : ByteBuffer{session_.memory(), bytes});
+        session_.remember(state_.partial_pdus, key,
+                          held ? std::move(*held) : ByteBuffer{session_.memory(), bytes});
         return true;
     }
 
@@ -76,8 +77,11 @@ private:
         call.parts.to_server.type = Type::request;
         // The response comes with that to the last fragment.
         exchange->header.message_id = header_.message_id;
-        if (request) call.parts.to_server.add_fragment(request->stub, state_.settings.largest_stub);
+        if (request &&
+            !call.parts.to_server.add_fragment(request->stub, state_.settings.largest_stub))
+            exchange->hit(Limit{"stub_size"});
         if (request && pdu.is_first) {
+            if (bindings_.has_forgotten()) exchange->hit(dcerpc::Limit{"interfaces"});
             call.context = request->context;
             call.opnum = request->opnum;
         }
@@ -104,7 +108,9 @@ private:
                 exchange->raise(Event{"malformed_data"});
                 return;
             }
-            part.add_fragment(after(pdu.body, Pdu::call_header_size), state_.settings.largest_stub);
+            if (!part.add_fragment(after(pdu.body, Pdu::call_header_size),
+                                   state_.settings.largest_stub))
+                exchange->hit(Limit{"stub_size"});
         }
         if (pdu.type > Type::highest) exchange->raise(Event{"malformed_data"});
         part.type = pdu.type;

@@ -115,6 +115,7 @@ constinit const Protocol protocol{
     .buffers = buffers,
     .keywords = keywords,
     .files_ready = {0, 0},
+    .limits = limit_rows,
     .settings = setting_rows,
     .record_settings = record_rows,
     .configure = configure,

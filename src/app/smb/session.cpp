@@ -16,6 +16,7 @@ bool is_matched_by_message_id(const Exchange& exchange) {
 
 bool Session::has_room() const {
     if (conversation.transactions.size() < state.settings.most_transactions) return true;
+    conversation.hit(Limit{"max_tx"});
     blame_newest("too_many_transactions");
     return false;
 }
@@ -76,15 +77,16 @@ void Session::blame_newest(Event event) const {
 void Session::connect_tree(Exchange& exchange, const Header& response) const {
     const auto& tree = std::get<TreeConnect>(exchange.details);
     exchange.header.tree = response.tree;
-    state.trees.put(tree_key(response), {ByteBuffer{memory(), tree.share.view()}, tree.is_pipe});
+    remember(state.trees, tree_key(response),
+             {ByteBuffer{memory(), tree.share.view()}, tree.is_pipe});
 }
 
 void Session::note_open_file(const Create& create) const {
     const Bytes name = create.name.view();
     const Bytes pipe = after(name, name.starts_with('\\') ? 1 : 0);
-    state.open_files.put(create.handle,
-                         {ByteBuffer{memory(), name},
-                          std::ranges::find(pipes_with_calls, pipe) != pipes_with_calls.end()});
+    remember(state.open_files, create.handle,
+             {ByteBuffer{memory(), name},
+              std::ranges::find(pipes_with_calls, pipe) != pipes_with_calls.end()});
 }
 
 ByteBuffer Session::name_of_file(const Handle& handle, Bytes if_unknown) const {
@@ -97,7 +99,7 @@ bool Session::carries_calls(const Handle& pipe, Bytes sent) const {
     if (file != nullptr && file->carries_calls) return true;
     const std::optional<dcerpc::Pdu> pdu = dcerpc::read_pdu(sent);
     if (!state.settings.rules_read_calls || !pdu || !pdu->is_plausible()) return false;
-    state.open_files.put(pipe, {name_of_file(pipe), true, pdu->type == dcerpc::Type::bind});
+    remember(state.open_files, pipe, {name_of_file(pipe), true, pdu->type == dcerpc::Type::bind});
     return true;
 }
 

@@ -1,6 +1,7 @@
 // What is remembered of a connection, and what both versions of SMB do with it.
 #pragma once
 
+#include "app/common/remember.h"
 #include "app/smb/events.h"
 #include "app/smb/exchange.h"
 #include "app/smb/settings.h"
@@ -101,6 +102,11 @@ public:
     void settle(Exchange& exchange, Status status) const;
     // Finds a request and settles it.
     Exchange* answer(const Header& response) const;
+    template <typename Key, typename Value>
+    void remember(LruMap<Key, Value>& cache, const std::type_identity_t<Key>& key,
+                  std::type_identity_t<Value> value) const {
+        hornbill::remember(conversation, Limit{"caches"}, cache, key, std::move(value));
+    }
     // For an event that has no exchange of its own.
     void blame_newest(Event event) const;
 

@@ -58,4 +58,21 @@ inline constexpr auto setting_rows = table_of<Settings>({
      "Unfinished DCERPC messages in a flow"},
 });
 
+inline constexpr auto limit_rows = std::to_array<CounterRow>({
+    limit_row("unseen.smb.max_tx", "SMB flows had too many open transactions, and parsing ended",
+              "raise app-layer.protocols.smb.max-tx"),
+    limit_row("unseen.smb.chunk_size",
+              "SMB flows had reads or writes that were too large to inspect",
+              "raise app-layer.protocols.smb.max-read-size or max-write-size"),
+    limit_row("unseen.smb.queue",
+              "SMB flows had too much of a file out of order, and it was truncated",
+              "raise app-layer.protocols.smb.max-read-queue-size or -cnt, or those for writes"),
+    limit_row("unseen.smb.stub_size", "SMB flows had DCERPC calls whose data was cut",
+              "raise app-layer.protocols.smb.dcerpc.max-stub-size"),
+    limit_row("unseen.smb.caches",
+              "SMB flows had too many files, shares or requests open, and the oldest was forgotten",
+              "raise app-layer.protocols.smb.max-guid-cache-size and the other sizes of caches"),
+});
+using Limit = LimitIn<limit_rows>;
+
 }  // namespace hornbill::smb

@@ -233,7 +233,7 @@ private:
         const Handle file = handle(in_);
         if (in_.overrun()) return false;
         close_file(session_, file, to_server);
-        state_.requested_handles.put(message_key(header_), file);
+        session_.remember(state_.requested_handles, message_key(header_), file);
         session_.open_request(header_);
         return true;
     }
@@ -262,7 +262,7 @@ private:
         in_.skip(10);  // the counts, Timeout, Remaining
         if (in_.overrun()) return;
         read.offset |= std::uint64_t{in_.le32()} << 32U;  // 0 if it is absent
-        state_.reads.put(message_key(header_), read);
+        session_.remember(state_.reads, message_key(header_), read);
     }
 
     void read_file_response() {
@@ -325,7 +325,7 @@ private:
         setup.skip(2);  // Subcommand
         const Handle pipe = handle(setup);
         if (setup.overrun() || data.empty() || !session_.carries_calls(pipe, data)) return true;
-        state_.requested_handles.put(message_key(header_), pipe);
+        session_.remember(state_.requested_handles, message_key(header_), pipe);
         feed_pipe(session_, header_, pipe, data);
         return true;
     }

@@ -206,10 +206,10 @@ private:
         const std::uint64_t offset = in_.le64();
         const Handle file = handle();
         if (in_.overrun()) return;
-        if (exceeds_limits(state_, to_client, size)) {
+        if (exceeds_limits(session_, to_client, size)) {
             session_.blame_newest("read_request_too_large");
         } else {
-            state_.reads.put(message_key(header_), {file, offset});
+            session_.remember(state_.reads, message_key(header_), {file, offset});
         }
     }
 

@@ -45,10 +45,12 @@ void report(const Session& session, ChunkedFile::Admission admission, Direction 
         case ChunkedFile::Admission::accepted: break;
         case ChunkedFile::Admission::overlaps: session.blame_newest("file_overlap"); break;
         case ChunkedFile::Admission::too_many_bytes:
+            session.conversation.hit(Limit{"queue"});
             session.blame_newest(is_write ? Event{"write_queue_size_exceeded"}
                                           : Event{"read_queue_size_exceeded"});
             break;
         case ChunkedFile::Admission::too_many_chunks:
+            session.conversation.hit(Limit{"queue"});
             session.blame_newest(is_write ? Event{"write_queue_cnt_exceeded"}
                                           : Event{"read_queue_cnt_exceeded"});
             break;
@@ -71,8 +73,8 @@ Destination destination_of(const Session& session, const Header& header, const H
     // The capture lacks the tree's connection, so the data has to tell.
     const std::optional<dcerpc::Pdu> pdu = dcerpc::read_pdu(data);
     if (!pdu || !pdu->is_plausible()) return Destination::file;
-    state.trees.put(tree_key(header), {ByteBuffer{session.memory()}, true});
-    state.open_files.put(handle, {session.name_of_file(handle), true});
+    session.remember(state.trees, tree_key(header), {ByteBuffer{session.memory()}, true});
+    session.remember(state.open_files, handle, {session.name_of_file(handle), true});
     return Destination::calls;
 }
 
@@ -96,16 +98,18 @@ std::pair<std::uint64_t, std::uint64_t> advance(Sink& sink, std::uint64_t size) 
 
 }  // namespace
 
-bool exceeds_limits(const State& state, Direction direction, std::uint64_t size) {
+bool exceeds_limits(const Session& session, Direction direction, std::uint64_t size) {
     const auto exceeds = [&](std::uint64_t limit) { return limit != 0 && size > limit; };
-    return exceeds(state.agreement.largest_chunk[direction]) ||
-           exceeds(state.settings.largest_chunk(direction));
+    if (exceeds(session.state.agreement.largest_chunk[direction])) return true;
+    if (!exceeds(session.state.settings.largest_chunk(direction))) return false;
+    session.conversation.hit(Limit{"chunk_size"});
+    return true;
 }
 
 bool admit(const Session& session, const Message& message, const Chunk& chunk) {
     const Direction direction = message.header.direction;
     if ((chunk.size == 0 || chunk.start + chunk.size <= message.bytes.size() + message.tail) &&
-        !exceeds_limits(session.state, direction, chunk.size))
+        !exceeds_limits(session, direction, chunk.size))
         return true;
     session.blame_newest(direction == to_server ? Event{"write_request_too_large"}
                                                 : Event{"read_response_too_large"});

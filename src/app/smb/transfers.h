@@ -14,7 +14,7 @@ struct Chunk {
 // Whether the chunk lies in its message, and is within the configured and the negotiated limit.
 // If not, this raises the event.
 bool admit(const Session& session, const Message& message, const Chunk& chunk);
-bool exceeds_limits(const State& state, Direction direction, std::uint64_t size);
+bool exceeds_limits(const Session& session, Direction direction, std::uint64_t size);
 
 void begin_chunk(const Session& session, const Message& message, const Chunk& chunk);
 void continue_chunk(const Session& session, Direction direction, Bytes tail);

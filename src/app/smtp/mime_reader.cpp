@@ -133,7 +133,10 @@ void MimeReader::read_header_text(Delivery& delivery, Bytes text, bool starts_li
             delivery.raise("MIME_LONG_HEADER_VALUE");
     }
     const std::size_t room = longest_field - field_.size();
-    if (text.size() > room) delivery.raise("TRUNCATED_LINE");
+    if (text.size() > room) {
+        delivery.raise("TRUNCATED_LINE");
+        delivery.hit(Limit{"line_length"});
+    }
     field_.append(first(text, room));
 }
 
@@ -171,6 +174,7 @@ void MimeReader::read_content_type(Delivery& delivery, Bytes value) {
     if (boundaries_.size() < most_boundaries) {
         boundaries_.push_back(std::move(boundary));
     } else {
+        delivery.hit(Limit{"mime_parts"});
         delivery.raise("MIME_PARSE_FAILED");
     }
 }
@@ -191,7 +195,10 @@ void MimeReader::publish_top_header(Delivery& delivery) {
 void MimeReader::end_header(Delivery& delivery) {
     end_field(delivery);
     publish_top_header(delivery);
-    if (file_name_.size() > longest_file_name) delivery.raise("MIME_LONG_FILENAME");
+    if (file_name_.size() > longest_file_name) {
+        delivery.raise("MIME_LONG_FILENAME");
+        delivery.hit(CommonLimit{"file_name_length"});
+    }
     file_name_.truncate(longest_file_name);
     if (!file_name_.empty()) delivery.add_to(delivery.mail->attachments, file_name_.view());
     if (part_.content == Content::message && part_.encoding != Encoding::base64) {
@@ -204,6 +211,7 @@ void MimeReader::end_header(Delivery& delivery) {
     if (part_.is_file) {
         delivery.open_file(Direction::to_server, file_name_.view(), settings_.files);
     } else {
+        delivery.hit(Limit{"mime_parts"});
         delivery.raise("MIME_PARSE_FAILED");
     }
 }

@@ -124,6 +124,7 @@ private:
                                               Bytes bytes, FrameName frame) {
         LineReader& reader = lines_[direction];
         const auto line = reader.next(bytes, longest_line);
+        if (line && line->cut) conversation.hit(Limit{"line_length"});
         const Bytes from = after(bytes, reader.passed_over());
         if (!from.empty()) conversation.frames.begin(frame, from, std::nullopt);
         if (line) conversation.frames.end(frame, after(bytes, line->used));
@@ -139,7 +140,10 @@ private:
             if (reset_pending_) complete(*delivery);
             if (!is_complete(*delivery)) return delivery;
         }
-        if (conversation.transactions.size() > settings_.most_transactions) return nullptr;
+        if (conversation.transactions.size() > settings_.most_transactions) {
+            conversation.hit(Limit{"max_tx"});
+            return nullptr;
+        }
         delivery = &conversation.open<Delivery>();
         if (helo_) delivery->helo.emplace(conversation.memory(), helo_->view());
         mime_.reset();
@@ -153,8 +157,7 @@ private:
         // After a mail has ended there is nothing to reset.
         if (verb == Verb::rset && conversation.opened() > 0 && current(conversation) == nullptr) {
             conversation.requests.inspect_stream.to_server = true;
-            unanswered_.push_back(Verb::other);
-            return unanswered_.size() <= most_unanswered;
+            return await_reply(conversation.limits_hit, Verb::other);
         }
         Delivery* delivery = delivery_for(conversation, verb);
         if (delivery == nullptr) return false;
@@ -202,7 +205,12 @@ private:
         if (!unanswered_.empty() &&
             (unanswered_.back() == Verb::data || unanswered_.back() == Verb::starttls))
             delivery.raise("INVALID_PIPELINED_SEQUENCE");
+        return await_reply(*delivery.notes.limits_hit, verb);
+    }
+
+    bool await_reply(LimitsHit& limits, Verb verb) {
         unanswered_.push_back(verb);
+        if (unanswered_.size() > most_unanswered) limits.add(Limit{"unanswered_commands"});
         return unanswered_.size() <= most_unanswered;
     }
 

@@ -74,6 +74,7 @@ constinit const Protocol protocol{
     .frames = frame_names,
     .buffers = buffers,
     .files_ready = at_once,
+    .limits = limit_rows,
     .settings = setting_rows,
     .record_settings = record_rows,
     .configure = configure,

@@ -53,4 +53,22 @@ inline constexpr auto setting_rows = table_of<Settings>({
 
 Settings read_settings(const Setting& section, const Demand& demand);
 
+inline constexpr auto limit_rows = std::to_array<CounterRow>({
+    limit_row("unseen.smtp.max_tx", "SMTP flows had too many open transactions, and parsing ended",
+              "raise app-layer.protocols.smtp.max-tx"),
+    limit_row("unseen.smtp.unanswered_commands",
+              "SMTP flows had over 65,535 unanswered commands, and parsing ended",
+              "only raw payload rules see the rest"),
+    limit_row("unseen.smtp.line_length",
+              "SMTP flows had a line of over 4,096 bytes, or a header field of over 32 KiB",
+              "only raw payload rules see the rest"),
+    limit_row("unseen.smtp.mime_parts",
+              "SMTP flows had mails with parts over 32 deep, or with over 1,024 files",
+              "only raw payload rules see the rest"),
+    limit_row("unseen.smtp.list_size",
+              "SMTP flows had over 4,096, or 256 KiB of, recipients, URLs or the like in a mail",
+              "only raw payload rules see the rest"),
+});
+using Limit = LimitIn<limit_rows>;
+
 }  // namespace hornbill::smtp

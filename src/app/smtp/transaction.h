@@ -5,6 +5,7 @@
 #include <string_view>
 
 #include "app/common/byte_list.h"
+#include "app/smtp/settings.h"
 #include "codec/digests.h"
 #include "protocol/transaction.h"
 
@@ -111,6 +112,7 @@ struct Delivery final : Transaction {
         if (list.size() < most_items && list.total_size() + item.size() <= most_bytes) {
             list.add(item);
         } else {
+            hit(Limit{"list_size"});
             raise("UNPARSABLE_CONTENT");
         }
     }

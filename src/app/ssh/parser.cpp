@@ -116,7 +116,10 @@ private:
                 return skip_notice(call, bytes);
             if (!has_ended && line.size() < banner_limit) return {.needed = bytes.size() + 1};
             if (!read_banner(call.peer, line)) return call.fail("invalid_banner");
-            if (line.size() >= banner_limit) call.session.raise(Event{"long_banner"});
+            if (line.size() >= banner_limit) {
+                call.session.raise(Event{"long_banner"});
+                call.session.hit(Limit{"banner_length"});
+            }
         }
         if (!has_ended) {
             call.peer.phase = Peer::Phase::rest_of_long_banner;
@@ -149,6 +152,7 @@ private:
         if (number == key_exchange_init && settings_.hassh == Toggle::on) {
             if (size - header_size > longest_key_exchange) {
                 call.session.raise(Event{"long_kex_record"});
+                call.session.hit(Limit{"key_exchange_length"});
             } else if (size > bytes.size()) {
                 return {.needed = size};
             } else {

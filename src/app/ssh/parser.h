@@ -17,6 +17,14 @@ inline constexpr auto setting_rows = table_of<ParserSettings>({
      "Compute HASSH fingerprints even if no rule needs them"},
 });
 
+inline constexpr auto limit_rows = std::to_array<CounterRow>({
+    limit_row("unseen.ssh.banner_length", "SSH flows had a banner of 256 bytes or more",
+              "only raw payload rules see the rest"),
+    limit_row("unseen.ssh.key_exchange_length", "SSH flows had a key exchange of over 64 KiB",
+              "they have no HASSH fingerprint"),
+});
+using Limit = LimitIn<limit_rows>;
+
 ParserFactory configure(const Setting& section, const Demand& demand);
 
 }  // namespace hornbill::ssh

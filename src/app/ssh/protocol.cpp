@@ -120,6 +120,7 @@ constinit const Protocol protocol{
     .events = event_names,
     .frames = frame_names,
     .buffers = buffers,
+    .limits = limit_rows,
     .settings = setting_rows,
     .configure = configure,
     .make_recorder = make_recorder,

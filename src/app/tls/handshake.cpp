@@ -1,5 +1,6 @@
 #include "app/tls/handshake.h"
 
+#include "app/tls/parser.h"
 #include "base/cursor.h"
 
 namespace hornbill::tls {
@@ -46,7 +47,10 @@ bool HandshakeReader::read(Session& session, Direction direction, Bytes fragment
             if (!read_header(message, fragment)) return is_known(message.type);
             message.is_read = should_read(message.type);
             message.is_cut = message.is_read && message.missing > longest_message;
-            if (message.is_cut) session.report("HANDSHAKE_INVALID_LENGTH");
+            if (message.is_cut) {
+                session.report("HANDSHAKE_INVALID_LENGTH");
+                session.hit(Limit{"handshake_length"});
+            }
         }
         const Bytes part = first(fragment, message.missing);
         fragment.remove_prefix(part.size());

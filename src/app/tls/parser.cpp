@@ -114,7 +114,10 @@ private:
         if (call.frames.wanted != 0) mark_record(call.frames, start, content, size);
         if (size == 0) return call.fail("INVALID_RECORD_LENGTH");
         if (!is_valid(peer.version)) return call.fail("INVALID_RECORD_VERSION");
-        if (size > longest_record) return call.fail("INVALID_RECORD_LENGTH");
+        if (size > longest_record) {
+            call.session.hit(Limit{"record_length"});
+            return call.fail("INVALID_RECORD_LENGTH");
+        }
         record = {.missing = size,
                   .type = static_cast<std::uint8_t>(content),
                   .is_open = true,

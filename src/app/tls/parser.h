@@ -26,6 +26,16 @@ inline constexpr auto setting_rows = table_of<ParserSettings>({
      "Whether rules may use JA4 fingerprints"},
 });
 
+inline constexpr auto limit_rows = std::to_array<CounterRow>({
+    limit_row("unseen.tls.record_length",
+              "TLS flows had a record of over 18,432 bytes, and parsing ended",
+              "only raw payload rules see the rest"),
+    limit_row("unseen.tls.handshake_length",
+              "TLS flows had a hello or certificates of over 256 KiB",
+              "only raw payload rules see the rest"),
+});
+using Limit = LimitIn<limit_rows>;
+
 ParserFactory configure(const Setting& section, const Demand& demand);
 
 }  // namespace hornbill::tls

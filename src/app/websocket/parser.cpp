@@ -72,7 +72,7 @@ public:
         const bool continues = std::exchange(in_message_, !pdu.is_final());
         if (!continues) is_compressed_ = pdu.is_compressed();
         if (continues || !pdu.is_final()) join(pdu, size);
-        if (pdu.is_final() && is_compressed_ && settings_.keeps_payloads) inflate(pdu.payload);
+        if (pdu.is_final() && is_compressed_ && settings_.keeps_payloads) inflate(pdu);
     }
 
     // A part of the stream is lost, and with it what later messages may refer to.
@@ -87,6 +87,7 @@ private:
     void join(Pdu& pdu, std::size_t size) {
         const std::size_t room = settings_.longest_payload - joined_;
         if (room > 0 && size >= room) pdu.raise("reassembly_limit_reached");
+        if (pdu.payload.size() > room) pdu.hit(Limit{"payload_size"});
         fragments_.append(first(pdu.payload.view(), room));
         joined_ += std::min(size, room);
         if (!pdu.is_final()) return;
@@ -96,7 +97,8 @@ private:
     }
 
     // A payload that gives nothing is left as it was sent.
-    void inflate(ByteBuffer& payload) {
+    void inflate(Pdu& pdu) {
+        ByteBuffer& payload = pdu.payload;
         constexpr Bytes empty_block = "\0\0\xff\xff"sv;  // RFC 7692, section 7.2.2
         if (!inflater_) inflater_.emplace(payload.memory(), Inflater::Format::raw);
         payload.append(empty_block);
@@ -108,6 +110,7 @@ private:
         for (std::size_t spent = 0; status == Inflater::Status::full &&
                                     spent < settings_.longest_payload + most_inflated_in_vain;) {
             status = inflater_->inflate(input, plain, step);
+            if (plain.size() > settings_.longest_payload) pdu.hit(Limit{"payload_size"});
             plain.truncate(settings_.longest_payload);
             spent += std::exchange(step, std::min(2 * step, inflate_step));
         }
@@ -159,6 +162,7 @@ public:
             conversation.frames.mark(FrameType{"data"}, payload, pdu.id);
 
             if (held > bytes.size() + settings_.longest_payload + most_inflated_at_once) {
+                pdu.hit(Limit{"compression_bomb"});
                 pdu.raise("reassembly_limit_reached");
                 return Parsed::failure();
             }
@@ -186,6 +190,7 @@ private:
         if (settings_.keeps_payloads) append_unmasked(pdu.payload, payload, header.mask);
         to_skip_[direction] = header.size - payload.size();
         if (to_skip_[direction] > 0) pdu.raise("skip_end_of_payload");
+        if (to_skip_[direction] > 0 && settings_.keeps_payloads) pdu.hit(Limit{"payload_size"});
         // A control frame may come between the fragments of a message.
         if (!pdu.is_control()) messages_[direction].add(pdu, payload.size());
         if (pdu.is_final()) conversation.requests.inspect_stream[direction] = true;

@@ -97,6 +97,7 @@ constinit const Protocol protocol{
     .frames = frame_names,
     .buffers = buffers,
     .keywords = keywords,
+    .limits = limit_rows,
     .settings = setting_rows,
     .configure = configure,
     .make_recorder = make_recorder,
