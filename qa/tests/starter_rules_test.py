@@ -155,6 +155,12 @@ class StarterRules(unittest.TestCase):
         text = "".join(path.read_text() for path in ROOT.glob("rules/*.rules"))
         self.assertCountEqual(map(int, re.findall(r"\bsid:(\d+)", text)), SUSPICIOUS)
 
+    def test_every_alert_has_a_class(self):
+        run = hornbill(*STARTER_RULES, "-r", capture_of(SUSPICIOUS.values()))
+        # A class that is not standard would be its own category, in lower case.
+        for event in run.events("alert"):
+            self.assertRegex(event["alert"]["category"], "^[A-Z]", event["alert"]["signature"])
+
     def test_each_rule_fires_on_its_traffic_alone(self):
         found = sids_by_play(SUSPICIOUS.values())
         for number, sid in enumerate(SUSPICIOUS, start=1):
