@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "testing/engine_rig.h"
+#include "testing/samples.h"
 
 namespace hornbill {
 namespace {
@@ -238,21 +239,6 @@ TEST(Lists, OfReputation) {
           {"hosts.rep", "10.0.0.1,100\n10.0.0.2,101"}}});
 }
 
-// A MaxMind database of one node: addresses below 128.0.0.0 are in Sweden, the rest nowhere.
-std::string one_country_database() {
-    const auto text = [](const std::string& s) { return static_cast<char>(0x40 + s.size()) + s; };
-    const std::string tree{0, 0, 17, 0, 0, 1};
-    const std::string separator(16, '\0');
-    const std::string data = "\xe1" + text("country") + "\xe1" + text("iso_code") + text("SE");
-    const std::string metadata =
-        "\xab\xcd\xefMaxMind.com\xe9" + text("node_count") + "\xc1\x01" + text("record_size") +
-        "\xa1\x18" + text("ip_version") + "\xa1\x04" + text("database_type") + text("test") +
-        text("languages") + std::string{0, 4} + text("binary_format_major_version") + "\xa1\x02" +
-        text("binary_format_minor_version") + "\xa0" + text("build_epoch") + "\x01\x02\x01" +
-        text("description") + "\xe0";
-    return tree + separator + data + metadata;
-}
-
 TEST(Lists, OfCountries) {
     expect_state(
         {
@@ -261,7 +247,7 @@ TEST(Lists, OfCountries) {
             {udp_rules({"geoip:src,!NO;", "geoip:src,!NO,SE;", "geoip:dest,!NO;"}), "a", "1@1"},
             {udp_rules({"geoip:SE; l3_proto:ipv6;", "geoip:SE; l3_proto:ipv4;"}), "a", "2@1"},
         },
-        {"geoip-database: $DIR/countries", {{"countries", one_country_database()}}});
+        {"geoip-database: $DIR/countries", {{"countries", sample::one_country_database()}}});
 }
 
 TEST(Lists, OfValues) {

@@ -1,0 +1,171 @@
+// Every keyword, through the whole engine. One that tests traffic has a row in
+// testing/keyword_rows.h, and any other a row here.
+#include <fmt/format.h>
+#include <gmock/gmock.h>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "app/protocols.h"
+#include "base/text.h"
+#include "rules/vocabulary.h"
+#include "testing/engine_rig.h"
+#include "testing/keyword_rows.h"
+
+namespace hornbill {
+namespace {
+
+const Vocabulary& whole_vocabulary() {
+    static const ProtocolList protocols{all_protocols(), {}};
+    static const Vocabulary vocabulary{protocols};
+    return vocabulary;
+}
+
+RigSettings with_every_list() {
+    return {
+        "packet-alert-max: 999\n"
+        "app-layer.protocols.pgsql.enabled: yes\n"
+        "app-layer.protocols.smtp.mime: {decode-mime: yes, extract-urls: yes}\n"
+        "geoip-database: $DIR/countries\n"
+        "reputation-categories-file: $DIR/categories\n"
+        "reputation-files: [$DIR/scores]\n"
+        "outputs.2: {file-store: {enabled: yes, version: 2}}\n"
+        "outputs.3: {tls-store: {enabled: yes}}\n"
+        "outputs.4: {eve-log: {enabled: yes, filename: verbose.json, types: [alert: {metadata: "
+        "{rule: {reference: yes}}}]}}",
+        {{"countries", sample::one_country_database()},
+         {"categories", "1,Bad,Known to be bad"},
+         {"scores", "10.0.0.1,1,10"},
+         {"hosts", "10.0.0.1"},
+         {"rated", "10.0.0.1,100"},
+         {"md5", "a7966bf58e23583c9a5a4059383ff850"},
+         {"sha1", "7b4758d4baa20873585b9597c7cb9ace2d690ab8"},
+         {"sha256", "37980c33951de6b0e450c3701b219bfeee930544705f637cd1158b63827bb390"}}};
+}
+
+struct Trial {
+    std::string options;
+    bool alerts;
+};
+
+// With each of the keyword's names, unless the row spells its options out.
+std::vector<Trial> trials_of(const KeywordRow& row) {
+    const Vocabulary::Entry& entry = whole_vocabulary().at(row.keyword);
+    std::vector<std::string_view> names = entry.aliases;
+    names.emplace_back(entry.name);
+    std::vector<Trial> trials;
+    for (const auto& [text, alerts] : {Trial{row.hit, true}, Trial{row.miss, false}}) {
+        if (text.ends_with(';')) {
+            EXPECT_THAT(text, testing::ContainsRegex("(^| )" + row.keyword + "[:;]"));
+            trials.push_back({text, alerts});
+            continue;
+        }
+        const std::string content =
+            fmt::format(R"(content:"{}";{})", text, alerts ? " startswith; endswith;" : "");
+        for (const std::string_view name : names) {
+            std::string options = fmt::format("{}:{};", name, text);
+            if (entry.kind == "sticky buffer") options = fmt::format("{}; {}", name, content);
+            if (entry.kind == "content modifier") options = fmt::format("{} {};", content, name);
+            trials.push_back({options, alerts});
+        }
+    }
+    return trials;
+}
+
+using EveryKeyword = testing::TestWithParam<KeywordSample>;
+
+TEST_P(EveryKeyword, HitsAndMisses) {
+    std::vector<Trial> trials;
+    for (const KeywordRow& row : GetParam().rows)
+        std::ranges::move(trials_of(row), std::back_inserter(trials));
+    if (!GetParam().setter.empty()) trials.push_back({GetParam().setter, true});
+    std::string rules;
+    for (const Trial& trial : trials)
+        rules += fmt::format("alert ip any any -> any any ({})\n", trial.options);
+
+    const Inspection result = inspect(rules, GetParam().traffic, with_every_list());
+    EXPECT_THAT(result.messages, testing::Not(testing::HasSubstr("test.rules")));
+    const std::vector<std::string> sids = result.values("alert", "alert.signature_id");
+    std::size_t sid = 0;
+    for (const auto& [options, alerts] : trials)
+        EXPECT_EQ(std::ranges::count(sids, std::to_string(++sid)) > 0, alerts) << options;
+}
+
+INSTANTIATE_TEST_SUITE_P(Vocabulary, EveryKeyword, testing::ValuesIn(keyword_samples()),
+                         testing::PrintToStringParamName{});
+
+// A keyword that labels a rule or acts, and what a file or the messages have only with it.
+struct EffectRow {
+    std::string option, file, text;
+    bool takes_away = false;
+    std::string rule = "alert http any any -> any any (http.stat_code; bsize:3; ";
+};
+
+std::vector<EffectRow> effect_rows() {
+    const std::string each_packet = "alert tcp any any -> any 80 (dsize:0; ";
+    return {
+        {R"(msg:"a\;b";)", "fast.log", "] a;b ["},
+        {"sid:77;", "fast.log", "[1:77:0]"},
+        {"rev:4;", "fast.log", "[1:1:4]"},
+        {"gid:5;", "fast.log", "[5:1:0]"},
+        {"classtype:trojan;", "fast.log", "[Classification: A Trojan] [Priority: 1]"},
+        {"priority:2;", "fast.log", "[Priority: 2]"},
+        {"reference:cve,2024-1;", "verbose.json", R"("references":["https://cve.test/2024-1"])"},
+        {"metadata:key value;", "eve.json", R"("metadata":{"key":["value"]})"},
+        {"target:src_ip;", "eve.json", R"("target":{"ip":"192.0.2.1")"},
+        {"requires:version < 7;", "fast.log", "[1:1:0]", true},
+        {"flow.elephant:either;", "messages", "skipped"},
+        {"noalert;", "fast.log", "[1:1:0]", true},
+        {"alert;", "fast.log", "[1:1:0]", false, "pass tcp any any -> any any ("},
+        {"config:logging disable,type tx,scope tx;", "eve.json", R"("event_type":"http")", true,
+         "config http any any -> any any (http.method; bsize:4; "},
+        {"bypass;", "eve.json", R"("state":"bypassed")"},
+        {R"(replace:"PUT ";)", "messages", "no effect outside IPS mode", false,
+         R"(alert tcp any any -> any any (content:"POST"; )"},
+        {"nfq_set_mark:1/1;", "messages", "no effect outside IPS mode"},
+        {"threshold:type limit,track by_src,count 1,seconds 9;", "fast.log", ".003000", true,
+         each_packet},
+        {"detection_filter:track by_src,count 1,seconds 9;", "fast.log", ".001000", true,
+         each_packet},
+        {"tag:session;", "eve.json", R"("event_type":"packet")"},
+        {"filestore;", "eve.json", R"("stored":true)"},
+        {"tls.store;", "names", ".pem", false,
+         R"(alert tls any any -> any any (tls.subject:"a"; )"},
+    };
+}
+
+TEST(Vocabulary, LabelsAndActionsShowInTheLogs) {
+    const Traffic traffic = sample::http().then(sample::tls_handshake());
+    std::map<std::string, std::map<std::string, std::string>> outcomes;
+    const auto outcome_of = [&](const std::string& rule) -> const auto& {
+        auto& files = outcomes[rule];
+        if (!files.empty()) return files;
+        const Inspection result = inspect(rule + ')', traffic, with_every_list());
+        files = result.files;
+        files["messages"] = result.messages;
+        for (const auto& [name, content] : result.files) files["names"] += name + '\n';
+        return files;
+    };
+    for (const auto& [option, file, text, takes_away, rule] : effect_rows()) {
+        const std::string& with = outcome_of(rule + option).at(file);
+        const std::string& without = outcome_of(rule).at(file);
+        EXPECT_THAT(takes_away ? without : with, testing::HasSubstr(text)) << option;
+        EXPECT_THAT(takes_away ? with : without, testing::Not(testing::HasSubstr(text))) << option;
+        EXPECT_THAT(outcome_of(rule + option).at("messages"), testing::Not(testing::HasSubstr("^")))
+            << option;
+    }
+}
+
+TEST(Vocabulary, HasNoKeywordWithoutARow) {
+    std::set<std::string> untested;
+    for (const Vocabulary::Entry& entry : whole_vocabulary().entries()) untested.insert(entry.name);
+    for (const KeywordSample& each : keyword_samples())
+        for (const KeywordRow& row : each.rows) untested.erase(row.keyword);
+    for (const EffectRow& row : effect_rows())
+        untested.erase(row.option.substr(0, row.option.find_first_of(":;")));
+    EXPECT_THAT(untested, testing::IsEmpty());
+}
+
+}  // namespace
+}  // namespace hornbill
