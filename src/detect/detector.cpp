@@ -75,7 +75,7 @@ void Detector::find_packet_candidates(const PacketContext& context) {
 bool Detector::passes_packet_tests(const Ruleset::Entry& entry, const PacketContext& context) {
     if (!entry.admits(context) || !entry.rule->header.matches(context.packet)) return false;
     return std::ranges::all_of(entry.rule->packet_tests,
-                               [&](const Rule::PacketTest& test) { return test(context); });
+                               [&](const auto& test) { return test(context); });
 }
 
 bool Detector::matches_any(const Steps& steps, std::span<const Bytes> chunks) {

@@ -55,6 +55,7 @@ struct Check {
     // In a rule with `=>`: the direction that it reads.
     std::optional<Direction> direction;
     enum class Absence : std::uint8_t { fails, passes, is_required } absence = Absence::fails;
+    OptionSet origin{};  // none for the payload, or if only a content modifier names the buffer
 };
 
 // A number that a packet may have. Rules without a literal are indexed by these.
@@ -101,6 +102,7 @@ struct HostBit {
     const VariableName* name;
     Tracked tracked;
     Seconds lifetime;
+    OptionSet origin;
 };
 
 // What a regular expression has captured under this name must hold the text.
@@ -112,6 +114,7 @@ struct WantedText {
 
     const VariableName* name;
     std::string text;
+    OptionSet origin;
 };
 
 struct Threshold {
@@ -179,7 +182,7 @@ struct Rule {
 
     bool selects(const File& file, Direction direction) const {
         return file.direction() == direction && !file.is_done_with() &&
-               std::ranges::all_of(file_tests, [&](const FileTest& test) { return test(file); });
+               std::ranges::all_of(file_tests, [&](const auto& test) { return test(file); });
     }
 
     // How a rule uses one kind of variable. Writers run before readers.
@@ -207,10 +210,11 @@ struct Rule {
     bool shares_variables = false;  // a `byte_extract` in one buffer is read in another
     RuleHeader header;
 
-    std::vector<PacketTest> packet_tests;
+    std::vector<Written<PacketTest>> packet_tests;
     Steps payload;
     std::vector<Check> checks;
-    std::vector<FileTest> file_tests;  // one file must pass them all; each new file gets a try
+    std::vector<Written<FileTest>>
+        file_tests;  // one file must pass them all; each new file gets a try
     std::vector<HostBit> host_bits;
     std::vector<WantedText> packet_texts;
 
@@ -220,7 +224,7 @@ struct Rule {
     Uses uses;
     std::unique_ptr<FlowBitNames> flow_bit_names;  // null without `flowbits`
 
-    std::vector<Effect> effects;
+    std::vector<Written<Effect>> effects;
     std::vector<Suppression> suppressions;
     std::vector<Threshold> thresholds;
     std::vector<Tag> tags;

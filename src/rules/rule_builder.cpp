@@ -60,7 +60,7 @@ void RuleBuilder::leave_selection() {
 
 void RuleBuilder::select(const Buffer& buffer, std::optional<Direction> direction) {
     leave_selection();
-    selection_ = {&buffer, direction};
+    selection_ = {&buffer, direction, origin()};
     last_steps_ = last_content_steps_ = nullptr;
 }
 
@@ -78,6 +78,7 @@ void RuleBuilder::add_transform(Transform transform, std::string_view key,
     if (!selection_ || decoded_steps_ != nullptr)
         throw Error{"a transform must follow a sticky buffer"};
     selection_->transforms.push_back(std::move(transform));
+    selection_->origin.add(option);
     selection_->key += fmt::format("{};", key);
     // Those with a check only remove bytes or change their case, so earlier checks still hold.
     ContentChecks& checks = selection_->content_checks;
@@ -128,6 +129,7 @@ Check& RuleBuilder::selected_check() {
                           buffer.row().shape != StickyBuffer::Shape::body;
     selection.check = &check_for(context.view(buffer, selection.transforms, selection.key),
                                  selection.direction, multiple);
+    if (selection.check->origin.empty()) selection.check->origin = selection.origin;
     content_checks_[selection.check] = selection.content_checks;
     return *selection.check;
 }
@@ -142,7 +144,7 @@ void RuleBuilder::add_step(Step step, bool follows_last) {
     }
     if (const auto* math = std::get_if<ByteMath>(&step)) defined_in_[math->slot] = last_steps_;
     if (std::holds_alternative<Content>(step)) last_content_steps_ = last_steps_;
-    last_steps_->push_back(std::move(step));
+    last_steps_->emplace_back(std::move(step)).origin.add(option);
 }
 
 void RuleBuilder::add_step_to(const Buffer& buffer, Step step) {
@@ -151,24 +153,27 @@ void RuleBuilder::add_step_to(const Buffer& buffer, Step step) {
         return;
     }
     last_steps_ = &check_for(context.view(buffer, {}, ""), std::nullopt, false).steps;
-    last_steps_->push_back(std::move(step));
+    last_steps_->emplace_back(std::move(step)).origin.add(option);
 }
 
 void RuleBuilder::add_step_apart(const Buffer& buffer, Step step) {
     Steps& steps = check_for(context.view(buffer, {}, ""), std::nullopt, true).steps;
-    steps.push_back(std::move(step));
+    steps.emplace_back(std::move(step)).origin.add(option);
     last_content_steps_ = &steps;
 }
 
-Content& RuleBuilder::last_content() {
+Step& RuleBuilder::last_content_step() {
     if (last_content_steps_ == nullptr) throw Error{"it must follow a content"};
-    return std::get<Content>(*last_of_kind<Content>(*last_content_steps_));
+    return *last_of_kind<Content>(*last_content_steps_);
 }
 
-Content* RuleBuilder::content_just_added() {
-    return last_steps_ == nullptr || last_steps_->empty()
-               ? nullptr
-               : std::get_if<Content>(&last_steps_->back());
+Content& RuleBuilder::modify_last_content() {
+    last_content_step().origin.add(option);
+    return last_content();
+}
+
+Step* RuleBuilder::last_step() {
+    return last_steps_ == nullptr || last_steps_->empty() ? nullptr : &last_steps_->back();
 }
 
 void RuleBuilder::move_last_content(const Buffer& buffer) {
@@ -209,8 +214,11 @@ void RuleBuilder::require_same_buffer(const Operand& operand) const {
 
 void RuleBuilder::add_test(std::vector<Place> places, std::optional<Direction> direction) {
     restrict_protocols(protocols_of(places));
-    checks_.push_back(
-        {.view = nullptr, .steps = {}, .tests = std::move(places), .direction = direction});
+    checks_.push_back({.view = nullptr,
+                       .steps = {},
+                       .tests = std::move(places),
+                       .direction = direction,
+                       .origin = origin()});
 }
 
 void RuleBuilder::restrict_protocols(ProtocolSet protocols) {

@@ -56,9 +56,10 @@ public:
     void add_step_to(const Buffer& buffer, Step step);
     // For a keyword that is a whole match in a buffer, and leaves the selection as it is.
     void add_step_apart(const Buffer& buffer, Step step);
-    // The content that a modifier applies to.
-    Content& last_content();
-    Content* content_just_added();
+    Content& last_content() { return std::get<Content>(last_content_step()); }
+    // The same, for an option that changes what it matches.
+    Content& modify_last_content();
+    Step* last_step();
     void move_last_content(const Buffer& buffer);
 
     Operand operand(std::string_view text, std::int64_t lowest, std::int64_t highest,
@@ -68,16 +69,20 @@ public:
     void require_same_buffer(const Operand& operand) const;
 
     void add_test(std::vector<Place> places, std::optional<Direction> direction = std::nullopt);
+    // For one that does not by itself make the rule about single packets.
+    void add_flow_wide_test(Rule::PacketTest test) {
+        rule.packet_tests.push_back({std::move(test), origin()});
+    }
     void add_test(Rule::PacketTest test) {
-        rule.packet_tests.push_back(std::move(test));
+        add_flow_wide_test(std::move(test));
         traits.tests_more_than_addresses = true;
     }
+    void add_effect(Rule::Effect effect) { rule.effects.push_back({std::move(effect), origin()}); }
     void restrict_protocols(ProtocolSet protocols);
     void restrict_ip_protocols(const std::function<bool(std::size_t)>& allows);
     void restrict_direction(Direction direction);
 
-    // Until `finish` moves them into the rule.
-    const std::deque<Check>& checks() const { return checks_; }
+    OptionSet origin() const { return OptionSet{option}; }
 
     // Checks the rule as a whole, and gives it its type.
     void finish();
@@ -104,6 +109,7 @@ public:
     RuleContext& context;
     std::string_view directory;  // of the rule's file
     std::string_view keyword;    // the one that is being read
+    std::size_t option = 0;      // its place, as an `OptionSet` counts
 
 private:
     using ContentChecks = std::vector<void (*)(Bytes, bool)>;
@@ -111,6 +117,7 @@ private:
     struct Selection {
         const Buffer* buffer;
         std::optional<Direction> direction;
+        OptionSet origin;
         std::vector<Transform> transforms{};
         std::string key{};
         ContentChecks content_checks{};  // of the transforms
@@ -118,6 +125,7 @@ private:
     };
 
     Check& check_for(const View* view, std::optional<Direction> direction, bool fresh);
+    Step& last_content_step();
     void leave_selection();
     void turn_towards(const Buffer& body);
     void settle_directions();

@@ -220,6 +220,7 @@ void parse_option(std::string_view text, const RuleOption& option, RuleBuilder& 
     const RuleContext& context = builder.context;
     const std::size_t warnings = context.warnings.size();
     builder.keyword = option.name;
+    ++builder.option;
     try {
         apply_option(text, option, builder);
     } catch (const Error& error) {
@@ -253,7 +254,7 @@ struct OneWay {
 };
 
 OneWay parse_one_way(std::string_view written, bool reversed, RuleContext& context,
-                     std::string_view directory, const OptionListener& listener) {
+                     std::string_view directory) {
     constexpr std::size_t longest_rule = std::size_t{4} << 20U, most_keywords = 1024;
     if (written.size() > longest_rule)
         throw Error{"the rule is longer than the limit of {} MiB", longest_rule >> 20U};
@@ -277,11 +278,7 @@ OneWay parse_one_way(std::string_view written, bool reversed, RuleContext& conte
     RuleBuilder builder{*rule, context, directory};
     if (!text.ends_with(')')) builder.warn("the rule does not end with ), so it may be cut short");
     parse_header(text, words, builder);
-    if (listener) listener({words.protocol, {}, {}, false}, builder);
-    for (const RuleOption& option : parts.options) {
-        parse_option(text, option, builder);
-        if (listener) listener(option, builder);
-    }
+    for (const RuleOption& option : parts.options) parse_option(text, option, builder);
     try {
         builder.finish();
     } catch (const Error& error) {
@@ -292,6 +289,14 @@ OneWay parse_one_way(std::string_view written, bool reversed, RuleContext& conte
 }
 
 }  // namespace
+
+std::string RuleParts::text_of(OptionSet origin) const {
+    std::vector<std::string_view> texts;
+    for (std::size_t place = 0; place <= options.size(); ++place)
+        if (origin.has(place))
+            texts.push_back(place == 0 ? header.protocol : options[place - 1].text);
+    return fmt::format("{}", fmt::join(texts, "; "));
+}
 
 RuleParts split_rule(std::string_view text) {
     const Halves halves = cut(trim(text), '(');
@@ -317,13 +322,11 @@ LocatedError locate_in_rule(const Error& error, std::string_view text) {
 }
 
 std::vector<std::unique_ptr<Rule>> parse_rule(std::string_view text, RuleContext& context,
-                                              std::string_view directory,
-                                              const OptionListener& listener) {
+                                              std::string_view directory) {
     std::vector<std::unique_ptr<Rule>> rules;
-    OneWay forward = parse_one_way(text, false, context, directory, listener);
+    OneWay forward = parse_one_way(text, false, context, directory);
     rules.push_back(std::move(forward.rule));
-    if (forward.has_other_way)
-        rules.push_back(parse_one_way(text, true, context, directory, {}).rule);
+    if (forward.has_other_way) rules.push_back(parse_one_way(text, true, context, directory).rule);
     return rules;
 }
 

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <memory>
 #include <vector>
 
@@ -21,6 +20,9 @@ struct RuleOption {
 };
 
 struct RuleParts {
+    // The options as they are written, with semicolons between them.
+    std::string text_of(OptionSet origin) const;
+
     HeaderWords header;
     std::vector<RuleOption> options;
 };
@@ -31,14 +33,9 @@ RuleParts split_rule(std::string_view text);
 // For a fault of a whole rule: at the first keyword that it names, or else at the rule's end.
 LocatedError locate_in_rule(const Error& error, std::string_view text);
 
-// Sees the builder after each option, and before them after the header, whose protocol may have a
-// hook.
-using OptionListener = std::function<void(const RuleOption&, const RuleBuilder&)>;
-
 // One rule's text into rules: two for `<>`, one for each way. Throws a LocatedError or
 // RuleSkipped. Files that it names are found in `directory`.
 std::vector<std::unique_ptr<Rule>> parse_rule(std::string_view text, RuleContext& context,
-                                              std::string_view directory = ".",
-                                              const OptionListener& listener = {});
+                                              std::string_view directory = ".");
 
 }  // namespace hornbill

@@ -10,6 +10,7 @@
 
 #include "protocol/comparison.h"
 #include "protocol/flow_variables.h"
+#include "rules/option_set.h"
 
 namespace hornbill {
 
@@ -156,6 +157,8 @@ struct Step : std::variant<Content, Pcre, ByteTest, ByteJump, ByteMath, IsDataAt
 
     variant& base() { return *this; }
     const variant& base() const { return *this; }
+
+    OptionSet origin;
 };
 
 using ByteVariables = std::bitset<most_byte_variables>;

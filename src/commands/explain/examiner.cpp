@@ -55,9 +55,8 @@ void disarm(Rule& rule) {
 }  // namespace
 
 Examiner::Examiner(const Listing& listing, LoadedRules& rules)
-    : header_{split_rule(listing.text).header} {
-    auto understudies = parse_rule(listing.text, *rules.context, listing.directory(),
-                                   std::bind_front(&Wording::follow, &wording_));
+    : written_{split_rule(listing.text)} {
+    auto understudies = parse_rule(listing.text, *rules.context, listing.directory());
     is_written_to_alert_ = understudies.front()->alerts;
     auto place = std::ranges::find_if(
         rules.rules, [&](const auto& rule) { return listing.is_source_of(*rule); });
@@ -66,17 +65,15 @@ Examiner::Examiner(const Listing& listing, LoadedRules& rules)
         open_to_all_packets(*understudy);
         std::unique_ptr<Rule> lookout = make_lookout(**place);
         halves_.push_back({place->get(), understudy.get(), lookout.get(),
-                           header_.arrow == "=>" || !halves_.empty()});
+                           written_.header.arrow == "=>" || !halves_.empty()});
         place = rules.rules.insert(place, std::move(understudy));
         place = rules.rules.insert(place, std::move(lookout)) + 3;
     }
-    wording_.attach(*halves_.front().understudy);
 }
 
 void Examiner::prepare(const Ruleset& ruleset) {
     ruleset_ = &ruleset;
-    outline_.emplace(header_, wording_, rule(), *halves_.front().understudy,
-                     ruleset.context().protocols);
+    outline_.emplace(written_, rule(), *halves_.front().understudy, ruleset.context().protocols);
     trails_.resize(outline().buffers.size());
     for (const Half& half : halves_) {
         std::size_t buffer = 0;
@@ -92,20 +89,19 @@ void Examiner::prepare(const Ruleset& ruleset) {
 
 // A rule's packet tests run when it is tried, and its effects when it has matched.
 void Examiner::connect(const Half& half) {
-    half.lookout->packet_tests.emplace_back([this, &half](const PacketContext& context) {
+    half.lookout->packet_tests.push_back({[this, &half](const PacketContext& context) {
         const Attempt attempt = begin(half, context);
         record_.add_attempt(attempt, attempt.rank(outline()));
         return false;
-    });
+    }});
     if (half.rule->type != RuleType::transaction)
-        half.understudy->packet_tests.emplace_back([this, &half](const PacketContext& context) {
+        half.understudy->packet_tests.push_back({[this, &half](const PacketContext& context) {
             close_attempt();
             open_ = begin(half, context);
             return true;
-        });
-    half.understudy->effects.emplace_back([this](Consequences&) { reached_end_ = true; });
-    half.rule->effects.emplace_back(
-        [this, &half](Consequences& match) { note_match(half, match); });
+        }});
+    half.understudy->effects.push_back({[this](Consequences&) { reached_end_ = true; }});
+    half.rule->effects.push_back({[this, &half](Consequences& match) { note_match(half, match); }});
 }
 
 const Record& Examiner::finish() {

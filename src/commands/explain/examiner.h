@@ -60,8 +60,7 @@ private:
     void note_match(const Half& half, const Consequences& match);
     void note_cutoff(const Alert& alert, const PacketContext& context);
 
-    HeaderWords header_;
-    Wording wording_;
+    RuleParts written_;
     std::deque<Half> halves_;
     bool is_written_to_alert_ = true;
     const Ruleset* ruleset_ = nullptr;

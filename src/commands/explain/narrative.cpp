@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "commands/explain/checklist.h"
+#include "rules/rule_builder.h"
 
 namespace hornbill::explain {
 namespace {

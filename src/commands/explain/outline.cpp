@@ -34,24 +34,43 @@ RuleHeader part_of(const RuleHeader& header, Kind kind, bool swapped, const Pack
     return part;
 }
 
-}  // namespace
-
-Outline::Outline(const HeaderWords& header, const Wording& wording, const Rule& rule,
-                 const Rule& understudy, const ProtocolList& protocols) {
-    add_packet_conditions(header, wording, rule, protocols);
-    if (!understudy.payload.empty()) add_buffer(understudy.payload, {"payload", {}}, wording);
-    for (std::size_t index = 0; index < understudy.checks.size(); ++index) {
-        const Check& check = understudy.checks[index];
-        const std::string name = check.is_of_payload() ? "payload" : wording.of(check);
-        if (check.steps.size() <= 1) conditions.push_back({Kind::check, name, 0, index});
-        if (check.steps.size() == 1) conditions.back().buffer = buffers.size();
-        if (!check.steps.empty()) add_buffer(check.steps, {name, index}, wording);
-    }
-    if (!wording.host_bits.empty()) conditions.push_back({Kind::host_bits, wording.host_bits});
+std::string title_of(const Check& check, const Rule& rule, const RuleParts& written) {
+    if (check.is_of_payload()) return "payload";
+    if (check.origin.empty()) return std::string{check.view->buffer->name};
+    if (rule.file_tests.empty() || rule.file_tests.front().origin != check.origin)
+        return written.text_of(check.origin);
+    // One check holds all the tests of a file.
+    std::vector<std::string> tests;
+    for (const auto& test : rule.file_tests) tests.push_back(written.text_of(test.origin));
+    return fmt::format("{}", fmt::join(tests, "; "));
 }
 
-void Outline::add_packet_conditions(const HeaderWords& header, const Wording& wording,
-                                    const Rule& rule, const ProtocolList& protocols) {
+}  // namespace
+
+Outline::Outline(const RuleParts& written, const Rule& rule, const Rule& understudy,
+                 const ProtocolList& protocols) {
+    add_packet_conditions(written, rule, protocols);
+    if (!understudy.payload.empty()) add_buffer(understudy.payload, {"payload", {}}, written);
+    for (std::size_t index = 0; index < understudy.checks.size(); ++index) {
+        const Check& check = understudy.checks[index];
+        const std::string name = title_of(check, rule, written);
+        if (check.steps.size() <= 1) conditions.push_back({Kind::check, name, 0, index});
+        if (check.steps.size() == 1) conditions.back().buffer = buffers.size();
+        if (!check.steps.empty()) add_buffer(check.steps, {name, index}, written);
+    }
+    std::vector<std::string> state;
+    for (const HostBit& bit : rule.host_bits)
+        if (bit.command <= HostBit::Command::is_not_set)
+            state.push_back(written.text_of(bit.origin));
+    for (const WantedText& wanted : rule.packet_texts)
+        state.push_back(written.text_of(wanted.origin));
+    if (!state.empty())
+        conditions.push_back({Kind::host_bits, fmt::format("{}", fmt::join(state, "; "))});
+}
+
+void Outline::add_packet_conditions(const RuleParts& written, const Rule& rule,
+                                    const ProtocolList& protocols) {
+    const HeaderWords& header = written.header;
     const auto add = [&](Kind kind, std::string_view name, std::string_view value) {
         if (value != "any") conditions.push_back({kind, fmt::format("{} {}", name, value)});
     };
@@ -70,19 +89,21 @@ void Outline::add_packet_conditions(const HeaderWords& header, const Wording& wo
             add(Kind::direction, "direction", name_of(direction));
     if (rule.established)
         add(Kind::state, "flow", *rule.established ? "established" : "not_established");
-    for (std::size_t index = 0; index < wording.packet_tests.size(); ++index)
-        conditions.push_back({Kind::packet_test, wording.packet_tests[index], index});
+    for (std::size_t index = 0; index < rule.packet_tests.size(); ++index)
+        conditions.push_back(
+            {Kind::packet_test, written.text_of(rule.packet_tests[index].origin), index});
 }
 
-void Outline::add_buffer(const Steps& steps, const Buffer& buffer, const Wording& wording) {
+void Outline::add_buffer(const Steps& steps, const Buffer& buffer, const RuleParts& written) {
     const std::size_t own = buffers.size();
     buffers.push_back(buffer);
     for (std::size_t index = 0; index + 1 < steps.size(); ++index) {  // the last is the end mark
         const Step& step = steps[index];
-        conditions.push_back({Kind::step, wording.of(step), index, buffer.check, own, {}, &step});
+        conditions.push_back(
+            {Kind::step, written.text_of(step.origin), index, buffer.check, own, {}, &step});
         if (const auto* decode = std::get_if<Base64Decode>(&step)) {
             conditions.back().decoded = buffers.size();
-            add_buffer(decode->steps, {"base64_data", buffer.check}, wording);
+            add_buffer(decode->steps, {"base64_data", buffer.check}, written);
         }
     }
 }

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "commands/explain/wording.h"
+#include "rules/rule_parser.h"
 
 namespace hornbill::explain {
 
@@ -45,17 +45,17 @@ public:
         std::optional<std::size_t> check;
     };
 
-    // `rule` is the one in the ruleset, and `understudy` the one that the wording is attached to.
-    Outline(const HeaderWords& header, const Wording& wording, const Rule& rule,
-            const Rule& understudy, const ProtocolList& protocols);
+    // `rule` is the one in the ruleset, and `understudy` the one whose steps are followed.
+    Outline(const RuleParts& written, const Rule& rule, const Rule& understudy,
+            const ProtocolList& protocols);
 
     std::vector<Condition> conditions;
     std::vector<Buffer> buffers;
 
 private:
-    void add_packet_conditions(const HeaderWords& header, const Wording& wording, const Rule& rule,
+    void add_packet_conditions(const RuleParts& written, const Rule& rule,
                                const ProtocolList& protocols);
-    void add_buffer(const Steps& steps, const Buffer& buffer, const Wording& wording);
+    void add_buffer(const Steps& steps, const Buffer& buffer, const RuleParts& written);
 };
 
 // For a condition of the packet. The rule is `swapped` if its header is the reverse of what was

@@ -60,7 +60,7 @@ void parse_uri_content(RuleBuilder& builder, std::string_view text) {
 }
 
 void parse_nocase(RuleBuilder& builder, std::string_view /*text*/) {
-    Content& content = builder.last_content();
+    Content& content = builder.modify_last_content();
     if (std::exchange(content.nocase, true)) throw Error{"the content has it already"};
     content.pattern = lowercase(content.pattern);
 }
@@ -79,7 +79,7 @@ void set_bound(Content& content, std::optional<Operand> Content::* bound, Operan
 
 template <std::optional<Operand> Content::* bound, std::int64_t lowest, std::int64_t highest>
 void parse_bound(RuleBuilder& builder, std::string_view text) {
-    set_bound(builder.last_content(), bound, builder.operand(text, lowest, highest));
+    set_bound(builder.modify_last_content(), bound, builder.operand(text, lowest, highest));
 }
 
 template <std::optional<Operand> Content::* bound>
@@ -88,7 +88,7 @@ void parse_relative_bound(RuleBuilder& builder, std::string_view text) {
 }
 
 void parse_starts_with(RuleBuilder& builder, std::string_view /*text*/) {
-    Content& content = builder.last_content();
+    Content& content = builder.modify_last_content();
     if (content.offset) throw Error{"it cannot go with offset"};
     set_bound(content, &Content::depth, {std::ssize(content.pattern)});
 }
@@ -115,10 +115,12 @@ void parse_is_data_at(RuleBuilder& builder, std::string_view text) {
     arguments.flag("rawbytes");
     arguments.finish();
     // The old way to write `endswith`.
-    Content* content = builder.content_just_added();
+    Step* last = builder.last_step();
+    auto* content = std::get_if<Content>(last);
     if (content != nullptr && step.relative && negated && !step.position.is_variable &&
         step.position.value == 1) {
         content->ends_with = true;
+        last->origin.add(builder.option);
     } else {
         builder.add_step(step, step.relative);
     }
@@ -135,6 +137,7 @@ void parse_absent(RuleBuilder& builder, std::string_view text) {
     if (!check.steps.empty() || check.absence != fails)
         throw Error{"it must come first in its buffer"};
     check.absence = one_of<Check::Absence>(text, {{"or_else", passes}, {"", is_required}});
+    check.origin.add(builder.option);
 }
 
 void parse_base64_decode(RuleBuilder& builder, std::string_view text) {
@@ -213,7 +216,7 @@ constexpr auto content_keywords = std::to_array<Keyword>({
      "The content ends within this many bytes of its distance"},
     {"startswith", Argument::none, parse_starts_with, "The buffer starts with the content"},
     {"endswith", Argument::none,
-     [](RuleBuilder& builder, std::string_view) { builder.last_content().ends_with = true; },
+     [](RuleBuilder& builder, std::string_view) { builder.modify_last_content().ends_with = true; },
      "The buffer ends with the content"},
     {"rawbytes", Argument::none,
      [](RuleBuilder& builder, std::string_view) { builder.last_content(); },

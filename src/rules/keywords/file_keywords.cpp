@@ -60,7 +60,7 @@ std::optional<Direction> take_direction(std::string_view& text) {
 
 void add_file_test(RuleBuilder& builder, std::optional<Direction> only, Rule::FileTest test) {
     Rule& rule = builder.rule;
-    rule.file_tests.push_back(std::move(test));
+    rule.file_tests.push_back({std::move(test), builder.origin()});
     if (rule.file_tests.size() > 1) return;
     std::vector<Place> places = builder.context.vocabulary.buffer("file.data").places;
     for (Place& place : places) {
@@ -157,7 +157,7 @@ void parse_store(RuleBuilder& builder, std::string_view text) {
     builder.traits.stores_files = true;
     builder.context.demand.keywords.emplace("filestore");
     add_file_test(builder, std::nullopt, [](const File&) { return true; });
-    builder.rule.effects.emplace_back([&rule = builder.rule, directions, scope](Consequences& on) {
+    builder.add_effect([&rule = builder.rule, directions, scope](Consequences& on) {
         store_files(rule, directions, scope, on);
     });
 }
@@ -169,7 +169,7 @@ void parse_certificate_store(RuleBuilder& builder, std::string_view /*text*/) {
             protocols = protocols | ProtocolSet{entry.id};
     builder.restrict_protocols(protocols);
     builder.context.demand.keywords.emplace("tls.store");
-    builder.rule.effects.emplace_back([](Consequences& on) {
+    builder.add_effect([](Consequences& on) {
         if (on.context.conversation == nullptr) return;
         for (const Owned<Transaction>& transaction : on.context.conversation->transactions)
             transaction->notes.stores_certificates[on.context.direction] = true;

@@ -180,7 +180,7 @@ void parse_app_protocol(RuleBuilder& builder, std::string_view text) {
             {"original",
              [](const FlowProtocols& p, Direction) { return std::array{p.original, p.original}; }},
         });
-    builder.rule.packet_tests.emplace_back([=](const PacketContext& context) {
+    builder.add_flow_wide_test([=](const PacketContext& context) {
         const auto [one, other] = pick(*context.protocols, context.direction);
         const bool found = wanted.contains(one) || wanted.contains(other);
         return negated ? !found && (one != ProtocolId::unknown || other != ProtocolId::unknown)

@@ -107,7 +107,7 @@ void parse_ip_reputation(RuleBuilder& builder, std::string_view text) {
         comparison += arguments.next("the score");
     }
     arguments.finish();
-    builder.rule.packet_tests.push_back(address_test(
+    builder.add_flow_wide_test(address_test(
         side, [unlisted, &scores, wanted = Comparison{comparison, 127}](const Address& address) {
             const auto score = scores.find(address);
             return score ? !unlisted && wanted.holds(*score) : unlisted;

@@ -87,14 +87,14 @@ void parse_config(RuleBuilder& builder, std::string_view text) {
         builder.warn("only 'logging disable, type tx, scope tx' has an effect");
         return;
     }
-    builder.rule.effects.emplace_back([](Consequences& on) {
+    builder.add_effect([](Consequences& on) {
         if (on.transaction != nullptr) on.transaction->notes.logging_disabled = true;
     });
 }
 
 void parse_bypass(RuleBuilder& builder, std::string_view /*text*/) {
     builder.traits.bypasses = true;
-    builder.rule.effects.emplace_back([](Consequences& on) { on.bypass = true; });
+    builder.add_effect([](Consequences& on) { on.bypass = true; });
     builder.traits.tests_more_than_addresses = true;
 }
 

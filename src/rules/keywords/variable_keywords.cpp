@@ -69,7 +69,7 @@ void parse_flow_bits(RuleBuilder& builder, std::string_view text) {
     if (command != BitCommand::set) builder.traits.tests_more_than_addresses = true;
     const VariableName* name = builder.context.name(VariableName::Kind::flow_bit, list);
     if (command != BitCommand::unset) flow_bit_names(builder.rule).set.push_back(name);
-    builder.rule.effects.emplace_back([command, name](Consequences& on) {
+    builder.add_effect([command, name](Consequences& on) {
         FlowVariables* variables = on.context.variables;
         if (variables == nullptr) return;
         if (command == BitCommand::set ||
@@ -140,7 +140,7 @@ void parse_flow_integer(RuleBuilder& builder, std::string_view text) {
     const IntegerOperand operand{builder, arguments.next("the value")};
     arguments.finish();
     if (writes) {
-        builder.rule.effects.emplace_back([=](Consequences& on) {
+        builder.add_effect([=](Consequences& on) {
             if (on.context.variables == nullptr) return;
             const std::uint64_t amount = operand(*on.context.variables);
             std::uint64_t& number = on.context.variables->set(name).number;
@@ -159,7 +159,7 @@ WantedText wanted_text(RuleBuilder& builder, VariableName::Kind kind, std::strin
     if (!has_value) throw Error{"expected NAME, TEXT"};
     builder.rule.uses.flow_texts.reads = builder.traits.tests_more_than_addresses = true;
     return {builder.context.name(kind, trim(label)),
-            read_content(trim(value), Quotes::optional).pattern};
+            read_content(trim(value), Quotes::optional).pattern, builder.origin()};
 }
 
 void parse_flow_text(RuleBuilder& builder, std::string_view text) {
@@ -178,15 +178,15 @@ void add_host_bit(RuleBuilder& builder, BitCommand command, std::string_view nam
                   Seconds lifetime) {
     Rule& rule = builder.rule;
     note_use(tracked == Tracked::pair ? rule.uses.pair_bits : rule.uses.host_bits, command);
-    rule.host_bits.push_back(
-        {command, builder.context.name(VariableName::Kind::host_bit, name), tracked, lifetime});
+    rule.host_bits.push_back({command, builder.context.name(VariableName::Kind::host_bit, name),
+                              tracked, lifetime, builder.origin()});
 }
 
 void add_transaction_bit(RuleBuilder& builder, BitCommand command, std::string_view name) {
     const std::uint64_t bit = std::uint64_t{1} << builder.context.transaction_bit(name);
     note_use(builder.rule.uses.flow_bits, command);
     if (command == BitCommand::set) {
-        builder.rule.effects.emplace_back([bit](Consequences& on) {
+        builder.add_effect([bit](Consequences& on) {
             if (on.transaction != nullptr) on.transaction->notes.bits |= bit;
         });
         return;
