@@ -26,6 +26,10 @@ TEST(LogDestination, FaultsNameTheKey) {
                     HasSubstr(yaml.substr(0, yaml.find(':') + 1)));
 }
 
+TEST(LogDestination, TheNullSinkKeepsNothing) {
+    EXPECT_EQ(destination_of("filetype: nullsink").path, "/dev/null");
+}
+
 TEST(LogDestination, RotatesOnTheClockOrAfterAPeriod) {
     using namespace std::chrono_literals;
     const Time now = std::chrono::sys_days{std::chrono::year{2024} / 1 / 10} + 5h + 30min + 20500ms;

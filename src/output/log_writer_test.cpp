@@ -6,6 +6,7 @@
 
 #include "base/file.h"
 #include "config/config.h"
+#include "output/sinks/artefact_sink.h"
 #include "testing/support.h"
 
 namespace hornbill {
@@ -77,6 +78,23 @@ TEST(LogWriter, HandsLinesToAReceiverInTheOneOrder) {
     LogWriter{outputs.settings}.write(workers);
     EXPECT_THAT(lines, testing::ElementsAre("1", "2", "3", "4", "5"));
     EXPECT_EQ(outputs.settings.factories.size(), 1);
+}
+
+TEST(ArtefactSink, PublishesNoFileOfWhichAPartWasGivenUp) {
+    const ScratchDirectory directory;
+    const ConfiguredOutputs outputs{"", {directory.path()}};
+    ArtefactSink sink{outputs.settings};
+    const std::string spool = directory.path() + "/spool", whole = directory.path() + "/whole";
+    ByteBuffer part, end;
+    Artefact{Artefact::Order::append, spool, "part"}.write(part);
+    Artefact{Artefact::Order::rename, spool, whole}.write(end);
+    for (const bool loses_a_part : {true, false}) {
+        sink.offer(part.view());
+        if (loses_a_part) sink.give_up(part.view());
+        sink.offer(end.view());
+        EXPECT_EQ(std::filesystem::is_empty(directory.path()), loses_a_part);
+    }
+    EXPECT_EQ(read_text_file(whole, 100), "part");
 }
 
 }  // namespace

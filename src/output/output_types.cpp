@@ -1,6 +1,7 @@
 #include "output/output_types.h"
 
 #include <array>
+#include <deque>
 
 #include "output/records/eve_output.h"
 
@@ -57,10 +58,10 @@ constexpr auto missing_eve_types = std::to_array<SettingRow>({
 struct EntrySwitch {
     bool enabled;
 };
-constexpr auto output_switch = table_of<EntrySwitch>(
-    {{"enabled", as::flag<&EntrySwitch::enabled>, "no", "Write this output"}});
-constexpr auto type_switch = table_of<EntrySwitch>(
-    {{"enabled", as::flag<&EntrySwitch::enabled>, "yes", "Write these records"}});
+constexpr auto output_switch =
+    table_of<EntrySwitch>({{"enabled", as::flag<&EntrySwitch::enabled>, "no", ""}});
+constexpr auto type_switch =
+    table_of<EntrySwitch>({{"enabled", as::flag<&EntrySwitch::enabled>, "yes", ""}});
 
 template <typename Switch>
 NamedEntries enabled_in(const Setting& list, const Switch& rows) {
@@ -79,20 +80,49 @@ std::vector<Setting> entries_named(std::string_view name, const NamedEntries& al
     return found;
 }
 
-template <typename Type>
-void mount(std::vector<SettingRow>& rows, const TypeRow<Type>& row, SettingRows its_switch) {
-    rows.push_back({row.name, section_of(its_switch), "", row.help});
-    rows.push_back({row.name, section_of(row.type->settings), "", ""});
-}
+// Sections refer to their rows, so this keeps them.
+class OutputRows {
+public:
+    OutputRows() {
+        for (const auto& row : eve_types) mount(of_eve_types_, row, type_switch.rows.front());
+        for (const auto& row : output_types) {
+            mount(of_outputs_, row, output_switch.rows.front());
+            if (row.type->has_log) of_outputs_.push_back(section(row.name, of_logs_));
+        }
+        of_outputs_.push_back(section("eve-log.types.*", of_eve_types_));
+        all.assign(general_output_rows.begin(), general_output_rows.end());
+        all.push_back(section("outputs.*", of_outputs_));
+    }
 
-std::vector<SettingRow> rows_of_eve_types() {
-    std::vector<SettingRow> rows;
-    for (const auto& row : eve_types) mount(rows, row, type_switch);
-    rows.insert(rows.end(), missing_eve_types.begin(), missing_eve_types.end());
-    return rows;
-}
+    std::vector<SettingRow> all;
+
+private:
+    static SettingRow section(std::string_view path, SettingRows rows) {
+        return {
+            path,
+            {.use = SettingForm::Use::section, .first_row = rows.data(), .row_count = rows.size()},
+            "",
+            ""};
+    }
+
+    template <typename Type>
+    void mount(std::vector<SettingRow>& rows, const TypeRow<Type>& row, SettingRow enabled) {
+        enabled.help = row.help;
+        rows.push_back(section(row.name, {&switches_.emplace_back(enabled), 1}));
+        rows.push_back(section(row.name, row.type->settings));
+    }
+
+    std::deque<SettingRow> switches_;
+    std::vector<SettingRow> of_logs_ = rows_of_destinations();
+    std::vector<SettingRow> of_eve_types_{missing_eve_types.begin(), missing_eve_types.end()};
+    std::vector<SettingRow> of_outputs_{missing_outputs.begin(), missing_outputs.end()};
+};
+
+const OutputRows rows_of_outputs;
 
 }  // namespace
+
+const SettingRows output_rows = rows_of_outputs.all;
 
 void add_outputs(const Setting& list, OutputSettings& all) {
     const NamedEntries entries = enabled_in(list, output_switch);
@@ -107,19 +137,6 @@ void add_eve_types(const Setting& list, const EveOptions& eve, OutputSettings& a
         for (const Setting& entry : entries_named(row.name, entries, false))
             row.type->configure(entry, eve, all);
     add_transaction_records(list, entries, eve, all);
-}
-
-std::vector<SettingRow> rows_of_outputs() {
-    static const std::vector<SettingRow> of_eve_types = rows_of_eve_types();
-    static const std::vector<SettingRow> of_logs = rows_of_destinations();
-    std::vector<SettingRow> rows;
-    for (const auto& row : output_types) {
-        mount(rows, row, output_switch);
-        if (row.type->has_log) rows.push_back({row.name, section_of(of_logs), "", ""});
-    }
-    rows.push_back({"eve-log.types.*", section_of(of_eve_types), "", "The kinds of record"});
-    rows.insert(rows.end(), missing_outputs.begin(), missing_outputs.end());
-    return rows;
 }
 
 }  // namespace hornbill

@@ -7,10 +7,6 @@ namespace hornbill {
 
 struct EveOptions;
 
-constexpr SettingForm section_of(SettingRows rows) {
-    return {.use = SettingForm::Use::section, .first_row = rows.data(), .row_count = rows.size()};
-}
-
 // An entry of `outputs`.
 struct OutputType {
     SettingRows settings{};
@@ -33,7 +29,7 @@ extern const EveType arp_records, metadata_records, alert_records, anomaly_recor
 // These add what is enabled in the lists `outputs` and `types`.
 void add_outputs(const Setting& list, OutputSettings& all);
 void add_eve_types(const Setting& list, const EveOptions& eve, OutputSettings& all);
-// For each item of `outputs`.
-std::vector<SettingRow> rows_of_outputs();
+// Those outside `outputs`.
+extern const SettingRows general_output_rows;
 
 }  // namespace hornbill

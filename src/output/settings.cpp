@@ -17,19 +17,9 @@ constexpr auto general_rows = table_of<OutputSettings>({
     {"heartbeat.output-flush-interval", as::no_effect, "", "Records are written at once"},
 });
 
-SettingRows all_output_rows() {
-    static const std::vector<SettingRow> of_outputs = rows_of_outputs();
-    static const std::vector<SettingRow> all = [] {
-        std::vector<SettingRow> rows{general_rows.rows.begin(), general_rows.rows.end()};
-        rows.push_back({"outputs.*", section_of(of_outputs), "", "What is logged, and where"});
-        return rows;
-    }();
-    return all;
-}
-
 }  // namespace
 
-const SettingRows output_rows = all_output_rows();
+constinit const SettingRows general_output_rows = general_rows;
 
 OutputSettings::OutputSettings(const Setting& config, const ProtocolList& protocol_list,
                                OutputFacts facts)

@@ -1,46 +1,85 @@
 #include "output/sinks/artefact_sink.h"
 
+#include <exception>
+#include <filesystem>
+
 #include "base/error.h"
+#include "base/file.h"
 
 namespace hornbill {
-namespace {
 
-bool ends_a_file(const Artefact& artefact) {
-    return artefact.order == Artefact::Order::rename || artefact.order == Artefact::Order::remove;
+ArtefactSink::ArtefactSink(const OutputSettings& settings)
+    : stores_files_{settings.file_store.has_value()} {
+    for (const std::string& path : settings.directories) {
+        std::error_code error;
+        std::filesystem::create_directories(path, error);
+        if (error) throw Error{"cannot make the directory {}: {}", path, error.message()};
+    }
+    if (settings.packet_log) packets_.emplace(*settings.packet_log);
 }
 
-}  // namespace
-
 std::size_t ArtefactSink::offer(Bytes orders) try {
-    writer_.write(without_spoilt_files(orders));
+    std::exception_ptr failure;
+    for (Cursor in{orders}; !in.empty();) {
+        const Artefact artefact = Artefact::read(in);
+        try {
+            carry_out(artefact);
+        } catch (const Error&) {
+            if (artefact.order == Artefact::Order::append) spoil(artefact.path);
+            if (!failure) failure = std::current_exception();
+        }
+    }
+    if (packets_) packets_->flush();
+    if (failure) std::rethrow_exception(failure);
     return orders.size();
 } catch (const Error&) {
     ++failures_;
     throw;
 }
 
+void ArtefactSink::carry_out(const Artefact& artefact) {
+    using enum Artefact::Order;
+    if (artefact.order == packet) {
+        Cursor in{artefact.path};
+        const Time time{Microseconds{in.be64()}};
+        packets_->add(time, static_cast<LinkType>(in.be16()), artefact.bytes);
+        return;
+    }
+    const std::string path{artefact.path};
+    std::error_code error;
+    if (artefact.order == append) {
+        OpenFile file{path, OpenFile::Mode::append};
+        file.write(artefact.bytes);
+        file.close();
+    } else if (artefact.order == replace) {
+        replace_file(path, artefact.bytes);
+    } else if (forget_if_spoilt(path) || artefact.order == remove) {
+        std::filesystem::remove(path, error);
+    } else {
+        std::filesystem::rename(path, artefact.bytes, error);
+    }
+    if (error) throw Error{"cannot move or remove {}: {}", path, error.message()};
+}
+
 std::uint64_t ArtefactSink::give_up(Bytes orders) {
-    const std::scoped_lock lock{mutex_};
+    using enum Artefact::Order;
     std::uint64_t count = 0;
     for (Cursor in{orders}; !in.empty(); ++count) {
         const Artefact artefact = Artefact::read(in);
-        if (artefact.order == Artefact::Order::append) spoilt_.emplace(artefact.path);
-        if (ends_a_file(artefact)) spoilt_.erase(std::string{artefact.path});
+        if (artefact.order == append) spoil(artefact.path);
+        if (artefact.order == rename || artefact.order == remove) forget_if_spoilt(artefact.path);
     }
     return count;
 }
 
-Bytes ArtefactSink::without_spoilt_files(Bytes orders) {
+void ArtefactSink::spoil(Bytes path) {
     const std::scoped_lock lock{mutex_};
-    if (spoilt_.empty()) return orders;
-    amended_.clear();
-    for (Cursor in{orders}; !in.empty();) {
-        Artefact artefact = Artefact::read(in);
-        if (ends_a_file(artefact) && spoilt_.erase(std::string{artefact.path}) > 0)
-            artefact.order = Artefact::Order::remove;
-        artefact.write(amended_);
-    }
-    return amended_.view();
+    spoilt_.emplace(path);
+}
+
+bool ArtefactSink::forget_if_spoilt(Bytes path) {
+    const std::scoped_lock lock{mutex_};
+    return spoilt_.erase(std::string{path}) > 0;
 }
 
 }  // namespace hornbill
