@@ -5,6 +5,7 @@
 #include <gmock/gmock.h>
 
 #include "testing/engine_rig.h"
+#include "testing/warnings.h"
 
 namespace hornbill {
 namespace {
@@ -80,16 +81,6 @@ std::vector<BlindSpot> blind_spots() {
         {"detect.alert_queue_overflow", datagrams, "packet-alert-max: 1",
          on_udp("ttl:64;") + on_udp("ttl:64;")},
     };
-}
-
-std::string warnings_of(const Stats& stats) {
-    std::string text;
-    Messages messages;
-    messages.listen(Severity::warning, [&](Severity, std::string_view message) {
-        text += fmt::format("{}\n", message);
-    });
-    BlindSpots{messages}.warn_of_all(stats);
-    return text;
 }
 
 TEST(BlindSpots, AreCountedAndNamed) {

@@ -6,19 +6,20 @@
 #include "app/http2/frame.h"
 #include "testing/cuts.h"
 #include "testing/dns_builder.h"
+#include "testing/http2_builder.h"
 
 namespace hornbill::http2 {
 namespace {
 
 using namespace std::string_literals;
 using enum Direction;
-using dns::wire_number, dns::wire_string;
+using namespace made;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
 using Names = std::vector<std::string_view>;
 
-constexpr unsigned end_stream = 1, end_headers = 4, padded = 8, with_priority = 0x20;
+constexpr unsigned padded = 8, with_priority = 0x20;
 const std::string preface{client_preface};
 // RFC 7541, appendix C.4: two requests for www.example.com, of which the second uses the table.
 const std::string first_block = decode_hex("828684418cf1e3c2e5f23a6ba0ab90f4ff").value();
@@ -28,23 +29,6 @@ const std::string deflated = "\xf3\x48\xcd\xc9\xc9\x07\0"s;  // "Hello"
 
 ParserRig::Options reading(const std::string& section = "") {
     return {.section = section, .demand = {.keywords = {"file.data"}}};
-}
-
-std::string frame(FrameType type, unsigned flags, unsigned stream, const std::string& payload) {
-    return wire_number(payload.size(), 3) + static_cast<char>(type) + wire_number(flags, 1) +
-           wire_number(stream, 4) + payload;
-}
-std::string headers(const std::string& block, unsigned flags = end_stream, unsigned stream = 1) {
-    return frame(FrameType::headers, flags | end_headers, stream, block);
-}
-std::string data(const std::string& bytes, unsigned flags = end_stream, unsigned stream = 1) {
-    return frame(FrameType::data, flags, stream, bytes);
-}
-std::string field(std::string_view name, std::string_view value) {
-    return '\0' + wire_string(name) + wire_string(value);
-}
-std::string cancel(unsigned stream) {
-    return frame(FrameType::rst_stream, 0, stream, wire_number(8, 4));
 }
 
 // A letter for each transaction: open or closed.

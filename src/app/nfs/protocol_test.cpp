@@ -3,12 +3,14 @@
 #include <gmock/gmock.h>
 
 #include "testing/cuts.h"
+#include "testing/nfs_builder.h"
 #include "testing/support.h"
 
 namespace hornbill::nfs {
 namespace {
 
 using enum Direction;
+using namespace made;
 using std::string;
 using testing::ElementsAre;
 using testing::HasSubstr;
@@ -16,40 +18,6 @@ using testing::IsEmpty;
 
 const ParserRig::Options over_tcp{.demand = {.keywords = {"file.data"}}};
 const ParserRig::Options over_udp{.transport = Transport::udp, .demand = over_tcp.demand};
-
-string words(std::initializer_list<std::size_t> values) {
-    ByteBuffer bytes;
-    for (const std::size_t value : values) append_big_endian(bytes, value, 4);
-    return string{bytes.view()};
-}
-string zeros(std::size_t count) { return string(count, '\0'); }
-string opaque(const string& bytes) {
-    return words({bytes.size()}) + bytes + zeros((4 - (bytes.size() % 4)) % 4);
-}
-string record(const string& message) { return words({0x80000000 + message.size()}) + message; }
-
-string system_credentials() {
-    return words({1}) + opaque(words({0}) + opaque("host") + words({10, 20, 0}));
-}
-string call(unsigned xid, unsigned version, unsigned procedure, const string& arguments,
-            const string& credentials = system_credentials()) {
-    return words({xid, 0, 2, 100003, version, procedure}) + credentials + words({0, 0}) + arguments;
-}
-string reply(unsigned xid, const string& results) { return words({xid, 1, 0, 0, 0, 0}) + results; }
-
-string lookup(unsigned xid = 1) { return call(xid, 3, 3, opaque("dir") + opaque("a.txt")); }
-string found() { return reply(1, words({0}) + opaque("file") + words({0, 0})); }
-string read(unsigned xid, unsigned offset) {
-    return call(xid, 3, 6, opaque("file") + words({0, offset, 4096}));
-}
-string content(unsigned xid, const string& bytes, bool is_last) {
-    return reply(xid, words({0, 0, bytes.size(), is_last ? 1U : 0U}) + opaque(bytes));
-}
-string write(unsigned xid, unsigned offset, const string& bytes, unsigned stability = 0) {
-    return call(xid, 3, 7,
-                opaque("file") + words({0, offset, bytes.size(), stability}) + opaque(bytes));
-}
-string commit(unsigned xid) { return call(xid, 3, 21, opaque("file") + words({0, 0, 0})); }
 
 // SEQUENCE and PUTFH come before the operations.
 string compound(unsigned xid, std::size_t count, const string& operations) {

@@ -1,9 +1,9 @@
 #include "app/quic/protocol.h"
 
 #include <gmock/gmock.h>
-#include <nettle/gcm.h>
 
 #include "testing/cuts.h"
+#include "testing/quic_builder.h"
 #include "testing/tls_builder.h"
 
 namespace hornbill::quic {
@@ -11,6 +11,7 @@ namespace {
 
 using namespace std::string_literals;
 using enum Direction;
+using namespace made;
 using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
@@ -18,15 +19,7 @@ using tls::big_endian, tls::code_list, tls::extension, tls::sized;
 
 const ParserRig::Options over_udp{.transport = Transport::udp};
 
-std::string unhex(std::string_view text) { return decode_hex(text).value(); }
-
-// The client's keys in appendix A.1 of RFC 9001 and of RFC 9369.
-struct Keys {
-    std::string start, key, nonce, header_key;
-};
-const std::string connection_id = unhex("8394c8f03e515708");
-const Keys version_1{unhex("c000000001"), unhex("1f369613dd76d5467730efcbe3b1a22d"),
-                     unhex("fa044b2f42a3fd3b46fb255c"), unhex("9f50449e04a0e810283a1e9933adedd2")};
+// The client's keys in appendix A.1 of RFC 9369.
 const Keys version_2{unhex("d06b3343cf"), unhex("8b1a0bc121284290a29e0971b5cd045d"),
                      unhex("91f73e2351d8fa91660e909f"), unhex("45b95e15235d6f45a6b19cbcb0294ba9")};
 // RFC 9001, appendix A.3
@@ -39,35 +32,6 @@ const std::string hello = tls::client_hello(
     extension(0x2a2a, "") + tls::sni("a.test") + extension(10, sized(2, code_list({0x3a3a, 29}))) +
     extension(13, sized(2, code_list({0x0403}))) + extension(16, sized(2, sized(1, "h3"))) +
     extension(43, sized(1, code_list({0x4a4a, 0x0303, 0x0304}))));
-
-std::string varint(std::size_t value) { return big_endian(0x80000000 | value, 4); }
-
-std::string crypto(std::size_t offset, Bytes data) {
-    return '\6' + varint(offset) + varint(data.size()) + std::string{data};
-}
-
-// Its packet number is 0, in one byte.
-std::string initial(std::string frames, const Keys& keys = version_1) {
-    frames += std::string(8, '\0');
-    std::string header = keys.start + sized(1, connection_id) + "\0\0"s +
-                         varint(1 + frames.size() + GCM_DIGEST_SIZE) + '\0';
-    std::string tag(GCM_DIGEST_SIZE, '\0');
-    gcm_aes128_ctx sealer{};
-    gcm_aes128_set_key(&sealer, as_octets(keys.key.data()));
-    gcm_aes128_set_iv(&sealer, keys.nonce.size(), as_octets(keys.nonce.data()));
-    gcm_aes128_update(&sealer, header.size(), as_octets(header.data()));
-    gcm_aes128_encrypt(&sealer, frames.size(), as_octets(frames.data()), as_octets(frames.data()));
-    gcm_aes128_digest(&sealer, tag.size(), as_octets(tag.data()));
-    frames += tag;
-
-    std::string mask = frames.substr(3, AES_BLOCK_SIZE);
-    aes128_ctx masker{};
-    aes128_set_encrypt_key(&masker, as_octets(keys.header_key.data()));
-    aes128_encrypt(&masker, mask.size(), as_octets(mask.data()), as_octets(mask.data()));
-    header.front() = static_cast<char>(header.front() ^ (mask[0] & 0x0f));
-    header.back() = mask[1];
-    return header + frames;
-}
 
 const std::string chlo = "CHLO\2\0\0\0SNI\0\6\0\0\0UAID\x0a\0\0\0a.testcurl"s;
 const std::string gquic_frame = "\xa0\1" + sized(2, chlo);
