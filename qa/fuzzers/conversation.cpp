@@ -192,7 +192,7 @@ Parsed FuzzedFlow::parse(Direction direction, Bytes bytes) {
 void FuzzedFlow::skip(Direction direction, std::uint64_t size) {
     Side& side = sides_[direction];
     size += side.unused.size();
-    side = {.offset = side.offset + size, .has_ended = side.has_ended};
+    side = {.has_ended = side.has_ended, .offset = side.offset + size};
     conversation_.parsing = direction;
     if (!parser_->skip_gap(conversation_, direction, size)) finished_ = {true, true};
     after_call(direction);
