@@ -25,6 +25,7 @@ TEST(MimeParameter, GivesAFileTheNameThatItsReceiverShows) {
              {"a; name*=''%zz%-1%4", "%zz%-1%4"},
              {"a; name*0*=utf-8''r%C3; name*1*=%A9'c'; name*2=%41.exe", "ré'c'%41.exe"},
              {R"(a; name*10=".exe"; name*2=b; name*1=a)", "ab.exe"},
+             {R"(a; name*0=a; name*1000=".exe")", "a.exe"},
              {"a; name=b.txt; name*=''b.exe", "b.exe"},
              {"a; name=b.exe; name*=''", "b.exe"},
              {R"(a; name="=?UTF-8?B?csOpY29sdGU=?= =?utf-8?b?LmV4ZQ?=")", "récolte.exe"},
