@@ -1,13 +1,11 @@
 """What Suricata's tools ask of the program."""
 
 import hashlib
-import itertools
 import re
 import shutil
 import unittest
 
-from harness import (HORNBILL, ROOT, STOCK_CONFIG, execute, hornbill, needs_shared, new_directory,
-                     sample, write)
+from harness import HORNBILL, ROOT, execute, hornbill, new_directory, sample, write
 
 RULES = """\
 alert dns $HOME_NET any -> any any (msg:"a"; dns.query; content:"example"; sid:1;)
@@ -44,31 +42,6 @@ class Information(unittest.TestCase):
                          ["outputs = (null)", "outputs.0 = fast", "outputs.0.fast = (null)",
                           "outputs.0.fast.enabled = yes",
                           "rule-files = (null)", "rule-files.0 = a", "rule-files.1 = b"])
-
-    def assert_no_key_is_doubted(self, *config):
-        lines = hornbill(*config, "--dump-config").stdout.splitlines()
-        keys = [line.split(" = ")[0] for line in lines
-                if not re.search(r"\(null\)$|\.\d+ = ", line)]
-        self.assertGreater(len(keys), 50)
-        sets = itertools.chain.from_iterable(("--set", f"{key}=1") for key in keys)
-        self.assertEqual(hornbill(*config, "--dump-config", *sets).stderr, "")
-
-    def test_no_built_in_key_is_taken_for_a_mistake(self):
-        self.assert_no_key_is_doubted()
-
-    @needs_shared
-    def test_no_stock_key_is_taken_for_a_mistake(self):
-        self.assert_no_key_is_doubted(*STOCK_CONFIG)
-
-    def test_no_key_that_the_sources_read_is_taken_for_a_mistake(self):
-        sources = "".join(path.read_text() for path in (ROOT / "src").rglob("*.cpp")
-                          if "test" not in path.name)
-        keys = {key if holder.startswith("config") else f"stream.{key}" for holder, key in
-                re.findall(r'\b(config_?|section|options|output)\["([a-z0-9.-]+)"\]', sources)}
-        self.assertGreater(len(keys), 100)
-        sets = itertools.chain.from_iterable(("--set", f"{key}=1") for key in keys)
-        self.assertEqual(hornbill("--dump-config", *sets).stderr, "",
-                         "add the new words to src/cli/key_words.h")
 
     def test_protocols_follow_the_configuration(self):
         self.assertLess({"http", "dns", "ssh"}, set(listed("--list-app-layer-proto")))

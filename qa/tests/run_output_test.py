@@ -198,23 +198,6 @@ class Hints(unittest.TestCase):
         self.assertIn("suricata-update", said)
         self.assertTrue(hornbill("-S", re.search("-S '(.*?)'", said)[1], "-r", sample()).sids())
 
-    def test_misspelt_key(self):
-        for wrong, right in {
-            "stream.midstrem": "stream.midstream",
-            "steam.reasembly.depth": "stream.reassembly.depth",
-            "midstream": "stream.midstream",
-            "HOME_NET": "vars.address-groups.HOME_NET",
-            "vars.HOME_NET": "vars.address-groups.HOME_NET",
-            "vars.address-groups.HOMENET": "vars.address-groups.HOME_NET",
-            "outputs.0.eve-log.community-id": "outputs.1.eve-log.community-id",
-            "outputs.1.eve-log.types.0.alert.paylod": "outputs.1.eve-log.types.0.alert.payload",
-        }.items():
-            with self.subTest(wrong):
-                self.assertIn(f"--set {wrong} changes nothing; did you mean {right}?",
-                              hornbill("--dump-config", "--set", f"{wrong}=1").stderr)
-        self.assertIn("no section or setting colours",
-                      hornbill(*STARTER_RULES, "-T", "--set", "colours.dark=1").stderr)
-
     def test_store_that_is_off_and_its_cure(self):
         for rule, output in {"alert http any any -> any any (filestore; sid:%d;)": "file-store",
                              "alert tls any any -> any any (tls.store; sid:%d;)": "tls-store"

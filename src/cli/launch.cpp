@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/terminal.h"
 #include "cli/logging.h"
+#include "cli/setup.h"
 #include "commands/setup.h"
 #include "engine/memory_source.h"
 
@@ -37,13 +38,6 @@ RunFacts facts_of(const Options& options, const Setting& config,
     return facts;
 }
 
-// For the parts that take these from the tree.
-const RunFacts& pass_on(const RunFacts& facts, Config& tree) {
-    if (facts.is_inline) tree.set("simulate-ips=yes");
-    tree.set(fmt::format("summary={}", facts.tallies_alerts));
-    return facts;
-}
-
 // A sensor's configuration is often borrowed by someone who could not take its account.
 Account account_of(const Options& options, const ServiceSettings& service) {
     if (reads_files(options) && geteuid() != 0) return {};
@@ -63,12 +57,13 @@ Launch::Launch(const Invocation& invocation)
     : call{invocation},
       options{call.options},
       messages{call.messages},
-      tree{call.load_config()},
+      tree{read_config(options)},
       config{tree.root()},
+      warnings{program_schema().check(config)},
       live{live_settings_of(options, config)},
       capture{live ? FileSourceOptions{} : capture_options(options, config)},
       facts{facts_of(options, config, live)},
-      settings{config, all_protocols(), pass_on(facts, tree)},
+      settings{config, all_protocols(), facts},
       service{config},
       account{account_of(options, service)},
       threading{threading_of(options, config, live)},
@@ -96,7 +91,7 @@ void Launch::drop_privileges() const {
 
 void Launch::announce(bool to_console_only) const {
     configure_logging(messages, config, options, to_console_only ? nullptr : &facts.log_directory);
-    report_unsupported(messages, config, settings.outputs);
+    for (const std::string& warning : warnings) messages.warning("{}", warning);
     report_layout(messages, layout, threading);
 }
 

@@ -31,8 +31,9 @@ struct Launch {
     const Invocation& call;
     const Options& options;
     Messages& messages;
-    Config tree;
+    const Config tree;
     const Setting config;
+    const std::vector<std::string> warnings;  // they wait for the log of messages
     const std::optional<LiveSettings> live;
     const FileSourceOptions capture;
     const RunFacts facts;

@@ -117,23 +117,6 @@ void print_to_console(Severity severity, std::string_view message) {
     std::fflush(stream);
 }
 
-// Settings that would change results, with the values that ask for nothing.
-struct UnsupportedSetting {
-    std::string_view key;
-    std::string_view harmless;
-};
-
-constexpr auto unsupported_settings = std::to_array<UnsupportedSetting>({
-    {"flow.rate-tracking.bytes", ""},
-    {"multi-detect.enabled", "no false off 0"},
-    {"firewall.enabled", "no false off 0"},
-    {"firewall.rule-path", ""},
-    {"logging.ipv6-addr-shorten", "no false off 0"},
-    {"app-layer.protocols.http.byterange.memcap", ""},
-    {"app-layer.protocols.http.libhtp.default-config.swf-decompression.enabled", "no false off 0"},
-    {"plugins.0", ""},
-});
-
 }  // namespace
 
 constinit const SettingRows logging_rows = logging_table;
@@ -186,18 +169,6 @@ void report_layout(Messages& messages, const Layout& layout, const Threading& th
         }
     }
     for (const std::string& advice : layout.advice) messages.info("{}", advice);
-}
-
-void report_unsupported(Messages& messages, const Setting& config, const OutputSettings&) {
-    std::vector<std::string> missing;
-    for (const auto& [key, harmless] : unsupported_settings) {
-        const std::vector<std::string_view> values = split(harmless, ' ');
-        if (config[key].has_value() &&
-            std::ranges::find(values, lowercase(config[key].text())) == values.end())
-            missing.emplace_back(key);
-    }
-    if (!missing.empty())
-        messages.warning("configured but not supported yet: {}", fmt::join(missing, ", "));
 }
 
 }  // namespace hornbill

@@ -6,7 +6,6 @@
 #include "base/messages.h"
 #include "commands/options.h"
 #include "config/row.h"
-#include "output/settings.h"
 #include "threads/layout.h"
 
 namespace hornbill {
@@ -20,9 +19,6 @@ void log_to_console(Messages& messages, Severity level);
 // a `directory`. A second call reopens the file.
 void configure_logging(Messages& messages, const Setting& config, const Options& options,
                        const std::string* directory);
-
-// One line for all that the configuration asks for and this version lacks.
-void report_unsupported(Messages& messages, const Setting& config, const OutputSettings& outputs);
 
 void report_layout(Messages& messages, const Layout& layout, const Threading& threading);
 

@@ -12,6 +12,7 @@
 #include "cli/keyword_list.h"
 #include "cli/listings.h"
 #include "cli/run.h"
+#include "cli/setup.h"
 #include "commands/installation.h"
 #include "rules/arguments.h"
 #include "threads/threading.h"
@@ -50,8 +51,9 @@ void capture_live(Options& options, const CaptureMethod* method, Value name) {
 
 void add_queues(Options& options, Value value) {
     const auto [from, to, is_range] = cut(value, ':');
-    const std::int64_t lowest = parse_signed(from, 0, UINT16_MAX);
-    const std::int64_t highest = is_range ? parse_signed(to, lowest, UINT16_MAX) : lowest;
+    const std::int64_t lowest = parse_signed(from, 0, UINT16_MAX, LeadingZero::decimal);
+    const std::int64_t highest =
+        is_range ? parse_signed(to, lowest, UINT16_MAX, LeadingZero::decimal) : lowest;
     for (std::int64_t queue = lowest; queue <= highest; ++queue)
         capture_live(options, &nfqueue_capture, std::to_string(queue));
 }
@@ -88,6 +90,12 @@ std::string config_lines(const Invocation& call) { return dump_config(call.load_
 
 std::string keywords(const Invocation& call) {
     return list_keywords(Vocabulary{ProtocolList{all_protocols(), {}}}, call.options.list_format);
+}
+
+std::string setting_lines(const Invocation& call) {
+    const bool as_markdown =
+        one_of<bool>(call.options.list_format, {{"", false}, {"markdown", true}});
+    return (as_markdown ? describe_settings : list_settings)(program_schema());
 }
 
 std::string list_run_modes() {
@@ -153,7 +161,8 @@ constexpr auto flags = std::to_array<Flag>({
      [](Options& o, Value v) { assign(o, "runmode", v); }},
     {'\0', "threads", "N", "the number of workers (default: by threading.detect-thread-ratio)",
      [](Options& o, Value v) {
-         o.threads = static_cast<std::size_t>(parse_signed(v, 1, most_workers));
+         o.threads =
+             static_cast<std::size_t>(parse_signed(v, 1, most_workers, LeadingZero::decimal));
      }},
     {'\0', "pcap-file-recursive", "", "with -r DIR, read its subdirectories too",
      [](Options& o, Value) { o.capture.recursive = true; }},
@@ -175,12 +184,13 @@ constexpr auto flags = std::to_array<Flag>({
      [](Options& o, Value) { o.assignments.emplace_back("simulate-ips=yes"); }},
     {'\0', "profile-rules", "[=N]", "with -r, list the N rules that cost most (default: 20)",
      [](Options& o, Value v) {
-         o.profiled_rules =
-             static_cast<std::size_t>(v.empty() ? 20 : parse_signed(v, 1, INT32_MAX));
+         o.profiled_rules = static_cast<std::size_t>(
+             v.empty() ? 20 : parse_signed(v, 1, INT32_MAX, LeadingZero::decimal));
      }},
     {'\0', "no-random", "", "accepted; nothing random ever shows in the output",
      [](Options&, Value) {}},
     {'\0', "list-keywords", "[=all|csv|markdown|NAME]", "list the rule keywords", show<keywords>},
+    {'\0', "list-settings", "[=markdown]", "list the settings", show<setting_lines>},
     {'\0', "list-app-layer-protos", "", "list the protocols that are enabled",
      show<of_protocols<list_protocols>>},
     {'\0', "list-app-layer-hooks", "", "list their hooks", show<of_protocols<list_hooks>>},

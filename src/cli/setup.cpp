@@ -2,9 +2,11 @@
 
 #include <filesystem>
 
-#include "base/text.h"
-#include "cli/key_check.h"
+#include "app/protocols.h"
+#include "cli/logging.h"
 #include "engine/built_in_config.h"
+#include "engine/schema.h"
+#include "service/process.h"
 
 namespace hornbill {
 namespace {
@@ -18,23 +20,29 @@ void forget_absent_rule_file(Config& config) {
         config.set("rule-files=");
 }
 
-// Warns of each --set that looks like a mistake.
-void check_assignments(const Options& options, const Setting& config, Messages& messages) {
-    if (options.assignments.empty()) return;
-    const Config built_in = built_in_config();
-    for (const std::string& assignment : options.assignments)
-        check_key(trim(cut(assignment, '=').before), config, built_in.root(), messages);
-}
-
 }  // namespace
 
-Config load_config(const Options& options, Messages& messages) {
+Schema program_schema() {
+    Schema schema = engine_schema(all_protocols());
+    schema.add(service_rows);
+    schema.add(logging_rows);
+    return schema;
+}
+
+Config read_config(const Options& options) {
     Config config = options.config_file ? Config{} : built_in_config();
     if (options.config_file) config.load_file(*options.config_file);
     for (const std::string& path : options.includes) config.load_file(path);
     for (const std::string& assignment : options.assignments) config.set(assignment);
     if (!options.config_file && !options.capture.path.empty()) forget_absent_rule_file(config);
-    check_assignments(options, config.root(), messages);
+    config.respell();
+    return config;
+}
+
+Config load_config(const Options& options, Messages& messages) {
+    Config config = read_config(options);
+    for (const std::string& warning : program_schema().check(config.root()))
+        messages.warning("{}", warning);
     return config;
 }
 

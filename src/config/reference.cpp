@@ -1,6 +1,7 @@
 // The schema as text for people.
 #include <fmt/format.h>
 
+#include <map>
 #include <set>
 
 #include "base/text.h"
@@ -17,6 +18,7 @@ std::string values_of(const SettingForm& form) {
 struct ReferenceRow {
     const SettingRow* row;
     std::vector<std::vector<std::string_view>> words;
+    std::string_view repeats{};  // for a section: the key that has its rows
 
     bool takes_in(const SettingRow* other, std::span<const std::string_view> path) {
         if (other != row || path.size() != words.size() || path.front() != words.front().front())
@@ -42,16 +44,34 @@ struct ReferenceRow {
     }
 };
 
+std::size_t rows_under(const SettingForm& form) {
+    std::size_t count = form.row_count;
+    for (const SettingRow& row : SettingRows{form.first_row, form.row_count})
+        count += rows_under(row.form);
+    return count;
+}
+
 std::vector<ReferenceRow> reference_rows(const Schema& schema) {
+    constexpr std::size_t most_repeated = 6;
     std::vector<ReferenceRow> rows;
     std::set<std::string_view> seen;
-    for (const Schema::Entry& entry : schema.entries()) {
-        if (entry.row->form.use == SettingForm::Use::section || !seen.insert(entry.path).second)
-            continue;
+    std::map<const SettingRow*, std::string_view> sections;
+    for (std::size_t at = 0; at < schema.entries().size(); ++at) {
+        const Schema::Entry& entry = schema.entries()[at];
+        const SettingForm& form = entry.row->form;
         const std::vector<std::string_view> path = split(entry.path, '.');
+        std::string_view repeats;
+        if (form.use == SettingForm::Use::section) {
+            repeats = sections.emplace(form.first_row, entry.path).first->second;
+            if (rows_under(form) <= most_repeated || split(repeats, '.').size() == path.size())
+                continue;
+            at += rows_under(form);
+        } else if (!seen.insert(entry.path).second) {
+            continue;
+        }
         if (std::ranges::any_of(rows, [&](auto& row) { return row.takes_in(entry.row, path); }))
             continue;
-        ReferenceRow& added = rows.emplace_back(ReferenceRow{entry.row, {}});
+        ReferenceRow& added = rows.emplace_back(ReferenceRow{entry.row, {}, repeats});
         for (const std::string_view word : path) added.words.push_back({word});
     }
     return rows;
@@ -96,10 +116,15 @@ std::string describe_settings(const Schema& schema) {
         "list, or for a name.\nThe defaults are those of a file that leaves the key out; "
         "[configuration.md](configuration.md) has the rest.\n\n"
         "## Read\n\n| Key | Values | Default | Meaning |\n|---|---|---|---|\n";
-    for (const ReferenceRow& each : rows)
-        if (const SettingRow& row = *each.row; row.form.read != nullptr)
+    for (const ReferenceRow& each : rows) {
+        const SettingRow& row = *each.row;
+        if (!each.repeats.empty())
+            text += fmt::format("| {} | the keys of `{}` | | {} |\n", each.key(), each.repeats,
+                                row.help);
+        if (row.form.read != nullptr)
             text += fmt::format("| {} | {} | {} | {} |\n", each.key(), values_of(row.form),
                                 row.fallback, row.help);
+    }
     return text + table_of_reasons(rows, no_effect, "Without effect") +
            table_of_reasons(rows, unsupported, "Unsupported: asking for one is a warning") +
            table_of_reasons(rows, unsafe, "Unsupported: asking for one is an error");

@@ -24,15 +24,15 @@ std::string placed(std::string_view origin, std::string_view key) {
 
 class SettingsPass {
 public:
-    SettingsPass(const Schema& schema, const Setting& root, Messages& messages)
-        : root_{root}, all_rows_{schema}, messages_{messages} {}
+    SettingsPass(const Schema& schema, const Setting& root) : root_{root}, all_rows_{schema} {}
 
-    void run() {
+    std::vector<std::string> run() {
         visit_members(root_, all_rows_, {});
         check_variables();
         if (!unsupported_.empty())
-            messages_.warning("configured but not supported yet: {}",
-                              fmt::join(unsupported_, ", "));
+            warnings_.push_back(
+                fmt::format("configured but not supported yet: {}", fmt::join(unsupported_, ", ")));
+        return warnings_;
     }
 
 private:
@@ -55,8 +55,9 @@ private:
             context.is_covered = context.is_covered || row->form.use != Use::value;
         }
         if (context.is_covered && !has_members) return;
-        if (takes_value && !context.is_covered && setting.is_list() && !setting.children().empty())
-            setting.refuse("it takes one value, not a list");
+        if (takes_value && !context.is_covered && (setting.is_list() || !has_members) &&
+            !setting.children().empty())
+            setting.refuse("it takes one value");
         if (setting.has_value() && !takes_value && !context.is_covered)
             warn_of_section(setting, rows);
         visit_members(setting, rows, {context.is_off, context.is_covered});
@@ -167,15 +168,14 @@ private:
 
     void warn(std::string_view origin, std::string_view key, std::string_view word,
               const std::optional<std::string>& meant) {
-        messages_.warning("{} changes nothing{}", placed(origin, key),
-                          meant ? fmt::format("; did you mean {}?", *meant)
-                                : fmt::format(": there is no section or setting {}", word));
+        warnings_.push_back(placed(origin, key) + " changes nothing" +
+                            (meant ? fmt::format("; did you mean {}?", *meant)
+                                   : fmt::format(": there is no section or setting {}", word)));
     }
 
     const Setting& root_;
     const RowCursor all_rows_;
-    Messages& messages_;
-    std::vector<std::string> unsupported_;
+    std::vector<std::string> warnings_, unsupported_;
 };
 
 }  // namespace
@@ -189,8 +189,8 @@ void Schema::add(SettingRows rows, const std::string& under) {
     }
 }
 
-void Schema::check(const Setting& root, Messages& messages) const {
-    SettingsPass{*this, root, messages}.run();
+std::vector<std::string> Schema::check(const Setting& root) const {
+    return SettingsPass{*this, root}.run();
 }
 
 }  // namespace hornbill

@@ -4,7 +4,6 @@
 #include <string_view>
 #include <vector>
 
-#include "base/messages.h"
 #include "config/row.h"
 
 namespace hornbill {
@@ -20,9 +19,9 @@ public:
     // The rows must outlive the schema.
     void add(SettingRows rows, const std::string& under = {});
 
-    // Throws an Error for a faulty value, and for what is unsafe and asked for. Warns of each
-    // unknown key, and in one line of all that is unsupported and asked for.
-    void check(const Setting& root, Messages& messages) const;
+    // Throws an Error for a faulty value, and for what is unsafe and asked for. Returns a warning
+    // for each unknown key, and one for all that is unsupported and asked for.
+    std::vector<std::string> check(const Setting& root) const;
 
     const std::vector<Entry>& entries() const { return entries_; }
 

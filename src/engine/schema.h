@@ -1,6 +1,5 @@
 #pragma once
 
-#include "config/config.h"
 #include "config/schema.h"
 #include "protocol/protocol_list.h"
 

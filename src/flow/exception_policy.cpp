@@ -70,8 +70,6 @@ std::string_view name_of(Policy policy) {
     return names[static_cast<std::size_t>(policy)];
 }
 
-bool is_ips_mode(const Setting& config) { return config["simulate-ips"].boolean(false); }
-
 bool picks_up_midstream(const Setting& config, bool ips) {
     return is_on(policy_table.read(config).picks_up, !ips);
 }

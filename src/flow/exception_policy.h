@@ -41,9 +41,6 @@ inline constexpr auto exception_kinds = std::to_array<ExceptionKind>({
 template <typename T>
 using PerException = std::array<T, exception_kinds.size()>;
 
-// The setting `simulate-ips`.
-bool is_ips_mode(const Setting& config);
-
 // With `ips`, packets get verdicts.
 PerException<Policy> exception_policies(const Setting& config, bool ips);
 // The setting `stream.midstream`, on which a policy depends.

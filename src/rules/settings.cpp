@@ -9,6 +9,7 @@ Variables read_variables(const Setting& vars) { return Variables{vars}; }
 
 std::vector<Action> read_action_order(const Setting& list) {
     using enum Action;
+    if (list.has_value()) list.refuse("it must be a list");
     std::vector<Action> actions;
     for (const Setting& item : list.children())
         actions.push_back(item.choice(

@@ -88,9 +88,11 @@ inline constexpr auto decompression_rows = table_of<DecompressionSettings>({
     {"swf-decompression.decompress-depth", as::no_effect, "", "Flash files are not decompressed"},
 });
 
+inline std::vector<Prefix> read_networks(const Setting& list) { return list.networks(); }
+
 // The rest of what is written for a group of servers.
 struct Group {
-    Setting addresses;
+    std::vector<Prefix> networks;
     Personality personality{};
     std::uint32_t request_limit = 0, request_minimal_size = 0, request_window = 0;
     std::uint32_t response_limit = 0, response_minimal_size = 0, response_window = 0;
@@ -99,7 +101,7 @@ struct Group {
 };
 
 inline constexpr auto group_rows = table_of<Group>({
-    {"address", as::later<&Group::addresses>("a list of networks"), "",
+    {"address", as::parsed<&Group::networks, read_networks>("networks"), "",
      "The servers of a group in `server-config`"},
     {"personality", as::choice<&Group::personality, personalities>, "minimal",
      "The kind of server, which decides how a URI is read"},

@@ -71,8 +71,7 @@ ServerTable::ServerTable(const Setting& section, const Demand& demand) {
     groups_.push_back(settings_of(usual, group_rows.read(usual), demand));
     for (const auto& [name, own] : section["libhtp.server-config"].named_items()) {
         const Group group = group_rows.read(own);
-        for (const Prefix& network : group.addresses.networks())
-            networks_.insert(network, groups_.size());
+        for (const Prefix& network : group.networks) networks_.insert(network, groups_.size());
         groups_.push_back(settings_of(own, group, demand));
     }
 }

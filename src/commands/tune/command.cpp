@@ -110,7 +110,8 @@ std::vector<Score> measure(const Trials& trials, const std::vector<Contender>& c
 }
 
 Seconds budget_of(const Options& options) try {
-    return Seconds{parse_signed(options.own("budget").value_or("60"), 1, 86400)};
+    return Seconds{
+        parse_signed(options.own("budget").value_or("60"), 1, 86400, LeadingZero::decimal)};
 } catch (const Error& error) {
     throw Error{"--budget: {}", error.what()};
 }
