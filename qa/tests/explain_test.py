@@ -32,12 +32,13 @@ def traffic() -> Path:
     return write("traffic.pcap", capture.pcap())
 
 
-def explain(*rules: str, options: tuple[str, ...] = ()) -> str:
+def explain(*rules: str, options: tuple[str, ...] = (), capture: Path | None = None) -> str:
     """What is said of rule 1."""
     logs = new_directory()
     done = subprocess.run(
-        [HORNBILL, "explain", "1", "-r", traffic(), "-S", write("a.rules", "\n".join(rules)),
-         "--data-dir", logs, *options], cwd=logs, capture_output=True, text=True, check=True)
+        [HORNBILL, "explain", "1", "-r", capture or traffic(), "--data-dir", logs,
+         "-S", write("a.rules", "\n".join(rules)), *options],
+        cwd=logs, capture_output=True, text=True, check=True)
     if written := list(logs.iterdir()):
         raise AssertionError(f"it has written {written}")
     return done.stdout
@@ -161,6 +162,59 @@ class Matches(unittest.TestCase):
     def test_a_dataset_works_and_is_not_saved(self) -> None:
         text = explain(f"{HTTP} (http.host; dataset:set,hosts,type string,state hosts; sid:1;)")
         self.assertIn("1 match and 1 alert", text)
+
+
+class Limits(unittest.TestCase):
+    BODY = f'{HTTP} (file.data; content:"welcome"; sid:1;)'
+    DEPTH = "stream.reassembly.depth"
+    LIBHTP = "app-layer.protocols.http.libhtp.default-config"
+
+    def test_the_limit_that_hid_a_match_is_named(self) -> None:
+        self.assertNotIn("A limit", explain(self.BODY))
+        for setting in self.DEPTH, f"{self.LIBHTP}.response-body-limit":
+            with self.subTest(setting):
+                name = setting.removeprefix(f"{self.LIBHTP}.")
+                text = explain(self.BODY, options=("--set", f"{setting}=2000"))
+                self.assertRegex(text, r"No match.*\nA limit cut short 1 flow that the header "
+                                       rf"fits, first at packet .*49154.*\n  {name}: ")
+                self.assertEqual(text.count(f"see {name} above"), 1)
+
+    def test_limits_that_do_not_concern_the_rule_are_left_out(self) -> None:
+        for rule in [self.BODY.replace("any any ->", "10.9.9.9 any ->"),
+                     LOGIN.replace("/login", "/absent"),
+                     'alert tcp any any -> any any (dsize:1; sid:1;)',
+                     'alert tls any any -> any any (tls.sni; content:"a"; sid:1;)']:
+            with self.subTest(rule):
+                self.assertNotIn("A limit", explain(rule, options=("--set", f"{self.DEPTH}=2000")))
+
+    def test_a_limit_of_the_protocol_comes_with_its_cure(self) -> None:
+        capture = Capture()
+        capture.between("10.0.0.5", "203.0.113.7").http(
+            http_request("/", "Cookie: " + "x" * 2000) + http_request("/login"))
+        text = explain(LOGIN, options=("--set", f"{self.LIBHTP}.meta-field-limit=1000"),
+                       capture=write("long.pcap", capture.pcap()))
+        self.assertRegex(text, r"unseen.http.line_length: .*; raise .*meta-field-limit")
+
+    def test_a_parser_that_gave_up(self) -> None:
+        capture = Capture()
+        link = capture.between("10.0.0.5", "203.0.113.7")
+        link.udp(4000, 123, b"\x23" + bytes(47))
+        link.udp(4000, 123, b"\x23" + bytes(9))
+        text = explain("alert ntp any any -> any any (ntp.stratum:1; sid:1;)",
+                       capture=write("short.pcap", capture.pcap()))
+        self.assertRegex(text, r"1 flow that the header fits, first at packet 2,.*\n.* malformed")
+
+    def test_the_limits_on_matching(self) -> None:
+        for options, setting, limit in [
+            (r'pcre:"/(x+)+\d/O";', "pcre.match-limit=10", "unseen.pcre_limit"),
+            ('content:"x"; content:"w"; within:1; content:"z"; within:1;',
+             "detect.inspection-recursion-limit=10", "unseen.recursion_limit"),
+            ("dataset:set,bodies,type string;", "datasets.defaults.memcap=1",
+             "unseen.dataset_memcap"),
+        ]:
+            with self.subTest(limit):
+                text = explain(f"{HTTP} (file.data; {options} sid:1;)", options=("--set", setting))
+                self.assertIn(f"A limit cut its matching short:\n  {limit}: ", text)
 
 
 class TheCommand(unittest.TestCase):

@@ -7,8 +7,8 @@
 #include <stdexcept>
 #include <string_view>
 
-#include "base/counter_table.h"
 #include "base/pool.h"
+#include "base/stats.h"
 
 namespace hornbill {
 
@@ -58,6 +58,8 @@ inline constexpr auto common_limit_rows = std::to_array<CounterRow>({
 using CommonLimit = LimitIn<common_limit_rows>;
 // Those at which the engine stops a parser.
 using EngineLimit = LimitIn<counter_table>;
+
+inline const CounterRow* row_of(Counter counter) { return &counter_table[counter.index()]; }
 
 // The limits that one flow has hit, in that order.
 class LimitsHit {

@@ -98,6 +98,7 @@ public:
     Memory& memory() const { return memory_; }
 
     LimitsHit limits_hit;
+    const CounterRow* failure = nullptr;          // why its parser has given up, if it has
     PoolVector<Owned<Transaction>> transactions;  // by id
     Frames frames;
     Requests requests;

@@ -152,6 +152,7 @@ void AppLayer::feed(TrackedFlow& flow, Direction direction, const PacketContext&
         if (!parsed.failed) return;
         ++counts_of(flow).parser_errors;
         parser_state.has_failed = true;
+        parser_state.conversation.failure = row_of("app_layer.error.*.parser");
     };
     if (!flow.tcp) {
         parse(context.packet.payload);
@@ -212,6 +213,7 @@ void AppLayer::skip_gap(TrackedFlow& flow, Direction direction, const PacketCont
     flow.tcp->stream(direction).inspect_now = true;
     ++counts_of(flow).gap_errors;
     flow.parser_state->has_failed = true;
+    flow.parser_state->conversation.failure = row_of("app_layer.error.*.gap");
     stop_parsing(flow);
 }
 

@@ -25,6 +25,7 @@ std::unique_ptr<Rule> make_lookout(const Rule& rule) {
     auto lookout = std::make_unique<Rule>();
     for (std::size_t protocol = 0; protocol <= UINT8_MAX; ++protocol)
         lookout->header.ip_protocols.insert(protocol);
+    lookout->type = RuleType::whole_flow;
     lookout->action = rule.action;
     lookout->uses = rule.uses;
     lookout->label.priority = rule.label.priority;
@@ -90,6 +91,8 @@ void Examiner::prepare(const Ruleset& ruleset) {
 // A rule's packet tests run when it is tried, and its effects when it has matched.
 void Examiner::connect(const Half& half) {
     half.lookout->packet_tests.push_back({[this, &half](const PacketContext& context) {
+        note_limits(context);
+        if (context.packet.is_pseudo()) return false;
         const Attempt attempt = begin(half, context);
         record_.add_attempt(attempt, attempt.rank(outline()));
         return false;
@@ -216,11 +219,21 @@ void Examiner::judged(const Alert& alert, const PacketContext& context, Judgemen
         note_cutoff(alert, context);
 }
 
-void Examiner::note_cutoff(const Alert& alert, const PacketContext& context) {
-    if (context.flow == nullptr || context.flow->is_inspected()) return;
-    Packet reply = context.packet;
+// In either direction.
+bool Examiner::header_fits(const Packet& packet) const {
+    Packet reply = packet;
     reply.ends = reply.ends.reversed();
-    if (!rule().header.matches(context.packet) && !rule().header.matches(reply)) return;
+    return rule().header.matches(packet) || rule().header.matches(reply);
+}
+
+void Examiner::note_limits(const PacketContext& context) {
+    if (rule().protocols.contains(context.protocol()) && header_fits(context.packet))
+        record_.add_limits(Scene{context}, limits_of_flow(rule(), context));
+}
+
+void Examiner::note_cutoff(const Alert& alert, const PacketContext& context) {
+    if (context.flow == nullptr || context.flow->is_inspected() || !header_fits(context.packet))
+        return;
     ++record_.cutoffs.try_emplace(alert.order, Record::Cutoff{Scene{context}}).first->second.count;
 }
 

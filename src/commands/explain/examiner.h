@@ -16,7 +16,8 @@ namespace hornbill::explain {
 //
 // - The understudy is the same rule without its effects. No prefilter, header or packet test keeps
 //   it from being tried, and the observer follows its steps.
-// - The lookout is tried on every packet, for the flows that have nothing for the understudy.
+// - The lookout is tried on every packet, for the flows that have nothing for the understudy,
+//   and for the limits that flows hit.
 class Examiner final : public MatchObserver {
 public:
     // Adds to the rules, which then go into a ruleset with this as its observer.
@@ -58,6 +59,8 @@ private:
     void take_sightings(Attempt& attempt);
     void close_attempt();
     void note_match(const Half& half, const Consequences& match);
+    bool header_fits(const Packet& packet) const;
+    void note_limits(const PacketContext& context);
     void note_cutoff(const Alert& alert, const PacketContext& context);
 
     RuleParts written_;

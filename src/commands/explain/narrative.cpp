@@ -104,6 +104,7 @@ private:
                 say("No alert for {}: {}.", amount(matches.count, "match", "matches"),
                     cause_of(fate, matches));
         tell_of_cutoffs();
+        tell_of_limits();
         for (const auto& [fate, matches] : record_.matches)
             for (const Attempt& attempt : matches.earliest)
                 show(fate == Fate::alert ? "Alert:" : "Match without an alert:", attempt);
@@ -112,6 +113,7 @@ private:
     void tell_of_misses() {
         say_verdict(Style::Ink::red, "No match");
         tell_of_cutoffs();
+        tell_of_limits();
         if (!record_.protocol_occurred) {
             const std::string others = names_of(record_.protocols, protocols_);
             say("Its {} never occurred{}.{}", printable(conditions_.front().text),
@@ -132,6 +134,11 @@ private:
             show(std::exchange(title, "Next:"), attempt);
             if (std::ranges::count(attempt.statuses, Attempt::Status::failed) == 0)
                 say("  {}", why_not_tried(attempt));
+            if (const auto hit = record_.limits_by_flow.find(attempt.scene.flow);
+                hit != record_.limits_by_flow.end())
+                for (const CounterRow* limit : hit->second)
+                    say("  Not all of this flow was inspected: see {} above.",
+                        name_of_limit(*limit));
         }
     }
 
@@ -150,6 +157,15 @@ private:
                 rule.action == Action::pass ? "pass" : "blocking", title_of(rule),
                 amount(cutoff.count, "flow", "flows"), describe(cutoff.earliest, protocols_));
         }
+    }
+
+    void tell_of_limits() {
+        for (const auto& [limit, cutoff] : record_.limits)
+            say("A limit cut short {} that the header fits, first at {}:\n  {}.",
+                amount(cutoff.count, "flow", "flows"), describe(cutoff.earliest, protocols_),
+                describe_limit(*limit));
+        for (const CounterRow* limit : limits_of_matching(facts_.rule, facts_.stats))
+            say("A limit cut its matching short:\n  {}.", describe_limit(*limit));
     }
 
     void tell_of_obstacles() {

@@ -23,6 +23,21 @@ void Record::add_attempt(const Attempt& attempt, Attempt::Rank rank) {
         attempt);
 }
 
+void Record::add_limits(const Scene& scene, const Limits& hit) {
+    if (hit.empty() ||
+        (limits_by_flow.size() == most_flows && !limits_by_flow.contains(scene.flow)))
+        return;
+    Limits& known = limits_by_flow[scene.flow];
+    for (const CounterRow* limit : hit) {
+        if (std::ranges::count(known, limit) > 0) continue;
+        known.push_back(limit);
+        auto place =
+            std::ranges::find_if(limits, [&](const auto& each) { return each.first == limit; });
+        if (place == limits.end()) place = limits.emplace(place, limit, Cutoff{scene});
+        ++place->second.count;
+    }
+}
+
 void Record::add_match(Attempt attempt, Fate fate, const Rule* passing) {
     Matches& alike = matches[fate];
     if (alike.count++ == 0) alike.passing = passing;

@@ -4,6 +4,7 @@
 #include <unordered_map>
 
 #include "commands/explain/attempt.h"
+#include "commands/explain/limits.h"
 
 namespace hornbill::explain {
 
@@ -32,19 +33,22 @@ public:
         Attempt::Rank rank;
         std::size_t obstacle;
     };
-    // The flows whose inspection one rule has ended, of those that the header fits.
+    // The flows that one rule or one limit has cut short, of those that the header fits.
     struct Cutoff {
         Scene earliest;
         std::uint64_t count = 0;
     };
 
     void add_attempt(const Attempt& attempt, Attempt::Rank rank);
+    void add_limits(const Scene& scene, const Limits& hit);
     void add_match(Attempt attempt, Fate fate, const Rule* passing = nullptr);
 
     std::vector<std::pair<Attempt::Rank, Attempt>> closest;  // one for a flow, the best first
     std::unordered_map<std::uint64_t, Standing> flows;
     std::map<Fate, Matches> matches;
     std::map<RuleId, Cutoff> cutoffs;
+    std::vector<std::pair<const CounterRow*, Cutoff>> limits;  // in the order of their first hits
+    std::unordered_map<std::uint64_t, Limits> limits_by_flow;
     ProtocolSet protocols;           // those that occurred
     bool protocol_occurred = false;  // the rule's
 };
