@@ -40,6 +40,12 @@ Pipeline::Pipeline(Parts parts, const std::vector<Source*>& sources, LogWriter& 
             circuit.ring.push_back(
                 std::make_unique<Batch>(workers_.size(), settings_.outputs.buffer_lanes()));
     }
+    for (std::size_t thread = layout_.count(Role::management); thread < meters_.size(); ++thread) {
+        const ThreadPlan& plan = layout_.threads[thread];
+        // A live run's writer takes no batches, but works off the backlog at its own pace.
+        if (plan.role != Role::output || !layout_.is_live)
+            stages_.emplace(thread, stage_of(plan, meters_[thread]));
+    }
     collector_.note_rules(parts_.rules);
 }
 
@@ -57,15 +63,53 @@ bool Pipeline::attempt(Step step) {
     }
 }
 
-void Pipeline::run(ThreadGroup* threads, const std::function<void()>& on_start) {
-    const auto job = [&](std::size_t thread) {
-        run_thread(layout_.threads[thread], meters_[thread]);
+Pipeline::Stage Pipeline::stage_of(const ThreadPlan& plan, ThreadMeter& meter) {
+    const std::size_t worker = plan.index;
+    const std::size_t circuit = layout_.workers_read() ? worker : 0;
+    Circuit& own = circuits_[circuit];
+
+    const auto at_once = [](std::uint64_t /*number*/) {};
+    const auto after = [](Milestone& stage) {
+        return [&stage](std::uint64_t number) { stage.wait_for(number + 1); };
     };
+    const auto reads = [this, &own](Batch& batch) { read(own, batch); };
+    const auto decodes = [this](Batch& batch) { attempt([&] { decode_all(batch); }); };
+    const auto works = [this, worker](Batch& batch) { work(batch, worker); };
+    const auto finishes = [this, &own](Batch& batch) { finish(own, batch); };
+    const auto reports = [this, circuit](Batch& batch) { report(circuit, batch); };
+    const auto counts_packets = [&meter](Batch& batch) {
+        meter.record(batch.block.packets.size());
+    };
+    const auto counts_layers = [&meter, worker](Batch& batch) {
+        meter.record(batch.items[worker].size());
+    };
+
+    if (layout_.workers_read())
+        return {own, at_once, {reads, works, finishes, counts_layers, reports}, worked_[worker]};
+    Milestone& ready = layout_.count(Role::decode) > 0 ? decoded_ : filled_;
+    switch (plan.role) {
+        case Role::receive:
+            return {own,
+                    std::bind_front(&Pipeline::await_room, this),
+                    {reads, counts_packets},
+                    filled_};
+        case Role::decode: return {own, after(filled_), {decodes, counts_packets}, decoded_};
+        case Role::worker: return {own, after(ready), {works, counts_layers}, worked_[worker]};
+        default:
+            return {own,
+                    std::bind_front(&Pipeline::await_workers, this),
+                    {finishes, counts_packets, reports},
+                    finished_};
+    }
+}
+
+void Pipeline::run(ThreadGroup* threads, const std::function<void()>& on_start) {
     attempt([&] {
         for (Circuit& circuit : circuits_) circuit.source.start();
-        if (threads != nullptr) return threads->run(job, on_start);
+        if (threads != nullptr)
+            return threads->run(std::bind_front(&Pipeline::run_thread, this), on_start);
         if (on_start) on_start();
-        job(0);
+        run_thread(0);
     });
     for (Circuit& circuit : circuits_) circuit.requests_done.reach(UINT64_MAX);
     if (failure_) {
@@ -103,9 +147,11 @@ void Pipeline::run_request(const RuleIdMap* id_map) {
     for (Circuit& circuit : circuits_) circuit.requests_done.wait_for(number);
 }
 
-void Pipeline::run_thread(const ThreadPlan& plan, ThreadMeter& meter) {
+void Pipeline::run_thread(std::size_t thread) {
+    const ThreadPlan& plan = layout_.threads[thread];
+    ThreadMeter& meter = meters_[thread];
     meter.start();
-    if (plan.role == Role::output && layout_.is_live) {
+    if (!stages_.contains(thread)) {
         attempt([&] {
             while (logs_.backlog()->work_off()) meter.record(0);
         });
@@ -117,65 +163,29 @@ void Pipeline::run_thread(const ThreadPlan& plan, ThreadMeter& meter) {
             workers_[plan.index] = std::make_unique<Worker>(
                 settings_, parts_.recogniser, parts_.rules, shared_, plan.index, workers_.size());
         });
-    const std::size_t circuit = layout_.workers_read() ? plan.index : 0;
-    const auto& ring = circuits_[circuit].ring;
+    const Stage& stage = stages_.at(thread);
     for (std::uint64_t number = 0;; ++number) {
-        wait_for_batch(plan.role, number, ring.size());
-        Batch& batch = *ring[number % ring.size()];
-        do_share(plan, circuit, batch, meter);
+        stage.await(number);
+        Batch& batch = *stage.circuit.ring[number % stage.circuit.ring.size()];
+        for (const auto& step : stage.steps) step(batch);
         const bool was_last = batch.is_last;  // once handed on, the batch may be filled again
-        progress_of(plan).reach(number + 1);
+        stage.done.reach(number + 1);
         if (was_last) return;
     }
 }
 
-void Pipeline::wait_for_batch(Role role, std::uint64_t number, std::size_t ring_size) {
-    if (layout_.workers_read()) return;
-    if (role == Role::receive) {
-        // With the ring full, it sleeps until a quarter is free rather than wake for every batch.
-        if (finished_.value() + ring_size <= number)
-            finished_.wait_for(number - (ring_size * 3 / 4));
-    } else if (role > Role::worker) {
-        // Likewise the writer sleeps through a few batches, if they are there and no verdict waits.
-        const std::uint64_t worth_waking_for =
-            layout_.is_live ? number + 1 : std::min(filled_.value(), number + (ring_size / 4));
-        for (Milestone& worked : worked_)
-            if (worked.value() <= number) worked.wait_for(std::max(worth_waking_for, number + 1));
-    } else {
-        const bool after_decode = role == Role::worker && layout_.mode == RunMode::auto_decode;
-        (after_decode ? decoded_ : filled_).wait_for(number + 1);
-    }
+// With the ring full, the reader sleeps until a quarter is free rather than wake for every batch.
+void Pipeline::await_room(std::uint64_t number) {
+    if (finished_.value() + batches_in_flight <= number)
+        finished_.wait_for(number - (batches_in_flight * 3 / 4));
 }
 
-void Pipeline::do_share(const ThreadPlan& plan, std::size_t circuit, Batch& batch,
-                        ThreadMeter& meter) {
-    Circuit& own = circuits_[circuit];
-    if (plan.role == Role::receive || layout_.workers_read()) read(own, batch);
-    if (plan.role == Role::decode) attempt([&] { decode_all(batch); });
-    if (plan.role == Role::worker) work(batch, plan.index);
-    const bool finishes = plan.role > Role::worker || layout_.workers_read();
-    if (finishes && layout_.is_live) attempt([&] { enforce(own, batch); });
-    if (finishes)
-        own.can_write =
-            own.can_write && attempt([&] {
-                deferred_.decide(batch.events);
-                run_totals_.take(batch.events);
-                logs_.write(batch.events);
-                if (!has_failed_ && !batch.closing)
-                    own.source.note_logged(batch.first_packet - 1 + batch.block.packets.size());
-            });
-    meter.record(plan.role == Role::worker ? batch.items[plan.index].size()
-                                           : batch.block.packets.size());
-    if (finishes && batch.reader_stats) report(circuit, batch);
-}
-
-Milestone& Pipeline::progress_of(const ThreadPlan& plan) {
-    switch (plan.role) {
-        case Role::receive: return filled_;
-        case Role::decode: return decoded_;
-        case Role::worker: return worked_[plan.index];
-        default: return finished_;
-    }
+// Likewise the writer sleeps through a few batches, if they are there and no verdict waits.
+void Pipeline::await_workers(std::uint64_t number) {
+    const std::uint64_t worth_waking_for =
+        layout_.is_live ? number + 1 : std::min(filled_.value(), number + (batches_in_flight / 4));
+    for (Milestone& worked : worked_)
+        if (worked.value() <= number) worked.wait_for(std::max(worth_waking_for, number + 1));
 }
 
 void Pipeline::read(Circuit& circuit, Batch& batch) {
@@ -214,6 +224,18 @@ void Pipeline::work(Batch& batch, std::size_t worker) {
     shared_.gate.rest(worker, batch.next_serial);
 }
 
+void Pipeline::finish(Circuit& circuit, Batch& batch) {
+    if (layout_.is_live) attempt([&] { enforce(circuit, batch); });
+    if (!circuit.can_write) return;
+    circuit.can_write = attempt([&] {
+        deferred_.decide(batch.events);
+        run_totals_.take(batch.events);
+        logs_.write(batch.events);
+        if (!has_failed_ && !batch.closing)
+            circuit.source.note_logged(batch.first_packet - 1 + batch.block.packets.size());
+    });
+}
+
 void Pipeline::enforce(Circuit& circuit, Batch& batch) {
     for (const Batch::Ruling& ruling : batch.rulings | std::views::join) {
         CapturedPacket& packet = batch.block.packets[ruling.layer->number - batch.first_packet];
@@ -235,6 +257,7 @@ void Pipeline::enforce(Circuit& circuit, Batch& batch) {
 }
 
 void Pipeline::report(std::size_t circuit, const Batch& batch) {
+    if (!batch.reader_stats) return;
     Circuit& own = circuits_[circuit];
     // The closing warnings need the counters even if the logs have failed.
     bool is_due = false;

@@ -3,6 +3,7 @@
 #include <deque>
 #include <exception>
 #include <functional>
+#include <map>
 #include <memory>
 #include <mutex>
 #include <vector>
@@ -19,9 +20,9 @@
 
 namespace hornbill {
 
-// Wires a reader, the workers and the writer together, around a ring of batches. Every thread
-// waits for a batch, does its share of it, and hands it on. In `workers` mode each worker has a
-// source and a ring of its own.
+// Wires a reader, the workers and the writer together, around a ring of batches. Each thread is a
+// stage: it waits for a batch, takes its steps with it, and hands it on. In `workers` mode each
+// worker has a source and a ring of its own.
 class Pipeline {
 public:
     struct Parts {
@@ -72,14 +73,22 @@ private:
         bool can_write = true;
     };
 
-    void run_thread(const ThreadPlan& plan, ThreadMeter& meter);
-    void wait_for_batch(Role role, std::uint64_t number, std::size_t ring_size);
-    void do_share(const ThreadPlan& plan, std::size_t circuit, Batch& batch, ThreadMeter& meter);
-    Milestone& progress_of(const ThreadPlan& plan);
+    struct Stage {
+        const Circuit& circuit;
+        std::function<void(std::uint64_t)> await;  // the batch with this number
+        std::vector<std::function<void(Batch&)>> steps;
+        Milestone& done;
+    };
+
+    Stage stage_of(const ThreadPlan& plan, ThreadMeter& meter);
+    void run_thread(std::size_t thread);
+    void await_room(std::uint64_t number);
+    void await_workers(std::uint64_t number);
 
     void read(Circuit& circuit, Batch& batch);
     void decode_all(Batch& batch) const;
     void work(Batch& batch, std::size_t worker);
+    void finish(Circuit& circuit, Batch& batch);
     void enforce(Circuit& circuit, Batch& batch);
     void report(std::size_t circuit, const Batch& batch);
     Stats own_counters() const;
@@ -109,6 +118,7 @@ private:
     std::atomic<std::uint64_t> requests_{0};
 
     std::vector<ThreadMeter> meters_;
+    std::map<std::size_t, Stage> stages_;  // by the position of the thread
     CounterCollector collector_;
     std::atomic<std::uint64_t> unsent_rejections_{0};
     std::mutex failure_mutex_;
