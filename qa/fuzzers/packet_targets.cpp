@@ -86,7 +86,7 @@ Target make_decode_target() {
             fmt::format("{{defrag: {{trackers: 4, max-frags: 64}}, host-os-policy: {{{}: "
                         "[0.0.0.0/0, '::/0']}}}}",
                         policies[pieces.front().tag % policies.size()])};
-        Splitter splitter{*settings, config.root()};
+        Splitter splitter{*settings, read_defrag_settings(config.root())};
         PieceSource source{pieces};
         for (Block block; source.fill(block);) {
             const CapturedPacket& captured = block.packets.front();
@@ -193,7 +193,7 @@ std::shared_ptr<const Ruleset> compile_rules(Bytes text, const Setting& config,
     return std::make_shared<const Ruleset>(std::move(loaded), Ruleset::Options{});
 }
 
-// The first piece has the rules. There is no log writer and no rejecter, so nothing leaves memory.
+// The first piece has the rules. It is a rehearsal without a rejecter, so nothing leaves memory.
 void run_engine(Bytes input) {
     const WorkMeter work;
     const std::vector<FuzzPiece> pieces = pieces_of(input);
@@ -206,8 +206,12 @@ void run_engine(Bytes input) {
         return;
     }
     PieceSource source{pieces};
+    const auto check_line = [](Bytes line) { require_json_lines(fmt::format("{}\n", line)); };
     Messages unheard;
-    Engine{settings, {.rules = rules, .sources = {&source}, .is_rehearsal = true}, unheard}.run();
+    Engine{settings,
+           {.rules = rules, .sources = {&source}, .is_rehearsal = true, .onlooker = check_line},
+           unheard}
+        .run();
     work.require_proportion_to(input.size());
 }
 

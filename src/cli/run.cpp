@@ -222,6 +222,10 @@ void test_config(const Invocation& call) {
     const std::shared_ptr<const Ruleset> rules = launch.load_rules();
     leave_to_the_exit(rules);
     launch.rehearse(rules);
+    // Rules are often tested by someone who could not write the sensor's logs.
+    const bool reads_files = !launch.capture.path.empty();
+    if (reads_files || launch.live || call.options.log_directory)
+        LogWriter::check(launch.settings.outputs, !reads_files);
     call.messages.notice("the configuration and the rules are in order");
 }
 

@@ -94,7 +94,7 @@ struct Split {
           layers{splitter.split({.bytes = bytes, .link = link}, storage)} {}
 
     std::string bytes;
-    Splitter splitter{default_settings(), {}};
+    Splitter splitter{default_settings(), read_defrag_settings({})};
     std::pmr::monotonic_buffer_resource storage;
     std::span<const SteeredLayer> layers;
 };

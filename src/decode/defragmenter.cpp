@@ -81,15 +81,17 @@ void mend_ipv6_headers(std::span<char> headers, std::size_t length, char next_he
 
 constinit const SettingRows defrag_rows = defrag_table;
 
-Defragmenter::Defragmenter(const Setting& config) : settings_{defrag_table.read(config)} {
-    for (std::uint32_t* limit : {&settings_.most_datagrams, &settings_.most_pieces})
+DefragSettings read_defrag_settings(const Setting& config) {
+    DefragSettings settings = defrag_table.read(config);
+    for (std::uint32_t* limit : {&settings.most_datagrams, &settings.most_pieces})
         if (*limit == 0) *limit = usual_fragment_limit;
     for (const auto& [name, section] : config["defrag.host-config"].named_items()) {
-        FragmentHosts hosts{.timeout = settings_.timeout};
+        FragmentHosts hosts{.timeout = settings.timeout};
         fragment_hosts_table.update(hosts, section);
         for (const Prefix& network : hosts.networks)
-            settings_.host_timeouts.assign(network, hosts.timeout);
+            settings.host_timeouts.assign(network, hosts.timeout);
     }
+    return settings;
 }
 
 std::optional<Layer> Defragmenter::add(const Packet& fragment, DecodeEvents& events,

@@ -21,12 +21,13 @@ struct DefragSettings {
 };
 
 extern const SettingRows defrag_rows;
+// From `defrag`, `host-os-policy` and `vlan` of the whole configuration.
+DefragSettings read_defrag_settings(const Setting& config);
 
 // Reassembles IPv4 and IPv6 datagrams. Its only clock is the time of the fragments.
 class Defragmenter {
 public:
-    // Reads `defrag`, `host-os-policy` and `vlan` from the whole configuration.
-    explicit Defragmenter(const Setting& config);
+    explicit Defragmenter(DefragSettings settings) : settings_{std::move(settings)} {}
 
     // Returns the datagram that this fragment completes, with its bytes in `storage`.
     // Raises in `events` what is wrong with the fragment.

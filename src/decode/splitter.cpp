@@ -70,8 +70,8 @@ const T* copy_into(Memory& storage, const T& value) {
 
 }  // namespace
 
-Splitter::Splitter(const DecoderSettings& settings, const Setting& config)
-    : settings_{settings}, defragmenter_{config} {
+Splitter::Splitter(const DecoderSettings& settings, DefragSettings defrag)
+    : settings_{settings}, defragmenter_{std::move(defrag)} {
     layers_.reserve(std::size_t{settings.max_layers} + 1);
 }
 

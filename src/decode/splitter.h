@@ -29,7 +29,7 @@ struct SteeredLayer {
 class Splitter {
 public:
     // Reads `defrag`, `host-os-policy` and `vlan` from the whole configuration.
-    Splitter(const DecoderSettings& settings, const Setting& config);
+    Splitter(const DecoderSettings& settings, DefragSettings defrag);
 
     // The short way for TCP and UDP with nothing inside. Any other packet needs `split`.
     std::optional<Steering> steer_if_ordinary(Bytes frame, LinkType link) const;

@@ -45,7 +45,7 @@ private:
     Config config_;
     Variables variables_;
     DecoderSettings settings_{config_["decoder"], variables_};
-    Splitter splitter_{settings_, config_.root()};
+    Splitter splitter_{settings_, read_defrag_settings(config_.root())};
     std::pmr::monotonic_buffer_resource storage_;
     std::string frame_;
 };

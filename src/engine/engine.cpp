@@ -80,7 +80,7 @@ Engine::Engine(const Settings& settings, Parts parts, Messages& messages)
       logs_{open_logs()} {}
 
 LogWriter Engine::open_logs() const {
-    if (parts_.is_rehearsal) return LogWriter{settings_.outputs, LogWriter::Destination::nowhere};
+    if (parts_.is_rehearsal) return LogWriter{settings_.outputs, parts_.onlooker};
     return layout_.is_live ? LogWriter{settings_.outputs, messages_} : LogWriter{settings_.outputs};
 }
 

@@ -21,6 +21,7 @@ public:
         ThreadGroup* threads = nullptr;          // without them, the caller of `run` does it all
         // A rehearsal touches no log, saves no dataset and gives no closing warnings.
         bool is_rehearsal = false;
+        LineReceiver onlooker{};  // gets the lines that it would have logged
 
         Rejecter* rejecter = nullptr;
         std::string_view cure_for_drops{};

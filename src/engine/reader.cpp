@@ -4,7 +4,7 @@ namespace hornbill {
 
 Reader::Reader(const Settings& settings, Source& source, const Table& table)
     : source_{source},
-      splitter_{settings.decoder, settings.config},
+      splitter_{settings.decoder, settings.defrag},
       table_{table},
       stats_interval_{std::max(settings.outputs.stats.interval, Seconds{1})},
       next_stats_{std::chrono::steady_clock::now() + stats_interval_} {}

@@ -8,9 +8,12 @@
 
 namespace hornbill {
 
-LogWriter::LogWriter(const OutputSettings& settings, Destination destination)
+LogWriter::LogWriter(const OutputSettings& settings) : settings_{settings} { open(false); }
+
+LogWriter::LogWriter(const OutputSettings& settings, const LineReceiver& onlooker)
     : settings_{settings} {
-    if (destination == Destination::logs) open(false);
+    while (onlooker && sinks_.size() < settings.logs.size())
+        sinks_.push_back(in_memory(onlooker).open(false));
 }
 
 LogWriter::LogWriter(const OutputSettings& settings, Messages& log) : settings_{settings} {
@@ -75,7 +78,7 @@ void LogWriter::deliver(std::size_t lane, Bytes records) {
     }
     if (backlog_) {
         backlog_->add(lane, records);
-    } else if (!sinks_.empty()) {
+    } else if (lane < sinks_.size()) {
         while (!records.empty()) records.remove_prefix(sinks_[lane]->offer(records));
     }
 }

@@ -25,16 +25,15 @@ namespace hornbill {
 // Owns the logs, and may be called from any thread.
 class LogWriter {
 public:
-    // For a rehearsal, `nowhere` does all the work and touches no log.
-    enum class Destination : std::uint8_t { logs, nowhere };
-
     // Throws an Error for a log that cannot be opened, as far as that can be told without touching
     // it. The log directory may be yet to be made. The constructors begin with this.
     static void check(const OutputSettings& settings, bool is_live);
 
     // For a capture: writing waits for the disk or the reader, and every method throws an Error
     // that names a log which cannot be written.
-    explicit LogWriter(const OutputSettings& settings, Destination destination = Destination::logs);
+    explicit LogWriter(const OutputSettings& settings);
+    // For a rehearsal: it does all the work and touches no log. An `onlooker` gets every line.
+    LogWriter(const OutputSettings& settings, const LineReceiver& onlooker);
     // For a live sensor: writing only adds to the backlog, and trouble with a log is a warning.
     LogWriter(const OutputSettings& settings, Messages& log);
 
@@ -55,7 +54,7 @@ private:
     void deliver(std::size_t lane, Bytes records);
 
     const OutputSettings& settings_;
-    std::vector<std::unique_ptr<LogSink>> sinks_;  // by lane; none for a rehearsal
+    std::vector<std::unique_ptr<LogSink>> sinks_;  // by lane; a rehearsal lacks some or all
     std::optional<Backlog> backlog_;
     std::atomic<bool> must_reopen_{false};
     std::mutex mutex_;

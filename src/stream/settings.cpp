@@ -85,6 +85,7 @@ StreamSettings::StreamSettings(const Setting& config, bool ips, std::optional<To
     stream_table.fill(*this, config);
     const StreamChoices chosen = stream_choices.read(config);
     chunk_size = {chosen.to_server_chunk, chosen.to_client_chunk};
+    checksums_matter = checks.value_or(chosen.checks) != Toggle::off;
     checksums = checksum_policy(chosen.validates ? checks.value_or(chosen.checks) : Toggle::off);
     inline_inspection = is_on(chosen.inline_inspection, ips);
     one_sided = is_on(chosen.one_sided, !ips);

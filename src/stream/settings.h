@@ -31,6 +31,7 @@ struct StreamSettings {
     std::uint64_t depth = 0;  // of each stream; 0 is unlimited
     PerDirection<std::uint64_t> chunk_size{};
     ChecksumPolicy checksums{};
+    bool checksums_matter = true;  // to rules, whether or not the stream validates them
     UrgentPolicy urgent{};
     std::size_t most_syns = 0, most_syn_acks = 0;  // that differ, in one handshake
     bool inline_inspection = false;  // data counts when it is seen, not when acknowledged

@@ -8,8 +8,8 @@ constexpr auto engine_table = table_of<EngineSettings>({
      "Where the logs go without -l and -r"},
     {"simulate-ips", as::flag<&EngineSettings::simulates_ips>, "no",
      "Give packets verdicts, as an inline sensor would"},
-    {"max-pending-packets", as::count<&EngineSettings::most_pending_packets, 0, 1U << 28U>, "1024",
-     "A quarter of the length of an NFQUEUE"},
+    {"app-layer.memcap", as::size<&EngineSettings::parser_memcap>, "1 GiB",
+     "The memory for all parsers"},
     {"summary", as::flag_or_auto<&EngineSettings::summary>, "auto",
      "Sum up a capture at its end; auto does so on a terminal"},
     {"suricata-version", as::no_effect, "", "Every file is read as one for Suricata 8"},
@@ -23,19 +23,19 @@ constinit const SettingRows engine_rows = engine_table;
 
 EngineSettings::EngineSettings(const Setting& config) { engine_table.fill(*this, config); }
 
-Settings::Settings(const Setting& root, Protocols all_protocols, const RunFacts& facts)
-    : config{root},
-      is_inline{facts.is_inline || EngineSettings{config}.simulates_ips},
-      checksums{facts.checksums.value_or(config["pcap-file.checksum-checks"].boolean_or_auto(true)
-                                             ? Toggle::automatic
-                                             : Toggle::off)},
+Settings::Settings(const Setting& config, Protocols all_protocols, const RunFacts& facts)
+    : engine{config},
+      is_inline{facts.is_inline || engine.simulates_ips},
       protocols{all_protocols, config["app-layer.protocols"]},
       variables_{config["vars"]},
       decoder{config["decoder"], variables_},
+      defrag{read_defrag_settings(config)},
       flows{config, is_inline},
       streams{config, is_inline, facts.checksums},
       outputs{
-          config, protocols, {facts.log_directory, is_inline, facts.tallies_alerts, streams.depth}},
+          config,
+          protocols,
+          {facts.log_directory, is_inline, facts.tallies_alerts, streams.depth, facts.on_alert}},
       detection{config,
                 {.ips = is_inline,
                  .inline_inspection = streams.inline_inspection,
@@ -44,7 +44,7 @@ Settings::Settings(const Setting& root, Protocols all_protocols, const RunFacts&
 
 RuleFacts Settings::rule_facts() const {
     return {.ips = is_inline,
-            .checksums_matter = checksums != Toggle::off,
+            .checksums_matter = streams.checksums_matter,
             .has_file_store = outputs.file_store.has_value(),
             .magic_database = outputs.magic_database};
 }

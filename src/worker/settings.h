@@ -5,6 +5,7 @@
 
 #include "config/row.h"
 #include "decode/decoder.h"
+#include "decode/defragmenter.h"
 #include "detect/settings.h"
 #include "flow/settings.h"
 #include "output/settings.h"
@@ -18,7 +19,7 @@ struct EngineSettings {
 
     std::string log_directory;
     bool simulates_ips{};
-    std::uint32_t most_pending_packets{};
+    std::uint64_t parser_memcap{};
     Toggle summary{};
 };
 
@@ -32,20 +33,20 @@ struct RunFacts {
     std::optional<Toggle> checksums{};
     bool tallies_alerts = false;  // for a summary
     bool profiles_rules = false;
+    LineReceiver on_alert{};  // gets each as an EVE record, whatever the outputs are
 };
 
 // The settings of every part. The threads of a run share them, and only read them.
 class Settings {
 public:
     // Throws an Error for a faulty setting. The configuration must outlive it.
-    Settings(const Setting& root, Protocols all_protocols, const RunFacts& facts);
+    Settings(const Setting& config, Protocols all_protocols, const RunFacts& facts);
 
     const Variables& variables() const { return variables_; }
     RuleFacts rule_facts() const;
 
-    const Setting config;
+    const EngineSettings engine;
     const bool is_inline;  // in fact, or with `simulate-ips`
-    const Toggle checksums;
     const ProtocolList protocols;
 
 private:
@@ -53,6 +54,7 @@ private:
 
 public:
     const DecoderSettings decoder;
+    const DefragSettings defrag;
     const FlowSettings flows;
     const StreamSettings streams;
     const OutputSettings outputs;

@@ -11,8 +11,7 @@ Worker::Budget::Budget(const Settings& settings, std::size_t workers)
                                   1)},
       sessions{std::max<std::size_t>(
           settings.streams.session_memcap / StreamSettings::bytes_per_session / workers, 1)},
-      parser_bytes{settings.config["app-layer.memcap"].size(std::uint64_t{1} << 30U, INT64_MAX) /
-                   workers} {}
+      parser_bytes{settings.engine.parser_memcap / workers} {}
 
 void Worker::make_room(const Packet& packet) {
     while (sessions_ > budget_.sessions) {
