@@ -1,5 +1,5 @@
-AM_CPPFLAGS = -I$(srcdir)/src -DPCRE2_CODE_UNIT_WIDTH=8 $(REQUIRED_CFLAGS) $(OPTIONAL_CFLAGS) \
-    -D_FORTIFY_SOURCE=2 -D_GLIBCXX_ASSERTIONS
+AM_CPPFLAGS = -I$(srcdir)/src -I$(srcdir)/include -DPCRE2_CODE_UNIT_WIDTH=8 \
+    $(REQUIRED_CFLAGS) $(OPTIONAL_CFLAGS) -D_FORTIFY_SOURCE=2 -D_GLIBCXX_ASSERTIONS
 AM_CXXFLAGS = -std=c++20 -pthread -fPIE -fstack-protector-strong -fstack-clash-protection \
     -Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wsign-conversion -Wno-missing-field-initializers \
     $(UNIT_CXXFLAGS)
@@ -13,8 +13,8 @@ endif
 bin_PROGRAMS = hornbill
 hornbill_SOURCES = src/cli/main.cpp
 
-EXTRA_DIST = CHANGELOG.md CONTRIBUTING.md README.md autogen.sh debian doc etc qa quickstart.sh \
-    rules src suricata.yaml
+EXTRA_DIST = CHANGELOG.md CONTRIBUTING.md README.md autogen.sh debian doc etc examples qa \
+    quickstart.sh rules src suricata.yaml
 dist-hook:
 	find $(distdir) -name __pycache__ -prune -exec rm -r {} +
 
@@ -78,7 +78,7 @@ flags: FORCE
 	@echo '$(configured_flags)' $(if_changed)
 FORCE:
 
-CLEANFILES = $(BUILT_SOURCES) $(configured_files) flags \
+CLEANFILES = $(BUILT_SOURCES) $(configured_files) $(archive_DATA) flags \
     $(foreach kind,cpp o d,$(addsuffix .$(kind),$(all_units)))
 .PHONY: units
 units: $(BUILT_SOURCES) $(addsuffix .cpp,$(all_units))

@@ -80,7 +80,7 @@ AS_CASE([$prefix], [NONE | /usr | /usr/local],
     [AS_IF([test "$sysconfdir" = '${prefix}/etc'], [sysconfdir=/etc])
      AS_IF([test "$localstatedir" = '${prefix}/var'], [localstatedir=/var])])
 
-AC_CONFIG_FILES([Makefile])
+AC_CONFIG_FILES([Makefile installed/hornbill.pc:etc/hornbill.pc.in])
 AC_OUTPUT
 
 AC_MSG_NOTICE([

@@ -1,9 +1,11 @@
 """`make install` from build/, and the files that it installs."""
 
+import json
+import os
 import re
 import unittest
 
-from harness import HORNBILL, ROOT, execute, hornbill, new_directory, succeed
+from harness import HORNBILL, ROOT, execute, hornbill, new_directory, succeed, write
 from installed import assert_inspects_a_capture
 
 
@@ -33,6 +35,30 @@ class MakeInstall(unittest.TestCase):
         self.assertIn(f"=/{directory('prefix')}/bin/hornbill -c /{directory('sysconfdir')}/", unit)
         self.make("uninstall")
         self.assertEqual([path for path in self.root.rglob("*") if not path.is_dir()], [])
+
+    def test_example_builds_against_the_installed_library(self):
+        self.make("install")
+        self.assertEqual([path.name for path in self.root.rglob("*.h")], ["hornbill.h"])
+        description, = self.root.rglob("hornbill.pc")
+        flags = succeed("pkg-config", "--cflags", "--libs", "hornbill",
+                        f"--define-variable=prefix={self.prefix}",
+                        env={**os.environ, "PKG_CONFIG_PATH": str(description.parent)})
+        source, = self.root.rglob("alerts.cpp")
+        self.assertLess(len(source.read_text().splitlines()), 60)
+        program, here = self.root / "alerts", new_directory()
+        # Without the linker's plugin, as for another compiler than the library's.
+        succeed("c++", "-std=c++17", "-Wall", "-Wextra", "-Werror", "-fno-lto", source,
+                *flags.split(), "-o", program)
+
+        alert, record, total = succeed(program, source.with_suffix(".rules"), cwd=here).splitlines()
+        self.assertEqual((alert, total), ("sid 1: A greeting", "2 packets"))
+        self.assertEqual(json.loads(record)["dest_ip"], "10.0.0.2")
+        self.assertEqual(list(here.iterdir()), [])
+        refused = execute(program, write("a.rules", "alert ip any any -> any any (typo; sid:1;)"))
+        self.assertIn("typo", refused.stderr)
+        absent = execute(program, here / "absent.rules")
+        self.assertEqual((absent.returncode, absent.stdout), (1, ""))
+        self.assertIn("absent.rules", absent.stderr)
 
     def test_leaves_an_installed_suricata_alone(self):
         theirs = [self.config, self.prefix / "bin/suricata"]

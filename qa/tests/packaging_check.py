@@ -55,6 +55,8 @@ class Packaging(unittest.TestCase):
               DEB_BUILD_OPTIONS=f"nocheck noautodbgsym parallel={JOBS}",
               DEB_CXXFLAGS_SET=FLAGS, DEB_CPPFLAGS_SET="")
         package, = checkout.parent.glob("hornbill_*.deb")
+        library, = checkout.parent.glob("libhornbill-dev_*.deb")
+        self.assertIn("include/hornbill.h", succeed("dpkg-deb", "--contents", library))
         shutil.rmtree(checkout)
         self.assertIn("libpcre2", succeed("dpkg-deb", "--field", package, "Depends"))
         succeed("dpkg-deb", "--extract", package, root)
