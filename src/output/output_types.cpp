@@ -40,7 +40,7 @@ constexpr auto eve_types = std::to_array<TypeRow<EveType>>({
 });
 
 constexpr auto missing_outputs = std::to_array<SettingRow>({
-    {"alert-debug", as::unsafe("no"), "", "Use the payload options of EVE's alerts"},
+    {"alert-debug", as::unsupported("no"), "", "Use the payload options of EVE's alerts"},
     {"syslog", as::unsafe("no"), "", "Use fast or eve-log with filetype: syslog"},
     {"lua", as::unsafe("no"), "", "Have the script read EVE from a file or a socket"},
     {"http-log", as::unsupported("no"), "", "Use EVE's http records"},
