@@ -19,7 +19,7 @@ esac
 cd "$(dirname "$(readlink -f "$0")")"
 qa/install-packages build
 [ -x build/hornbill ] || echo "Building Hornbill. The first time, this takes a few minutes."
-qa/build hornbill </dev/null
+qa/build --enable-lto hornbill </dev/null
 
 logs=$PWD/out/quickstart
 mkdir -p "$logs"

@@ -9,6 +9,7 @@
 #include "app/protocols.h"
 #include "base/text.h"
 #include "capture/filter.h"
+#include "cli/counter_list.h"
 #include "cli/keyword_list.h"
 #include "cli/listings.h"
 #include "cli/run.h"
@@ -87,6 +88,8 @@ std::string of_protocols(const Invocation& call) {
 }
 
 std::string config_lines(const Invocation& call) { return dump_config(call.load_config().root()); }
+
+std::string counters(const Invocation& /*call*/) { return list_counters(all_protocols()); }
 
 std::string keywords(const Invocation& call) {
     return list_keywords(Vocabulary{ProtocolList{all_protocols(), {}}}, call.options.list_format);
@@ -189,6 +192,7 @@ constexpr auto flags = std::to_array<Flag>({
      }},
     {'\0', "no-random", "", "accepted; nothing random ever shows in the output",
      [](Options&, Value) {}},
+    {'\0', "list-counters", "", "list the counters", show<counters>},
     {'\0', "list-keywords", "[=all|csv|markdown|NAME]", "list the rule keywords", show<keywords>},
     {'\0', "list-settings", "[=markdown]", "list the settings", show<setting_lines>},
     {'\0', "list-app-layer-protos", "", "list the protocols that are enabled",

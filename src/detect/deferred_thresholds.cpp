@@ -46,6 +46,7 @@ bool DeferredThresholds::passes(const PendingThreshold& pending) {
 void DeferredThresholds::report(Stats& stats) const {
     const std::scoped_lock lock{mutex_};
     counters_.report(stats);
+    stats.add("host.memuse", tallies_.memory_held());
 }
 
 }  // namespace hornbill

@@ -38,6 +38,7 @@ Tally* TallyTable::keep(const Lease& lease) {
     }
     if (entries_.size() >= most_entries_ && !entries_.contains(key)) return nullptr;
     Entry& entry = entries_[key];
+    memory_held_.store(entries_.size() * bytes_per_entry, std::memory_order_relaxed);
     if (entry.kept_until < now) entry.tally = {};
     entry.kept_until = now + lease.lifetime + margin;
     return &entry.tally;
@@ -67,6 +68,11 @@ Tally& HostState::keep(std::uint64_t owner, Tracked tracked, const Packet& packe
         return *tally;
     ++counters_["unseen.state_memcap"];
     return forgotten_ = {};
+}
+
+void HostState::report(Stats& stats) const {
+    stats.add("ippair.memuse", pairs_.memory_held());
+    if (worker_ == 0) stats.add("host.memuse", shared_.tallies.memory_held());
 }
 
 bool HostState::holds(const HostBit& bit, const Packet& packet) {

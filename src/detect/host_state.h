@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <unordered_map>
 
 #include "base/pool.h"
@@ -59,6 +60,8 @@ public:
     Tally* find(const Key& key, Seconds now);
     // Null if it is new and the table is full.
     Tally* keep(const Lease& lease);
+    // For any thread.
+    std::size_t memory_held() const { return memory_held_.load(std::memory_order_relaxed); }
 
 private:
     static constexpr std::size_t bytes_per_entry = 128;
@@ -76,6 +79,7 @@ private:
     Pool pool_;
     std::pmr::unordered_map<Key, Entry, Hash> entries_{&pool_};
     std::size_t most_entries_;
+    std::atomic<std::size_t> memory_held_ = 0;
     Seconds next_sweep_{};
 };
 
@@ -107,6 +111,8 @@ public:
                             Seconds lifetime) const;
     // If memory is short, the tally is a fresh one that will not be remembered.
     Tally& keep(std::uint64_t owner, Tracked tracked, const Packet& packet, Seconds lifetime);
+
+    void report(Stats& stats) const;
 
     // Tests a bit; one that writes passes.
     bool holds(const HostBit& bit, const Packet& packet);

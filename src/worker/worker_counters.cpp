@@ -42,6 +42,7 @@ Stats Worker::stats() {
     outputs_.report(stats);
     app_.report(stats);
     enforcer_.report(stats);
+    detection_.hosts.report(stats);
     if (detector_) detector_->report(stats);
     return stats;
 }
