@@ -35,7 +35,8 @@ class ConfigurationTest(unittest.TestCase):
                              "--include", write("overwrite.yaml", OVERWRITING), status=1)
                     self.assertEqual((logs / "eve.json").read_text(), "earlier\n")
         (logs / "fast.log").mkdir()
-        self.assertIn("fast.log", hornbill("-T", "-l", logs, "--disable-detection", status=1).stderr)
+        self.assertIn("fast.log",
+                      hornbill("-T", "-l", logs, "--disable-detection", status=1).stderr)
         self.assertIn("no user nobody-here",
                       hornbill("-T", "--user", "nobody-here", status=1).stderr)
 
