@@ -23,8 +23,8 @@ std::string list_counters(Protocols protocols) {
         if (kind == CounterRow::Kind::absent) {
             absent.push_back(name);
         } else if (kind == CounterRow::Kind::configured) {
-            blind_spots += fmt::format("| `{}` | {} were inspected only in part | `{}` |\n", name,
-                                       help, cure);
+            blind_spots +=
+                fmt::format("| `{}` | {} were inspected only in part | `{}` |\n", name, help, cure);
         } else if (!cure.empty()) {
             blind_spots += fmt::format("| `{}` | {} | {} |\n", name, help, cure);
         } else {

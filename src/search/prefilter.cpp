@@ -1,6 +1,8 @@
 #include "search/prefilter.h"
 
+#include <algorithm>
 #include <map>
+#include <utility>
 
 #include "base/cursor.h"
 

@@ -1,8 +1,8 @@
 // Passwords are logged only with `passwords: yes` under their EVE type, and never in alerts.
 #pragma once
 
-#include "codec/json.h"
 #include "base/text.h"
+#include "codec/json.h"
 #include "config/row.h"
 
 namespace hornbill {
