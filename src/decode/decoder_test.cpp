@@ -104,6 +104,7 @@ struct Encapsulation {
     LinkType link = LinkType::ethernet;
 };
 
+// NOLINTNEXTLINE(readability-function-size): it is a table
 std::vector<Encapsulation> encapsulations() {
     using enum LinkType;
     const std::string framed = build::ethernet(hello);

@@ -36,9 +36,9 @@ public:
         throw std::logic_error{"this limit is not in the table"};
     }
 
-    constexpr operator const CounterRow&() const {
+    constexpr operator const CounterRow&() const {  // NOLINT(google-explicit-constructor)
         return rows[index_];
-    }  // NOLINT(google-explicit-constructor)
+    }
 
 private:
     std::size_t index_ = 0;

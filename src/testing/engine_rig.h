@@ -33,7 +33,6 @@ struct Inspection {
 };
 
 // The first packet comes at 2024-01-01T00:00:00.001Z. A rule without a sid gets its line's number.
-Inspection inspect(std::string_view rules, const Traffic& traffic,
-                   const RigSettings& settings = {});
+Inspection inspect(std::string_view rules, const Traffic& traffic, const RigSettings& rig = {});
 
 }  // namespace hornbill

@@ -26,6 +26,7 @@ struct KeywordSample {
     std::string setter{};  // the options of a rule that prepares some state
 };
 
+// NOLINTNEXTLINE(readability-function-size): it is a table
 inline std::vector<KeywordSample> keyword_samples() {
     return {
         {"Payload",

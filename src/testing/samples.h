@@ -143,14 +143,14 @@ inline Traffic ssh() {
 }
 
 inline Traffic smtp() {
+    const std::string mail =
+        "Received: by relay\r\nFrom: Ann\r\nTo: Bob\r\nCc: Cleo\r\nSubject: Lunch\r\n"
+        "Date: Monday\r\nMessage-ID: <1@a.test>\r\nX-Mailer: Pigeon\r\n"
+        "Content-Type: text/plain\r\n\r\nSee http://menu.test/today for more\r\n.\r\n";
     return over_tcp(
         25, {"", "220 mail.test\r\n", "EHLO pc.test\r\n", "250 mail.test\r\n",
              "MAIL FROM:<ann@a.test>\r\n", "250 ok\r\n", "RCPT TO:<bob@b.test>\r\n", "250 ok\r\n",
-             "DATA\r\n", "354 go on\r\n",
-             "Received: by relay\r\nFrom: Ann\r\nTo: Bob\r\nCc: Cleo\r\nSubject: Lunch\r\n"
-             "Date: Monday\r\nMessage-ID: <1@a.test>\r\nX-Mailer: Pigeon\r\n"
-             "Content-Type: text/plain\r\n\r\nSee http://menu.test/today for more\r\n.\r\n",
-             "250 ok\r\n", "QUIT\r\n", "221 bye\r\n"});
+             "DATA\r\n", "354 go on\r\n", mail, "250 ok\r\n", "QUIT\r\n", "221 bye\r\n"});
 }
 
 // The data connection comes just after RETR.

@@ -132,7 +132,7 @@ void PacketLog::report(Stats& stats) const {
 std::string fill_in_thread(std::string name) {
     for (const std::string_view mark : {"%n", "%i"})
         for (std::size_t at = 0; (at = name.find(mark)) != std::string::npos;)
-            name.replace(at, mark.size(), "1");
+            name.replace(at, mark.size(), 1, '1');
     return name;
 }
 
