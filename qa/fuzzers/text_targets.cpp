@@ -4,10 +4,12 @@
 #include "base/file.h"
 #include "checks.h"
 #include "config/config.h"
+#include "engine/schema.h"
 #include "rules/rule_builder.h"
 #include "rules/rule_parser.h"
 #include "service/control_protocol.h"
 #include "targets.h"
+#include "worker/recogniser.h"
 #include "worker/settings.h"
 
 namespace hornbill::fuzz {
@@ -38,12 +40,16 @@ Target make_rules_target() {
     };
 }
 
-// A Blueprint reads the settings of every part, and opens nothing.
+// It checks and reads the settings of every part, and opens nothing.
 void read_config(Bytes input) {
+    static const Schema schema = engine_schema(all_protocols());
     const WorkMeter work;
     try {
         const Config config{input};
-        Settings{config.root(), all_protocols(), "."}.take_rules(nullptr);
+        schema.check(config.root());
+        const Settings settings{config.root(), all_protocols(), {}};
+        Variables variables = settings.variables();
+        const Recogniser recogniser{settings.protocols, {}, variables};
     } catch (const Error& error) {
         require(error.what()[0] != '\0', "a refusal without a cause");
     }

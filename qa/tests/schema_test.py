@@ -74,6 +74,12 @@ def eve_schema():
         record = schema["properties"]["mdns"]["properties"][section]["items"]["properties"]
         for kind in ("a", "aaaa", "nsec", "opt", "srv"):
             record.setdefault(kind, {})
+    # It also lacks Hornbill's own counters, and those that came with Suricata 8.0.9.
+    stats = schema["properties"]["stats"]["properties"]
+    stats.update(unseen={}, transform={})
+    stats["detect"]["properties"].update(thresholds={})
+    stats["flow"]["properties"].update(elephant_toclient={}, elephant_toserver={})
+    stats["tcp"]["properties"].update(asymmetric_sessions={}, reassembly_region_cap={})
     return schema
 
 
