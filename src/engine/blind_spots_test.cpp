@@ -41,6 +41,19 @@ Traffic out_of_order_bytes() {
     return tcp;
 }
 
+// Streams of HTTP/2 that stay open, each with 96,000 bytes of fields from HPACK's table.
+Traffic large_streams() {
+    const auto headers = [](std::uint32_t number, const std::string& block) {
+        return build::big_endian(block.size(), 3) + "\1\4" + build::be32(number) + block;
+    };
+    TcpConversation tcp;
+    tcp.client("PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n" +
+               headers(1, "\x40\1x\x7f\xa1\x1e" + std::string(4000, 'a')));
+    for (std::uint32_t number = 3; number < 6000; number += 2)
+        tcp.client(headers(number, std::string(24, '\xbe'))).server();
+    return tcp;
+}
+
 std::vector<BlindSpot> blind_spots() {
     using Tcp = TcpConversation;
     const auto on_udp = [](std::string_view options) {
@@ -71,6 +84,8 @@ std::vector<BlindSpot> blind_spots() {
         {"app_layer.error.*.parser", Tcp{}.client("SSH-2\r\n").server()},
         {"app_layer.error.*.gap",
          Tcp{}.client("SSH-2.0-a\r\n").server().client("a").lose_last().client("b").server()},
+        {"unseen.parser_limit", large_streams(),
+         "app-layer.protocols.http2.compression-bomb-limit: 1gb"},
         {"unseen.pcre_limit", datagrams, "", on_udp(R"(pcre:"/(a+)+[bc]/";)")},
         {"unseen.recursion_limit", datagrams, "detect.inspection-recursion-limit: 5",
          on_udp(R"(content:"a"; content:"b"; within:2;)")},
