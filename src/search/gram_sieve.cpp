@@ -19,7 +19,7 @@ template <typename Word, std::size_t stride>
         for (std::size_t byte = 0; byte < all.size(); ++byte)
             all[byte] = byte % 4 < sizeof(Word)
                             ? static_cast<char>((byte / 4 % 4 * stride) + (byte % 4))
-                            : char{-1};
+                            : '\xff';
         return all;
     }();
     __m256i spread{};
