@@ -58,7 +58,8 @@ LogDestination to_socket(const Setting& /*entry*/, const std::string& directory,
                 return std::make_unique<SocketSink>(path, is_stream, must_connect);
             },
             [path](bool must_connect) {
-                if (must_connect && eaccess(path.c_str(), W_OK) != 0) refuse_socket(path);
+                if (must_connect && faccessat(AT_FDCWD, path.c_str(), W_OK, AT_EACCESS) != 0)
+                    refuse_socket(path);
             }};
 }
 
