@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "app/quic/header.h"
+#include "base/byte_buffer.h"
 #include "base/direction.h"
 #include "codec/digests.h"
 
