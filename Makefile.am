@@ -13,8 +13,8 @@ endif
 bin_PROGRAMS = hornbill
 hornbill_SOURCES = src/cli/main.cpp
 
-EXTRA_DIST = CHANGELOG.md CONTRIBUTING.md README.md autogen.sh debian doc etc examples qa \
-    quickstart.sh rules src suricata.yaml
+EXTRA_DIST = CHANGELOG.md CONTRIBUTING.md README.md autogen.sh compile_flags.txt debian doc etc \
+    examples qa quickstart.sh rules src suricata.yaml
 dist-hook:
 	find $(distdir) -name __pycache__ -prune -exec rm -r {} +
 
