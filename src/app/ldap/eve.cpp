@@ -1,6 +1,7 @@
 #include "app/ldap/eve.h"
 
 #include "app/common/names.h"
+#include "app/common/plain_recorder.h"
 #include "app/common/secrets.h"
 #include "app/common/words.h"
 #include "app/ldap/exchange.h"
@@ -213,24 +214,16 @@ private:
     Operation operation_{};  // of the message being written
 };
 
-class ExchangeRecorder final : public Recorder {
-public:
-    explicit ExchangeRecorder(bool shows_passwords) : shows_passwords_{shows_passwords} {}
-
-    void write(const Transaction& transaction, RecordSink& sink) const override {
-        ExchangeWriter{sink.begin(Direction::to_server), as_exchange(transaction), shows_passwords_}
-            .write();
-        sink.end();
-    }
-
-private:
-    bool shows_passwords_;
-};
+template <bool shows_passwords>
+void write_record(JsonWriter& json, const Transaction& transaction) {
+    ExchangeWriter{json, as_exchange(transaction), shows_passwords}.write();
+}
 
 }  // namespace
 
 std::unique_ptr<Recorder> make_recorder(const Setting& options) {
-    return std::make_unique<ExchangeRecorder>(wants_passwords(options));
+    return make_discreet_recorder<write_record<true>, write_record<false>, RecordSource::client>(
+        options);
 }
 
 Describer make_describer(const Setting& /*alert_options*/) {

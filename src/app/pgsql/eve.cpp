@@ -1,5 +1,6 @@
 #include "app/pgsql/eve.h"
 
+#include "app/common/plain_recorder.h"
 #include "app/common/secrets.h"
 #include "app/common/words.h"
 #include "app/pgsql/exchange.h"
@@ -177,23 +178,16 @@ void write_exchange(JsonWriter& json, const Transaction& transaction, bool shows
     json.close();
 }
 
-class ExchangeRecorder final : public Recorder {
-public:
-    explicit ExchangeRecorder(bool shows_passwords) : shows_passwords_{shows_passwords} {}
-
-    void write(const Transaction& transaction, RecordSink& sink) const override {
-        write_exchange(sink.begin(Direction::to_server), transaction, shows_passwords_);
-        sink.end();
-    }
-
-private:
-    bool shows_passwords_;
-};
+template <bool shows_passwords>
+void write_record(JsonWriter& json, const Transaction& transaction) {
+    write_exchange(json, transaction, shows_passwords);
+}
 
 }  // namespace
 
 std::unique_ptr<Recorder> make_recorder(const Setting& options) {
-    return std::make_unique<ExchangeRecorder>(wants_passwords(options));
+    return make_discreet_recorder<write_record<true>, write_record<false>, RecordSource::client>(
+        options);
 }
 
 Describer make_describer(const Setting& /*alert_options*/) {
