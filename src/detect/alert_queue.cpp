@@ -95,7 +95,7 @@ void AlertQueue::keep_within_cap(Findings& findings, PacketContext& context) {
 bool AlertQueue::is_deferred(const Rule& rule) const {
     return defers_thresholds_ && rule.action == Action::alert && rule.alerts && rule.tags.empty() &&
            rule.thresholds.size() == 1 && rule.thresholds[0].type != Threshold::Type::rate_filter &&
-           hosts_.is_shared(rule.thresholds[0].tracked);
+           rule.thresholds[0].tracked != Tracked::flow;
 }
 
 void AlertQueue::act(const Alert& alert, Findings& findings, PacketContext& context) const {

@@ -44,13 +44,12 @@ Tally* TallyTable::keep(const Lease& lease) {
     return &entry.tally;
 }
 
-SharedState::SharedState(std::size_t memory, std::size_t workers, bool steered_by_pair)
-    : gate{workers}, memcap{memory}, tallies{memcap}, pairs_are_local{steered_by_pair} {}
+SharedState::SharedState(std::size_t memory, std::size_t workers)
+    : gate{workers}, memcap{memory}, hosts{memcap}, pairs{memcap} {}
 
 TallyTable& HostState::table_for(Tracked tracked) {
-    if (!is_shared(tracked)) return pairs_;
     wait_for_turn();
-    return shared_.tallies;
+    return tracked == Tracked::pair ? shared_.pairs : shared_.hosts;
 }
 
 Tally* HostState::find(std::uint64_t owner, Tracked tracked, const Endpoints& ends) {
@@ -71,8 +70,9 @@ Tally& HostState::keep(std::uint64_t owner, Tracked tracked, const Packet& packe
 }
 
 void HostState::report(Stats& stats) const {
-    stats.add("ippair.memuse", pairs_.memory_held());
-    if (worker_ == 0) stats.add("host.memuse", shared_.tallies.memory_held());
+    if (worker_ != 0) return;
+    stats.add("ippair.memuse", shared_.pairs.memory_held());
+    stats.add("host.memuse", shared_.hosts.memory_held());
 }
 
 bool HostState::holds(const HostBit& bit, const Packet& packet) {

@@ -85,28 +85,24 @@ private:
 
 // The state that workers share, and the gate to it.
 struct SharedState {
-    SharedState(std::size_t memory, std::size_t workers, bool steered_by_pair);
+    SharedState(std::size_t memory, std::size_t workers);
 
     Gate gate;
     std::size_t memcap;
-    TallyTable tallies;
+    TallyTable hosts, pairs;  // apart, so that a scan of many pairs leaves room for hosts
     std::uint64_t stored_files = 0, stored_certificates = 0;
-    bool pairs_are_local;  // each pair of addresses has one worker, and needs no gate
 };
 
 // One worker's way to state across flows.
 class HostState {
 public:
     HostState(SharedState& shared, std::size_t worker, DetectCounters& counters)
-        : shared_{shared}, worker_{worker}, counters_{counters}, pairs_{shared.memcap} {}
+        : shared_{shared}, worker_{worker}, counters_{counters} {}
 
     void advance(const Tick& tick) { now_ = tick; }
     void wait_for_turn() { shared_.gate.wait_for_turn(worker_); }
 
     Tally* find(std::uint64_t owner, Tracked tracked, const Endpoints& ends);
-    bool is_shared(Tracked tracked) const {
-        return tracked != Tracked::flow && (tracked != Tracked::pair || !shared_.pairs_are_local);
-    }
     TallyTable::Lease lease(std::uint64_t owner, Tracked tracked, const Packet& packet,
                             Seconds lifetime) const;
     // If memory is short, the tally is a fresh one that will not be remembered.
@@ -124,7 +120,6 @@ private:
     SharedState& shared_;
     std::size_t worker_;
     DetectCounters& counters_;
-    TallyTable pairs_;
     Tally forgotten_;
     Tick now_;
 };

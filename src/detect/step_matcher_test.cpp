@@ -88,7 +88,7 @@ protected:
     }
 
     DetectCounters counters;
-    SharedState shared{0, 1, true};
+    SharedState shared{0, 1};
     HostState hosts{shared, 0, counters};
 
 private:

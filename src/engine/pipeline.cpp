@@ -23,7 +23,7 @@ Pipeline::Pipeline(Parts parts, const std::vector<Source*>& sources, LogWriter& 
     : worked_(parts.layout.count(Role::worker)),
       parts_{std::move(parts)},
       logs_{logs},
-      shared_{settings_.detection.state_memcap(), worked_.size(), layout_.steer_by_pair},
+      shared_{settings_.detection.state_memcap(), worked_.size()},
       deferred_{shared_.memcap, settings_.detection.most_alerts},
       run_totals_{settings_.outputs.run_totals_lane()},
       workers_(worked_.size()),
