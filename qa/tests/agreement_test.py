@@ -18,11 +18,10 @@ class RuleLoading(unittest.TestCase):
         self.assertIn("31932 rules loaded, 0 refused, 0 skipped", run.stdout)
 
     def test_stock_event_rules_load(self):
+        switches = [f"--set=app-layer.protocols.{name}.enabled=yes"
+                    for name in ("pgsql", "modbus", "dnp3", "enip")]
         for path in sorted((SHARED / "rules/events").glob("*.rules")):
-            if path.name.startswith(("modbus", "dnp3", "enip")):
-                continue
-            run = hornbill(*STOCK_CONFIG, "--set", "app-layer.protocols.pgsql.enabled=yes",
-                           "-S", path, "-T")
+            run = hornbill(*STOCK_CONFIG, *switches, "-S", path, "-T")
             self.assertRegex(run.stdout, r"[1-9]\d* rules loaded, 0 refused, 0 skipped")
 
     def test_broken_rules_are_refused_with_their_place(self):

@@ -13,6 +13,11 @@ alert tls any any -> any any (msg:"b"; ja3.string; content:"771"; sid:2;)
 alert ssh any any -> any any (msg:"c"; sid:3;)
 alert tcp $UNDEFINED any -> any any (msg:"d"; sid:4;)
 """
+INDUSTRIAL_RULES = """\
+alert modbus any any -> any any (msg:"e"; modbus:access write; sid:5;)
+alert dnp3 any any -> any any (msg:"f"; app-layer-event:dnp3.flooded; sid:6;)
+alert enip any any -> any any (msg:"g"; cip_service:5; sid:7;)
+"""
 
 
 def listed(option, *arguments):
@@ -71,7 +76,7 @@ class Information(unittest.TestCase):
 
 @unittest.skipUnless(shutil.which("suricata-update"), "suricata-update is absent")
 class SuricataUpdate(unittest.TestCase):
-    def update(self, rules):
+    def update(self, rules, industrial="no"):
         data = new_directory()
         source = write("source.rules", rules)
         url = f"file://{source}"
@@ -79,8 +84,9 @@ class SuricataUpdate(unittest.TestCase):
         cache = data / "update/cache"
         cache.mkdir(parents=True)
         shutil.copy(source, cache / f"{hashlib.md5(url.encode()).hexdigest()}-{source.name}")
-        config = write("suricata.yaml", (ROOT / "suricata.yaml").read_text()
-                       + "app-layer.protocols.ssh.enabled: no\n")
+        usual = re.sub(r"(?m)^( +(modbus|dnp3|enip): \{enabled:) no", rf"\1 {industrial}",
+                       (ROOT / "suricata.yaml").read_text())
+        config = write("suricata.yaml", usual + "app-layer.protocols.ssh.enabled: no\n")
         settings = write("update.yaml", f"dist-rule-directory: {new_directory()}\n")
         done = execute("suricata-update", "--suricata", HORNBILL, "--suricata-conf", config,
                        "--config", settings, "--data-dir", data, "--output", data / "rules",
@@ -99,6 +105,12 @@ class SuricataUpdate(unittest.TestCase):
         self.assertIn(1, hornbill("-S", merged, "-r", sample(),
                                   "--set", "vars.address-groups.HOME_NET=any",
                                   "--set", "vars.address-groups.EXTERNAL_NET=any").sids())
+
+    def test_industrial_rules_follow_their_protocols(self):
+        for switch, sids in (("no", ["1", "2"]), ("yes", ["1", "2", "5", "6", "7"])):
+            done, merged = self.update(RULES + INDUSTRIAL_RULES, industrial=switch)
+            self.assertEqual(done.returncode, 0, done.stdout + done.stderr)
+            self.assertEqual(re.findall(r"(?m)^alert.*sid:(\d)", merged.read_text()), sids)
 
     def test_a_bad_rule_fails_its_check(self):
         done, _ = self.update(RULES + 'alert tcp any any -> any any (msg:"e"; oops; sid:5;)\n')

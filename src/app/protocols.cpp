@@ -4,7 +4,9 @@
 #include "app/bittorrent_dht/protocol.h"
 #include "app/dcerpc/protocol.h"
 #include "app/dhcp/protocol.h"
+#include "app/dnp3/protocol.h"
 #include "app/dns/protocol.h"
+#include "app/enip/protocol.h"
 #include "app/ftp/protocol.h"
 #include "app/http/protocol.h"
 #include "app/http2/protocol.h"
@@ -13,6 +15,7 @@
 #include "app/krb5/protocol.h"
 #include "app/ldap/protocol.h"
 #include "app/mdns/protocol.h"
+#include "app/modbus/protocol.h"
 #include "app/mqtt/protocol.h"
 #include "app/nfs/protocol.h"
 #include "app/ntp/protocol.h"
@@ -44,6 +47,7 @@ Protocols all_protocols() {
         &rdp::protocol,   &rfb::protocol,    &sip::protocol,        &mqtt::protocol,
         &pgsql::protocol, &telnet::protocol, &quic::protocol,       &dhcp::protocol,
         &ike::protocol,   &snmp::protocol,   &ntp::protocol,        &bittorrent_dht::protocol,
+        &dnp3::protocol,  &modbus::protocol, &enip::protocol,
     };
     return protocols;
 }

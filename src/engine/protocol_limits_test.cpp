@@ -9,6 +9,7 @@
 #include "testing/cuts.h"
 #include "testing/engine_rig.h"
 #include "testing/http2_builder.h"
+#include "testing/industrial_builder.h"
 #include "testing/nfs_builder.h"
 #include "testing/quic_builder.h"
 #include "testing/smb_builder.h"
@@ -268,6 +269,20 @@ std::vector<Case> ber_cases() {
     };
 }
 
+std::vector<Case> industrial_cases() {
+    using namespace industrial;
+    const auto dnp3 = [](const string& pair) { return "dnp3: {enabled: yes, " + pair + "}"; };
+    return {
+        {"modbus.request_flood", "modbus: {enabled: yes, request-flood: 1}",
+         say(502, times(2, modbus_message("07")))},
+        {"dnp3.max_tx", dnp3("max-tx: 1"), say(20000, times(2, dnp3_frame(from_master, "@ab")))},
+        {"dnp3.points", dnp3("max-points: 1"), say(20000, dnp3_request("02 010100 0001 00"))},
+        {"dnp3.objects", dnp3("max-objects: 1"), say(20000, dnp3_request("01 3c0206 3c0306"))},
+        {"dnp3.message_length", dnp3(""), say(20000, dnp3_frames(from_master, filler(17'000)))},
+        {"enip.max_tx", "enip.max-tx: 1", say(44818, times(2, enip_message(4)))},
+    };
+}
+
 std::vector<Case> binary_cases() {
     const string connect =
         "\x10" + counted(counted("MQTT", 2) + "\4\2\0\x3c"s + counted("id", 2), 1);
@@ -315,7 +330,7 @@ Inspection run(const string& section, const Traffic& traffic, std::string_view r
 TEST(ProtocolLimits, EachIsCountedOnceForAFlowAndNamed) {
     std::map<string, Case> cases;
     for (const auto make : {http_cases, http2_cases, websocket_cases, line_cases, smb_cases,
-                            nfs_cases, ber_cases, binary_cases})
+                            nfs_cases, ber_cases, industrial_cases, binary_cases})
         for (Case& each : make()) cases["unseen." + each.counter] = std::move(each);
 
     const std::vector<const CounterRow*> rows = all_limit_rows();

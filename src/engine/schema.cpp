@@ -17,7 +17,6 @@ constexpr auto record_switch = table_of<RecordSwitch>(
     {{"enabled", as::flag<&RecordSwitch::enabled>, "yes", "Write the protocol's records"}});
 
 constexpr std::string_view other_capture = "This way of capturing cannot be chosen";
-constexpr std::string_view not_parsed = "The protocol is not parsed";
 constexpr std::string_view long_gone = "Suricata 8 does not have it either";
 constexpr std::string_view respelt = "An old spelling, which counts unless the usual is given";
 
@@ -29,9 +28,6 @@ constexpr auto other_rows = std::to_array<SettingRow>({
     {"multi-detect", as::unsafe("no"), "", "Run an engine for each tenant"},
     {"plugins", as::unsafe(), "", "Suricata's plugins need Suricata"},
     {"outputs.*.alert-pf", as::unsafe("no"), "", "Run inline to block traffic"},
-    {"app-layer.protocols.dnp3", as::unsupported("no"), "", not_parsed},
-    {"app-layer.protocols.enip", as::unsupported("no"), "", not_parsed},
-    {"app-layer.protocols.modbus", as::unsupported("no"), "", not_parsed},
     {"outputs.*.unified2-alert", as::unsupported("no"), "", long_gone},
     {"outputs.*.alert-prelude", as::unsupported("no"), "", long_gone},
     {"outputs.*.alert-json-log", as::unsupported("no"), "", long_gone},

@@ -26,6 +26,8 @@ RigSettings with_every_list() {
     return {
         "packet-alert-max: 999\n"
         "app-layer.protocols.pgsql.enabled: yes\n"
+        "app-layer.protocols.modbus.enabled: yes\n"
+        "app-layer.protocols.dnp3.enabled: yes\n"
         "app-layer.protocols.smtp.mime: {decode-mime: yes, extract-urls: yes}\n"
         "geoip-database: $DIR/countries\n"
         "reputation-categories-file: $DIR/categories\n"

@@ -49,9 +49,6 @@ constexpr auto missing_outputs = std::to_array<SettingRow>({
 });
 
 constexpr auto missing_eve_types = std::to_array<SettingRow>({
-    {"dnp3", as::unsupported("no"), "", "DNP3 is not parsed"},
-    {"enip", as::unsupported("no"), "", "EtherNet/IP is not parsed"},
-    {"modbus", as::unsupported("no"), "", "Modbus is not parsed"},
     {"stream", as::unsupported("no"), "", "The anomaly records have TCP's events"},
 });
 

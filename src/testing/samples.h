@@ -7,6 +7,7 @@
 
 #include "testing/ber_builder.h"
 #include "testing/dns_builder.h"
+#include "testing/industrial_builder.h"
 #include "testing/smb_builder.h"
 #include "testing/tls_builder.h"
 #include "testing/traffic.h"
@@ -273,6 +274,15 @@ inline Traffic sip() {
          "User-Agent: Phone\r\nContent-Type: application/sdp\r\nContent-Length: " +
              std::to_string(session.size()) + "\r\n\r\n" + session,
          "SIP/2.0 486 Busy Here\r\nContent-Length: 0\r\n\r\n"});
+}
+
+inline Traffic plant() {
+    using namespace industrial;
+    return over_tcp(502, {modbus_message("06 0063 0007"), modbus_message("06 0063 0007")})
+        .then(over_tcp(20000, {dnp3_request("01 3c0206"), dnp3_response("", "1000")}))
+        .then(over_tcp(
+            44818, {enip_message(0x63), enip_identity(), enip_message(4), enip_service(),
+                    unconnected_cip("0e03 20f5 2406 3007"), unconnected_cip("8e00 0801 0901")}));
 }
 
 inline Traffic mqtt() {

@@ -1,9 +1,9 @@
 // What an AppLayer reports, under Suricata's names.
 #include <algorithm>
-#include <array>
 #include <string>
 #include <vector>
 
+#include "base/text.h"
 #include "worker/app_layer.h"
 
 namespace hornbill {
@@ -11,15 +11,15 @@ namespace {
 
 // In the order of Suricata's stats.log. Any others follow.
 std::vector<const ProtocolList::Entry*> in_listed_order(const ProtocolList& protocols) {
-    static constexpr auto order = std::to_array<std::string_view>(
-        {"http",   "ftp",       "smtp", "tls",  "ssh",      "imap",  "smb",
-         "dcerpc", "dns",       "nfs",  "ntp",  "ftp-data", "tftp",  "ike",
-         "krb5",   "quic",      "dhcp", "sip",  "rfb",      "mqtt",  "pgsql",
-         "telnet", "websocket", "ldap", "doh2", "rdp",      "http2", "bittorrent-dht",
-         "pop3",   "mdns",      "snmp"});
+    const std::vector<std::string_view> order = split(
+        "http ftp smtp tls ssh imap smb dcerpc dns modbus enip dnp3 nfs ntp ftp-data tftp ike krb5 "
+        "quic dhcp sip rfb mqtt pgsql telnet websocket ldap doh2 rdp http2 bittorrent-dht pop3 "
+        "mdns "
+        "snmp",
+        ' ');
     std::vector<const ProtocolList::Entry*> entries;
     for (const ProtocolList::Entry& entry : protocols) entries.push_back(&entry);
-    std::ranges::stable_sort(entries, {}, [](const ProtocolList::Entry* entry) {
+    std::ranges::stable_sort(entries, {}, [&](const ProtocolList::Entry* entry) {
         return std::ranges::find(order, entry->protocol->name);
     });
     return entries;
