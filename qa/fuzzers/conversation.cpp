@@ -22,7 +22,7 @@ constexpr std::string_view section_with_low_limits = R"(
  max-write-size: 64kb, max-write-queue-size: 4096, max-write-queue-cnt: 4,
  max-guid-cache-size: 4, max-tree-cache-size: 2, max-read-offset-cache-size: 2,
  max-session-cache-size: 4, max-dcerpc-frag-cache-size: 2, dcerpc: {max-stub-size: 256},
- encryption-handling: full, byterange: {memcap: 4096}, mime: {header-value-depth: 32},
+ encryption-handling: full, mime: {header-value-depth: 32},
  libhtp: {default-config: {max-tx: 4, headers-limit: 16, meta-field-limit: 256,
                            compression-bomb-limit: 4096}}}
 )";
@@ -101,6 +101,7 @@ const ParserFactory& ProtocolKit::factory(std::uint8_t setup) {
     ParserFactory& factory = factories_[setup];
     if (factory || protocol.configure == nullptr) return factory;
     Demand demand = (setup & FuzzPiece::no_demand) != 0 ? Demand{} : full_demand();
+    demand.ranges.memcap = (setup & FuzzPiece::low_limits) != 0 ? 4096 : 1 << 20;
     demand.inline_inspection = (setup & FuzzPiece::ips) != 0;
     const Config& section = configs_.emplace_back(
         (setup & FuzzPiece::low_limits) != 0 ? section_with_low_limits : usual_section);
@@ -230,6 +231,7 @@ void FuzzedFlow::close() {
 void FuzzedFlow::after_call(Direction direction) {
     Requests& requests = conversation_.requests;
     requests.expect.reset();
+    requests.join.clear();
     if (requests.stop_parsing || requests.bypass || requests.switch_protocol ||
         conversation_.transactions.size() > Conversation::most_transactions)
         finished_ = {true, true};

@@ -246,7 +246,7 @@ inline constexpr auto counter_table = [] {
         {"ftp.memuse", gauge, "bytes hold FTP's parsers"},
         {"ftp.memcap", absent},
         {"app_layer.expectations", gauge, "connections are announced"},
-        {"http.byterange.memuse", absent},
+        {"http.byterange.memuse", gauge, "bytes hold ranges of files until they are joined"},
         {"http.byterange.memcap", absent},
         {"ippair.memuse", gauge, "bytes hold thresholds and bits of pairs of hosts"},
         {"ippair.memcap", absent},
@@ -311,6 +311,8 @@ inline constexpr auto counter_table = [] {
         {"unseen.dataset_memcap", sum, "values were not added to a dataset", "raise its memcap"},
         {"unseen.outside_home_net", sum, "flows had neither end in HOME_NET"},
         {"unseen.outside_external_net", sum, "flows had neither end in EXTERNAL_NET"},
+        {"unseen.large_files_in_ranges", sum,
+         "flows had ranges of files over http.byterange.memcap, which were inspected one by one"},
         {"unseen.outer_flows", sum, "flows were of tunnels, and count for neither network"},
     });
 }();

@@ -7,6 +7,7 @@
 #include "detect/counters.h"
 #include "flow/capture_clock.h"
 #include "order/gate.h"
+#include "protocol/range_table.h"
 #include "rules/rule.h"
 
 namespace hornbill {
@@ -90,6 +91,7 @@ struct SharedState {
     Gate gate;
     std::size_t memcap;
     TallyTable hosts, pairs;  // apart, so that a scan of many pairs leaves room for hosts
+    RangeTable ranges;
     std::uint64_t stored_files = 0, stored_certificates = 0;
 };
 

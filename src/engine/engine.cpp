@@ -3,6 +3,7 @@
 #include <exception>
 #include <utility>
 
+#include "app/http/setting_rows.h"
 #include "base/failure.h"
 #include "engine/rule_advice.h"
 
@@ -21,6 +22,8 @@ Demand demand_of(const Settings& settings, const Ruleset* rules) {
     Demand demand = rules != nullptr ? rules->context().demand : Demand{};
     settings.outputs.add_to(demand);
     demand.inline_inspection = settings.streams.inline_inspection;
+    if (const ProtocolList::Entry* entry = settings.protocols.find("http"))
+        demand.ranges = http::setting_rows.read(entry->section);
     return demand;
 }
 

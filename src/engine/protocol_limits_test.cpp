@@ -81,6 +81,9 @@ std::vector<Case> http_cases() {
     const auto fetch = [&](const string& fields, const string& body) {
         return say(80, message(get, ""), message(ok, fields, body));
     };
+    const auto range = [&](const string& bytes, const string& body) {
+        return message(ok, "Content-Range: bytes " + bytes + "\r\n", body);
+    };
     const string zstd = "Content-Encoding: zstd\r\n";
     return {
         {"http.request_body_limit", config("request-body-limit: 4"),
@@ -99,7 +102,9 @@ std::vector<Case> http_cases() {
          say(80,
              message(post, "Content-Type: multipart/form-data; boundary=" + filler(300) + "\r\n",
                      "-"))},
-        {"http.ranges", "http.byterange.memcap: 4", fetch("Content-Range: bytes 0-1/9\r\n", "12")},
+        {"http.ranges", "http.byterange.memcap: 4",
+         say(80, times(3, message(get, "")),
+             range("1-3/4", "234") + range("2-3/4", "34") + range("0-1/4", "12"))},
         {"http.early_tunnel_data", "", say(80, "CONNECT a:443 HTTP/1.1\r\n\r\n" + filler(120'000))},
         {"file_name_length", "",
          say(80, message("GET /" + filler(5000) + " HTTP/1.1", ""), message(ok, "", "1"))},

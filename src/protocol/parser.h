@@ -8,6 +8,7 @@
 #include "base/address.h"
 #include "base/bytes.h"
 #include "base/time.h"
+#include "protocol/file_range.h"
 #include "protocol/frames.h"
 #include "protocol/transaction.h"
 
@@ -39,6 +40,8 @@ struct Requests {
         ByteBuffer note;  // for its parser
     };
 
+    explicit Requests(Memory& memory) : join{&memory} {}
+
     // A message has ended: match the raw stream now, without waiting for a whole chunk.
     PerDirection<bool> inspect_stream;
     // How many bytes before the parser's position such a match should start, for rules that
@@ -55,6 +58,8 @@ struct Requests {
     // The bytes not yet used, in both directions, belong to another protocol (CONNECT, STARTTLS).
     std::optional<Switch> switch_protocol;
     std::optional<Expectation> expect;
+    // Ranges that have ended, to be joined with those of other flows.
+    PoolVector<FileRange> join;
     // The flow turns out to be of this protocol, which has the same parser and transactions.
     std::string_view becomes;
     // In place of `stream.reassembly.depth` for this flow; 0 is no limit.
@@ -65,7 +70,11 @@ struct Requests {
 class Conversation {
 public:
     explicit Conversation(Memory& memory)
-        : limits_hit{memory}, transactions{&memory}, frames{memory, limits_hit}, memory_{memory} {}
+        : limits_hit{memory},
+          transactions{&memory},
+          frames{memory, limits_hit},
+          requests{memory},
+          memory_{memory} {}
     Conversation(const Conversation&) = delete;
     Conversation& operator=(const Conversation&) = delete;
 

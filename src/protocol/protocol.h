@@ -44,6 +44,7 @@ struct Demand {
     FileNeeds files;
     // With the file store on: how much of a file it wants, if not the usual; 0 is all.
     std::optional<std::uint64_t> file_store_depth;
+    RangeLimits ranges{};
     bool alerts_show_bodies = false;
     bool inline_inspection = false;
 

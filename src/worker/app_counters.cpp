@@ -63,6 +63,7 @@ void AppLayer::report(Stats& stats) const {
             counts_[index_of(entry->id)][static_cast<std::size_t>(Transport::tcp)].held);
     };
     stats.add("http.memuse", held_by("http"));
+    if (worker_ == 0) stats.add("http.byterange.memuse", shared_.ranges.memory_held());
     stats.add("ftp.memuse", held_by("ftp") + held_by("ftp-data"));
     stats.add("app_layer.expectations", expectations_.size());
 

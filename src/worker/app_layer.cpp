@@ -24,10 +24,13 @@ bool is_silent(const TrackedFlow& flow, Direction direction, bool flow_ends) {
 
 }  // namespace
 
-AppLayer::AppLayer(const Recogniser& recogniser, const StreamSettings& stream, Pool& memory)
+AppLayer::AppLayer(const Recogniser& recogniser, const StreamSettings& stream, Pool& memory,
+                   SharedState& shared, std::size_t worker)
     : recogniser_{recogniser},
       stream_{stream},
       memory_{memory},
+      shared_{shared},
+      worker_{worker},
       counts_(recogniser.protocols.size()) {}
 
 AppLayer::Counts& AppLayer::counts_of(const TrackedFlow& flow) {
@@ -85,6 +88,7 @@ void AppLayer::carry_out_requests(TrackedFlow& flow) {
     flow.payload_hidden = flow.payload_hidden || requests.stop_payload_inspection;
     if (!flow.tcp) return;
     if (requests.stream_depth) flow.tcp->deepen(*requests.stream_depth);
+    if (!requests.join.empty()) join_ranges(*flow.parser_state);
     if (requests.expect) {
         const ProtocolList::Entry* entry = recogniser_.protocols.find(requests.expect->protocol);
         if (entry != nullptr && entry->enabled() &&
@@ -112,6 +116,16 @@ void AppLayer::carry_out_requests(TrackedFlow& flow) {
         for (const Frame& frame : conversation.frames.marked[each])
             stream.framed_from = std::min(stream.framed_from, frame.offset);
     }
+}
+
+void AppLayer::join_ranges(ParserState& parser_state) {
+    Conversation& conversation = parser_state.conversation;
+    const MemoryMeter meter{memory_, parser_state.held};
+    shared_.gate.wait_for_turn(worker_);
+    for (const FileRange& range : conversation.requests.join)
+        if (auto* transaction = conversation.find<Transaction>(range.transaction))
+            shared_.ranges.add(range, *transaction, conversation.now, now_);
+    conversation.requests.join.clear();
 }
 
 void AppLayer::aim_frames(TrackedFlow& flow, Direction direction, Bytes bytes) const {

@@ -14,7 +14,10 @@ namespace hornbill {
 // parser, and carries out what that requests. It must outlive the flows.
 class AppLayer {
 public:
-    AppLayer(const Recogniser& recogniser, const StreamSettings& stream, Pool& memory);
+    AppLayer(const Recogniser& recogniser, const StreamSettings& stream, Pool& memory,
+             SharedState& shared, std::size_t worker);
+
+    void advance(const Tick& tick) { now_ = tick; }
 
     // These may find that the flow's roles are the wrong way round, and swap them, in `context`
     // too.
@@ -59,6 +62,7 @@ private:
     void call_parser(TrackedFlow& flow, Direction direction, const PacketContext& context,
                      Call call);
     void carry_out_requests(TrackedFlow& flow);
+    void join_ranges(ParserState& parser_state);
     void aim_frames(TrackedFlow& flow, Direction direction, Bytes bytes) const;
     void skip_gap(TrackedFlow& flow, Direction direction, const PacketContext& context,
                   std::uint64_t size);
@@ -73,6 +77,9 @@ private:
     const Recogniser& recogniser_;
     const StreamSettings& stream_;
     Pool& memory_;
+    SharedState& shared_;
+    std::size_t worker_;
+    Tick now_;
     Expectations expectations_{memory_};
     std::vector<std::array<Counts, 2>> counts_;  // by protocol and transport
     std::array<std::uint64_t, 2> unrecognised_flows_{};

@@ -60,7 +60,7 @@ Worker::Worker(const Settings& settings, const Recogniser& recogniser, const Rul
       index_{index},
       budget_{settings, workers},
       tcp_{settings.streams, workers},
-      app_{recogniser, settings.streams, parser_memory_},
+      app_{recogniser, settings.streams, parser_memory_, shared, index},
       flows_{settings.flows, pool_},
       enforcer_{settings.flows},
       detection_{shared, index},

@@ -127,6 +127,7 @@ bool Worker::start_session(TrackedFlow& flow, PacketContext& context) {
 
 void Worker::handle(const Batch::TickItem& item) {
     if (detector_) detector_->advance(item.tick);
+    app_.advance(item.tick);
     flows_.advance(item.tick, ending_);
     for (std::size_t next = 0; next < ending_.size(); ++next)
         end_listed_flow(next, FlowEnd::timeout, item);

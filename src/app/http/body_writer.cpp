@@ -102,8 +102,7 @@ std::uint64_t BodyWriter::room(const Exchange& exchange) const {
 }
 
 void BodyWriter::end_range(Exchange& exchange) {
-    if (direction_ == Direction::to_client)
-        ranges_->end(exchange, exchange.settings.bodies.to_client.file);
+    if (direction_ == Direction::to_client) ranges_->end(exchange);
 }
 
 void BodyWriter::start(Memory& memory, Exchange& exchange) {
@@ -118,7 +117,11 @@ void BodyWriter::start(Memory& memory, Exchange& exchange) {
 
 void BodyWriter::store(Memory& memory, Exchange& exchange, Bytes bytes) {
     if (stopped_ || bytes.empty()) return;
-    if (bytes.size() > room(exchange)) note_cut(exchange, direction_);
+    if (bytes.size() > room(exchange)) {
+        note_cut(exchange, direction_);
+        // Its file would have a hole here.
+        if (direction_ == Direction::to_client) ranges_->discard(exchange);
+    }
     // As in Suricata, it is the piece after the one that reaches the limit that ends a file.
     if (room(exchange) == 0) {
         stop_storing(exchange);

@@ -3,7 +3,7 @@
 #include "app/http/content_decoder.h"
 #include "app/http/exchange.h"
 #include "app/http/multipart.h"
-#include "app/http/range_joiner.h"
+#include "app/http/range_collector.h"
 
 namespace hornbill::http {
 
@@ -19,7 +19,7 @@ struct DecodingLedger {
 // cut at the body limit, and split into files.
 class BodyWriter {
 public:
-    BodyWriter(Direction direction, RangeJoiner& ranges)
+    BodyWriter(Direction direction, RangeCollector& ranges)
         : ranges_{&ranges}, direction_{direction} {}
 
     // Once the header is known. A connection that has had too many bombs decodes no more.
@@ -42,7 +42,7 @@ private:
     void store(Memory& memory, Exchange& exchange, Bytes bytes);
     void stop_storing(Exchange& exchange);
 
-    RangeJoiner* ranges_;
+    RangeCollector* ranges_;
     Owned<ContentDecoder> decoder_;
     Owned<MultipartReader> multipart_;
     std::uint64_t size_ = 0;  // up to the limit

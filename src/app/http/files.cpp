@@ -6,7 +6,7 @@ namespace hornbill::http {
 
 namespace {
 
-void read_content_range(Exchange& exchange, File& file, RangeJoiner& ranges) {
+void read_content_range(Exchange& exchange, File& file, RangeCollector& ranges) {
     const std::optional<Bytes> field = exchange.response.head.value("Content-Range");
     if (!field) return;
     const BodyRange range{*field};
@@ -24,7 +24,7 @@ File& open_file(Exchange& exchange, Direction direction, Bytes name) {
     return exchange.open_file(direction, name, exchange.settings.bodies[direction].file);
 }
 
-void open_body_file(Exchange& exchange, Direction direction, RangeJoiner& ranges) {
+void open_body_file(Exchange& exchange, Direction direction, RangeCollector& ranges) {
     const Bytes disposition = direction == Direction::to_client
                                   ? exchange.response.head.value("Content-Disposition").value_or("")
                                   : Bytes{};
@@ -39,7 +39,10 @@ void open_body_file(Exchange& exchange, Direction direction, RangeJoiner& ranges
 File* current_file(Exchange& exchange, Direction direction) {
     for (auto file = exchange.files.rbegin(); file != exchange.files.rend(); ++file) {
         const Body& content = (*file)->content;
-        if (content.direction() == direction) return content.closed() ? nullptr : file->get();
+        if (content.direction() != direction) continue;
+        if (!content.closed()) return file->get();
+        // A response's file may go on after a gap, behind the one that its range has completed.
+        if (direction == Direction::to_server) break;
     }
     return nullptr;
 }

@@ -12,7 +12,7 @@ inline constexpr auto frame_names = std::to_array<std::string_view>({"request", 
 // What the two directions of a connection share.
 struct Session {
     const Settings& settings;
-    RangeJoiner ranges;
+    RangeCollector ranges;
     std::uint16_t server_port = 0;
     DecodingLedger decoding{};
     std::uint32_t warnings = 0;

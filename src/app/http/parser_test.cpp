@@ -540,17 +540,30 @@ TEST(HttpFrames, SpanEachMessage) {
                 ElementsAre("response 0+41", "response 41+40"));
 }
 
-TEST(HttpRanges, AreJoinedOnceAllHaveCome) {
-    const auto joined = [](const std::string& section, const std::string& last_request) {
-        ParserRig rig{protocol, {.section = section, .demand = {.keywords = {"file.data"}}}};
-        rig.client(request()).server(reply("lo", "Content-Range: bytes 3-4/5\r\n"));
-        rig.client(request()).server(reply("He", "Content-Range: bytes 0-1/5\r\n"));
-        rig.client(last_request).server(reply("el", "Content-Range: bytes 1-2/5\r\n"));
-        return std::string{rig.transaction(2).files.back()->content.kept()};
+TEST(HttpRanges, AreHandedOverOnceEndedIfTheyCouldBeJoined) {
+    struct Case {
+        std::string range, body, handed_over;
     };
-    EXPECT_EQ(joined("", request()), "Hello");
-    EXPECT_EQ(joined("", request("GET /other")), "el");
-    EXPECT_EQ(joined("byterange: {memcap: 4}", request()), "el");
+    for (const auto& [range, body, handed_over] : std::vector<Case>{
+             {"3-4/9", "lo", "3:lo/9"},
+             {"3-4/9", "long", "3:lo/9"},
+             {"3-6/9", "lo", "3:lo/9"},
+             {"0-1/2", "lo", ""},     // the whole file
+             {"3-4/*", "lo", ""},     // of unknown size
+             {"3-4/10", "lo", ""},    // over the memcap
+             {"0-4/9", "hello", ""},  // cut by the body limit
+         }) {
+        ParserRig::Options options = reading_all("response-body-limit: 4");
+        options.demand.ranges.memcap = 9;
+        ParserRig rig{protocol, options};
+        const std::string response = reply(body, "Content-Range: bytes " + range + "\r\n");
+        rig.client(request()).server(first(response, response.size() - 1));
+        EXPECT_TRUE(rig.conversation.requests.join.empty());
+        std::string found;
+        for (const FileRange& each : rig.server(last(response, 1)).conversation.requests.join)
+            found += fmt::format("{}:{}/{}", each.offset, each.content.view(), each.file_size);
+        EXPECT_EQ(found, handed_over) << range;
+    }
 }
 
 TEST(HttpFiles, StoreDepthReplacesTheLimitOfAStoredFile) {

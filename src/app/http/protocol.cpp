@@ -20,18 +20,22 @@ constexpr auto response_stages =
 
 class HttpParser final : public Parser {
 public:
-    HttpParser(const Settings& settings, RangeJoiner&& ranges, std::uint16_t server_port)
-        : session_{settings, std::move(ranges), server_port} {}
+    HttpParser(Memory& memory, const Settings& settings, std::uint16_t server_port)
+        : session_{settings, {memory, settings.ranges}, server_port} {}
 
     Parsed parse(Conversation& conversation, Direction direction, Bytes bytes) override {
-        return reader(direction).parse(conversation, bytes);
+        const Parsed parsed = reader(direction).parse(conversation, bytes);
+        session_.ranges.hand_over(conversation);
+        return parsed;
     }
     bool skip_gap(Conversation& conversation, Direction direction, std::uint64_t size) override {
         reader(direction).skip_gap(conversation, size);
+        session_.ranges.hand_over(conversation);
         return true;
     }
     void finish(Conversation& conversation, Direction direction, Bytes unused) override {
         reader(direction).finish(conversation, unused);
+        session_.ranges.hand_over(conversation);
     }
 
 private:
@@ -91,11 +95,10 @@ Recognition recognise(const Sample& sample) {
 }
 
 ParserFactory configure(const Setting& section, const Demand& demand) {
-    return [servers = ServerTable{section, demand},
-            range_limit = setting_rows.read(section).range_memory](
-               Memory& memory, const Connection& connection) -> Owned<Parser> {
-        return make_owned<HttpParser>(memory, servers.settings_for(connection.server),
-                                      RangeJoiner{memory, range_limit}, connection.server_port);
+    return [servers = ServerTable{section, demand}](Memory& memory,
+                                                    const Connection& connection) -> Owned<Parser> {
+        return make_owned<HttpParser>(memory, memory, servers.settings_for(connection.server),
+                                      connection.server_port);
     };
 }
 

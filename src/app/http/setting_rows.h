@@ -129,17 +129,14 @@ inline constexpr auto group_rows = table_of<Group>({
 
 inline constexpr auto server_rows = rows_of_all(group_rows, decompression_rows, uri_rows);
 
-struct SharedSettings {
-    std::size_t range_memory;
-};
-
-inline constexpr auto setting_rows = table_of<SharedSettings>({
+inline constexpr auto setting_rows = table_of<RangeLimits>({
     {"libhtp.default-config", as::section<server_rows>, "", "For servers that are in no group"},
     {"libhtp.server-config.*.*", as::section<server_rows>, "",
      "For a group of servers, which inherits nothing"},
-    {"byterange.memcap", as::size<&SharedSettings::range_memory>, "16 MiB",
-     "A flow's memory for joining ranges of files, up to 16 MiB"},
-    {"byterange.timeout", as::no_effect, "", "Ranges are joined within a flow, and end with it"},
+    {"byterange.memcap", as::size<&RangeLimits::memcap>, "100 MiB",
+     "The memory for joining ranges into files, in HTTP/2 too"},
+    {"byterange.timeout", as::seconds<&RangeLimits::timeout>, "60",
+     "How long a file waits for its next range"},
     {"memcap", as::no_effect, "", "`app-layer.memcap` covers all parsers"},
 });
 

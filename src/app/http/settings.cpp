@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <functional>
 
+#include "app/http/range_collector.h"
 #include "app/http/setting_rows.h"
 #include "base/text.h"
 
@@ -51,6 +52,7 @@ Settings settings_of(const Setting& section, const Group& group, const Demand& d
     settings.request_body.wanted = demand.alerts_show_bodies || demand.uses("http.request_body");
     if (demand.alerts_show_bodies || demand.uses("http.response_body"))
         settings.bodies.to_client.file.content.wanted = true;
+    settings.ranges = range_terms(demand, settings.bodies.to_client.file);
     return settings;
 }
 

@@ -49,6 +49,7 @@ struct Settings {
     // In place of the body limit, once a rule has asked for the file to be stored.
     std::optional<std::uint64_t> stored_body_limit;
     Body::Settings request_body;
+    FileRange::Terms ranges{};
     DecompressionSettings decompression;
     std::uint32_t longest_line = 0;
     std::uint32_t most_fields = 0;

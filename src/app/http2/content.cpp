@@ -30,6 +30,10 @@ bool is_compressed(const Side& side) {
     return side.coding.value_or(http::Coding::identity) != http::Coding::identity;
 }
 
+Bytes without_port(Bytes authority) {
+    return authority.ends_with(']') ? authority : first(authority, authority.rfind(':'));
+}
+
 // Empty if there is none.
 Bytes dns_parameter(Bytes path) {
     for (Bytes query = cut(path, '?').after; !query.empty(); query = cut(query, '&').after)
@@ -90,7 +94,7 @@ void ContentReader::skip(Stream& stream, Direction direction, std::uint64_t size
     if (side.file == nullptr) open_file(stream, direction);
     side.file->skip(is_compressed(side) ? 0 : size);
     side.dns_bytes.reset();
-    if (direction == Direction::to_client) ranges_.end(stream, settings_.file);
+    if (direction == Direction::to_client) ranges_.end(stream);
     if (side.codec) abandon(stream, direction);  // compressed bytes make no sense after a gap
 }
 
@@ -98,7 +102,7 @@ void ContentReader::end(Stream& stream, Direction direction) {
     Side& side = stream.sides[direction];
     stop_decoding(side);
     if (side.file != nullptr) side.file->close();
-    if (direction == Direction::to_client) ranges_.end(stream, settings_.file);
+    if (direction == Direction::to_client) ranges_.end(stream);
     if (side.dns_bytes) read_dns(stream, direction, side.dns_bytes->view());
     side.dns_bytes.reset();
 }
@@ -130,7 +134,8 @@ void ContentReader::begin_range(Stream& stream, Bytes field) {
     if (range.kind != http::BodyRange::Kind::partial || !authority || !target) return;
     const Bytes path = cut(*target, '?').before;
     const std::size_t slash = path.rfind('/');
-    ranges_.begin(stream, *authority, slash == Bytes::npos ? path : after(path, slash), range);
+    ranges_.begin(stream, without_port(*authority),
+                  slash == Bytes::npos ? path : after(path, slash), range);
 }
 
 void ContentReader::decode(Stream& stream, Direction direction, Bytes data) {

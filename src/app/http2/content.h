@@ -1,6 +1,6 @@
 #pragma once
 
-#include "app/http/range_joiner.h"
+#include "app/http/range_collector.h"
 #include "app/http2/settings.h"
 #include "app/http2/stream.h"
 
@@ -11,7 +11,7 @@ namespace hornbill::http2 {
 class ContentReader {
 public:
     ContentReader(Memory& memory, const Settings& settings)
-        : settings_{settings}, ranges_{memory, http::RangeJoiner::highest_limit} {}
+        : settings_{settings}, ranges_{memory, settings.ranges} {}
 
     // Those from `first_new` on have just been decoded.
     void read_fields(Stream& stream, Direction direction, std::size_t first_new);
@@ -24,6 +24,7 @@ public:
 
     // Rules have seen what was decompressed so far, so it need no longer be held.
     void begin_call() { decompressed_in_call_ = 0; }
+    void end_call(Conversation& conversation) { ranges_.hand_over(conversation); }
 
     bool has_seen_dns() const { return has_seen_dns_; }
 
@@ -39,7 +40,7 @@ private:
     void read_dns(Stream& stream, Direction direction, Bytes wire);
 
     const Settings& settings_;
-    http::RangeJoiner ranges_;
+    http::RangeCollector ranges_;
     // These are for all streams, so that many small bombs count as a large one.
     std::uint64_t compressed_ = 0;
     std::uint64_t decompressed_ = 0;

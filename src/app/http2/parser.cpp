@@ -77,6 +77,7 @@ public:
         }
         if (content_.has_seen_dns() && !std::exchange(is_doh_, true))
             conversation.requests.becomes = "doh2";
+        content_.end_call(conversation);
         parsed.used = bytes.size() - call.in.remaining();
         return parsed;
     }
@@ -84,13 +85,15 @@ public:
     bool skip_gap(Conversation& conversation, Direction direction, std::uint64_t size) override {
         Call call{conversation, direction, senders_[direction], Cursor{{}}};
         if (direction == Direction::to_server) has_preface_ = true;
-        if (skip_within_data(call, size)) return true;
-        Sender& sender = call.sender;
-        if (sender.block.is_open) end_block(call);
-        sender.decoder.forget_table();
-        sender.left = 0;
-        sender.doubts = convincing_frames;
-        streams_.skip_gap(conversation, direction);
+        if (!skip_within_data(call, size)) {
+            Sender& sender = call.sender;
+            if (sender.block.is_open) end_block(call);
+            sender.decoder.forget_table();
+            sender.left = 0;
+            sender.doubts = convincing_frames;
+            streams_.skip_gap(conversation, direction);
+        }
+        content_.end_call(conversation);
         return true;
     }
 
@@ -413,6 +416,7 @@ ParserFactory configure(const Setting& section, const Demand& demand) {
     settings.dns.lists_host_names = demand.uses("dns.response.rrname");
     if (demand.uses("http.request_body") || demand.uses("http.response_body"))
         settings.file.content.wanted = true;
+    settings.ranges = http::range_terms(demand, settings.file);
     return [settings](Memory& memory, const Connection& connection) -> Owned<Parser> {
         return make_owned<FrameParser>(memory, memory, settings, connection);
     };

@@ -345,14 +345,20 @@ TEST(Http2, StreamsThatOnlyClaimMemoryAreBombs) {
     EXPECT_THAT(files(greedy), testing::Each("=a..."));
 }
 
-TEST(Http2, JoinsRangesOfConcurrentStreams) {
-    const std::string request = field(":authority", "a") + field(":path", "/d/f?q");
-    ParserRig rig{protocol, reading()};
+TEST(Http2, HandsOverRangesOfConcurrentStreams) {
+    const std::string request = field(":authority", "a:81") + field(":path", "/d/f?q");
+    ParserRig::Options options = reading();
+    options.demand.ranges.memcap = 100;
+    ParserRig rig{protocol, options};
     rig.client(preface + headers(request) + headers(request, end_stream, 3));
     rig.server(headers(field("content-range", "bytes 2-4/5"), 0) +
                headers(field("content-range", "bytes 0-2/5"), 0, 3) + data("l", 0) +
                data("Hel", end_stream, 3) + data("lo"));
-    EXPECT_THAT(files(rig), ElementsAre("=llo", "/f=Hello", "=Hel"));
+    std::vector<std::string> found;
+    for (const FileRange& each : rig.conversation.requests.join)
+        found.push_back(fmt::format("{} {} {}:{}", each.host.view(), each.name.view(), each.offset,
+                                    each.content.view()));
+    EXPECT_THAT(found, ElementsAre("a /f 0:Hel", "a /f 2:llo"));
 }
 
 TEST(Http2, TakesOverTheRequestThatUpgraded) {

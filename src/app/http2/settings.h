@@ -13,6 +13,7 @@ struct Settings {
     std::size_t bomb_size;
     bool can_wait;  // not inline, where a packet cannot be judged later
     File::Settings file;
+    FileRange::Terms ranges;
     dns::ParserOptions dns;
 };
 

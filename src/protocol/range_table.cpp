@@ -1,0 +1,102 @@
+#include "protocol/range_table.h"
+
+#include <algorithm>
+
+namespace hornbill {
+namespace {
+
+// For names and offsets, beside the memcap.
+constexpr std::size_t most_range_overhead = std::size_t{32} << 20U;
+// A range that starts in time may take this long to end.
+constexpr Seconds slowest_range{600};
+
+}  // namespace
+
+// Where ranges differ, as in Suricata, what has joined the front stands, and then the lower offset.
+void RangeTable::Whole::add(std::uint64_t offset, Bytes bytes) {
+    const std::uint64_t end = offset + bytes.size();
+    if (end <= std::max(offset, front)) return;
+    Piece& piece = pieces[std::max(offset, front)];
+    const std::uint64_t known = std::max({offset, front, piece.end});
+    if (end <= known) return;
+    piece.end = end;
+    if (!has_lost_bytes) {
+        piece.bytes += after(bytes, known - offset);
+        held += end - known;
+    }
+    for (auto next = pieces.lower_bound(front); next != pieces.end() && next->first <= front;
+         ++next)
+        front = std::max(front, next->second.end);
+}
+
+void RangeTable::Whole::write_to(File& file) const {
+    for (const auto& [offset, piece] : pieces)
+        file.append(after(piece.bytes, file.size() - offset));
+    file.close();
+}
+
+void RangeTable::add(const FileRange& range, Transaction& transaction, Time now, const Tick& tick) {
+    const FileRange::Terms& terms = *range.terms;
+    for (Wholes* wholes : {&intact_, &stripped_})
+        while (wholes->size() > 0 && wholes->begin()->second.kept_until < tick.elapsed)
+            take_oldest(*wholes);
+
+    const Key key{range.host.view(), range.name.view()};
+    Whole whole = take(key).value_or(Whole{});
+    if (range.began > whole.awaited_until) whole = {};
+    whole.size = std::max(whole.size, range.file_size);
+    whole.awaited_until = now + terms.limits.timeout;
+    whole.kept_until = tick.stamp() + terms.limits.timeout + slowest_range;
+    whole.add(range.offset, range.content.view());
+    if (whole.front < whole.size) {
+        put(key, std::move(whole));
+    } else if (whole.has_lost_bytes) {
+        transaction.hit(*terms.loss);
+    } else {
+        whole.write_to(transaction.open_file(Direction::to_client, key.second, terms.file));
+    }
+
+    while (held_ > terms.limits.memcap) strip_oldest();
+    while (overhead_ > most_range_overhead) {
+        take_oldest(stripped_.size() > 0 ? stripped_ : intact_);
+        transaction.hit(*terms.loss);
+    }
+    memory_held_.store(held_ + overhead_, std::memory_order_relaxed);
+}
+
+std::size_t RangeTable::overhead_of(const Key& key, const Whole& whole) {
+    constexpr std::size_t per_file = 384, per_piece = 96;
+    return per_file + (2 * (key.first.size() + key.second.size())) +
+           (per_piece * whole.pieces.size());
+}
+
+void RangeTable::put(const Key& key, Whole whole) {
+    held_ += whole.held;
+    overhead_ += overhead_of(key, whole);
+    Wholes& wholes = whole.has_lost_bytes ? stripped_ : intact_;
+    wholes.put(key, std::move(whole));
+}
+
+std::optional<RangeTable::Whole> RangeTable::take(const Key& key) {
+    std::optional<Whole> whole = intact_.take(key);
+    if (!whole) whole = stripped_.take(key);
+    if (!whole) return std::nullopt;
+    held_ -= whole->held;
+    overhead_ -= overhead_of(key, *whole);
+    return whole;
+}
+
+RangeTable::Whole RangeTable::take_oldest(Wholes& wholes) {
+    return take(Key{wholes.begin()->first}).value_or(Whole{});
+}
+
+void RangeTable::strip_oldest() {
+    const Key key = intact_.begin()->first;
+    Whole whole = take_oldest(intact_);
+    for (auto& [offset, piece] : whole.pieces) std::string{}.swap(piece.bytes);
+    whole.held = 0;
+    whole.has_lost_bytes = true;
+    put(key, std::move(whole));
+}
+
+}  // namespace hornbill
