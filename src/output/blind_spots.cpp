@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <span>
+#include <utility>
 
 #include "base/bytes.h"
 #include "base/text.h"
@@ -34,19 +35,23 @@ std::string name_the_causes(const CounterRow& row, Entries entries) {
 
 }  // namespace
 
-void BlindSpots::warn_of_new(const Stats& stats) {
+void BlindSpots::warn_of_new(const Stats& stats, Reminder::Clock::time_point now) {
     const std::scoped_lock lock{mutex_};
     const Entries entries = stats.entries();
     std::vector<std::string> configured;
     for (const auto& [row, name, value] : entries) {
-        if (value == 0 || row->cure.empty() || !known_.insert(row).second) continue;
+        if (value == 0 || row->cure.empty()) continue;
         std::uint64_t total = 0;
         for (const Stats::Entry& each : entries) total += each.row == row ? each.value : 0;
+        Known& known = known_[row];
+        if (total <= known.total || !known.reminder.is_due(now)) continue;
+        const std::uint64_t before = std::exchange(known.total, total);
+        const std::string count = fmt::format("{}{}", total - before, before > 0 ? " more" : "");
         const bool is_of_drops = name == "capture.kernel_drops" && !cure_for_drops_.empty();
         if (row->kind == CounterRow::Kind::configured) {
-            configured.push_back(fmt::format("{} {} ({})", total, row->help, row->cure));
+            configured.push_back(fmt::format("{} {} ({})", count, row->help, row->cure));
         } else {
-            messages_.warning("{} {}{}; {}", total, row->help, name_the_causes(*row, entries),
+            messages_.warning("{} {}{}; {}", count, row->help, name_the_causes(*row, entries),
                               is_of_drops ? cure_for_drops_ : row->cure);
         }
     }

@@ -1,11 +1,12 @@
 #pragma once
 
+#include <map>
 #include <mutex>
-#include <set>
 #include <string>
 
 #include "base/messages.h"
 #include "base/stats.h"
+#include "output/reminder.h"
 
 namespace hornbill {
 
@@ -16,16 +17,22 @@ public:
     explicit BlindSpots(Messages& messages, std::string_view cure_for_drops = {})
         : messages_{messages}, cure_for_drops_{cure_for_drops} {}
 
-    // For a running sensor: each once, when it is first hit. For any thread.
-    void warn_of_new(const Stats& stats);
+    // For a running sensor: each when it is first hit, and again as long as it grows. For any
+    // thread.
+    void warn_of_new(const Stats& stats, Reminder::Clock::time_point now = Reminder::Clock::now());
     // At the end, with the totals.
     void warn_of_all(const Stats& stats);
 
 private:
+    struct Known {
+        std::uint64_t total = 0;  // at the last warning
+        Reminder reminder{std::chrono::seconds{4}};
+    };
+
     Messages& messages_;
     std::string_view cure_for_drops_;
     std::mutex mutex_;
-    std::set<const CounterRow*> known_;
+    std::map<const CounterRow*, Known> known_;
 };
 
 }  // namespace hornbill
