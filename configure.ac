@@ -51,6 +51,12 @@ AC_DEFUN([HB_OPTIONAL],
 HB_OPTIONAL([nfqueue], [NFQUEUE], [libnetfilter_queue libmnl], [leave out -q])
 HB_OPTIONAL([systemd], [SYSTEMD], [libsystemd], [do not tell systemd when the sensor is ready])
 HB_OPTIONAL([capng], [CAP_NG], [libcap-ng], [keep no capability after --user])
+HB_OPTIONAL([redis], [REDIS], [hiredis], [leave out filetype: redis])
+HB_OPTIONAL([metrics], [METRICS], [prometheus-cpp-core], [leave out metrics.listen])
+dnl CivetWeb, which comes with prometheus-cpp, has no pkg-config file.
+AS_IF([test "$with_metrics" = yes],
+    [AC_SEARCH_LIBS([mg_response_header_start], [civetweb], [],
+        [AC_MSG_ERROR([metrics need CivetWeb; install it, or give --without-metrics])])])
 AC_SUBST([OPTIONAL_CFLAGS])
 AC_SUBST([OPTIONAL_LIBS])
 
@@ -94,6 +100,8 @@ AC_MSG_NOTICE([
   NFQUEUE:               $with_nfqueue
   systemd readiness:     $with_systemd
   libcap-ng:             $with_capng
+  Redis:                 $with_redis
+  metrics:               $with_metrics
   unit tests:            $have_tests
   warnings as errors:    $enable_werror
 ])

@@ -22,6 +22,7 @@ PORTABLE = set("""
     pthread_mutex_lock pthread_mutex_unlock pthread_once pthread_rwlock_rdlock pthread_rwlock_unlock
     pthread_rwlock_wrlock pthread_self pthread_sigmask read rename sched_yield send setgid setgroups
     setsid setsockopt setuid sigaddset sigemptyset signal sigwait snprintf socket sqrt sscanf stat
+    pthread_cond_clockwait pthread_mutex_clocklock
     stderr stdout strcmp strftime strlen syslog umask unlink waitpid write
 """.split())
 # What the compiler and libstdc++'s headers bring in on Linux.
@@ -38,8 +39,9 @@ class Interfaces(unittest.TestCase):
         libraries = re.findall(r"/\S+/lib[cm]\.so\.6", succeed("ldd", HORNBILL))
         used = symbols("--undefined-only", HORNBILL.parent / "libhornbill.a")
         used &= symbols("--dynamic", "--defined-only", *libraries)
-        self.assertIn("open", used)
-        own = {name for name in used if not name.startswith("__")}
+        # hiredis asks for large files, which gives some functions a second name.
+        own = {name.removesuffix("64") for name in used if not name.startswith("__")}
+        self.assertIn("open", own)
         self.assertEqual(own - PORTABLE - BY_THE_TOOLCHAIN, set())
 
     def test_says_what_it_lacks(self):

@@ -36,6 +36,12 @@ constexpr std::string_view build_features =
 #ifdef HAVE_SYSTEMD
     "SYSTEMD "
 #endif
+#ifdef HAVE_REDIS
+    "HIREDIS "
+#endif
+#ifdef HAVE_METRICS
+    "METRICS "
+#endif
     "PCRE_JIT HAVE_NSS HAVE_JA3 HAVE_JA4 MAGIC GEOIP";
 
 }  // namespace
