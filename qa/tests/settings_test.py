@@ -67,8 +67,8 @@ class FaultyValues(unittest.TestCase):
     def test_what_is_unsafe_is_refused(self):
         unsafe = {key: f"{key}.enabled=yes" if key.startswith("outputs") else f"{key}=yes"
                   for key in rows("unsafe")}
-        self.assertLess({"firewall.enabled", "plugins", "outputs.syslog"}, set(unsafe))
-        self.assert_all_are_refused({**unsafe, "filetype": "outputs.eve-log.filetype=redis"})
+        self.assertLess({"firewall.enabled", "plugins", "outputs.alert-pf"}, set(unsafe))
+        self.assert_all_are_refused(unsafe)
 
 
 class Keys(unittest.TestCase):

@@ -13,7 +13,7 @@ void append_settings(std::string& text, const Setting& parent) {
         const std::vector<Setting> members = setting.children();
         const bool is_named = parent.is_list() && !setting.is_list() && !members.empty();
         text += fmt::format("{} = {}\n", printable(setting.path()),
-                            printable(setting.text(is_named ? members.front().name() : "(null)")));
+                            printable(setting.shown(is_named ? members.front().name() : "(null)")));
         append_settings(text, setting);
     }
 }

@@ -96,10 +96,10 @@ Messages::Listener file_listener(const std::string& path, bool as_json) {
 }
 
 Messages::Listener syslog_listener(int facility) {
-    return [facility](Severity severity, std::string_view message) {
+    const auto client = std::make_shared<SyslogClient>("hornbill");
+    return [=](Severity severity, std::string_view message) {
         constexpr std::array levels{LOG_ERR, LOG_WARNING, LOG_NOTICE, LOG_INFO, LOG_DEBUG};
-        syslog(facility | levels[static_cast<std::size_t>(severity)], "%.*s",
-               static_cast<int>(message.size()), message.data());
+        client->post(facility | levels[static_cast<std::size_t>(severity)], message);
     };
 }
 

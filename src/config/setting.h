@@ -53,6 +53,10 @@ public:
     std::vector<std::pair<std::string, Setting>> named_items() const;
 
     std::string text(std::string_view fallback = {}) const;
+    // The same, to be shown: a password is not.
+    std::string shown(std::string_view fallback = {}) const {
+        return has_value() && name() == "password" ? "[redacted]" : text(fallback);
+    }
     // The items of a list, or the one value.
     std::vector<std::string> texts() const;
     // The same, as addresses and networks, with commas between them.

@@ -1,5 +1,6 @@
 #include "engine/engine.h"
 
+#include <algorithm>
 #include <exception>
 #include <utility>
 
@@ -84,7 +85,14 @@ Engine::Engine(const Settings& settings, Parts parts, Messages& messages)
 
 LogWriter Engine::open_logs() const {
     if (parts_.is_rehearsal) return LogWriter{settings_.outputs, parts_.onlooker};
-    return layout_.is_live ? LogWriter{settings_.outputs, messages_} : LogWriter{settings_.outputs};
+    const std::size_t workers = layout_.count(Role::worker);
+    if (!layout_.is_live) return LogWriter{settings_.outputs, workers};
+    const auto place_thread = [this](std::size_t log) {
+        ThreadPlan plan = *std::ranges::find(layout_.threads, Role::output, &ThreadPlan::role);
+        plan.name = fmt::format("LOG#{:02}", log + 1);
+        parts_.threads->take_place(plan);
+    };
+    return LogWriter{settings_.outputs, workers, place_thread, messages_};
 }
 
 Stats Engine::run() {

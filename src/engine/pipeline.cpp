@@ -42,7 +42,7 @@ Pipeline::Pipeline(Parts parts, const std::vector<Source*>& sources, LogWriter& 
     }
     for (std::size_t thread = layout_.count(Role::management); thread < meters_.size(); ++thread) {
         const ThreadPlan& plan = layout_.threads[thread];
-        // A live run's writer takes no batches, but works off the backlog at its own pace.
+        // A live run's writer takes no batches, but watches the threads of the logs.
         if (plan.role != Role::output || !layout_.is_live)
             stages_.emplace(thread, stage_of(plan, meters_[thread]));
     }
@@ -153,7 +153,7 @@ void Pipeline::run_thread(std::size_t thread) {
     meter.start();
     if (!stages_.contains(thread)) {
         attempt([&] {
-            while (logs_.backlog()->work_off()) meter.record(0);
+            while (logs_.backlog()->keep_watch()) meter.record(0);
         });
         return;
     }
@@ -258,6 +258,8 @@ void Pipeline::enforce(Circuit& circuit, Batch& batch) {
 
 void Pipeline::report(std::size_t circuit, const Batch& batch) {
     if (!batch.reader_stats) return;
+    // So that the last counters have what the logs have lost.
+    if (batch.is_last && layout_.is_live) logs_.backlog()->drain();
     Circuit& own = circuits_[circuit];
     // The closing warnings need the counters even if the logs have failed.
     bool is_due = false;

@@ -13,7 +13,8 @@ struct Artefact {
         replace,  // the file by `bytes`, at once
         rename,   // the file to the path in `bytes`
         remove,   // the file
-        packet,   // log it; `path` holds its time and link type
+        packet,   // log it; `path` holds its time and link type, and `PcapPlanner` adds a stamp
+        cite,     // for `PcapPlanner`: the log whose number is in `path` has a gap to fill
     };
 
     static Artefact read(Cursor& in) {

@@ -1,30 +1,46 @@
 #include "output/log_writer.h"
 
 #include <algorithm>
+#include <filesystem>
 
 #include "base/text.h"
 #include "output/sinks/artefact_sink.h"
 #include "output/sinks/file_sink.h"
 
 namespace hornbill {
+namespace {
 
-LogWriter::LogWriter(const OutputSettings& settings) : settings_{settings} { open(false); }
+// One word, since a dot would nest the counter.
+std::string label_of(const LogDestination& log) {
+    if (!log.label.empty()) return log.label;
+    std::string label = std::filesystem::path{log.path}.filename();
+    std::ranges::replace_if(label, [](char c) { return !is_letter(c) && !is_digit(c); }, '_');
+    return label;
+}
+
+}  // namespace
+
+LogWriter::LogWriter(const OutputSettings& settings, std::size_t workers) : settings_{settings} {
+    open(false, workers);
+}
 
 LogWriter::LogWriter(const OutputSettings& settings, const LineReceiver& onlooker)
     : settings_{settings} {
     while (onlooker && sinks_.size() < settings.logs.size())
         sinks_.push_back(in_memory(onlooker).open(false));
+    if (settings.packet_log) pcap_planner_.emplace(settings);
 }
 
-LogWriter::LogWriter(const OutputSettings& settings, Messages& log) : settings_{settings} {
+LogWriter::LogWriter(const OutputSettings& settings, std::size_t workers,
+                     const Backlog::Preparation& prepare, Messages& log)
+    : settings_{settings} {
     constexpr std::size_t capacity = std::size_t{32} << 20U;
-    open(true);
+    open(true, workers);
     std::vector<Backlog::Outlet> outlets;
-    for (std::size_t lane = 0; lane < sinks_.size(); ++lane)
-        outlets.push_back({sinks_[lane].get(), lane < settings.logs.size()
-                                                   ? settings.logs[lane].path
-                                                   : "the disk for stored files and packets"});
-    backlog_.emplace(outlets, capacity, log);
+    for (const LogDestination& each : settings.logs)
+        outlets.push_back({sinks_[outlets.size()], each.path, label_of(each)});
+    outlets.push_back({sinks_.back(), "the disk for stored files and packets", "stored"});
+    backlog_.emplace(outlets, capacity, prepare, log);
 }
 
 void LogWriter::check(const OutputSettings& settings, bool is_live) {
@@ -33,10 +49,11 @@ void LogWriter::check(const OutputSettings& settings, bool is_live) {
     for (const std::string& directory : settings.directories) check_directory(directory);
 }
 
-void LogWriter::open(bool is_live) {
+void LogWriter::open(bool is_live, std::size_t workers) {
     check(settings_, is_live);
     sinks_.resize(settings_.logs.size());
-    sinks_.push_back(std::make_unique<ArtefactSink>(settings_));
+    sinks_.push_back(std::make_unique<ArtefactSink>(settings_, workers));
+    if (settings_.packet_log) pcap_planner_.emplace(settings_);
     // No log is emptied until all the others are open.
     for (const bool is_emptied : {false, true})
         for (std::size_t lane = 0; lane < settings_.logs.size(); ++lane)
@@ -48,8 +65,10 @@ void LogWriter::write(std::span<const EventBuffer> workers) {
     if (!must_reopen_ && std::ranges::all_of(workers, &EventBuffer::empty)) return;
     const std::scoped_lock lock{mutex_};
     if (must_reopen_.exchange(false))
-        for (const std::unique_ptr<LogSink>& sink : sinks_) sink->reopen();
-    for (std::size_t lane = 0; lane < settings_.lanes(); ++lane) write_lane(workers, lane);
+        for (const std::shared_ptr<LogSink>& sink : sinks_) sink->reopen();
+    // First, since alerts name the files that their packets go to.
+    write_lane(workers, settings_.artefact_lane());
+    for (std::size_t lane = 0; lane < settings_.logs.size(); ++lane) write_lane(workers, lane);
 }
 
 void LogWriter::write_lane(std::span<const EventBuffer> workers, std::size_t lane) {
@@ -67,6 +86,9 @@ void LogWriter::write_lane(std::span<const EventBuffer> workers, std::size_t lan
 }
 
 void LogWriter::deliver(std::size_t lane, Bytes records) {
+    if (pcap_planner_)
+        records = lane == settings_.artefact_lane() ? pcap_planner_->plan(records)
+                                                    : pcap_planner_->fill_gaps(lane, records);
     if (lane < settings_.logs.size() && !settings_.logs[lane].prefix.empty()) {
         prefixed_.clear();
         for (Halves line = cut(records, '\n'); line.found; line = cut(line.after, '\n')) {
@@ -98,8 +120,8 @@ void LogWriter::write(const StatsReport& report) {
 }
 
 void LogWriter::report(Stats& stats) const {
-    if (backlog_) stats.add("unseen.lost_records", backlog_->lost());
-    for (const std::unique_ptr<LogSink>& sink : sinks_) sink->report(stats);
+    if (backlog_) backlog_->report(stats);
+    for (const std::shared_ptr<LogSink>& sink : sinks_) sink->report(stats);
 }
 
 void LogWriter::reopen() {
@@ -111,7 +133,8 @@ void LogWriter::reopen() {
 }
 
 void LogWriter::close() {
-    for (const std::unique_ptr<LogSink>& sink : sinks_) sink->close();
+    if (backlog_) return;  // each log's own thread has done it
+    for (const std::shared_ptr<LogSink>& sink : sinks_) sink->close();
 }
 
 }  // namespace hornbill

@@ -16,6 +16,7 @@
 #include <vector>
 
 #include "order/merge.h"
+#include "output/pcap_planner.h"
 #include "output/settings.h"
 #include "output/sinks/backlog.h"
 #include "output/stats_record.h"
@@ -31,11 +32,12 @@ public:
 
     // For a capture: writing waits for the disk or the reader, and every method throws an Error
     // that names a log which cannot be written.
-    explicit LogWriter(const OutputSettings& settings);
+    explicit LogWriter(const OutputSettings& settings, std::size_t workers = 1);
     // For a rehearsal: it does all the work and touches no log. An `onlooker` gets every line.
     LogWriter(const OutputSettings& settings, const LineReceiver& onlooker);
     // For a live sensor: writing only adds to the backlog, and trouble with a log is a warning.
-    LogWriter(const OutputSettings& settings, Messages& log);
+    LogWriter(const OutputSettings& settings, std::size_t workers,
+              const Backlog::Preparation& prepare, Messages& log);
 
     // Merges what the workers have written for one batch.
     void write(std::span<const EventBuffer> workers);
@@ -49,16 +51,17 @@ public:
     Backlog* backlog() { return backlog_ ? &*backlog_ : nullptr; }
 
 private:
-    void open(bool is_live);
+    void open(bool is_live, std::size_t workers);
     void write_lane(std::span<const EventBuffer> workers, std::size_t lane);
     void deliver(std::size_t lane, Bytes records);
 
     const OutputSettings& settings_;
-    std::vector<std::unique_ptr<LogSink>> sinks_;  // by lane; a rehearsal lacks some or all
+    std::vector<std::shared_ptr<LogSink>> sinks_;  // by lane; a rehearsal lacks some or all
     std::optional<Backlog> backlog_;
     std::atomic<bool> must_reopen_{false};
     std::mutex mutex_;
     Merge merge_;
+    std::optional<PcapPlanner> pcap_planner_;
     ByteBuffer merged_, prefixed_;
 };
 

@@ -18,6 +18,7 @@ struct TypeRow {
 // What they write of one packet or flow comes in the order of these tables.
 constexpr auto output_types = std::to_array<TypeRow<OutputType>>({
     {"fast", &fast_log, "A line for each alert, in fast.log"},
+    {"syslog", &syslog_alerts, "A message for each alert, to syslog"},
     {"eve-log", &eve_log, "JSON records, in eve.json"},
     {"stats", &stats_log, "A table of the counters, in stats.log"},
     {"file-store", &file_store, "Files from the traffic"},
@@ -41,7 +42,6 @@ constexpr auto eve_types = std::to_array<TypeRow<EveType>>({
 
 constexpr auto missing_outputs = std::to_array<SettingRow>({
     {"alert-debug", as::unsupported("no"), "", "Use the payload options of EVE's alerts"},
-    {"syslog", as::unsafe("no"), "", "Use fast or eve-log with filetype: syslog"},
     {"lua", as::unsafe("no"), "", "Have the script read EVE from a file or a socket"},
     {"http-log", as::unsupported("no"), "", "Use EVE's http records"},
     {"tls-log", as::unsupported("no"), "", "Use EVE's tls records"},

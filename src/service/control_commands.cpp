@@ -87,7 +87,7 @@ ControlCommands common_commands(Service& service) {
     commands["conf-get"] = [&](const CommandArguments& arguments, JsonWriter& json) {
         const Setting setting = service.parts().config[arguments.text("variable")];
         if (!setting.has_value()) throw Error{"Unable to get value"};
-        json.text(setting.text());
+        json.text(setting.shown());
     };
     commands["dump-counters"] = [&](const CommandArguments&, JsonWriter& json) {
         const StatsReport report = service.counters();

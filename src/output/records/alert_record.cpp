@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "output/pcap_planner.h"
 #include "output/records/eve_output.h"
 
 namespace hornbill {
@@ -160,6 +161,8 @@ void AlertRecord::on_alert(const PacketContext& context, const Alert& alert) {
     if (options_.shows_payload()) write_payload(json, context, alert);
     if (alert.frame != nullptr) write_frame(json, context, *alert.frame, options_.payload_limit);
     if (options_.packet) eve::write_packet(json, *context.packet.layer);
+    if (common_.settings.packet_log)
+        PcapPlanner::leave_gap(json, eve_.log, text_for(common_.settings.artefact_lane()));
     if (options_.verdict) write_verdict(json, context);
     end(json);
 }

@@ -13,16 +13,15 @@ constexpr auto eve_rows = table_of<EveOptions>({
     {"community-id", as::flag<&EveOptions::community_id>, "no", "Add the flow's Community ID"},
     {"community-id-seed", as::count<&EveOptions::community_id_seed>, "0", "Its seed"},
     {"xff", as::section<xff_rows>, "", "Clients behind a proxy"},
-    {"threaded", as::no_effect, "", "There is one file, in the one order"},
+    {"threaded", as::flag<&EveOptions::threaded>, "no", "Name the file as a thread's: eve.1.json"},
     {"json", as::no_effect, "", "Records have one form, as in Suricata 8"},
-    {"redis", as::no_effect, "", "It belongs to filetype: redis, which is refused"},
     {"sensor-name", as::unsupported(), "", "Set it at the top level"},
     {"sensor-id", as::unsupported(), "", "Set it at the top level"},
 });
 
 void add_eve_log(const Setting& entry, OutputSettings& all) {
     EveOptions eve = eve_rows.read(entry);
-    eve.log = all.add_log(entry, "eve.json");
+    eve.log = all.add_log(read_destination(entry, all.directory, "eve.json", eve.threaded));
     eve.forwarded_for = xff_rows.read(entry["xff"]);
     all.logs_ethernet |= eve.ethernet;
     add_eve_types(entry["types"], eve, all);

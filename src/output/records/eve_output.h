@@ -11,7 +11,7 @@ namespace hornbill {
 struct EveOptions {
     std::size_t log = 0;
     bool metadata = false, ethernet = false, file_name = false, version = false;
-    bool community_id = false;
+    bool community_id = false, threaded = false;
     std::uint16_t community_id_seed = 0;
     eve::ForwardedFor forwarded_for{};
 };

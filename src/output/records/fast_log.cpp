@@ -4,18 +4,22 @@
 #include "base/text.h"
 #include "output/output.h"
 #include "output/output_types.h"
+#include "output/sinks/syslog_sink.h"
 
 namespace hornbill {
 namespace {
 
 class FastLog final : public Output {
 public:
-    FastLog(OutputContext& common, std::size_t log) : Output{common, {Topic::alert}}, log_{log} {}
+    // Syslog has the time by itself, and does without the stars.
+    FastLog(OutputContext& common, std::size_t log, bool is_for_syslog)
+        : Output{common, {Topic::alert}}, log_{log}, is_for_syslog_{is_for_syslog} {}
 
     void on_alert(const PacketContext& context, const Alert& alert) override;
 
 private:
     std::size_t log_;
+    bool is_for_syslog_;
 };
 
 void FastLog::on_alert(const PacketContext& context, const Alert& alert) {
@@ -28,11 +32,15 @@ void FastLog::on_alert(const PacketContext& context, const Alert& alert) {
         out.append({text.data(), text.size()});
     };
     const RuleLabel& label = alert.rule->label;
-    common_.times.append_month_first(out, packet.time());
+    const Bytes stars = is_for_syslog_ ? "" : "[**] ";
+    if (!is_for_syslog_) {
+        common_.times.append_month_first(out, packet.time());
+        out.append("  ");
+    }
     const Bytes drop = common_.settings.ips ? "[Drop] " : "[wDrop] ";
-    print("  {}[**] [{}:{}:{}] ", alert.blocks() ? drop : "", label.gid, label.sid, label.rev);
+    print("{}{}[{}:{}:{}] ", alert.blocks() ? drop : "", stars, label.gid, label.sid, label.rev);
     append_printable(out, label.message.empty() ? "(null)" : std::string_view{label.message});
-    out.append(" [**] [Classification: ");
+    print(" {}[Classification: ", stars);
     append_printable(out, label.category.empty() ? "(null)" : label.category);
     print("] [Priority: {}] ", label.priority);
 
@@ -55,11 +63,19 @@ void FastLog::on_alert(const PacketContext& context, const Alert& alert) {
 }
 
 void add_fast_log(const Setting& entry, OutputSettings& all) {
-    all.add<FastLog>(all.add_log(entry, "fast.log"));
+    all.add<FastLog>(all.add_log(entry, "fast.log"), false);
+}
+
+constexpr auto syslog_alert_rows = syslog_table("error");
+
+void add_syslog_alerts(const Setting& entry, OutputSettings& all) {
+    all.add<FastLog>(all.add_log(syslog_destination(syslog_alert_rows.read(entry))), true);
 }
 
 }  // namespace
 
 constinit const OutputType fast_log{.configure = add_fast_log, .has_log = true, .repeats = true};
+constinit const OutputType syslog_alerts{
+    .settings = syslog_alert_rows, .configure = add_syslog_alerts, .repeats = true};
 
 }  // namespace hornbill

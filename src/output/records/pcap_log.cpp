@@ -29,7 +29,8 @@ constexpr auto pcap_rows = table_of<PacketLogOptions>({
      "The time in names"},
     {"limit", as::size<&PacketLogOptions::size_limit, 1>, "100 MiB",
      "The size of a file; a number under 4096 counts MiB"},
-    {"max-files", as::count<&PacketLogOptions::most_files>, "0", "How many are kept; 0 is all"},
+    {"max-files", as::count<&PacketLogOptions::most_files>, "0",
+     "How many are kept, with multi for each worker; 0 is all"},
     {"compression", as::choice<&PacketLogOptions::lz4, compressions>, "none", "Of the files"},
     {"conditional", as::choice<&PacketLogOptions::condition, packet_conditions>, "all",
      "Which flows are logged"},
@@ -128,30 +129,21 @@ void PacketLog::report(Stats& stats) const {
     stats.add("pcap_log.filtered_bpf", filtered_);
 }
 
-// There is one writer, which counts as the first thread.
-std::string fill_in_thread(std::string name) {
-    for (const std::string_view mark : {"%n", "%i"})
-        for (std::size_t at = 0; (at = name.find(mark)) != std::string::npos;)
-            name.replace(at, mark.size(), 1, '1');
-    return name;
-}
-
 void add_pcap_log(const Setting& entry, OutputSettings& all) {
     PacketLogOptions& options = all.packet_log.emplace(pcap_rows.read(entry));
     // As in Suricata, a small number counts mebibytes.
     if (options.size_limit < 4096) options.size_limit <<= 20U;
     if (!options.filter.empty()) const PacketFilter check{options.filter};
 
-    std::string name = options.name;
-    if (options.names_have_thread)
-        name = fill_in_thread(name.find('%') == std::string::npos ? name + ".%n" : name);
-    const std::size_t time = name.find("%t");
-    options.suffix =
-        (time == std::string::npos ? "" : name.substr(time + 2)) + (options.lz4 ? ".lz4" : "");
-    const auto prefix = std::filesystem::path{all.directory} / options.directory /
-                        (time == std::string::npos ? name + '.' : name.substr(0, time));
-    options.prefix = prefix;
-    all.directories.push_back(prefix.parent_path());
+    std::string& name = options.name;
+    if (options.names_have_thread && name.find('%') == std::string::npos) name += ".%n";
+    if (name.find("%t") == std::string::npos) name += ".%t";
+    if (options.lz4) name += ".lz4";
+    options.directory = std::filesystem::path{all.directory} / options.directory;
+    const std::filesystem::path path = options.path_of("%t");
+    if (path.filename().native().find("%t") == std::string::npos)
+        entry["filename"].refuse("%t must be in the name of the file, not of a directory");
+    all.directories.push_back(path.parent_path());
     all.add<PacketLog>();
 }
 

@@ -8,14 +8,14 @@
 
 namespace hornbill {
 
-ArtefactSink::ArtefactSink(const OutputSettings& settings)
+ArtefactSink::ArtefactSink(const OutputSettings& settings, std::size_t workers)
     : stores_files_{settings.file_store.has_value()} {
     for (const std::string& path : settings.directories) {
         std::error_code error;
         std::filesystem::create_directories(path, error);
         if (error) throw Error{"cannot make the directory {}: {}", path, error.message()};
     }
-    if (settings.packet_log) packets_.emplace(*settings.packet_log);
+    if (settings.packet_log) packets_.emplace(*settings.packet_log, workers);
 }
 
 std::size_t ArtefactSink::offer(Bytes orders) try {
@@ -42,7 +42,8 @@ void ArtefactSink::carry_out(const Artefact& artefact) {
     if (artefact.order == packet) {
         Cursor in{artefact.path};
         const Time time{Microseconds{in.be64()}};
-        packets_->add(time, static_cast<LinkType>(in.be16()), artefact.bytes);
+        const auto link = static_cast<LinkType>(in.be16());
+        packets_->add(in.rest(), time, link, artefact.bytes);
         return;
     }
     const std::string path{artefact.path};

@@ -17,7 +17,7 @@ namespace hornbill {
 class ArtefactSink final : public LogSink {
 public:
     // Makes the directories.
-    explicit ArtefactSink(const OutputSettings& settings);
+    explicit ArtefactSink(const OutputSettings& settings, std::size_t workers = 1);
 
     // An order that fails does not keep the others from being carried out.
     std::size_t offer(Bytes orders) override;

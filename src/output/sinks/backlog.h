@@ -1,66 +1,56 @@
 #pragma once
 
-#include <atomic>
-#include <chrono>
-#include <condition_variable>
-#include <mutex>
+#include <deque>
+#include <future>
 #include <vector>
 
-#include "base/byte_buffer.h"
 #include "base/messages.h"
-#include "output/sinks/log_sink.h"
+#include "output/reminder.h"
+#include "output/sinks/log_queue.h"
 
 namespace hornbill {
 
-// What a live sensor has logged and not yet written. Adding to it never waits for a disk or a
-// reader: records for which there is no room, or whose sink fails, are lost and counted.
+// What a live sensor has logged and not yet written: a queue for each log, and the watch over them.
 class Backlog {
 public:
     struct Outlet {
-        LogSink* sink;
-        std::string name;
+        std::shared_ptr<LogSink> sink;
+        std::string name;   // for messages
+        std::string label;  // for counters
     };
+    // The thread of each outlet calls it first.
+    using Preparation = std::function<void(std::size_t outlet)>;
 
-    // Up to `capacity` bytes wait for each outlet, besides those that are being written.
-    Backlog(const std::vector<Outlet>& outlets, std::size_t capacity, Messages& log);
+    Backlog(const std::vector<Outlet>& outlets, std::size_t capacity, const Preparation& prepare,
+            Messages& log);
 
     // These are for any thread.
-    void add(std::size_t outlet, Bytes records);
+    void add(std::size_t outlet, Bytes records) { logs_[outlet].queue.add(records); }
     void reopen();
+    void report(Stats& stats) const;
+    // Near the end of a run: waits until what has been added is written or counted as lost.
+    void drain();
     // Nothing more will be added.
-    void end();
-    std::uint64_t lost() const { return lost_; }
+    void end() { end_.set_value(); }
 
-    // For the one thread that writes: waits for something to do, and does some of it. Returns false
-    // after the end, once all is written or a reader has used up its grace.
-    bool work_off();
+    // For one thread: waits for a second, and warns of what has gone wrong meanwhile. After the
+    // end it closes the logs and returns false.
+    bool keep_watch();
 
 private:
-    using Clock = std::chrono::steady_clock;
+    struct Log {
+        Log(const Outlet& outlet, std::size_t capacity, const std::function<void()>& prepare)
+            : queue{outlet.sink, outlet.name, capacity, prepare}, label{outlet.label} {}
 
-    struct Queue {
-        Outlet outlet;
-        ByteBuffer waiting{};
-        bool has_overflowed = false;
-
-        // The writing thread's.
-        ByteBuffer taken{};
-        Bytes unsent{};
-        std::optional<Clock::time_point> warned_at{};
+        LogQueue queue;
+        std::string label;
+        Reminder of_loss{std::chrono::minutes{1}}, of_delay{std::chrono::minutes{1}};
     };
 
-    void send(Queue& queue);
-    void warn(Queue& queue, std::string_view problem);
-
-    std::vector<Queue> queues_;
-    std::size_t capacity_;
+    std::deque<Log> logs_;
     Messages& log_;
-    std::atomic<std::uint64_t> lost_{0};
-
-    std::mutex mutex_;
-    std::condition_variable changed_;
-    bool must_reopen_ = false;
-    std::optional<Clock::time_point> ended_at_;
+    std::promise<void> end_;
+    std::future<void> ended_ = end_.get_future();
 };
 
 }  // namespace hornbill

@@ -9,6 +9,7 @@
 #include <climits>
 #include <ctime>
 #include <filesystem>
+#include <functional>
 
 #include "base/descriptor.h"
 #include "base/error.h"
@@ -17,6 +18,7 @@
 #include "base/wall_clock.h"
 #include "output/sinks/log_destination.h"
 #include "output/sinks/log_mending.h"
+#include "output/sinks/reader_sink.h"
 
 namespace hornbill {
 namespace {
@@ -132,11 +134,18 @@ void check_file(const LogFile& log) {
     throw Error{"cannot write {}: {}", path.native(), reason};
 }
 
+// A capture waits for a pipe's reader to come, and a sensor does not.
+std::unique_ptr<LogSink> open_file_or_pipe(const LogFile& log, bool is_for_capture) {
+    if (std::error_code absent; !is_for_capture && std::filesystem::is_fifo(log.path, absent))
+        return std::make_unique<ReaderSink>(log.path, ReaderLink::Kind::pipe, false);
+    return std::make_unique<FileSink>(log);
+}
+
 LogDestination to_file(const Setting& entry, const std::string& directory,
                        const std::string& name) {
     const LogFile log = LogFile::read(entry, directory, name);
-    return {log.path, [log](bool) { return std::make_unique<FileSink>(log); },
-            [log](bool) { check_file(log); }, !log.append};
+    return {log.path, std::bind_front(open_file_or_pipe, log), [log](bool) { check_file(log); },
+            !log.append};
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <filesystem>
 
 #include "base/text.h"
 
@@ -34,7 +35,7 @@ constexpr auto sink_types = std::to_array<Spelling<const SinkType*>>({
     {"unix_dgram", &datagram_socket_sink},
     {"syslog", &syslog_sink},
     {"nullsink", &null_sink},
-    {"redis", nullptr},
+    {"redis", &redis_sink},
 });
 
 struct LogOptions {
@@ -43,25 +44,27 @@ struct LogOptions {
 };
 
 constexpr auto log_rows = table_of<LogOptions>({
-    {"filetype", as::choice<&LogOptions::sink, sink_types>, "regular",
-     "Where the lines go; redis is refused"},
+    {"filetype", as::choice<&LogOptions::sink, sink_types>, "regular", "Where the lines go"},
     {"filename", as::text<&LogOptions::name>, "",
      "The file or socket, if not the usual; a file's may have strftime's conversions"},
     {"prefix", as::text<&LogOptions::prefix>, "", "Text before each line"},
     {"buffer-size", as::no_effect, "", "Lines are written in batches, without delay"},
 });
 
+// eve.json becomes eve.1.json. A device keeps its name.
+std::string with_thread_number(std::filesystem::path name) {
+    if (name.native().starts_with("/dev/") && !name.native().starts_with("/dev/shm/")) return name;
+    return name.replace_extension(".1" + name.extension().native());
+}
+
 }  // namespace
 
 LogDestination read_destination(const Setting& entry, const std::string& directory,
-                                std::string_view usual_name) {
+                                std::string_view usual_name, bool is_threaded) {
     const LogOptions options = log_rows.read(entry);
-    if (options.sink == nullptr)
-        entry["filetype"].refuse(
-            "redis is not supported, so these records would be lost; have a shipper read them "
-            "from a file or a socket");
-    LogDestination destination = options.sink->configure(
-        entry, directory, options.name.empty() ? std::string{usual_name} : options.name);
+    std::string name = options.name.empty() ? std::string{usual_name} : options.name;
+    if (is_threaded && options.sink == &file_sink) name = with_thread_number(name);
+    LogDestination destination = options.sink->configure(entry, directory, name);
     destination.prefix = options.prefix;
     return destination;
 }
@@ -69,7 +72,7 @@ LogDestination read_destination(const Setting& entry, const std::string& directo
 std::vector<SettingRow> rows_of_destinations() {
     std::vector<SettingRow> rows{log_rows.rows.begin(), log_rows.rows.end()};
     for (const auto& [name, type] : sink_types)
-        for (const SettingRow& row : type != nullptr ? type->settings : SettingRows{})
+        for (const SettingRow& row : type->settings)
             if (std::ranges::count(rows, row.path, &SettingRow::path) == 0) rows.push_back(row);
     return rows;
 }

@@ -11,15 +11,17 @@
 
 namespace hornbill {
 
-// A socket without a reader is an Error only if it `must_connect`; otherwise each offer tries.
+// The run of a capture `must_connect`: a socket without a reader is then an Error. For a sensor,
+// each offer tries.
 struct LogDestination {
     std::string path;  // or what stands for one in messages
     std::function<std::unique_ptr<LogSink>(bool must_connect)> open;
     // Touches nothing, and throws the Error that opening would, as far as that can be told.
     std::function<void(bool must_connect)> check{};
     bool is_emptied = false;  // by opening
-    int channel = 0;          // tells apart those with one path
+    std::string channel{};    // tells apart those with one path
     std::string prefix{};     // for each line
+    std::string label{};      // for counters, if not the last part of the path
 };
 
 struct SinkType {
@@ -28,11 +30,11 @@ struct SinkType {
                                 const std::string& name);
 };
 
-extern const SinkType file_sink, stream_socket_sink, datagram_socket_sink, syslog_sink;
+extern const SinkType file_sink, stream_socket_sink, datagram_socket_sink, syslog_sink, redis_sink;
 
-// From an output's entry.
+// From an output's entry. If it `is_threaded`, a file's name gets the number of its one writer.
 LogDestination read_destination(const Setting& entry, const std::string& directory,
-                                std::string_view usual_name);
+                                std::string_view usual_name, bool is_threaded = false);
 std::vector<SettingRow> rows_of_destinations();
 
 // Takes each line without its end. The text lasts only for the call.

@@ -7,10 +7,10 @@
 #include <filesystem>
 #include <initializer_list>
 #include <memory>
+#include <set>
 #include <utility>
 
 #include "base/error.h"
-#include "base/text.h"
 
 namespace hornbill {
 namespace {
@@ -18,16 +18,11 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::size_t lz4_frame_size = std::size_t{4} << 20U;
-constexpr std::size_t record_header_size = 16;
 
 void append_words(ByteBuffer& out, std::initializer_list<std::uint64_t> words) {
     for (const std::uint64_t word : words)
         for (const unsigned shift : {0U, 8U, 16U, 24U})
             out.append(static_cast<char>(word >> shift));
-}
-
-std::uint64_t microseconds_of(Time time) {
-    return static_cast<std::uint64_t>((time - std::chrono::floor<Seconds>(time)).count());
 }
 
 void append_file_header(ByteBuffer& out, LinkType link) {
@@ -60,25 +55,20 @@ std::string as_lz4_frame(Bytes content) {
 
 }  // namespace
 
-PcapRing::PcapRing(const PacketLogOptions& options) : options_{options} {
-    if (options.most_files == 0) return;
-    // The files of earlier runs count too.
-    std::error_code absent;
-    for (const auto& entry :
-         fs::directory_iterator{fs::path{options.prefix}.parent_path(), absent}) {
-        std::string_view time = entry.path().native();
-        if (!consume(time, options.prefix) || !time.ends_with(options.suffix)) continue;
-        time.remove_suffix(options.suffix.size());
-        if (!time.empty() && time.find_first_not_of("0123456789.-") == std::string_view::npos)
-            paths_.push_back(entry.path());
-    }
-    std::ranges::sort(paths_);
+PcapRing::PcapRing(PacketLogOptions options, std::size_t workers) : options_{std::move(options)} {
+    if (options_.most_files == 0) return;
+    const std::size_t threads = options_.names_have_thread ? workers : 1;
+    options_.most_files = std::min(options_.most_files, SIZE_MAX / threads) * threads;
+    // The files of earlier runs count too, and so do those of Suricata's other threads.
+    std::set<std::pair<std::string, std::string>> earlier;
+    for (std::size_t thread = 1; thread <= threads; ++thread)
+        for (const std::string& stamp : options_.stamps_on_disk(thread))
+            earlier.emplace(stamp, options_.path_of(stamp, thread));
+    for (const auto& [stamp, path] : earlier) paths_.push_back(path);
 }
 
-void PcapRing::add(Time time, LinkType link, Bytes packet) {
-    const std::size_t size = record_header_size + packet.size();
-    if (!file_ || link != link_ || size_ + unwritten_.size() + size > options_.size_limit)
-        open(time, link);
+void PcapRing::add(Bytes stamp, Time time, LinkType link, Bytes packet) {
+    if (!file_ || stamp != stamp_) open(stamp);
     if (size_ == 0 && unwritten_.empty()) append_file_header(unwritten_, link);
     append_words(unwritten_, {static_cast<std::uint64_t>(epoch_seconds(time)),
                               microseconds_of(time), packet.size(), packet.size()});
@@ -86,24 +76,20 @@ void PcapRing::add(Time time, LinkType link, Bytes packet) {
     packet_ends_.push_back(unwritten_.size());
 }
 
-std::string PcapRing::path_for(Time time) const {
-    std::string stamp = std::to_string(epoch_seconds(time));
-    if (options_.names_have_microseconds) stamp += fmt::format(".{}", microseconds_of(time));
-    std::string path = options_.prefix + stamp + options_.suffix;
-    for (std::size_t repeat = 1; fs::exists(path); ++repeat)
-        path = fmt::format("{}{}-{}{}", options_.prefix, stamp, repeat, options_.suffix);
-    return path;
-}
-
-void PcapRing::open(Time time, LinkType link) {
+void PcapRing::open(Bytes stamp) {
     close();
     for (std::error_code gone; options_.most_files > 0 && paths_.size() >= options_.most_files;
          paths_.pop_front())
         fs::remove(paths_.front(), gone);
-    file_.emplace(path_for(time), OpenFile::Mode::overwrite);
+    // Another process may have taken the name since it was chosen.
+    const auto exists = [&](const std::string& each) {
+        std::error_code left_to_open;
+        return fs::exists(options_.path_of(each), left_to_open);
+    };
+    file_.emplace(options_.path_of(free_stamp(stamp, exists)), OpenFile::Mode::overwrite);
     paths_.push_back(file_->path());
     size_ = 0;
-    link_ = link;
+    stamp_ = stamp;
 }
 
 void PcapRing::flush() {
