@@ -115,6 +115,7 @@ Service::Parts Launch::service_parts() const {
     return {
         .config = config,
         .running_mode = name_of(layout.mode),
+        .metrics_address = service.metrics_address,
         .on_reopening =
             [this] { configure_logging(messages, config, options, &facts.log_directory); },
     };

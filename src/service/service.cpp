@@ -15,10 +15,15 @@ void Service::listen() {
     };
     signals_.emplace([this] { take_place({}); },
                      Signals::Handlers{[this] { stop(); }, [this] { reopen(); }, try_to_reload});
-    if (parts_.socket == nullptr) return;
-    ControlCommands commands = common_commands(*this);
-    commands.merge(parts_.own_commands);
-    server_.emplace(*parts_.socket, std::move(commands), [this] { take_place("control"); });
+    if (parts_.socket != nullptr) {
+        ControlCommands commands = common_commands(*this);
+        commands.merge(parts_.own_commands);
+        server_.emplace(*parts_.socket, std::move(commands), [this] { take_place("control"); });
+    }
+    if (!parts_.metrics_address.empty() && parts_.rules != nullptr)
+        metrics_.emplace(
+            parts_.metrics_address, [this] { return counters(); },
+            [this] { take_place("metrics"); });
 }
 
 void Service::take_place(std::string_view name) const {

@@ -9,6 +9,7 @@
 #include "engine/engine.h"
 #include "engine/rule_keeper.h"
 #include "service/control_socket.h"
+#include "service/metrics_server.h"
 #include "service/signals.h"
 
 namespace hornbill {
@@ -23,6 +24,7 @@ public:
         const ControlSocket* socket = nullptr;  // it needs `rules`
         ThreadGroup* threads = nullptr;         // for the places of the service's own
         std::string_view running_mode{}, capture_mode{};
+        std::string metrics_address{};   // it counts only with `rules`, for a run that lasts
         ControlCommands own_commands{};  // besides those that every service has
         std::function<void()> on_stop{}, on_reopening{};
     };
@@ -59,6 +61,7 @@ private:
 
     std::optional<Signals> signals_;
     std::optional<ControlServer> server_;
+    std::optional<MetricsServer> metrics_;
 };
 
 }  // namespace hornbill

@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "base/text.h"
+#include "service/metrics_server.h"
 
 namespace hornbill {
 namespace {
@@ -26,6 +27,9 @@ constexpr auto service_table = table_of<ServiceSettings>({
      "Have a control socket; auto goes on without one that cannot be made"},
     {"unix-command.filename", as::text<&ServiceSettings::socket_name>, "",
      "The control socket, in place of suricata-command.socket in /var/run/suricata"},
+    {"metrics.listen",
+     as::parsed<&ServiceSettings::metrics_address, read_listening_address>("PORT or ADDRESS:PORT"),
+     "", "Where a sensor serves /metrics and /healthz; a bare port is on loopback"},
     {"coredump.max-dump", as::no_effect, "", "ulimit -c decides"},
     {"security.limit-noproc", as::no_effect, "", "The engine starts no other program"},
     {"security.landlock.enabled", as::unsafe("no"), "", "Confine it with systemd's unit instead"},

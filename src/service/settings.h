@@ -21,6 +21,7 @@ struct ServiceSettings {
     std::optional<mode_t> umask;
     Toggle has_socket = Toggle::automatic;
     std::string socket_name;
+    std::string metrics_address;  // empty for none
 };
 
 extern const SettingRows service_rows;
