@@ -3,6 +3,7 @@
 import contextlib
 import json
 import os
+import re
 import signal
 import socket
 import subprocess
@@ -10,7 +11,7 @@ import threading
 import unittest
 from collections import Counter
 
-from harness import HORNBILL, execute, new_directory, succeed, write
+from harness import HORNBILL, ROOT, execute, new_directory, succeed, write
 from hosts import Host, can_make_hosts, wait_for
 
 CLIENT, SERVER = "10.0.0.1", "10.0.0.2"
@@ -122,6 +123,68 @@ class WebServer:
                 self.was_reset.set()
 
 
+class Redis:
+    """A server on a host's loopback, which can be killed and started again with what it had."""
+
+    def __init__(self, test, host, *options):
+        self._test, self._host, self._options = test, host, options
+        self._home = new_directory()
+        self.socket = self._home / "socket"
+        self.start()
+
+    def start(self):
+        self.socket.unlink(missing_ok=True)
+        with self._host.entered():
+            self.process = subprocess.Popen(
+                ["redis-server", "--bind", "127.0.0.1", "--unixsocket", self.socket, "--save", "",
+                 "--appendonly", "yes", "--appendfsync", "no", "--dir", self._home,
+                 *self._options], stdout=subprocess.DEVNULL)
+        self._test.addCleanup(self.process.wait)
+        self._test.addCleanup(self.process.kill)
+        wait_for(lambda: re.match("PONG|NOAUTH", execute(*self.client, "ping").stdout), "Redis")
+
+    def kill(self):
+        self.process.kill()
+        self.process.wait()
+
+    @property
+    def client(self):
+        return ["redis-cli", "-s", self.socket]
+
+    def ask(self, *words):
+        return succeed(*self.client, *words).splitlines()
+
+    def alerts(self, *login, key="suricata"):
+        """Those in a list, from its left."""
+        events = map(json.loads, filter(None, self.ask(*login, "lrange", key, "0", "-1")))
+        return [event for event in events if event["event_type"] == "alert"]
+
+
+def eve_outputs(*options, types="alert, stats"):
+    return "outputs:\n" + "".join(
+        f"  - eve-log: {{enabled: yes, types: [{types}], {each}}}\n" for each in options)
+
+
+def with_own_dev(directory):
+    """A wrapper for a command, in whose mount namespace the test's socket is /dev/log."""
+    return ["unshare", "--mount", "sh", "-c", 'mount --bind "$0" /dev && exec "$@"', directory]
+
+
+def logrotate_for(logs, pid_file):
+    """A command that rotates by the shipped file, beside one for the same logs like Suricata's."""
+    shipped = (ROOT / "etc/hornbill.logrotate").read_text()
+    ours = write("hornbill", shipped.replace("/run/", f"{pid_file.parent}/")
+                 .replace("hornbill.pid", pid_file.name).replace("/var/log/suricata", str(logs))
+                 .replace(" compress\n", " nocompress\n"))
+    (ours.parent / "suricata").write_text(f"{logs}/*.log {logs}/*.json {{\nmissingok\n}}\n")
+    return ["logrotate", "--force", "--state", new_directory() / "state", ours.parent]
+
+
+def needs_feature(feature):
+    return unittest.skipUnless(feature in succeed(HORNBILL, "--build-info").split(),
+                               f"this build has no {feature}")
+
+
 def request_for(path):
     return f"GET {path} HTTP/1.1\r\nHost: server.test\r\n\r\n".encode()
 
@@ -157,6 +220,21 @@ class LiveTest(unittest.TestCase):
     def sensor(self, *arguments, **options):
         with self.sensor_host.entered():
             return Engine(self, *arguments, **options)
+
+    def listener(self, path, kind):
+        listener = socket.socket(socket.AF_UNIX, kind)
+        self.addCleanup(listener.close)
+        listener.settimeout(PATIENCE_S)
+        listener.bind(str(path))
+        if kind == socket.SOCK_STREAM:
+            listener.listen()
+        return listener
+
+    def pipe_reader(self, path):
+        """Of a FIFO, which it makes if need be. Its `read` gives None if nothing waits."""
+        if not path.exists():
+            os.mkfifo(path)
+        return self.enterContext(open(os.open(path, os.O_RDONLY | os.O_NONBLOCK), "rb", 0))
 
     def curl(self, path):
         """A range such as [1-9] makes many requests, each on a connection of its own."""

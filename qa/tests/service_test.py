@@ -12,19 +12,15 @@ import stat
 import tempfile
 from pathlib import Path
 
-from harness import HORNBILL, ROOT, execute, new_directory, succeed, write
+from harness import HORNBILL, execute, new_directory, succeed
 from hosts import wait_for
-from live_harness import EVERY_DATAGRAM, EVERY_REQUEST, LiveTest, each_once, request_for
+from live_harness import (EVERY_DATAGRAM, EVERY_REQUEST, LiveTest, each_once, eve_outputs,
+                          logrotate_for, request_for, with_own_dev)
 
 
 def status_of(pid):
     lines = Path(f"/proc/{pid}/status").read_text().splitlines()
     return {name: value.split() for name, value in (line.split(":", 1) for line in lines)}
-
-
-def eve_outputs(*options):
-    return "outputs:\n" + "".join(
-        f"  - eve-log: {{enabled: yes, types: [alert, stats], {each}}}\n" for each in options)
 
 
 class Reload(LiveTest):
@@ -99,27 +95,15 @@ class Logs(LiveTest):
     def setUp(self):
         self.make_network()
 
-    def listener(self, path, kind):
-        listener = socket.socket(socket.AF_UNIX, kind)
-        self.addCleanup(listener.close)
-        listener.settimeout(30)
-        listener.bind(str(path))
-        if kind == socket.SOCK_STREAM:
-            listener.listen()
-        return listener
-
-    def test_logrotate_loses_and_tears_no_line(self):
-        pid_file, state = new_directory() / "pid", new_directory() / "state"
+    def test_logrotate_beside_suricatas_file_loses_and_tears_no_line(self):
+        pid_file = new_directory() / "pid"
         sensor = self.sensor(EVERY_REQUEST, "-i", "eth0", "--pidfile", pid_file)
-        shipped = (ROOT / "etc/hornbill.logrotate").read_text()
-        config = write("logrotate", shipped.replace("/var/log/suricata", str(sensor.logs))
-                       .replace("/run/hornbill.pid", str(pid_file))
-                       .replace(" compress\n", " nocompress\n"))
+        rotate = logrotate_for(sensor.logs, pid_file)
         current = sensor.logs / "eve.json"
         with self.steady_requests() as requested:
             for _ in range(5):
                 wait_for(lambda: current.exists() and current.stat().st_size, "a new eve.json")
-                succeed("logrotate", "--force", "--state", state, config)
+                succeed(*rotate)
         wait_for(current.exists, "a new eve.json")
         sensor.stop()
         self.assertEqual(len(list(sensor.logs.glob("eve.json*"))), 6)
@@ -141,9 +125,8 @@ class Logs(LiveTest):
         stream = self.listener(place / "stream", socket.SOCK_STREAM)
         datagrams = self.listener(place / "datagrams", socket.SOCK_DGRAM)
         syslog = self.listener(place / "log", socket.SOCK_DGRAM)
-        # In a mount namespace, where the test's socket is /dev/log.
-        own_dev = ["unshare", "--mount", "sh", "-c", 'mount --bind "$0" /dev && exec "$@"', place]
-        self.sensor(EVERY_DATAGRAM, "-i", "eth0", "--set", "stats.interval=600", wrapper=own_dev,
+        self.sensor(EVERY_DATAGRAM, "-i", "eth0", "--set", "stats.interval=600",
+                    wrapper=with_own_dev(place),
                     yaml=eve_outputs(f"filetype: unix_stream, filename: {place}/stream",
                                      f"filetype: unix_dgram, filename: {place}/datagrams",
                                      "filetype: syslog, facility: local5, prefix: '@cee: '"))
@@ -165,7 +148,7 @@ class Logs(LiveTest):
         for _ in range(2000):
             sender.send(b"watched")
         self.assertEqual(len(sensor.wait_for_events("alert", 2000)), 2000)
-        self.assertGreaterEqual(sensor.ctl("dump-counters")["unseen"]["lost_records"], 2 * 2000)
+        wait_for(lambda: sensor.ctl("dump-counters")["unseen"]["lost_records"] >= 4000, "losses")
 
         late = self.listener(place / "absent", socket.SOCK_STREAM)
         sender.send(b"watched")
