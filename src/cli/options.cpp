@@ -190,6 +190,8 @@ constexpr auto flags = std::to_array<Flag>({
          o.profiled_rules = static_cast<std::size_t>(
              v.empty() ? 20 : parse_signed(v, 1, INT32_MAX, LeadingZero::decimal));
      }},
+    {'\0', "project", "", "with -r, project the speed on a core for each worker",
+     [](Options& o, Value) { o.projects = true; }},
     {'\0', "no-random", "", "accepted; nothing random ever shows in the output",
      [](Options&, Value) {}},
     {'\0', "list-counters", "", "list the counters", show<counters>},
@@ -356,6 +358,8 @@ Options parse_options(std::span<char*> arguments) {
         throw Error{"-r reads a file, and cannot be combined with live capture"};
     if (options.profiled_rules > 0 && (options.action != run_engine || !has_capture))
         throw Error{"--profile-rules measures the inspection of a capture, and so needs -r"};
+    if (options.projects && (options.action != run_engine || !has_capture))
+        throw Error{"--project replays the inspection of a capture, and so needs -r"};
     return options;
 }
 

@@ -20,8 +20,6 @@
 namespace hornbill {
 namespace {
 
-using Duration = std::chrono::duration<double>;
-
 std::string spell_totals(const Stats& stats) {
     return fmt::format("{} packets, {} flows, {} alerts", stats["decoder.pkts"],
                        stats["flow.total"], stats["detect.alert"]);
@@ -54,6 +52,13 @@ void print_totals(const Launch& launch, const Engine& engine, const Stats& stats
     std::fflush(stdout);
 }
 
+void print_projection(const Projection& projection) {
+    fmt::print("critical path: {}, {:.0f}% of {:.3f} s\n", name_of(projection.critical),
+               100 * projection.critical_share, projection.time.count());
+    fmt::print("projected on {} cores: {:.1f} times one core\n", projection.cores,
+               projection.speed());
+}
+
 // Whether the input is a directory that is watched, and so has no end.
 bool is_endless(const FileSourceOptions& capture) {
     std::error_code left_to_open;
@@ -84,10 +89,12 @@ void run_on_files(const Launch& launch, Process& process) {
                       {.rules = std::move(rules),
                        .sources = {source.get()},
                        .threads = &threads,
+                       .is_traced = launch.options.projects,
                        .on_start = [&] { process.announce_readiness(); },
                        .on_end = sum_up},
                       messages};
         Service{std::move(parts), messages}.run(engine, watches);
+        if (launch.options.projects) print_projection(engine.project());
     };
     Service::Parts parts = launch.service_parts();
     parts.threads = &threads;

@@ -41,6 +41,7 @@ struct Options {
     RuleSources rules;
     std::optional<std::size_t> threads;
     std::size_t profiled_rules = 0;
+    bool projects = false;
     int verbosity = 0;
     bool quiet = false;
     bool errors_are_fatal = false;

@@ -75,6 +75,7 @@ Engine::Engine(const Settings& settings, Parts parts, Messages& messages)
                  .rules = parts_.rules.get(),
                  .layout = layout_,
                  .rejecter = parts_.rejecter,
+                 .is_traced = parts_.is_traced,
                  .on_report =
                      [this](const Stats& stats) {
                          if (layout_.is_live) blind_spots_.warn_of_new(stats);

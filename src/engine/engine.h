@@ -22,6 +22,7 @@ public:
         // A rehearsal touches no log, saves no dataset and gives no closing warnings.
         bool is_rehearsal = false;
         LineReceiver onlooker{};  // gets the lines that it would have logged
+        bool is_traced = false;   // for `project`
 
         Rejecter* rejecter = nullptr;
         std::string_view cure_for_drops{};
@@ -54,6 +55,8 @@ public:
     const Ruleset* rules() const { return parts_.rules.get(); }
     const AlertTally& alerts() const { return pipeline_.alerts(); }
     RuleProfile rule_profile() const { return pipeline_.rule_profile(); }
+    // Of a traced run, on a core for each worker.
+    Projection project() const { return pipeline_.project(); }
     // Of the thread at this position in the layout.
     ThreadUsage usage(std::size_t thread) const { return pipeline_.usage(thread); }
 

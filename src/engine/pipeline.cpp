@@ -29,6 +29,7 @@ Pipeline::Pipeline(Parts parts, const std::vector<Source*>& sources, LogWriter& 
       workers_(worked_.size()),
       running_circuits_{sources.size()},
       meters_(layout_.threads.size()),
+      traces_(meters_.size()),
       collector_{layout_, meters_, sources.size()} {
     if (sources.size() > 1) shared_.gate.give_up_order();
     for (Source* source : sources) {
@@ -123,6 +124,12 @@ RuleProfile Pipeline::rule_profile() const {
     RuleProfile profile;
     for (const auto& worker : workers_) worker->add_costs_to(profile);
     return profile;
+}
+
+Projection Pipeline::project() const {
+    std::vector<std::span<const Trace::Step>> threads;
+    for (const Trace& trace : traces_) threads.push_back(trace.steps());
+    return hornbill::project(threads, workers_.size(), WakeCost::measure());
 }
 
 void Pipeline::stop() {

@@ -15,6 +15,7 @@
 #include "engine/reader.h"
 #include "output/log_writer.h"
 #include "output/run_totals.h"
+#include "threads/projection.h"
 #include "threads/thread_group.h"
 #include "worker/worker.h"
 
@@ -31,6 +32,7 @@ public:
         const Ruleset* rules;  // those that the workers start with
         const Layout& layout;
         Rejecter* rejecter;
+        bool is_traced;
         std::function<void(const Stats&)> on_report;  // at each interval, from a busy thread
     };
 
@@ -45,6 +47,7 @@ public:
     // After it. Empty unless the run tallies them.
     const AlertTally& alerts() const { return run_totals_.alerts(); }
     RuleProfile rule_profile() const;
+    Projection project() const;
 
     // The rest is for any thread.
 
@@ -118,6 +121,7 @@ private:
     std::atomic<std::uint64_t> requests_{0};
 
     std::vector<ThreadMeter> meters_;
+    std::vector<Trace> traces_;
     std::map<std::size_t, Stage> stages_;  // by the position of the thread
     CounterCollector collector_;
     std::atomic<std::uint64_t> unsent_rejections_{0};

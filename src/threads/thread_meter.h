@@ -3,7 +3,8 @@
 #include <atomic>
 #include <chrono>
 #include <cstdint>
-#include <ctime>
+
+#include "base/trace.h"
 
 namespace hornbill {
 
@@ -23,11 +24,11 @@ class alignas(64) ThreadMeter {
 public:
     void start() {
         started_ = std::chrono::steady_clock::now();
-        busy_before_ = cpu_time();
+        busy_before_ = thread_cpu_time();
     }
 
     void record(std::size_t packets) {
-        const std::chrono::nanoseconds busy = cpu_time() - busy_before_;
+        const std::chrono::nanoseconds busy = thread_cpu_time() - busy_before_;
         const std::chrono::nanoseconds elapsed = std::chrono::steady_clock::now() - started_;
         packets_.fetch_add(packets, std::memory_order_relaxed);
         busy_.store(busy, std::memory_order_relaxed);
@@ -38,12 +39,6 @@ public:
     ThreadUsage usage() const { return {packets_, busy_, waiting_}; }
 
 private:
-    static std::chrono::nanoseconds cpu_time() {
-        timespec time{};
-        clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-        return std::chrono::seconds{time.tv_sec} + std::chrono::nanoseconds{time.tv_nsec};
-    }
-
     std::chrono::steady_clock::time_point started_;
     std::chrono::nanoseconds busy_before_{};
     std::atomic<std::uint64_t> packets_{0};
