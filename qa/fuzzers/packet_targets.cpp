@@ -27,7 +27,7 @@ std::string packets_in(Bytes capture, std::size_t step) {
     for (std::size_t size = std::max(step, capture_header_size);;) {
         const Guarded block{first(capture, size)};
         std::vector<CapturedPacket> packets;
-        const Framing::Progress progress = framing->frame(block.view(), packets);
+        const Framing::Progress progress = framing->frame(block.view(), packets, Pace{}.packets);
         for (const CapturedPacket& packet : packets)
             found += fmt::format("{} {}\n", packet.time.time_since_epoch().count(), packet.bytes);
         if (!progress.damage.empty() || (progress.used == 0 && size >= capture.size()))

@@ -51,6 +51,9 @@ public:
         scribble(data_ + size_, count);
         return {data_ + size_, count};
     }
+    void reserve(std::size_t capacity) {
+        if (capacity > capacity_) grow(capacity - size_);
+    }
     void commit(std::size_t count) { size_ += count; }
 
     void truncate(std::size_t size) { size_ = size < size_ ? size : size_; }

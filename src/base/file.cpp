@@ -45,6 +45,23 @@ std::size_t OpenFile::read(std::span<char> into) {
     }
 }
 
+std::size_t OpenFile::read_at(std::uint64_t offset, std::span<char> into) const {
+    std::size_t done = 0;
+    while (done < into.size()) {
+        const std::span<char> rest = into.subspan(done);
+        const ssize_t count =
+            ::pread(descriptor_, rest.data(), rest.size(), static_cast<off_t>(offset + done));
+        if (count == 0) break;
+        if (count > 0) done += static_cast<std::size_t>(count);
+        if (count < 0 && errno != EINTR) fail("read");
+    }
+    return done;
+}
+
+void OpenFile::seek(std::uint64_t offset) {
+    if (::lseek(descriptor_, static_cast<off_t>(offset), SEEK_SET) < 0) fail("read");
+}
+
 void OpenFile::write(Bytes bytes) {
     while (!bytes.empty()) bytes.remove_prefix(write_some(bytes));
 }

@@ -23,6 +23,9 @@ public:
 
     // Returns the number of bytes read, which is 0 only at the end.
     std::size_t read(std::span<char> into);
+    // From any thread, in a regular file. Returns fewer than asked for only at the end.
+    std::size_t read_at(std::uint64_t offset, std::span<char> into) const;
+    void seek(std::uint64_t offset);
     void write(Bytes bytes);
     // Returns how many it wrote, which may be fewer just before a failure.
     std::size_t write_some(Bytes bytes);

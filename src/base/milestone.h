@@ -21,10 +21,11 @@ public:
             reach(value);
     }
 
+    // Several threads may call this. The number never falls.
     void reach(std::uint64_t value) {
         {
             const std::scoped_lock lock{mutex_};
-            value_.store(value, std::memory_order_release);
+            if (value > this->value()) value_.store(value, std::memory_order_release);
             if (value < lowest_awaited_.load(std::memory_order_relaxed)) return;
             lowest_awaited_.store(UINT64_MAX, std::memory_order_relaxed);
         }

@@ -23,11 +23,24 @@ struct CapturedPacket {
     Fate fate = Fate::pass;
 };
 
-// A reusable run of packets, small enough to stay in the cache on its way to the workers.
+// A reusable run of packets.
 struct Block {
+    // A part of a file, whose packets are those that start in it.
+    struct Stretch {
+        // Where they lie, how many they are before any filter, and the time of the last.
+        struct Records {
+            std::uint64_t begin, end, count;
+            Time latest;
+        };
+
+        std::uint64_t begin, end;
+        std::optional<Records> records{};
+    };
+
     ByteBuffer storage;
     std::vector<CapturedPacket> packets;
     std::string file_name;  // all of a block's packets come from one file, or one interface
+    std::optional<Stretch> stretch;  // if `Source::fill` has left the reading to `Source::load`
 
     // The rest is for live sources.
     bool is_live = false;
@@ -35,6 +48,14 @@ struct Block {
     std::optional<Time> quiet_until;  // the time, if no packet tells it
     std::optional<std::size_t> tap;   // which of the source's sockets the packets came from
     ByteBuffer envelopes;             // what that socket needs to send each of them on
+};
+
+// How a source is going to be read.
+struct Pace {
+    std::size_t readers = 1;
+    // The most that a block should hold. These stay in one core's cache.
+    std::size_t packets = 512, bytes = std::size_t{256} << 10U;
+    std::size_t idle_threads = 0;  // that may call `read_ahead`
 };
 
 class Source {
@@ -45,6 +66,19 @@ public:
     // input. Throws an Error if the input cannot be read. There may be none before the end too,
     // so that the caller can stop while a pipe is quiet or a filter drops everything.
     virtual bool fill(Block& block) = 0;
+
+    // The next four let several threads read files.
+
+    // Before the first block.
+    virtual void set_pace(const Pace& /*pace*/) {}
+    // From any thread, for a block that has a stretch.
+    virtual void load(Block& /*block*/) {}
+    // Then for those blocks in their order, while others are being filled. It may empty one, whose
+    // packets then come in a later block.
+    virtual void confirm(Block& /*block*/) {}
+    // From any thread with nothing else to do: a moment's work on input that is yet to come.
+    // Returns false if there is none.
+    virtual bool read_ahead() { return false; }
 
     // From any one thread: what was found in this many packets is in the logs.
     virtual void note_logged(std::uint64_t /*packets*/) {}

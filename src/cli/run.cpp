@@ -94,7 +94,8 @@ void run_on_files(const Launch& launch, Process& process) {
                        .on_end = sum_up},
                       messages};
         Service{std::move(parts), messages}.run(engine, watches);
-        if (launch.options.projects) print_projection(engine.project());
+        if (launch.options.projects)
+            print_projection(engine.project(launch.layout.count(Role::worker)));
     };
     Service::Parts parts = launch.service_parts();
     parts.threads = &threads;

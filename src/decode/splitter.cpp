@@ -84,6 +84,33 @@ std::optional<Steering> Splitter::steer_if_ordinary(Bytes frame, LinkType link) 
     return steering_of(ends);
 }
 
+bool Splitter::split_alone(const Layer& wire, Memory& storage, Layers& layers) const {
+    layers.all.clear();
+    layers.outer.reset();
+    bool follows_gre = false;
+    for (Layer next = wire;;) {
+        const Packet packet = decode(next, settings_);
+        if (packet.ip.is_fragment || packet.undecoded.exists()) return false;
+        const Steering steering = steering_of(quoted_endpoints(packet).value_or(packet.ends));
+        // GRE has no flow, so its packets need not all meet in one worker.
+        if (follows_gre) layers.all.back().steering = steering;
+        layers.all.push_back({next, steering});
+        if (!packet.has_inner_layer()) return true;
+
+        const Endpoints& ends = packet.ends;
+        follows_gre = ends.protocol == ip_protocol::gre;
+        if (next.wire == nullptr && packet.is_tunnel() && packet.events.empty() && !follows_gre)
+            layers.outer = {packet.ethernet,
+                            ends.source,
+                            ends.destination,
+                            {ends.source_port, ends.destination_port, ends.protocol, packet.ip.ttl},
+                            packet.vlans,
+                            packet.headers};
+        next = inner_layer(packet);
+        if (next.wire == nullptr) next.wire = copy_into(storage, wire);
+    }
+}
+
 // Each layer counts at least one header more than the last, so `decoder.max-layers` ends this.
 std::span<const SteeredLayer> Splitter::split(const Layer& wire,
                                               std::pmr::monotonic_buffer_resource& storage) {

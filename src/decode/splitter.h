@@ -24,10 +24,26 @@ struct SteeredLayer {
     Steering steering{};
 };
 
+// All that a flow or a counter learns from the outer packet of a tunnel, besides its size and time.
+struct OuterHeaders {
+    Bytes ethernet;
+    Address source, destination;
+    std::array<std::uint16_t, 4> numbers{};  // the ports, the protocol and the TTL
+    Vlans vlans;
+    NamedSet<header_names> headers;
+
+    bool operator==(const OuterHeaders&) const = default;
+};
+
 // The reader's share of decoding. An ordinary packet costs it a look at the addresses; it decodes
 // only fragments and tunnels, whose contents may belong to other workers.
 class Splitter {
 public:
+    struct Layers {
+        std::vector<SteeredLayer> all;
+        std::optional<OuterHeaders> outer;  // if the first is a tunnel's, and raises no event
+    };
+
     // Reads `defrag`, `host-os-policy` and `vlan` from the whole configuration.
     Splitter(const DecoderSettings& settings, DefragSettings defrag);
 
@@ -38,6 +54,10 @@ public:
     // point to, if not the wire packet's bytes, is allocated from `storage`.
     std::span<const SteeredLayer> split(const Layer& wire,
                                         std::pmr::monotonic_buffer_resource& storage);
+
+    // The same from any thread, for a packet that needs no state. Returns false for a fragment, and
+    // for what cannot be decoded.
+    bool split_alone(const Layer& wire, Memory& storage, Layers& layers) const;
 
     // The counters `defrag.*` and `unseen.undecoded*`.
     void report(Stats& stats) const {

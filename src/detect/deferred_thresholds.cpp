@@ -14,7 +14,6 @@ void DeferredThresholds::decide(std::span<EventBuffer> workers) {
         while (!questions.empty())
             workers[worker].answer(grants(take_object<PendingAlert>(questions)));
     }
-    for (EventBuffer& worker : workers) worker.strike_out();
 }
 
 bool DeferredThresholds::grants(const PendingAlert& pending_alert) {

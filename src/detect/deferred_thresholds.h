@@ -30,7 +30,7 @@ public:
     DeferredThresholds(std::size_t memcap, std::size_t most_alerts)
         : tallies_{memcap}, most_alerts_{most_alerts} {}
 
-    // For one batch.
+    // Answers the questions of one batch.
     void decide(std::span<EventBuffer> workers);
     void report(Stats& stats) const;
 

@@ -62,7 +62,15 @@ void Ruleset::file_packet_rule(const Rule& rule, RuleId id, bool use_literal) {
     } else {
         (rule.type == RuleType::addresses_only ? first_packet_rules_ : every_packet_rules_)
             .add(rule, id);
+        if (rule.type != RuleType::addresses_only && !rule.event_key)
+            rules_on_headers_.push_back(&rule);
     }
+}
+
+bool Ruleset::passes_over_tunnel(const Packet& outer) const {
+    return !tags_hosts_ && observer_ == nullptr &&
+           std::ranges::none_of(rules_on_headers_,
+                                [&](const Rule* rule) { return rule->header.matches(outer); });
 }
 
 void Ruleset::file_payload_literal(const Rule& rule, RuleId id, const Steps& steps) {

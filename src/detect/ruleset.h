@@ -97,6 +97,10 @@ public:
 
     const LookBack& look_back(Direction direction) const { return look_backs_[direction]; }
 
+    // Whether no rule can match, or tag, the later outer packets of this one's tunnel, unless they
+    // raise an event.
+    bool passes_over_tunnel(const Packet& outer) const;
+
     bool tags_hosts() const { return tags_hosts_; }
     MatchObserver* observer() const { return observer_; }
 
@@ -125,6 +129,7 @@ private:
     std::vector<PerDirection<TransactionPlan>> plans_;
     PerDirection<LookBack> look_backs_;
     std::vector<Prefilter*> for_long_buffers_;
+    std::vector<const Rule*> rules_on_headers_;  // that need neither payload nor an event
     bool tags_hosts_ = false;
 };
 

@@ -47,7 +47,7 @@ bool CounterCollector::post(std::size_t reader, const Batch& batch) {
     score.has_ended = batch.is_last;
     score.is_due = score.is_due || batch.ends_interval;
     for (std::size_t worker = 0; worker < workers_.size(); ++worker)
-        if (readers_.size() == 1 || worker == reader) workers_[worker] = batch.stats[worker];
+        if (readers_.size() == 1 || worker == reader) workers_[worker] = batch.shares[worker].stats;
 
     if (!std::ranges::all_of(readers_, &ReaderScore::is_due)) return false;
     for (ReaderScore& each : readers_) each.is_due = each.has_ended;

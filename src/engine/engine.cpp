@@ -13,7 +13,7 @@ namespace {
 
 Layout layout_of_the_caller() {
     return {.mode = RunMode::single,
-            .steer_by_pair = true,
+            .steer_by_pair = false,
             .is_live = false,
             .threads = {{"W#01", Role::worker}}};
 }

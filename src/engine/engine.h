@@ -55,8 +55,8 @@ public:
     const Ruleset* rules() const { return parts_.rules.get(); }
     const AlertTally& alerts() const { return pipeline_.alerts(); }
     RuleProfile rule_profile() const { return pipeline_.rule_profile(); }
-    // Of a traced run, on a core for each worker.
-    Projection project() const { return pipeline_.project(); }
+    // Of a traced run, on so many cores.
+    Projection project(std::size_t cores) const { return pipeline_.project(cores); }
     // Of the thread at this position in the layout.
     ThreadUsage usage(std::size_t thread) const { return pipeline_.usage(thread); }
 

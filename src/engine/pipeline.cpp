@@ -1,12 +1,8 @@
+// The steps that a batch takes.
 #include "engine/pipeline.h"
-
-#include <ranges>
 
 namespace hornbill {
 namespace {
-
-// Enough for workers to drift apart for a while, and few enough to stay in the shared cache.
-constexpr std::size_t batches_in_flight = 16;
 
 Fate fate_by(const Batch::Ruling& ruling) {
     if (ruling.verdict.dropped) return Fate::drop;
@@ -20,88 +16,30 @@ Fate fate_by(const Batch::Ruling& ruling) {
 }  // namespace
 
 Pipeline::Pipeline(Parts parts, const std::vector<Source*>& sources, LogWriter& logs)
-    : worked_(parts.layout.count(Role::worker)),
-      parts_{std::move(parts)},
+    : parts_{std::move(parts)},
       logs_{logs},
-      shared_{settings_.detection.state_memcap(), worked_.size()},
+      shared_{settings_.detection.state_memcap(), layout_.count(Role::worker)},
       deferred_{shared_.memcap, settings_.detection.most_alerts},
       run_totals_{settings_.outputs.run_totals_lane()},
-      workers_(worked_.size()),
       running_circuits_{sources.size()},
+      workers_(layout_.count(Role::worker)),
       meters_(layout_.threads.size()),
       traces_(meters_.size()),
       collector_{layout_, meters_, sources.size()} {
     if (sources.size() > 1) shared_.gate.give_up_order();
-    for (Source* source : sources) {
-        Circuit& circuit =
-            circuits_.emplace_back(settings_, *source,
-                                   Reader::Table{circuits_.size(), workers_.size() / sources.size(),
-                                                 layout_.steer_by_pair});
-        while (circuit.ring.size() < (layout_.workers_read() ? 1 : batches_in_flight))
-            circuit.ring.push_back(
-                std::make_unique<Batch>(workers_.size(), settings_.outputs.buffer_lanes()));
-    }
-    for (std::size_t thread = layout_.count(Role::management); thread < meters_.size(); ++thread) {
-        const ThreadPlan& plan = layout_.threads[thread];
-        // A live run's writer takes no batches, but watches the threads of the logs.
-        if (plan.role != Role::output || !layout_.is_live)
-            stages_.emplace(thread, stage_of(plan, meters_[thread]));
-    }
+    for (Source* source : sources)
+        circuits_.emplace_back(settings_, *source,
+                               Dealer::Table{circuits_.size(), workers_.size() / sources.size(),
+                                             layout_.steer_by_pair});
+    if (!layout_.workers_read()) make_ring();
     collector_.note_rules(parts_.rules);
 }
 
-template <typename Step>
-bool Pipeline::attempt(Step step) {
-    try {
-        step();
-        return true;
-    } catch (...) {
-        const std::scoped_lock lock{failure_mutex_};
-        if (!failure_) failure_ = std::current_exception();
-        has_failed_ = true;
-        stop();
-        return false;
-    }
-}
-
-Pipeline::Stage Pipeline::stage_of(const ThreadPlan& plan, ThreadMeter& meter) {
-    const std::size_t worker = plan.index;
-    const std::size_t circuit = layout_.workers_read() ? worker : 0;
-    Circuit& own = circuits_[circuit];
-
-    const auto at_once = [](std::uint64_t /*number*/) {};
-    const auto after = [](Milestone& stage) {
-        return [&stage](std::uint64_t number) { stage.wait_for(number + 1); };
-    };
-    const auto reads = [this, &own](Batch& batch) { read(own, batch); };
-    const auto decodes = [this](Batch& batch) { attempt([&] { decode_all(batch); }); };
-    const auto works = [this, worker](Batch& batch) { work(batch, worker); };
-    const auto finishes = [this, &own](Batch& batch) { finish(own, batch); };
-    const auto reports = [this, circuit](Batch& batch) { report(circuit, batch); };
-    const auto counts_packets = [&meter](Batch& batch) {
-        meter.record(batch.block.packets.size());
-    };
-    const auto counts_layers = [&meter, worker](Batch& batch) {
-        meter.record(batch.items[worker].size());
-    };
-
-    if (layout_.workers_read())
-        return {own, at_once, {reads, works, finishes, counts_layers, reports}, worked_[worker]};
-    Milestone& ready = layout_.count(Role::decode) > 0 ? decoded_ : filled_;
-    switch (plan.role) {
-        case Role::receive:
-            return {own,
-                    std::bind_front(&Pipeline::await_room, this),
-                    {reads, counts_packets},
-                    filled_};
-        case Role::decode: return {own, after(filled_), {decodes, counts_packets}, decoded_};
-        case Role::worker: return {own, after(ready), {works, counts_layers}, worked_[worker]};
-        default:
-            return {own,
-                    std::bind_front(&Pipeline::await_workers, this),
-                    {finishes, counts_packets, reports},
-                    finished_};
-    }
+void Pipeline::note_failure() {
+    const std::scoped_lock lock{failure_mutex_};
+    if (!failure_) failure_ = std::current_exception();
+    has_failed_ = true;
+    stop();
 }
 
 void Pipeline::run(ThreadGroup* threads, const std::function<void()>& on_start) {
@@ -126,10 +64,10 @@ RuleProfile Pipeline::rule_profile() const {
     return profile;
 }
 
-Projection Pipeline::project() const {
+Projection Pipeline::project(std::size_t cores) const {
     std::vector<std::span<const Trace::Step>> threads;
     for (const Trace& trace : traces_) threads.push_back(trace.steps());
-    return hornbill::project(threads, workers_.size(), WakeCost::measure());
+    return hornbill::project(threads, cores, WakeCost::measure());
 }
 
 void Pipeline::stop() {
@@ -154,50 +92,19 @@ void Pipeline::run_request(const RuleIdMap* id_map) {
     for (Circuit& circuit : circuits_) circuit.requests_done.wait_for(number);
 }
 
-void Pipeline::run_thread(std::size_t thread) {
-    const ThreadPlan& plan = layout_.threads[thread];
-    ThreadMeter& meter = meters_[thread];
-    meter.start();
-    if (!stages_.contains(thread)) {
-        attempt([&] {
-            while (logs_.backlog()->keep_watch()) meter.record(0);
-        });
-        return;
-    }
-    // Made by its own thread, a worker gets memory on that thread's NUMA node.
-    if (plan.role == Role::worker)
-        attempt([&] {
-            workers_[plan.index] = std::make_unique<Worker>(
-                settings_, parts_.recogniser, parts_.rules, shared_, plan.index, workers_.size());
-        });
-    const Stage& stage = stages_.at(thread);
-    for (std::uint64_t number = 0;; ++number) {
-        stage.await(number);
-        Batch& batch = *stage.circuit.ring[number % stage.circuit.ring.size()];
-        for (const auto& step : stage.steps) step(batch);
-        const bool was_last = batch.is_last;  // once handed on, the batch may be filled again
-        stage.done.reach(number + 1);
-        if (was_last) return;
-    }
+// Made by its own thread, a worker gets memory on that thread's NUMA node.
+void Pipeline::make_worker(const Thread& thread, Worker::Pause pause) {
+    shared_.gate.take_seat(thread.index, thread.trace);
+    attempt([&] {
+        workers_[thread.index] =
+            std::make_unique<Worker>(settings_, parts_.recogniser, parts_.rules, shared_,
+                                     thread.index, workers_.size(), std::move(pause));
+    });
 }
 
-// With the ring full, the reader sleeps until a quarter is free rather than wake for every batch.
-void Pipeline::await_room(std::uint64_t number) {
-    if (finished_.value() + batches_in_flight <= number)
-        finished_.wait_for(number - (batches_in_flight * 3 / 4));
-}
-
-// Likewise the writer sleeps through a few batches, if they are there and no verdict waits.
-void Pipeline::await_workers(std::uint64_t number) {
-    const std::uint64_t worth_waking_for =
-        layout_.is_live ? number + 1 : std::min(filled_.value(), number + (batches_in_flight / 4));
-    for (Milestone& worked : worked_)
-        if (worked.value() <= number) worked.wait_for(std::max(worth_waking_for, number + 1));
-}
-
-void Pipeline::read(Circuit& circuit, Batch& batch) {
-    // After a failed read, the second try closes the flows.
-    if (!attempt([&] { circuit.reader.fill(batch); })) circuit.reader.fill(batch);
+void Pipeline::sequence(Circuit& circuit, Batch& batch) {
+    if (!attempt([&] { circuit.reader.sequence(batch); }))
+        for (Batch::Share& share : batch.shares) share.items.clear();  // they may be out of order
     batch.request = 0;
     batch.id_map = nullptr;
     if (circuit.requests_begun < requests_) {
@@ -206,77 +113,90 @@ void Pipeline::read(Circuit& circuit, Batch& batch) {
     }
     batch.reader_stats.reset();
     if (!batch.ends_interval && batch.request == 0) return;
-    batch.reader_stats.emplace();  // the later stages go by it, even if counting fails
+    batch.reader_stats.emplace();  // the later steps go by it, even if counting fails
     attempt([&] { batch.reader_stats = circuit.reader.stats(); });
 }
 
 void Pipeline::decode_all(Batch& batch) const {
-    std::size_t count = 0;
-    for (const auto& items : batch.items) count += items.size();
-    batch.decoded.clear();
-    batch.decoded.reserve(count);  // so that none moves
-    for (auto& items : batch.items)
-        for (Batch::Item& item : items)
-            item.decoded = &batch.decoded.emplace_back(decode(item.layer, settings_.decoder));
+    for (Batch::Share& share : batch.shares) share.decoded.clear();
+    for (Batch::Share& share : batch.shares)
+        for (const Batch::Item& item : share.items)
+            share.decoded.push_back(decode(item.layer, settings_.decoder));
 }
 
 void Pipeline::work(Batch& batch, std::size_t worker) {
-    batch.events[worker].clear();
-    batch.rulings[worker].clear();
     if (workers_[worker] && !attempt([&] {
             if (batch.id_map != nullptr) workers_[worker]->adopt(*batch.id_map);
             workers_[worker]->work(batch);
         }))
         workers_[worker].reset();
-    shared_.gate.rest(worker, batch.next_serial);
-}
-
-void Pipeline::finish(Circuit& circuit, Batch& batch) {
-    if (layout_.is_live) attempt([&] { enforce(circuit, batch); });
-    if (!circuit.can_write) return;
-    circuit.can_write = attempt([&] {
-        deferred_.decide(batch.events);
-        run_totals_.take(batch.events);
-        logs_.write(batch.events);
-        if (!has_failed_ && !batch.closing)
-            circuit.source.note_logged(batch.first_packet - 1 + batch.block.packets.size());
-    });
+    shared_.gate.rest(worker, {batch.next_serial()});
 }
 
 void Pipeline::enforce(Circuit& circuit, Batch& batch) {
-    for (const Batch::Ruling& ruling : batch.rulings | std::views::join) {
+    std::vector<Batch::Ruling> rulings;
+    for (Batch::Share& share : batch.shares) {
+        std::ranges::move(share.rulings, std::back_inserter(rulings));
+        share.rulings.clear();
+    }
+    for (const Batch::Ruling& ruling : rulings) {
         CapturedPacket& packet = batch.block.packets[ruling.layer->number - batch.first_packet];
         // A wire packet's fate joins those of its layers.
         packet.fate = std::max(packet.fate, fate_by(ruling));
         if (fate_by(ruling) == Fate::rewrite) packet.bytes = ruling.rewritten;
     }
-    if (!batch.closing) {
-        circuit.source.finish(batch.block);
-    } else if (!std::exchange(circuit.is_closed, true)) {
-        circuit.source.close();
-    }
+    batch.is_last ? circuit.source.close() : circuit.source.finish(batch.block);
     // Only now, since a reset that overtook its flow's earlier packets would be ignored.
-    for (const Batch::Ruling& ruling : batch.rulings | std::views::join)
+    for (const Batch::Ruling& ruling : rulings)
         if (ruling.verdict.rejected != Rejected::nobody && parts_.rejecter != nullptr &&
             !parts_.rejecter->reject(decode(*ruling.layer, settings_.decoder), ruling.verdict,
                                      batch.block.file_name))
             ++unsent_rejections_;
 }
 
-void Pipeline::report(std::size_t circuit, const Batch& batch) {
+void Pipeline::decide(Circuit& circuit, std::span<EventBuffer> events) {
+    for_the_logs(circuit, [&] { deferred_.decide(events); });
+}
+
+EventBuffer& Pipeline::merge(Circuit& circuit, std::span<EventBuffer> events, EventBuffer& merged) {
+    const auto has_text = [](const EventBuffer& each) { return !each.empty(); };
+    const bool is_mixed = std::ranges::count_if(events, has_text) > 1;
+    for_the_logs(circuit, [&] {
+        for (EventBuffer& each : events) each.strike_out();
+        if (is_mixed) merged.merge(events);
+    });
+    if (!is_mixed) {
+        const auto only = std::ranges::find_if(events, has_text);
+        return only != events.end() ? *only : merged;
+    }
+    for (EventBuffer& each : events) each.clear();
+    return merged;
+}
+
+void Pipeline::write(Circuit& circuit, EventBuffer& events) {
+    for_the_logs(circuit, [&] {
+        run_totals_.take({&events, 1});
+        logs_.write({&events, 1});
+    });
+    events.clear();
+}
+
+void Pipeline::conclude(std::size_t circuit, const Batch& batch) {
+    Circuit& own = circuits_[circuit];
+    if (!has_failed_ && !batch.is_last)
+        own.source.note_logged(batch.first_packet - 1 + batch.block.packets.size());
     if (!batch.reader_stats) return;
     // So that the last counters have what the logs have lost.
     if (batch.is_last && layout_.is_live) logs_.backlog()->drain();
-    Circuit& own = circuits_[circuit];
     // The closing warnings need the counters even if the logs have failed.
     bool is_due = false;
     attempt([&] { is_due = collector_.post(circuit, batch); });
-    own.can_write = own.can_write && attempt([&] {
-                        if (!is_due) return;
-                        const StatsReport stats = collector_.next_report(own_counters());
-                        logs_.write(stats);
-                        if (!batch.is_last) parts_.on_report(stats.totals);
-                    });
+    for_the_logs(own, [&] {
+        if (!is_due) return;
+        const StatsReport stats = collector_.next_report(own_counters());
+        logs_.write(stats);
+        if (!batch.is_last) parts_.on_report(stats.totals);
+    });
     if (batch.request != 0) own.requests_done.reach(batch.request);
     if (batch.is_last && --running_circuits_ == 0 && layout_.is_live) logs_.backlog()->end();
 }

@@ -3,16 +3,15 @@
 #include <deque>
 #include <exception>
 #include <functional>
-#include <map>
 #include <memory>
 #include <mutex>
 #include <vector>
 
-#include "base/milestone.h"
 #include "capture/live/rejecter.h"
 #include "detect/deferred_thresholds.h"
 #include "engine/counter_collector.h"
 #include "engine/reader.h"
+#include "engine/ring.h"
 #include "output/log_writer.h"
 #include "output/run_totals.h"
 #include "threads/projection.h"
@@ -21,9 +20,8 @@
 
 namespace hornbill {
 
-// Wires a reader, the workers and the writer together, around a ring of batches. Each thread is a
-// stage: it waits for a batch, takes its steps with it, and hands it on. In `workers` mode each
-// worker has a source and a ring of its own.
+// Takes batches from the sources through the workers to the logs. pipeline.cpp has the steps, and
+// pipeline_threads.cpp says which thread takes them in each run mode, and when.
 class Pipeline {
 public:
     struct Parts {
@@ -39,15 +37,15 @@ public:
     // It does not touch the logs before it runs.
     Pipeline(Parts parts, const std::vector<Source*>& sources, LogWriter& logs);
 
-    // Returns once all is written. If a stage has thrown, the others finish what has been read, and
-    // then this throws it. Without `threads`, the caller is the layout's only one.
+    // Returns once all is written. If a step has thrown, what has been read is finished, and then
+    // this throws it. Without `threads`, the caller is the layout's only one.
     void run(ThreadGroup* threads, const std::function<void()>& on_start);
     // After it, even if it has thrown: the counters as they were last reported.
     Stats totals() const { return collector_.current_report(own_counters()).totals; }
     // After it. Empty unless the run tallies them.
     const AlertTally& alerts() const { return run_totals_.alerts(); }
     RuleProfile rule_profile() const;
-    Projection project() const;
+    Projection project(std::size_t cores) const;
 
     // The rest is for any thread.
 
@@ -62,47 +60,66 @@ public:
     ThreadUsage usage(std::size_t thread) const { return meters_[thread].usage(); }
 
 private:
-    // A source with the batches that it fills.
+    // A source, with what belongs to its batches.
     struct Circuit {
-        Circuit(const Settings& settings, Source& from, const Reader::Table& table)
+        Circuit(const Settings& settings, Source& from, const Dealer::Table& table)
             : source{from}, reader{settings, from, table} {}
 
         Milestone requests_done;
         Source& source;
         Reader reader;
-        std::vector<std::unique_ptr<Batch>> ring;
         std::uint64_t requests_begun = 0;
-        bool is_closed = false;
-        bool can_write = true;
+        std::atomic<bool> can_write{true};
     };
 
-    struct Stage {
-        const Circuit& circuit;
-        std::function<void(std::uint64_t)> await;  // the batch with this number
-        std::vector<std::function<void(Batch&)>> steps;
-        Milestone& done;
+    struct Thread {
+        std::size_t index;  // among those of its role
+        ThreadMeter& meter;
+        Trace& trace;
     };
 
-    Stage stage_of(const ThreadPlan& plan, ThreadMeter& meter);
-    void run_thread(std::size_t thread);
-    void await_room(std::uint64_t number);
-    void await_workers(std::uint64_t number);
+    // pipeline_threads.cpp
+    void make_ring();
+    void run_thread(std::size_t position);
+    void run_alone(const Thread& thread);
+    void run_reader(const Thread& thread);
+    void run_decoder(const Thread& thread);
+    void run_worker(const Thread& thread);
+    void run_writer(const Thread& thread);
+    void await_room(std::uint64_t number, Trace& trace);
+    void hand_to_workers(Turns& turns, std::uint64_t number, std::vector<Ring::Call>& calls,
+                         Trace& trace);
 
-    void read(Circuit& circuit, Batch& batch);
+    // pipeline.cpp
+    void make_worker(const Thread& thread, Worker::Pause pause);
+    void sequence(Circuit& circuit, Batch& batch);
     void decode_all(Batch& batch) const;
     void work(Batch& batch, std::size_t worker);
-    void finish(Circuit& circuit, Batch& batch);
     void enforce(Circuit& circuit, Batch& batch);
-    void report(std::size_t circuit, const Batch& batch);
+    void decide(Circuit& circuit, std::span<EventBuffer> events);
+    // Into `merged`, or if only one buffer has text, in place. Returns where the text is.
+    EventBuffer& merge(Circuit& circuit, std::span<EventBuffer> events, EventBuffer& merged);
+    // Empties the buffer.
+    void write(Circuit& circuit, EventBuffer& events);
+    void conclude(std::size_t circuit, const Batch& batch);
     Stats own_counters() const;
     void run_request(const RuleIdMap* id_map);
-    // Runs a stage's step. Returns false, having stopped the input, if it throws.
-    template <typename Step>
-    bool attempt(Step step);
 
-    // How many batches each stage has finished.
-    Milestone filled_, decoded_, finished_;
-    std::vector<Milestone> worked_;
+    // Runs a step. Returns false, having stopped the input, if it throws.
+    template <typename Step>
+    bool attempt(Step step) try {
+        step();
+        return true;
+    } catch (...) {
+        note_failure();
+        return false;
+    }
+    // After one of these has failed, the logs get nothing more.
+    template <typename Step>
+    void for_the_logs(Circuit& circuit, Step step) {
+        if (circuit.can_write && !attempt(step)) circuit.can_write = false;
+    }
+    void note_failure();
 
     const Parts parts_;
     const Settings& settings_ = parts_.settings;
@@ -112,8 +129,9 @@ private:
     DeferredThresholds deferred_;
     RunTotals run_totals_;
     std::deque<Circuit> circuits_;
-    std::vector<std::unique_ptr<Worker>> workers_;  // null after a failure
     std::atomic<std::size_t> running_circuits_;
+    std::unique_ptr<Ring> ring_;                    // unless the workers read
+    std::vector<std::unique_ptr<Worker>> workers_;  // null after a failure
 
     // A request rides on the next batch of each circuit. There is one at a time.
     std::mutex request_mutex_;
@@ -122,7 +140,6 @@ private:
 
     std::vector<ThreadMeter> meters_;
     std::vector<Trace> traces_;
-    std::map<std::size_t, Stage> stages_;  // by the position of the thread
     CounterCollector collector_;
     std::atomic<std::uint64_t> unsent_rejections_{0};
     std::mutex failure_mutex_;

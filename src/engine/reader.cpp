@@ -2,84 +2,73 @@
 
 namespace hornbill {
 
-Reader::Reader(const Settings& settings, Source& source, const Table& table)
+Reader::Reader(const Settings& settings, Source& source, const Dealer::Table& table)
     : source_{source},
       splitter_{settings.decoder, settings.defrag},
-      table_{table},
+      dealer_{splitter_, table},
+      census_{std::ranges::max(settings.flows.timeouts)},
       stats_interval_{std::max(settings.outputs.stats.interval, Seconds{1})},
       next_stats_{std::chrono::steady_clock::now() + stats_interval_} {}
 
-void Reader::fill(Batch& batch) {
-    for (auto& items : batch.items) items.clear();
-    batch.ticks.clear();
-    batch.closing.reset();
-    batch.derived_bytes.release();
-    batch.first_packet = packets_ + 1;
+void Reader::take(Batch& batch) {
+    batch.is_last = true;
+    batch.block.stretch.reset();
+    batch.is_last = stopped_ || !source_.fill(batch.block);
+}
 
-    // After an exception, the input has ended too.
-    if (!std::exchange(has_ended_, true) && !stopped_ && source_.fill(batch.block)) {
-        if (batch.block.quiet_until) keep_time(batch, *batch.block.quiet_until);
-        for (const CapturedPacket& packet : batch.block.packets) deal(batch, packet);
-        last_packet_serial_ = serial_;
-        has_ended_ = false;
-    } else {
-        batch.block.packets.clear();
-        close_some_flows(batch);
-    }
-    batch.next_serial = serial_;
+void Reader::number(Batch& batch) {
+    if (batch.is_last) batch.block.packets.clear();
+    batch.first_packet = next_packet_;
+    batch.first_serial = next_serial_;
+    if (batch.block.stretch) source_.confirm(batch.block);
+    next_packet_ += batch.block.packets.size();
+    next_serial_ = batch.next_serial();
+}
+
+void Reader::sequence(Batch& batch) {
     const auto now = std::chrono::steady_clock::now();
     batch.ends_interval = batch.is_last || now >= next_stats_;
     while (next_stats_ <= now) next_stats_ += stats_interval_;
-}
-
-inline void Reader::keep_time(Batch& batch, Time time) {
-    if (const auto tick = clock_.advance(time)) {
-        batch.ticks.push_back({*tick, serial_++});
-        latest_.elapsed = tick->elapsed;
-    }
-    latest_.time = time;
-}
-
-void Reader::deal(Batch& batch, const CapturedPacket& packet) {
-    keep_time(batch, packet.time);
-    bytes_ += packet.bytes.size();
-    largest_packet_ = std::max<std::uint64_t>(largest_packet_, packet.bytes.size());
-    if (packet.wire_size > packet.bytes.size()) ++cut_packets_;
-
-    ++packets_;
-    if (const auto steering = splitter_.steer_if_ordinary(packet.bytes, packet.link)) [[likely]] {
-        describe(add_item(batch, *steering), packet);
+    batch.ticks.clear();
+    batch.closing.reset();
+    if (batch.is_last) {
+        batch.closing = {latest_, batch.first_serial, true};
         return;
     }
-    Layer wire;
-    describe(wire, packet);
-    for (const SteeredLayer& steered : splitter_.split(wire, batch.derived_bytes))
-        add_item(batch, steered.steering) = steered.layer;
+    dealer_.deal_the_rest(batch, splitter_);
+    make_ticks(batch);
 }
 
-inline Layer& Reader::add_item(Batch& batch, Steering steering) {
-    const std::uint64_t hash = table_.steer_by_pair ? steering.pair_hash : steering.flow_hash;
-    Batch::Item& item =
-        batch.items[table_.first_worker + (hash * table_.workers >> 32U)].emplace_back();
-    item.serial = serial_++;
-    return item.layer;
-}
-
-// In place, since a copy of what has just been written would stall the processor.
-inline void Reader::describe(Layer& wire, const CapturedPacket& packet) const {
-    wire.bytes = packet.bytes;
-    wire.time = packet.time;
-    wire.number = packets_;
-    wire.link = packet.link;
-}
-
-void Reader::close_some_flows(Batch& batch) {
-    // After months of live traffic the serials are far too many to go through a few at a time.
-    constexpr std::uint64_t least_serials_in_a_batch = 512, most_batches = 16384;
-    closed_before_ += std::max(least_serials_in_a_batch, last_packet_serial_ / most_batches);
-
-    batch.closing = {{latest_, serial_++}, closed_before_};
-    batch.is_last = closed_before_ >= last_packet_serial_;
+void Reader::make_ticks(Batch& batch) {
+    auto sample = batch.samples.begin();
+    const auto count_flows_before = [&](std::uint64_t serial) {
+        for (; sample != batch.samples.end() && sample->serial < serial; ++sample)
+            census_.note(sample->hash);
+    };
+    const auto add = [&](const Tick& tick, std::uint64_t serial) {
+        count_flows_before(serial);
+        batch.ticks.push_back({tick, serial, census_.is_crowded(tick)});
+        latest_.elapsed = tick.elapsed;
+    };
+    if (const std::optional<Time> time = batch.block.quiet_until) {
+        if (const auto tick = clock_.advance(*time)) add(*tick, batch.first_serial);
+        latest_.time = *time;
+    }
+    const std::vector<CapturedPacket>& packets = batch.block.packets;
+    std::uint64_t bytes = 0;
+    std::uint64_t largest = largest_packet_;
+    for (std::size_t index = 0; const CapturedPacket& packet : packets) {
+        if (const auto tick = clock_.advance(packet.time)) add(*tick, batch.serial_before(index));
+        bytes += packet.bytes.size();
+        largest = std::max<std::uint64_t>(largest, packet.bytes.size());
+        if (packet.wire_size > packet.bytes.size()) ++cut_packets_;
+        ++index;
+    }
+    count_flows_before(UINT64_MAX);
+    if (!packets.empty()) latest_.time = packets.back().time;
+    packets_ += packets.size();
+    bytes_ += bytes;
+    largest_packet_ = largest;
 }
 
 Stats Reader::stats() const {

@@ -3,25 +3,32 @@
 #include <atomic>
 #include <chrono>
 
-#include "decode/splitter.h"
-#include "worker/batch.h"
+#include "engine/dealer.h"
+#include "engine/flow_census.h"
 #include "worker/settings.h"
 
 namespace hornbill {
 
-// Numbers the packets, keeps the capture's clock, and deals each layer to the worker of its flow.
+// What passes from one batch of a source to the next: the packets' numbers, the capture's clock and
+// incomplete datagrams. A batch is filled in five steps:
+//
+//     take, Source::load, number, Dealer::deal, sequence
+//
+// Each of this class's three must see the batches in their order. Apart from that, different
+// batches may be at any steps at the same time.
 class Reader {
 public:
-    // The workers that it deals to, and how.
-    struct Table {
-        std::size_t first_worker, workers;
-        bool steer_by_pair;
-    };
+    Reader(const Settings& settings, Source& source, const Dealer::Table& table);
 
-    Reader(const Settings& settings, Source& source, const Table& table);
+    Dealer make_dealer() const { return dealer_; }
 
-    // Fills the batch with packets, or after them with a part of the last tick.
-    void fill(Batch& batch);
+    // Takes the next block. At the end of the input, and if this throws, the batch is the last.
+    void take(Batch& batch);
+    void number(Batch& batch);
+    // Makes the ticks, and deals what the dealer has left.
+    void sequence(Batch& batch);
+
+    // In the turn of `sequence`.
     Stats stats() const;
     // The input ends: a file at once, a live source after what has arrived. For any thread.
     void stop() {
@@ -29,24 +36,20 @@ public:
     }
 
 private:
-    void keep_time(Batch& batch, Time time);
-    void deal(Batch& batch, const CapturedPacket& packet);
-    Layer& add_item(Batch& batch, Steering steering);
-    void describe(Layer& wire, const CapturedPacket& packet) const;
-    void close_some_flows(Batch& batch);
+    void make_ticks(Batch& batch);
 
     Source& source_;
     Splitter splitter_;
-    CaptureClock clock_;
-    Tick latest_;
-
-    Table table_;
+    const Dealer dealer_;
     std::atomic<bool> stopped_{false};
-    bool has_ended_ = false;
-    std::uint64_t serial_ = 1;
-    std::uint64_t closed_before_ = 0;
-    std::uint64_t last_packet_serial_ = 0;
 
+    // Of `number`.
+    std::uint64_t next_packet_ = 1, next_serial_ = 1;
+
+    // Of `sequence`.
+    CaptureClock clock_;
+    FlowCensus census_;
+    Tick latest_;
     std::uint64_t packets_ = 0, bytes_ = 0, largest_packet_ = 0, cut_packets_ = 0;
     std::chrono::steady_clock::duration stats_interval_;
     std::chrono::steady_clock::time_point next_stats_;

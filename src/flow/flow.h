@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <span>
@@ -61,6 +62,12 @@ struct Flow {
     void decide(FlowAction wanted) { action = is_inspected() ? wanted : action; }
 
     void count(const Packet& packet, Direction direction);
+    // For a packet with the headers of the one before it.
+    void count_another(const Layer& layer, Direction direction) {
+        ++traffic[direction].packets;
+        traffic[direction].bytes += layer.bytes.size();
+        last_seen = std::max(last_seen, layer.time);
+    }
     // For a capture that began with a packet from the server.
     void swap_roles();
 

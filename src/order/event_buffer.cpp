@@ -1,5 +1,7 @@
 #include "order/event_buffer.h"
 
+#include "order/merge.h"
+
 namespace hornbill {
 
 void EventBuffer::place_text(Position position) {
@@ -20,7 +22,16 @@ void EventBuffer::end_condition() {
     }
 }
 
+void EventBuffer::merge(std::span<const EventBuffer> workers) {
+    Merge merge;
+    for (std::size_t lane = 0; lane < question_lane(); ++lane)
+        for (merge.start(workers, lane); !merge.is_done();)
+            text_for(lane).append(merge.take().text);
+    place({});
+}
+
 void EventBuffer::strike_out() {
+    if (!has_questions()) return;
     for (Lane& lane : lanes_) {
         std::erase_if(lane.conditionals, [&](const ConditionalText& conditional) {
             return answers_[conditional.question] == conditional.answer;

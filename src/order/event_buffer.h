@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 #include <optional>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -28,7 +29,7 @@ T take_object(Bytes& in) {
 
 // What one worker has written for one batch: the text for each log, and where in the one total
 // order each stretch of it belongs.
-class EventBuffer {
+class alignas(64) EventBuffer {
 public:
     struct Stretch {
         Position position;
@@ -76,6 +77,8 @@ public:
     void answer(bool answer) { answers_.push_back(answer); }
     // Once all have been answered.
     void strike_out();
+    // Appends the text of several workers, in the one total order.
+    void merge(std::span<const EventBuffer> workers);
 
     const Lane& lane(std::size_t log) const { return lanes_[log]; }
 

@@ -4,14 +4,15 @@
 #include <compare>
 #include <cstdint>
 #include <mutex>
+#include <span>
 #include <vector>
 
-#include "base/milestone.h"
+#include "base/trace.h"
 
 namespace hornbill {
 
-// A place in the one total order. The reader numbers every layer and tick with a step. All workers
-// share a tick, and within it go by the first step of the flow that they are ending.
+// A place in the one total order. Every layer and tick has a serial. All workers share a tick, and
+// within it go by the first serial of the flow that they are ending.
 struct Position {
     std::uint64_t serial = 0;
     std::uint64_t flow = 0;
@@ -29,19 +30,24 @@ public:
     // whoever comes first.
     void give_up_order() { is_ordered_ = false; }
 
+    // Before all else, by the worker's thread.
+    void take_seat(std::size_t worker, Trace& trace) { seats_[worker].trace = &trace; }
+    // For each batch. A worker whose serial has come to its horizon has nothing more to do up to
+    // the end of that batch, and may be asleep.
+    void enter(std::size_t worker, std::span<const std::uint64_t> horizons) {
+        seats_[worker].horizons = horizons;
+    }
+
     // The worker has done everything before `position`.
     void move(std::size_t worker, Position position) {
         Seat& seat = seats_[worker];
-        if (seat.turn) [[unlikely]]
-            seat.turn.unlock();
+        if (seat.has_turn) [[unlikely]]
+            end_turn(seat);
         seat.flow.store(position.flow, std::memory_order_release);
         seat.serial.pass(position.serial);
     }
     // The same, for a worker that may now sleep.
-    void rest(std::size_t worker, std::uint64_t serial) {
-        move(worker, {serial, 0});
-        seats_[worker].serial.reach(serial);
-    }
+    void rest(std::size_t worker, Position position);
 
     // On return the shared state is the worker's alone, until it moves.
     void wait_for_turn(std::size_t worker);
@@ -50,10 +56,15 @@ private:
     struct Seat {
         Milestone serial;
         std::atomic<std::uint64_t> flow{0};
-        std::unique_lock<std::mutex> turn;  // only without order
+        bool has_turn = false;
+        std::span<const std::uint64_t> horizons;
+        Trace* trace = nullptr;
     };
 
-    std::mutex mutex_;
+    void end_turn(Seat& seat);
+    static void publish(Seat& seat, Position position);
+
+    std::mutex mutex_;  // only without order
     std::vector<Seat> seats_;
     bool is_ordered_ = true;
 };

@@ -2,13 +2,15 @@
 
 #include <algorithm>
 
+#include "base/prefetch.h"
+
 namespace hornbill {
 
 void Merge::start(std::span<const EventBuffer> workers, std::size_t lane) {
     heads_.clear();
     for (std::size_t worker = 0; worker < workers.size(); ++worker)
         if (const auto& own = workers[worker].lane(lane); !own.stretches.empty())
-            heads_.push_back({&own, worker});
+            heads_.push_back({own.stretches.front().position, &own, worker});
     std::make_heap(heads_.begin(), heads_.end());
 }
 
@@ -23,6 +25,8 @@ Merge::Piece Merge::take() {
     if (head.next == stretches.size()) {
         heads_.pop_back();
     } else {
+        head.position = stretches[head.next].position;
+        prefetch(first(after(head.lane->text.view(), stretches[head.next - 1].end), 512));
         std::push_heap(heads_.begin(), heads_.end());
     }
     return piece;

@@ -22,9 +22,9 @@ public:
 private:
     struct Head {
         // The heap has the earliest on top.
-        bool operator<(const Head& other) const { return position() > other.position(); }
-        Position position() const { return lane->stretches[next].position; }
+        bool operator<(const Head& other) const { return position > other.position; }
 
+        Position position;
         const EventBuffer::Lane* lane;
         std::size_t worker;
         std::size_t next = 0;

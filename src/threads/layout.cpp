@@ -44,17 +44,37 @@ std::pair<std::size_t, std::string> count_workers(const Topology& topology,
     return {count, reason};
 }
 
-// The reader and the workers have the names that Suricata gives them.
-std::vector<ThreadPlan> list_threads(const Layout& layout, std::size_t workers) {
+// A file gets readers and writers enough to keep its workers busy, but not more than their set has
+// CPUs. The kernel takes one write to a file at a time, so many writers would only wait.
+std::size_t count_for_files(Role role, std::size_t workers, const Topology& topology,
+                            const Threading& threading) {
+    if (threading.is_live) return 1;
+    const std::size_t usual = role == Role::receive ? std::min<std::size_t>(1 + (workers / 4), 32)
+                                                    : std::min<std::size_t>(1 + (workers / 8), 8);
+    const auto set = threading.sets.find(role);
+    if (!threading.pin || set == threading.sets.end()) return usual;
+    if (set->second.threads) return *set->second.threads;
+    if (set->second.cpus.empty()) return usual;
+    return std::clamp<std::size_t>(set->second.cpus.resolve(topology).numbers.size(), 1, usual);
+}
+
+// The readers and the workers have the names that Suricata gives them.
+std::vector<ThreadPlan> list_threads(const Layout& layout, std::size_t workers,
+                                     const Topology& topology, const Threading& threading) {
     std::vector<ThreadPlan> threads{{"hornbill", Role::management},
                                     {"signals", Role::management, 1}};
-    if (!layout.workers_read()) threads.push_back({"RX#01", Role::receive});
-    if (layout.mode == RunMode::auto_decode) threads.push_back({"DC#01", Role::decode});
-    for (std::size_t index = 0; index < workers; ++index)
-        threads.push_back({fmt::format("W#{:02}", index + 1), Role::worker, index});
+    const auto add = [&](std::string_view name, Role role, std::size_t count) {
+        for (std::size_t index = 0; index < count; ++index)
+            threads.push_back({fmt::format("{}#{:02}", name, index + 1), role, index});
+    };
+    if (!layout.workers_read())
+        add("RX", Role::receive, count_for_files(Role::receive, workers, topology, threading));
+    if (layout.mode == RunMode::auto_decode) add("DC", Role::decode, 1);
+    add("W", Role::worker, workers);
     // Live, nothing that a packet waits for may wait for a disk.
-    if (layout.is_live && !layout.workers_read()) threads.push_back({"TX#01", Role::verdict});
-    if (layout.is_live || !layout.workers_read()) threads.push_back({"OUT#01", Role::output});
+    if (layout.is_live && !layout.workers_read()) add("TX", Role::verdict, 1);
+    if (layout.is_live || !layout.workers_read())
+        add("OUT", Role::output, count_for_files(Role::output, workers, topology, threading));
     return threads;
 }
 
@@ -150,7 +170,7 @@ const ThreadPlan& Layout::reader() const { return threads[count(Role::management
 Layout plan_layout(const Topology& topology, const Threading& threading) {
     auto [workers, reason] = count_workers(topology, threading);
     Layout layout{threading.mode, threading.steer_by_pair, threading.is_live};
-    layout.threads = list_threads(layout, workers);
+    layout.threads = list_threads(layout, workers, topology, threading);
     layout.reason = std::move(reason);
     if (threading.configured_mode.value_or(layout.mode) != layout.mode)
         layout.notes.emplace_back(

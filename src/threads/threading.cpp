@@ -38,7 +38,7 @@ CpuList read_cpus(const Setting& setting) { return CpuList{setting}; }
 
 // Suricata, too, takes the schedulers that it no longer has for `hash`.
 constexpr auto scheduler_words = std::to_array<Spelling<bool>>({{"ippair", true},
-                                                                {"ftp-hash", true},
+                                                                {"ftp-hash", false},
                                                                 {"hash", false},
                                                                 {"round-robin", false},
                                                                 {"active-packets", false}});
@@ -54,7 +54,8 @@ constexpr auto cpu_set_table = table_of<CpuSet>({
      "Numbers, ranges, all, or places such as numa:0"},
     {"mode", as::choice<&CpuSet::mode, set_mode_words>, "",
      "Whether threads share these, or get one each"},
-    {"threads", as::count<&CpuSet::threads, 1, most_workers>, "", "The number of workers"},
+    {"threads", as::count<&CpuSet::threads, 1, most_workers>, "",
+     "The number of workers; for files also of readers or writers"},
     {"prio.default", as::choice<&CpuSet::default_priority, priority_words>, "medium",
      "The priority of the set's threads"},
     {"prio", as::choice<&CpuSet::default_priority, priority_words>, "", "The same"},
@@ -77,7 +78,7 @@ constexpr auto threading_table = table_of<Threading>({
     {"runmode",
      as::parsed<&Threading::configured_mode, read_run_mode>("single, autofp, auto, workers"), "",
      "Which threads there are; see --list-runmodes"},
-    {"autofp-scheduler", as::choice<&Threading::steer_by_pair, scheduler_words>, "ippair",
+    {"autofp-scheduler", as::choice<&Threading::steer_by_pair, scheduler_words>, "hash",
      "Deal flows to workers by their addresses, or by their ports too"},
     {"threading.detect-thread-ratio",
      as::parsed<&Threading::ratio, read_thread_ratio>("a number over 0"), "1",

@@ -37,7 +37,7 @@ constexpr std::size_t at_once = 16;  // packets whose memory is asked for togeth
 
 void prefetch_headers(std::span<const Batch::Item> items) {
     for (const Batch::Item& item : items.first(std::min(at_once, items.size())))
-        prefetch(first(item.layer.bytes, 192));
+        if (item.likeness == 0) prefetch(first(item.layer.bytes, 192));
     const auto later = items.subspan(std::min(at_once, items.size()));
     prefetch(later.data(), std::min(at_once, later.size()) * sizeof(Batch::Item));
 }
@@ -54,10 +54,11 @@ PacketContext& set_in_flow(PacketContext& context, TrackedFlow& flow, Direction 
 }  // namespace
 
 Worker::Worker(const Settings& settings, const Recogniser& recogniser, const Ruleset* rules,
-               SharedState& shared, std::size_t index, std::size_t workers)
+               SharedState& shared, std::size_t index, std::size_t workers, Pause pause)
     : settings_{settings},
       gate_{shared.gate},
       index_{index},
+      pause_{std::move(pause)},
       budget_{settings, workers},
       tcp_{settings.streams, workers},
       app_{recogniser, settings.streams, parser_memory_, shared, index},
@@ -85,21 +86,25 @@ void Worker::work(Batch& batch) {
     if (!file_name_ || *file_name_ != batch.block.file_name)
         file_name_ = std::make_shared<const std::string>(batch.block.file_name);
     logging_.source_name = *file_name_;
+    quiet_ = {};
+    gate_.enter(index_, batch.horizons);
+    Batch::Share& share = batch.shares[index_];
     auto tick = batch.ticks.begin();
-    prefetch_headers(batch.items[index_]);
-    for (std::span<const Batch::Item> rest{batch.items[index_]}; !rest.empty();) {
+    prefetch_headers(share.items);
+    for (std::span<const Batch::Item> rest{share.items}; !rest.empty();) {
+        const std::span<const Batch::Item> some = rest.first(std::min(at_once, rest.size()));
         rest = prepare_some(rest);
-        for (const Prepared& prepared : prepared_) {
-            const std::uint64_t serial = prepared.item.serial;
-            for (; tick != batch.ticks.end() && tick->serial < serial; ++tick) handle(*tick);
-            gate_.move(index_, {serial});
-            handle(prepared);
-            logging_.events->place({serial});
+        auto prepared = prepared_.begin();
+        for (const Batch::Item& item : some) {
+            for (; tick != batch.ticks.end() && tick->serial < item.serial; ++tick) handle(*tick);
+            gate_.move(index_, {item.serial});
+            item.likeness == 0 ? handle(*prepared++) : handle_outer(item);
+            logging_.events->place({item.serial});
         }
     }
     for (; tick != batch.ticks.end(); ++tick) handle(*tick);
     if (batch.closing) close_flows(*batch.closing);
-    if (batch.reader_stats) batch.stats[index_] = stats();
+    if (batch.reader_stats) share.stats = stats();
 }
 
 // Most of a packet's time would go to waiting for memory: its bytes, which the reader's core has,
@@ -109,7 +114,8 @@ std::span<const Batch::Item> Worker::prepare_some(std::span<const Batch::Item> i
     const std::span<const Batch::Item> rest = items.subspan(std::min(at_once, items.size()));
     prepared_.clear();
     for (const Batch::Item& item : items.first(items.size() - rest.size())) {
-        Prepared& prepared = prepared_.emplace_back(item, settings_, batch_->block.flow_space);
+        if (item.likeness != 0) continue;
+        Prepared& prepared = prepared_.emplace_back(item, *batch_, index_, settings_);
         if (prepared.key) prepared.hash = flows_.prefetch_slot(*prepared.key);
     }
     for (Prepared& prepared : prepared_)
@@ -122,11 +128,36 @@ std::span<const Batch::Item> Worker::prepare_some(std::span<const Batch::Item> i
     return rest;
 }
 
-Worker::Prepared::Prepared(const Batch::Item& of, const Settings& settings,
-                           std::uint16_t flow_space)
+Worker::Prepared::Prepared(const Batch::Item& of, const Batch& batch, std::size_t worker,
+                           const Settings& settings)
     : item{of},
-      packet{of.decoded != nullptr ? *of.decoded : decode(of.layer, settings.decoder)},
-      key{FlowKey::of(packet, settings.flows, flow_space)} {}
+      packet{batch.shares[worker].packet_of(of, settings.decoder)},
+      key{FlowKey::of(packet, settings.flows, batch.block.flow_space)} {}
+
+// A traffic mirror sends a whole site's packets in one outer flow, which one worker must count. So
+// once it is plain that no rule, parser or log wants such packets, they are not even decoded.
+void Worker::handle_outer(const Batch::Item& item) {
+    if (item.likeness == quiet_.likeness && !flows_.is_stale(*quiet_.flow, item.layer.time)) {
+        quiet_.flow->count_another(item.layer, quiet_.direction);
+        flows_.touch(*quiet_.flow);
+        headers_.count_each(quiet_.headers);
+        enforcer_.count({});
+        return;
+    }
+    Prepared prepared{item, *batch_, index_, settings_};
+    if (prepared.key) prepared.hash = flows_.prefetch_slot(*prepared.key);
+    handle(prepared);
+    TrackedFlow* flow = prepared.key ? flows_.find(*prepared.key, prepared.hash) : nullptr;
+    if (flow == nullptr || flow->state == FlowState::bypassed || flow->is_dropped() ||
+        flow->parser_state || flow->dormant || flow->notes.tallies ||
+        !outputs_[Output::Topic::packet].empty())
+        return;
+    const Packet& packet = prepared.packet;
+    const Direction direction = flow->direction_of(packet.ends);
+    if ((!packet.is_udp() || flow->protocols.recognised[direction] != ProtocolId::unknown) &&
+        (!detector_ || detector_->ruleset().passes_over_tunnel(packet)))
+        quiet_ = {flow, direction, item.likeness, packet.headers};
+}
 
 void Worker::handle(const Prepared& prepared) {
     const Batch::Item& item = prepared.item;
@@ -158,6 +189,7 @@ void Worker::judge(const Batch::Item& item, TrackedFlow* flow, PacketContext& co
     chunks_.clear();
     context.payload_hidden = context.packet.is_tunnel();
     if (flow != nullptr) {
+        if (flow == quiet_.flow) quiet_ = {};
         handle(*flow, context);
         context.verdict.bypass = flow->state == FlowState::bypassed;
     } else {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 
 #include "detect/detector.h"
@@ -19,8 +20,12 @@ namespace hornbill {
 // its flows and all that belongs to them, and shares nothing but what lies behind the gate.
 class Worker {
 public:
+    // Called by all workers within a crowded tick, to have what is in their event buffers written.
+    // Each proposes to end the flows that began before some serial, and gets the least proposal.
+    using Pause = std::function<std::uint64_t(std::uint64_t)>;
+
     Worker(const Settings& settings, const Recogniser& recogniser, const Ruleset* rules,
-           SharedState& shared, std::size_t index, std::size_t workers);
+           SharedState& shared, std::size_t index, std::size_t workers, Pause pause);
 
     void work(Batch& batch);
     // Between two batches. After it, the worker holds nothing of its earlier ruleset.
@@ -31,13 +36,22 @@ public:
 private:
     // An item with what can be known of it before those ahead of it have been handled.
     struct Prepared {
-        Prepared(const Batch::Item& of, const Settings& settings, std::uint16_t flow_space);
+        Prepared(const Batch::Item& of, const Batch& batch, std::size_t worker,
+                 const Settings& settings);
 
         const Batch::Item& item;
         Packet packet;
         std::optional<FlowKey> key;
         std::uint64_t hash = 0;
         const TrackedFlow* likely_flow = nullptr;  // it may be gone by its turn
+    };
+
+    // A tunnel of whose outer packets nothing is wanted but their count.
+    struct QuietTunnel {
+        TrackedFlow* flow = nullptr;
+        Direction direction{};
+        std::uint32_t likeness = 0;
+        NamedSet<header_names> headers;
     };
 
     // Its share of the caps.
@@ -57,6 +71,7 @@ private:
     // worker.cpp
     std::span<const Batch::Item> prepare_some(std::span<const Batch::Item> items);
     void handle(const Prepared& prepared);
+    void handle_outer(const Batch::Item& item);
     void judge(const Batch::Item& item, TrackedFlow* flow, PacketContext& context);
     void handle(TrackedFlow& flow, PacketContext& context);
     void handle_in_flow(TrackedFlow& flow, PacketContext& context);
@@ -90,9 +105,10 @@ private:
     bool start_session(TrackedFlow& flow, PacketContext& context);
     void handle(const Batch::TickItem& item);
     void trim(TrackedFlow& flow) const;
-    void close_flows(const Batch::Closing& closing);
-    // The one at this index of `ending_`.
-    void end_listed_flow(std::size_t index, FlowEnd reason, const Batch::TickItem& item);
+    void close_flows(const Batch::TickItem& closing);
+    // Those in `ending_`, and the one at this index of it.
+    void end_listed_flows(const Batch::TickItem& item);
+    void end_listed_flow(std::size_t index, const Batch::TickItem& item);
     void end_flow(TrackedFlow& flow, FlowEnd reason, Time now);
 
     // worker_budgets.cpp
@@ -108,6 +124,7 @@ private:
     const Settings& settings_;
     Gate& gate_;
     std::size_t index_;
+    Pause pause_;
     Budget budget_;
     std::size_t sessions_ = 0;
     Pool pool_, parser_memory_;
@@ -129,7 +146,7 @@ private:
     std::vector<Prepared> prepared_;
     RawChunks chunks_;
     std::vector<TrackedFlow*> ending_;
-    std::optional<std::size_t> closed_;  // how many of `ending_`, once the input has ended
+    QuietTunnel quiet_;
 
     std::uint64_t highest_pressure_ = 0;  // on any memory cap, in percent
     std::array<std::uint64_t, static_cast<std::size_t>(TcpState::closed) + 1> final_tcp_states_{};

@@ -129,8 +129,7 @@ void Worker::handle(const Batch::TickItem& item) {
     if (detector_) detector_->advance(item.tick);
     app_.advance(item.tick);
     flows_.advance(item.tick, ending_);
-    for (std::size_t next = 0; next < ending_.size(); ++next)
-        end_listed_flow(next, FlowEnd::timeout, item);
+    end_listed_flows(item);
     flows_.for_each_newly_idle(Seconds{3}, [&](TrackedFlow& flow) { trim(flow); });
 }
 
@@ -157,17 +156,29 @@ void Worker::trim(TrackedFlow& flow) const {
     }
 }
 
-void Worker::close_flows(const Batch::Closing& closing) {
-    if (!closed_) flows_.list_all(ending_);
-    std::size_t next = closed_.value_or(0);
-    for (; next < ending_.size() && ending_[next]->first_serial < closing.flows_before; ++next)
-        end_listed_flow(next,
-                        flows_.is_overdue(*ending_[next]) ? FlowEnd::timeout : FlowEnd::shutdown,
-                        closing.last);
-    closed_ = next;
+void Worker::close_flows(const Batch::TickItem& closing) {
+    flows_.list_all(ending_);
+    end_listed_flows(closing);
 }
 
-void Worker::end_listed_flow(std::size_t index, FlowEnd reason, const Batch::TickItem& item) {
+void Worker::end_listed_flows(const Batch::TickItem& item) {
+    const auto first_serial_of = [&](std::size_t index) {
+        return index < ending_.size() ? ending_[index]->first_serial : UINT64_MAX;
+    };
+    const std::size_t between_pauses = std::max<std::size_t>(4096 / batch_->shares.size(), 128);
+    std::size_t next = 0;
+    for (std::uint64_t limit = 0; limit < UINT64_MAX;) {
+        limit = UINT64_MAX;
+        if (item.is_crowded) {
+            gate_.rest(index_, {item.serial, first_serial_of(next)});
+            limit = pause_(first_serial_of(next + between_pauses));
+        }
+        for (; next < ending_.size() && first_serial_of(next) < limit; ++next)
+            end_listed_flow(next, item);
+    }
+}
+
+void Worker::end_listed_flow(std::size_t index, const Batch::TickItem& item) {
     if (index + 4 < ending_.size()) prefetch(ending_[index + 4], sizeof(TrackedFlow));
     if (index + 2 < ending_.size()) {
         const TrackedFlow& soon = *ending_[index + 2];
@@ -177,11 +188,13 @@ void Worker::end_listed_flow(std::size_t index, FlowEnd reason, const Batch::Tic
     TrackedFlow& flow = *ending_[index];
     const Position position{item.serial, flow.first_serial};
     gate_.move(index_, position);
-    end_flow(flow, reason, item.tick.time);
+    const bool is_cut_short = batch_->closing && !flows_.is_overdue(flow);
+    end_flow(flow, is_cut_short ? FlowEnd::shutdown : FlowEnd::timeout, item.tick.time);
     logging_.events->place(position);
 }
 
 void Worker::end_flow(TrackedFlow& flow, FlowEnd reason, Time now) {
+    if (&flow == quiet_.flow) quiet_ = {};
     logging_.source_name = *flow.file_name;
     if (flow.tcp && flow.state != FlowState::bypassed && !flow.is_dropped()) {
         chunks_.clear();

@@ -1,30 +1,18 @@
 #include "capture/file/capture_file.h"
 
 #include <algorithm>
+#include <chrono>
 
 #include "base/error.h"
 #include "capture/file/foreign_formats.h"
 
 namespace hornbill {
-namespace {
 
-constexpr std::size_t min_block_size = std::size_t{32} << 10U,
-                      max_block_size = std::size_t{256} << 10U;
-
-// What a block has no room for is copied to the next. With small packets, reading a little less
-// than the most that a block holds keeps that to a part of one packet.
-std::size_t block_size_for(std::size_t record_size) {
-    return std::clamp(record_size * (max_block_packets * 7 / 8), min_block_size, max_block_size);
-}
-
-}  // namespace
-
-CaptureFile::CaptureFile(std::string path, Messages& messages)
+CaptureFile::CaptureFile(std::string path, Messages& messages, std::shared_ptr<Input> opened)
     : path_{std::move(path)},
       name_{path_ == "-" ? "standard input" : path_},
       messages_{messages},
-      input_{open_input(path_)},
-      block_size_{max_block_size} {
+      input_{opened ? std::move(opened) : open_input(path_)} {
     while (carried_.size() < capture_header_size && read_into(carried_, capture_header_size)) {
     }
     const bool has_header = carried_.size() == capture_header_size;
@@ -61,27 +49,61 @@ bool CaptureFile::fill(Block& block) {
     block.file_name = path_;
     ByteBuffer& bytes = block.storage;
     bytes.clear();
-    bytes.room(max_block_size);
+    bytes.reserve(pace_.bytes);
     bytes.append(carried_.view());
     carried_.clear();
 
     while (!finished_) {
-        const Framing::Progress progress = framing_->frame(bytes.view(), block.packets);
+        const Framing::Progress progress =
+            framing_->frame(bytes.view(), block.packets, pace_.packets);
         packet_count_ += block.packets.size();
         if (!progress.damage.empty()) {
             stop_reading(progress.damage, true);
         } else if (!block.packets.empty() || !input_->is_ready()) {
             carried_.assign(after(bytes.view(), progress.used));
-            if (!block.packets.empty())
-                block_size_ = block_size_for(progress.used / block.packets.size());
+            if (block.packets.empty()) return true;
+            // What a block has no room for is copied to the next. With small packets, reading a
+            // little less than it holds keeps that to a part of one packet.
+            record_size_ = progress.used / block.packets.size();
+            block_size_ =
+                std::clamp(record_size_ * (pace_.packets * 7 / 8), pace_.bytes / 8, pace_.bytes);
             return true;
         } else {
             bytes.drop_front(progress.used);
-            if (!read_into(bytes, std::max(progress.needed, block_size_)))
-                stop_reading(input_->damage(), !bytes.empty());
+            if (!read_block(bytes, progress.needed)) stop_reading(input_->damage(), !bytes.empty());
         }
     }
     return !block.packets.empty();
+}
+
+// A pipe gives little at a time, which is not worth waking the workers for while more is coming.
+bool CaptureFile::read_block(ByteBuffer& bytes, std::size_t needed) {
+    const std::size_t size = std::max(needed, block_size_);
+    if (!read_into(bytes, size)) return false;
+    const auto deadline = std::chrono::steady_clock::now() + std::chrono::milliseconds{20};
+    while (pace_.idle_threads > 0 && bytes.size() < size &&
+           std::chrono::steady_clock::now() < deadline && input_->is_flowing() &&
+           read_into(bytes, size)) {
+    }
+    return true;
+}
+
+std::optional<Stretches::Start> CaptureFile::rest() const {
+    constexpr std::uint64_t worth_sharing = std::uint64_t{512} << 10U;
+    const OpenFile* file = input_->file();
+    if (file == nullptr || finished_ || packet_count_ == 0) return std::nullopt;
+    const std::uint64_t offset = position() - carried_.size();
+    const std::uint64_t size = file->size().value_or(0);
+    if (size < offset + worth_sharing) return std::nullopt;
+    return Stretches::Start{*file, *framing_, offset, size, record_size_};
+}
+
+void CaptureFile::skip(const Stretches::Outcome& outcome) {
+    if (outcome.packets == 0) return;
+    input_->skip_to(outcome.offset);
+    carried_.clear();
+    packet_count_ += outcome.packets;
+    framing_->note_skipped(outcome.latest);
 }
 
 bool CaptureFile::read_into(ByteBuffer& bytes, std::size_t size) {

@@ -7,6 +7,7 @@
 #include "base/messages.h"
 #include "capture/file/framing.h"
 #include "capture/file/input.h"
+#include "capture/file/stretches.h"
 
 namespace hornbill {
 
@@ -14,12 +15,17 @@ namespace hornbill {
 class CaptureFile final : public Source {
 public:
     // Throws an Error that names the file if it does not start like a capture.
-    CaptureFile(std::string path, Messages& messages);
+    CaptureFile(std::string path, Messages& messages, std::shared_ptr<Input> opened = nullptr);
 
     // None if it has no packet, or is no capture.
     static std::optional<Time> first_time_in(const std::string& path);
 
     bool fill(Block& block) override;
+    void set_pace(const Pace& pace) override { pace_ = pace; }
+
+    // Where stretches can go on from, if it is a plain file with a good deal left.
+    std::optional<Stretches::Start> rest() const;
+    void skip(const Stretches::Outcome& outcome);
 
     const std::string& path() const { return path_; }
     // Whether it has been read to its end without damage.
@@ -31,15 +37,17 @@ public:
 private:
     // Reads once, to make `bytes` at most `size` long. Returns false at the end of the input.
     bool read_into(ByteBuffer& bytes, std::size_t size);
+    bool read_block(ByteBuffer& bytes, std::size_t needed);
     [[noreturn]] void refuse_format();
     void stop_reading(const std::string& damage, bool within_record);
 
     std::string path_, name_;
     Messages& messages_;
-    std::unique_ptr<Input> input_;
+    std::shared_ptr<Input> input_;
     std::unique_ptr<Framing> framing_;
     ByteBuffer carried_;  // read, and left for the next block
-    std::size_t block_size_;
+    Pace pace_;
+    std::size_t block_size_ = pace_.bytes, record_size_ = 0;
     std::uint64_t packet_count_ = 0;
     bool finished_ = false;
     bool was_read_whole_ = false;

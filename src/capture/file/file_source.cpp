@@ -12,6 +12,7 @@
 #include "base/error.h"
 #include "capture/file/capture_file.h"
 #include "capture/file/directory.h"
+#include "capture/file/read_ahead.h"
 #include "capture/filter.h"
 
 namespace hornbill {
@@ -29,6 +30,8 @@ std::optional<std::uint64_t> size_on_disk(const std::string& path) {
     const std::uint64_t size = fs::file_size(path, is_no_file);
     return path == "-" || is_no_file ? std::nullopt : std::optional{size};
 }
+
+bool is_decoded(LinkType link) { return first_header(link) != Header::none; }
 
 class FileSource final : public Source {
 public:
@@ -60,20 +63,42 @@ public:
 
     bool fill(Block& block) override {
         block.packets.clear();
+        if (shares_out(block)) return true;
         delete_spent_files(packets_logged_);
         while (file_ && !fill_from_file(block)) {
             if (options_.delete_when_done) note_spent_file();
             open_next_file();
         }
         if (!file_) return watched_ && watch_directory();
+        if (!std::exchange(has_looked_ahead_, true)) ahead_.prepare(waiting_);
         for (const CapturedPacket& packet : block.packets)
             if (packet.link != latest_link_) check_link(packet.link, file_->name());
         if (filter_) apply_filter(*filter_, block, file_->name());
-        progress_.packets += block.packets.size();
-        progress_.bytes = earlier_bytes_ + file_->position();
-        if (options_.on_progress) options_.on_progress(progress_);
+        note_progress(block, file_->position());
         return true;
     }
+
+    void set_pace(const Pace& pace) override {
+        pace_ = pace;
+        if (file_) file_->set_pace(pace);
+        ahead_.set_threads(pace.idle_threads);
+    }
+
+    // A link type that is new must be checked, and have the filter compiled for it, in turn.
+    void load(Block& block) override {
+        stretches_->load(block);
+        for (const CapturedPacket& packet : block.packets)
+            if (packet.link != latest_link_ && !links_.contains(packet.link))
+                block.stretch->records.reset();
+        if (filter_ && block.stretch->records) apply_filter(*filter_, block, file_->name());
+    }
+
+    void confirm(Block& block) override {
+        if (stretches_->confirm(block)) note_progress(block, stretches_->outcome().offset);
+        stretches_->release();
+    }
+
+    bool read_ahead() override { return ahead_.work(); }
 
     void note_logged(std::uint64_t packets) override { packets_logged_ = packets; }
     void note_success() override { delete_spent_files(UINT64_MAX); }
@@ -85,6 +110,32 @@ private:
         FileVersion version;
         std::uint64_t last_packet;
     };
+
+    // Gives the block a stretch, or leaves it empty while the last ones are still being read.
+    // Returns false if the file is to be read from one end.
+    bool shares_out(Block& block) {
+        if (!stretches_) {
+            if (pace_.readers == 1 || !file_ || ++blocks_alone_ <= patience_) return false;
+            const std::optional<Stretches::Start> rest = file_->rest();
+            if (!rest) return false;
+            stretches_.emplace(*rest, pace_);
+        }
+        block.file_name = file_->path();
+        if (stretches_->claim(block) || !stretches_->is_settled()) return true;
+        // A file that defeats the guesses costs little more than if none had been tried.
+        const bool was_vain = stretches_->outcome().packets < pace_.packets * pace_.readers;
+        patience_ = stretches_->has_failed() && was_vain ? (2 * patience_) + 1 : 0;
+        blocks_alone_ = 0;
+        file_->skip(stretches_->outcome());
+        stretches_.reset();
+        return false;
+    }
+
+    void note_progress(const Block& block, std::uint64_t position) {
+        progress_.packets += block.packets.size();
+        progress_.bytes = earlier_bytes_ + position;
+        if (options_.on_progress) options_.on_progress(progress_);
+    }
 
     // Whatever becomes of one file, a watch goes on.
     bool fill_from_file(Block& block) try {
@@ -132,7 +183,7 @@ private:
     }
 
     void note_spent_file() {
-        if (version_ && file_->was_read_whole() && unknown_links_.empty())
+        if (version_ && file_->was_read_whole() && std::ranges::all_of(links_, is_decoded))
             spent_.push_back({file_->path(), *version_, progress_.packets});
     }
 
@@ -153,17 +204,24 @@ private:
     }
 
     void open(const std::string& path) {
-        const bool is_stream = path == "-" || path == "/dev/stdin" || path.starts_with("/dev/fd/");
-        version_ = is_stream ? std::nullopt : FileVersion::of(path);
-        file_.emplace(path, messages_);
+        if (const std::optional<ReadAhead::Opened> opened = ahead_.take(path)) {
+            version_ = opened->version;
+            file_.emplace(path, messages_, opened->input);
+        } else {
+            version_ = is_stream(path) ? std::nullopt : FileVersion::of(path);
+            file_.emplace(path, messages_);
+        }
+        file_->set_pace(pace_);
+        patience_ = 0;
+        has_looked_ahead_ = false;
     }
 
     // A stray file in a directory does not keep the others from being read.
     void open_next_file() {
         if (file_) earlier_bytes_ += file_->position();
         file_.reset();
-        latest_link_ = LinkType::ethernet;
-        unknown_links_.clear();
+        latest_link_.reset();
+        links_.clear();
         for (; !file_ && !waiting_.empty(); waiting_.pop_front()) {
             try {
                 open(waiting_.front());
@@ -175,7 +233,7 @@ private:
 
     void check_link(LinkType link, const std::string& file_name) {
         latest_link_ = link;
-        if (first_header(link) == Header::none && unknown_links_.insert(link).second)
+        if (links_.insert(link).second && !is_decoded(link))
             messages_.warning(
                 "{} has packets of link type {}, which cannot be decoded and are not inspected",
                 file_name, static_cast<unsigned>(link));
@@ -183,7 +241,7 @@ private:
 
     static void apply_filter(PacketFilter& filter, Block& block, const std::string& file_name) try {
         std::erase_if(block.packets, [&](const CapturedPacket& packet) {
-            return first_header(packet.link) == Header::none || !filter.accepts(packet);
+            return !is_decoded(packet.link) || !filter.accepts(packet);
         });
     } catch (const Error& error) {
         throw Error{"{}: {}", file_name, error.what()};
@@ -192,6 +250,9 @@ private:
     FileSourceOptions options_;
     Messages& messages_;
     std::optional<PacketFilter> filter_;
+    Pace pace_;
+    ReadAhead ahead_;
+    bool has_looked_ahead_ = false;  // from this file
     std::optional<CaptureFile> file_;
     std::optional<FileVersion> version_;  // of that file, when it was opened
     std::deque<std::string> waiting_;
@@ -202,8 +263,11 @@ private:
     std::chrono::steady_clock::time_point next_listing_;
     ReadProgress progress_;
     std::uint64_t earlier_bytes_ = 0;  // of the files that have been read
-    LinkType latest_link_ = LinkType::ethernet;
-    std::set<LinkType> unknown_links_;  // those of this file that have been reported
+    std::optional<LinkType> latest_link_;
+    std::set<LinkType> links_;  // that this file has had
+
+    std::optional<Stretches> stretches_;  // while there are any, only they touch the rest
+    std::size_t blocks_alone_ = 0, patience_ = 0;
 };
 
 }  // namespace

@@ -10,21 +10,28 @@
 
 namespace hornbill {
 
-inline constexpr std::size_t max_block_packets = 512;
-
 class Framing {
 public:
     struct Progress {
-        std::size_t used = 0;    // by whole records
-        std::size_t needed = 0;  // by the next record, as far as is known
-        std::string damage{};    // if not empty, why the next record cannot be read
+        std::size_t used = 0;      // by whole records
+        std::size_t needed = 0;    // by the next record, as far as is known
+        std::string damage{};      // if not empty, why the next record cannot be read
+        bool has_context = false;  // a record depends on those before it, or later ones on it
     };
 
     virtual ~Framing() = default;
 
-    // Appends the packets of the records at the front of `bytes`, up to `max_block_packets`.
+    // Appends the packets of the records at the front of `bytes`, until there are `most`.
     // The next call continues with the first byte that was not used.
-    virtual Progress frame(Bytes bytes, std::vector<CapturedPacket>& packets) = 0;
+    virtual Progress frame(Bytes bytes, std::vector<CapturedPacket>& packets, std::size_t most) = 0;
+
+    // The rest is for reading from the middle of a file.
+
+    // A guess, from the looks of the next few records.
+    virtual bool may_start_records(Bytes bytes) const = 0;
+    virtual std::unique_ptr<Framing> clone() const = 0;
+    // A clone has framed the next packets, up to one of this time.
+    virtual void note_skipped(Time /*latest*/) {}
 };
 
 // Enough for a pcap header, or for the fixed part of a pcapng section header.

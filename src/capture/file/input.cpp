@@ -61,14 +61,22 @@ public:
 
     std::uint64_t position() const override { return position_; }
 
-    bool is_ready() override {
-        constexpr int milliseconds = 250;
+    bool is_ready() override { return has_bytes_within(250); }
+    bool is_flowing() override { return has_bytes_within(1); }
+
+    const OpenFile* file() const override { return file_ ? &*file_ : nullptr; }
+    void skip_to(std::uint64_t position) override {
+        file_->seek(position);
+        position_ = position;
+    }
+
+private:
+    bool has_bytes_within(int milliseconds) {
         pollfd request{
             .fd = file_ ? file_->descriptor() : STDIN_FILENO, .events = POLLIN, .revents = 0};
         return !unread_.empty() || ::poll(&request, 1, milliseconds) != 0;
     }
 
-private:
     std::size_t read_from_system(std::span<char> into) {
         if (file_) {
             const std::size_t count = file_->read(into);
@@ -116,6 +124,8 @@ public:
     bool is_ready() override {
         return !pending_.empty() || status_ == Inflater::Status::full || compressed_->is_ready();
     }
+    bool is_flowing() override { return compressed_->is_flowing(); }
+    bool is_compressed() const override { return true; }
     std::uint64_t position() const override { return compressed_->position(); }
     std::string damage() const override { return damage_; }
 
@@ -154,6 +164,8 @@ public:
         return count;
     }
 
+    bool is_flowing() override { return compressed_->is_flowing(); }
+    bool is_compressed() const override { return true; }
     std::uint64_t position() const override { return compressed_->position(); }
     std::string damage() const override { return damage_; }
 

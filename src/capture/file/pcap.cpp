@@ -3,6 +3,8 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdlib>
+#include <optional>
 #include <utility>
 
 #include "capture/file/framing.h"
@@ -30,10 +32,10 @@ public:
     PcapFraming(const PcapVariant& variant, bool big_endian, LinkType link)
         : variant_{variant}, big_endian_{big_endian}, link_{link} {}
 
-    Progress frame(Bytes bytes, std::vector<CapturedPacket>& packets) override {
+    Progress frame(Bytes bytes, std::vector<CapturedPacket>& packets, std::size_t most) override {
         const std::size_t header_size = variant_.record_header_size;
         std::size_t used = std::exchange(at_start_, false) ? capture_header_size : 0;
-        for (std::size_t count = packets.size(); count < max_block_packets; ++count) {
+        for (std::size_t count = packets.size(); count < most; ++count) {
             const Bytes rest = after(bytes, used);
             if (rest.size() < header_size) break;
             FileCursor in{first(rest, 16), big_endian_};
@@ -57,6 +59,29 @@ public:
         }
         return {used, header_size};
     }
+
+    // Each header must lead to another, of about the same time.
+    bool may_start_records(Bytes bytes) const override {
+        constexpr std::int64_t records = 8, a_year = 366 * 86400;
+        std::optional<std::int64_t> before;
+        for (std::int64_t count = 0; count < records; ++count) {
+            if (bytes.size() < variant_.record_header_size) return count > 1;
+            FileCursor in{bytes, big_endian_};
+            const std::int64_t seconds = in.u32();
+            const std::uint32_t fraction = in.u32();
+            const std::uint32_t size = in.u32();
+            const std::uint32_t wire_size = in.u32();
+            if (fraction >= (variant_.nanoseconds ? 1'000'000'000 : 1'000'000) || size < 14 ||
+                size > wire_size || wire_size > max_pcap_packet_size ||
+                std::abs(seconds - before.value_or(seconds)) > a_year)
+                return false;
+            before = seconds;
+            bytes = after(bytes, variant_.record_header_size + size);
+        }
+        return true;
+    }
+
+    std::unique_ptr<Framing> clone() const override { return std::make_unique<PcapFraming>(*this); }
 
 private:
     PcapVariant variant_;

@@ -55,21 +55,43 @@ std::uint64_t ticks_per_second_of(std::uint8_t resolution) {
 // Its functions throw an Error at damage, and `frame` turns that into its result.
 class PcapngFraming final : public Framing {
 public:
-    Progress frame(Bytes bytes, std::vector<CapturedPacket>& packets) override {
+    Progress frame(Bytes bytes, std::vector<CapturedPacket>& packets, std::size_t most) override {
         std::size_t used = 0;
+        has_context_ = false;
         try {
-            while (packets.size() < max_block_packets && bytes.size() - used >= block_frame_size) {
+            while (packets.size() < most && bytes.size() - used >= block_frame_size) {
                 const Bytes rest = after(bytes, used);
                 const std::size_t size = block_size(rest);
-                if (size > rest.size()) return {used, size};
+                if (size > rest.size()) return {used, size, {}, has_context_};
                 read_block(first(rest, size), packets);
                 used += size;
             }
         } catch (const Error& damage) {
             return {used, 0, damage.what()};
         }
-        return {used, block_frame_size};
+        return {used, block_frame_size, {}, has_context_};
     }
+
+    // Each block ends with its length, as it begins.
+    bool may_start_records(Bytes bytes) const override {
+        constexpr std::size_t blocks = 4;
+        for (std::size_t count = 0; count < blocks; ++count) {
+            FileCursor in{bytes, big_endian_};
+            const std::uint32_t type = in.u32();
+            const std::uint32_t size = in.u32();
+            if (in.overrun() || size > bytes.size()) return count > 0;
+            if (type > UINT8_MAX || size < block_frame_size || size % 4 != 0 ||
+                bytes.substr(4, 4) != bytes.substr(size - 4, 4))
+                return false;
+            bytes.remove_prefix(size);
+        }
+        return true;
+    }
+
+    std::unique_ptr<Framing> clone() const override {
+        return std::make_unique<PcapngFraming>(*this);
+    }
+    void note_skipped(Time latest) override { latest_time_ = latest; }
 
 private:
     std::size_t block_size(Bytes block) {
@@ -87,6 +109,8 @@ private:
         if (block.substr(4, 4) != last(block, 4)) throw Error{"a block's two lengths differ"};
         const FileCursor body{block.substr(8, block.size() - block_frame_size), big_endian_};
         const std::uint32_t type = FileCursor{block, big_endian_}.u32();
+        has_context_ = has_context_ || type == block_type::simple_packet ||
+                       type == block_type::interface || type == block_type::section;
         switch (type) {
             case block_type::enhanced_packet:
             case block_type::obsolete_packet: packets.push_back(read_packet(body, type)); break;
@@ -158,7 +182,7 @@ private:
         return interfaces_[number];
     }
 
-    bool big_endian_ = false;
+    bool big_endian_ = false, has_context_ = false;
     std::vector<InterfaceBlock> interfaces_;
     Time latest_time_;
 };

@@ -1,0 +1,94 @@
+#include "engine/dealer.h"
+
+#include <algorithm>
+
+#include "engine/flow_census.h"
+
+namespace hornbill {
+namespace {
+
+// In place, since a copy of what has just been written would stall the processor.
+void describe_wire_packet(Layer& wire, const Batch& batch, std::size_t index) {
+    const CapturedPacket& packet = batch.block.packets[index];
+    wire.bytes = packet.bytes;
+    wire.time = packet.time;
+    wire.number = batch.first_packet + index;
+    wire.link = packet.link;
+}
+
+}  // namespace
+
+void Dealer::deal(Batch& batch) {
+    for (std::size_t seat = 0; seat < table_.workers; ++seat) {
+        batch.shares[table_.first_worker + seat].items.clear();
+        latest_outer_[seat].likeness = 0;
+    }
+    batch.derived_bytes.release();
+    batch.undealt.clear();
+    batch.samples.clear();
+    for (std::size_t index = 0; const CapturedPacket& packet : batch.block.packets) {
+        if (const auto steering = splitter_.steer_if_ordinary(packet.bytes, packet.link))
+            [[likely]] {
+            describe_wire_packet(add_item(batch, *steering, batch.serial_before(index) + 1).layer,
+                                 batch, index);
+        } else {
+            deal_layers(batch, index);
+        }
+        ++index;
+    }
+}
+
+void Dealer::deal_layers(Batch& batch, std::size_t packet) {
+    Layer wire;
+    describe_wire_packet(wire, batch, packet);
+    if (!splitter_.split_alone(wire, batch.derived_bytes, split_)) {
+        batch.undealt.push_back(packet);
+        return;
+    }
+    std::uint64_t serial = batch.serial_before(packet);
+    for (const SteeredLayer& steered : split_.all) {
+        Batch::Item& item = add_item(batch, steered.steering, ++serial);
+        item.layer = steered.layer;
+        if (&steered != split_.all.data() || !split_.outer) continue;
+        Outer& latest = latest_outer_[seat_of(steered.steering)];
+        if (latest.likeness != 0 && latest.headers == *split_.outer) {
+            item.likeness = latest.likeness;
+        } else {
+            latest = {*split_.outer, static_cast<std::uint32_t>(packet + 1)};
+        }
+    }
+}
+
+void Dealer::deal_the_rest(Batch& batch, Splitter& splitter) const {
+    if (batch.undealt.empty()) return;
+    for (const std::size_t packet : batch.undealt) {
+        Layer wire;
+        describe_wire_packet(wire, batch, packet);
+        std::uint64_t serial = batch.serial_before(packet);
+        for (const SteeredLayer& steered : splitter.split(wire, batch.derived_bytes))
+            add_item(batch, steered.steering, ++serial).layer = steered.layer;
+    }
+    // Each list has two runs in order.
+    const auto join_runs = [](auto& list, auto serial) {
+        std::ranges::inplace_merge(list, std::ranges::is_sorted_until(list, {}, serial), {},
+                                   serial);
+    };
+    for (Batch::Share& share : batch.shares) join_runs(share.items, &Batch::Item::serial);
+    join_runs(batch.samples, &Batch::FlowSample::serial);
+}
+
+inline std::size_t Dealer::seat_of(Steering steering) const {
+    const std::uint64_t hash = table_.steer_by_pair ? steering.pair_hash : steering.flow_hash;
+    return hash * table_.workers >> 32U;
+}
+
+inline Batch::Item& Dealer::add_item(Batch& batch, Steering steering, std::uint64_t serial) const {
+    if (FlowCensus::samples(steering.flow_hash) &&
+        (batch.samples.empty() || batch.samples.back().hash != steering.flow_hash)) [[unlikely]]
+        batch.samples.push_back({serial, steering.flow_hash});
+    Batch::Item& item = batch.shares[table_.first_worker + seat_of(steering)].items.emplace_back();
+    item.serial = serial;
+    return item;
+}
+
+}  // namespace hornbill

@@ -1,0 +1,98 @@
+#include "engine/ring.h"
+
+namespace hornbill {
+namespace {
+
+// A worker's pauses in a batch lie between the end of the one before and its own.
+std::uint64_t mark_of(std::uint64_t batch, std::uint64_t pauses) { return batch << 20U | pauses; }
+
+}  // namespace
+
+Ring::Ring(std::size_t size, std::size_t workers, std::size_t lanes)
+    : taken{size},
+      numbered{size},
+      sequenced{size},
+      decoded{size},
+      decided{size},
+      written{size},
+      seats_(workers),
+      posted_(workers),
+      horizons_(workers) {
+    while (batches_.size() < size) batches_.push_back(std::make_unique<Batch>(workers, lanes));
+    for (Seat& seat : seats_) seat.inbox.resize(size);
+}
+
+void Ring::post(std::uint64_t number, std::vector<Call>& calls) {
+    Batch& batch = (*this)[number];
+    batch.busy.clear();
+    calls.clear();
+    for (std::size_t worker = 0; worker < seats_.size(); ++worker) {
+        if (batch.shares[worker].items.empty() && !batch.is_for_all()) continue;
+        seats_[worker].inbox[posted_[worker] % size()] = number;
+        horizons_[worker] = batch.next_serial();
+        batch.busy.push_back(worker);
+        calls.push_back({worker, ++posted_[worker]});
+    }
+    batch.horizons = horizons_;
+}
+
+void Ring::wake(const std::vector<Call>& calls, Trace& trace) {
+    trace.pause();
+    for (const auto& [worker, posted] : calls) {
+        trace.note_raise(&seats_[worker].posted, {posted});
+        seats_[worker].posted.reach(posted);
+    }
+    trace.resume();
+}
+
+bool Ring::has_post(std::size_t worker) const {
+    return seats_[worker].posted.value() > seats_[worker].received;
+}
+
+std::uint64_t Ring::await_post(std::size_t worker, Trace& trace) {
+    Seat& seat = seats_[worker];
+    trace.wait(seat.posted, seat.received + 1);
+    seat.pauses = 0;
+    return seat.current = seat.inbox[seat.received++ % size()];
+}
+
+std::uint64_t Ring::pause(std::size_t worker, std::uint64_t proposal, Trace& trace) {
+    Seat& seat = seats_[worker];
+    std::optional<std::uint64_t>& paused = (*this)[seat.current].shares[worker].paused;
+    const std::uint64_t mark = mark_of(seat.current, ++seat.pauses);
+    paused = proposal;
+    trace.reach(seat.worked, mark);
+    trace.wait(resumed_, mark);
+    paused.reset();
+    return limit_;
+}
+
+void Ring::hand_on(std::size_t worker, Trace& trace) {
+    trace.reach(seats_[worker].worked, mark_of(seats_[worker].current + 1, 0));
+}
+
+bool Ring::await_workers(std::uint64_t number, Trace& trace) {
+    const Batch& batch = (*this)[number];
+    const std::uint64_t mark = mark_of(number, ++pauses_);
+    std::optional<std::uint64_t> limit;
+    trace.pause();
+    for (const std::size_t worker : batch.busy) {
+        seats_[worker].worked.wait_for(mark);
+        trace.note_wait(&seats_[worker].worked, {mark});
+        if (const auto proposal = batch.shares[worker].paused)
+            limit = std::min(*proposal, limit.value_or(UINT64_MAX));
+    }
+    trace.resume();
+    if (limit) {
+        limit_ = *limit;
+    } else {
+        pauses_ = 0;
+    }
+    return !limit;
+}
+
+void Ring::resume(std::uint64_t number, Trace& trace) {
+    trace.reach(resumed_, mark_of(number, pauses_));
+}
+
+}  // namespace hornbill
