@@ -11,6 +11,11 @@ constexpr auto optional_prefixes = std::to_array<std::string_view>(
 
 bool is_family(std::string_view name) { return name.find('*') != std::string_view::npos; }
 
+void add_to(Stats::Entry& entry, std::uint64_t count) {
+    const bool is_peak = entry.row->kind == CounterRow::Kind::peak;
+    entry.value = is_peak ? std::max(entry.value, count) : entry.value + count;
+}
+
 std::size_t rank_of(const CounterRow* row) {
     const bool is_of_protocol = row->name.starts_with("app_layer.") && is_family(row->name);
     return static_cast<std::size_t>(
@@ -35,12 +40,19 @@ void Stats::add(Counter family, std::string_view label, std::uint64_t count) {
 void Stats::add(const CounterRow& row, std::string name, std::uint64_t count) {
     const auto [place, is_new] = places_.try_emplace(name, entries_.size());
     if (is_new) entries_.push_back({&row, std::move(name), 0});
-    std::uint64_t& value = entries_[place->second].value;
-    value = row.kind == CounterRow::Kind::peak ? std::max(value, count) : value + count;
+    add_to(entries_[place->second], count);
 }
 
 void Stats::merge(const Stats& other) {
-    for (const auto& [row, name, value] : other.entries_) add(*row, name, value);
+    // Threads report the same counters in much the same order, which spares most searches.
+    std::size_t place = 0;
+    for (const auto& [row, name, value] : other.entries_) {
+        if (place >= entries_.size() || entries_[place].name != name) {
+            add(*row, name, 0);
+            place = places_.find(name)->second;
+        }
+        add_to(entries_[place++], value);
+    }
 }
 
 std::uint64_t Stats::named(std::string_view name) const {

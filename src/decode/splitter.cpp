@@ -100,8 +100,7 @@ bool Splitter::split_alone(const Layer& wire, Memory& storage, Layers& layers) c
         const Endpoints& ends = packet.ends;
         follows_gre = ends.protocol == ip_protocol::gre;
         if (next.wire == nullptr && packet.is_tunnel() && packet.events.empty() && !follows_gre)
-            layers.outer = {packet.ethernet,
-                            ends.source,
+            layers.outer = {ends.source,
                             ends.destination,
                             {ends.source_port, ends.destination_port, ends.protocol, packet.ip.ttl},
                             packet.vlans,

@@ -24,9 +24,9 @@ struct SteeredLayer {
     Steering steering{};
 };
 
-// All that a flow or a counter learns from the outer packet of a tunnel, besides its size and time.
+// All that a flow or a counter learns from the outer packet of a tunnel, besides its size, its time
+// and its Ethernet addresses.
 struct OuterHeaders {
-    Bytes ethernet;
     Address source, destination;
     std::array<std::uint16_t, 4> numbers{};  // the ports, the protocol and the TTL
     Vlans vlans;

@@ -40,31 +40,32 @@ void CounterCollector::note_rules(const Ruleset* ruleset) {
     rules_loaded_at_ = wall_clock();
 }
 
-bool CounterCollector::post(std::size_t reader, const Batch& batch) {
+bool CounterCollector::post(std::size_t reader, Batch& batch) {
     const std::scoped_lock lock{mutex_};
     ReaderScore& score = readers_[reader];
     score.counters = *batch.reader_stats;
     score.has_ended = batch.is_last;
     score.is_due = score.is_due || batch.ends_interval;
     for (std::size_t worker = 0; worker < workers_.size(); ++worker)
-        if (readers_.size() == 1 || worker == reader) workers_[worker] = batch.shares[worker].stats;
+        if (readers_.size() == 1 || worker == reader)
+            workers_[worker] = std::move(batch.shares[worker].stats);
 
     if (!std::ranges::all_of(readers_, &ReaderScore::is_due)) return false;
     for (ReaderScore& each : readers_) each.is_due = each.has_ended;
     return true;
 }
 
-StatsReport CounterCollector::next_report(const Stats& others) {
+StatsReport CounterCollector::next_report(const Stats& others, bool by_thread) {
     const std::scoped_lock lock{mutex_};
-    return logged_ = add_up(others);
+    return logged_ = add_up(others, by_thread);
 }
 
-StatsReport CounterCollector::current_report(const Stats& others) const {
+StatsReport CounterCollector::current_report(const Stats& others, bool by_thread) const {
     const std::scoped_lock lock{mutex_};
-    return add_up(others);
+    return add_up(others, by_thread);
 }
 
-StatsReport CounterCollector::add_up(const Stats& others) const {
+StatsReport CounterCollector::add_up(const Stats& others, bool by_thread) const {
     const Time now = wall_clock();
     StatsReport report{.totals = others,
                        .previous = logged_.totals,
@@ -72,20 +73,24 @@ StatsReport CounterCollector::add_up(const Stats& others) const {
                        .uptime = std::chrono::floor<Seconds>(std::max(now - started_at_, {})),
                        .rules_loaded_at = rules_loaded_at_};
     report.totals.merge(rules_);
+    for (const Stats& worker : workers_) report.totals.merge(worker);
+    for (const ReaderScore& reader : readers_) report.totals.merge(reader.counters);
+    add_mean_packet_size(report.totals);
+    if (!by_thread) return report;
     // The threads that read come first.
     const std::size_t first = layout_.count(Role::management);
     for (std::size_t index = 0; first + index < layout_.threads.size(); ++index) {
         const ThreadPlan& plan = layout_.threads[first + index];
         Stats counters = plan.role == Role::worker ? workers_[plan.index] : Stats{};
-        if (index < readers_.size()) counters.merge(readers_[index].counters);
-        report.totals.merge(counters);
-        if (index < readers_.size()) add_mean_packet_size(counters);
+        if (index < readers_.size()) {
+            counters.merge(readers_[index].counters);
+            add_mean_packet_size(counters);
+        }
         add_usage(counters, meters_[first + index].usage());
         report.threads.push_back(
             {plan.name, std::move(counters),
              logged_.threads.empty() ? Stats{} : logged_.threads[index].counters});
     }
-    add_mean_packet_size(report.totals);
     return report;
 }
 

@@ -22,12 +22,12 @@ public:
     void note_rules(const Ruleset* ruleset);
     // Takes the counters of a batch that has them. Returns whether the logs are due a report,
     // which is when every reader has had its interval.
-    bool post(std::size_t reader, const Batch& batch);
+    bool post(std::size_t reader, Batch& batch);
 
     // For the logs. Its deltas count from the one before it.
-    StatsReport next_report(const Stats& others);
+    StatsReport next_report(const Stats& others, bool by_thread);
     // For anyone else.
-    StatsReport current_report(const Stats& others) const;
+    StatsReport current_report(const Stats& others, bool by_thread) const;
 
 private:
     struct ReaderScore {
@@ -35,7 +35,7 @@ private:
         bool is_due = false, has_ended = false;
     };
 
-    StatsReport add_up(const Stats& others) const;
+    StatsReport add_up(const Stats& others, bool by_thread) const;
 
     const Layout& layout_;
     std::span<const ThreadMeter> meters_;

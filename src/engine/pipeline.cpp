@@ -81,7 +81,7 @@ void Pipeline::adopt(const RuleIdMap& id_map) {
 
 StatsReport Pipeline::survey() {
     run_request(nullptr);
-    return collector_.current_report(own_counters());
+    return collector_.current_report(own_counters(), true);
 }
 
 void Pipeline::run_request(const RuleIdMap* id_map) {
@@ -125,6 +125,7 @@ void Pipeline::decode_all(Batch& batch) const {
 }
 
 void Pipeline::work(Batch& batch, std::size_t worker) {
+    shared_.gate.enter(worker, batch.first_serial, batch.horizons);
     if (workers_[worker] && !attempt([&] {
             if (batch.id_map != nullptr) workers_[worker]->adopt(*batch.id_map);
             workers_[worker]->work(batch);
@@ -181,7 +182,7 @@ void Pipeline::write(Circuit& circuit, EventBuffer& events) {
     events.clear();
 }
 
-void Pipeline::conclude(std::size_t circuit, const Batch& batch) {
+void Pipeline::conclude(std::size_t circuit, Batch& batch) {
     Circuit& own = circuits_[circuit];
     if (!has_failed_ && !batch.is_last)
         own.source.note_logged(batch.first_packet - 1 + batch.block.packets.size());
@@ -193,7 +194,10 @@ void Pipeline::conclude(std::size_t circuit, const Batch& batch) {
     attempt([&] { is_due = collector_.post(circuit, batch); });
     for_the_logs(own, [&] {
         if (!is_due) return;
-        const StatsReport stats = collector_.next_report(own_counters());
+        const OutputSettings& outputs = settings_.outputs;
+        const bool by_thread = std::ranges::any_of(outputs.eve_stats, &StatsOptions::threads) ||
+                               std::ranges::any_of(outputs.stats_logs, &StatsOptions::threads);
+        const StatsReport stats = collector_.next_report(own_counters(), by_thread);
         logs_.write(stats);
         if (!batch.is_last) parts_.on_report(stats.totals);
     });

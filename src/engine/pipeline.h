@@ -41,7 +41,7 @@ public:
     // this throws it. Without `threads`, the caller is the layout's only one.
     void run(ThreadGroup* threads, const std::function<void()>& on_start);
     // After it, even if it has thrown: the counters as they were last reported.
-    Stats totals() const { return collector_.current_report(own_counters()).totals; }
+    Stats totals() const { return collector_.current_report(own_counters(), false).totals; }
     // After it. Empty unless the run tallies them.
     const AlertTally& alerts() const { return run_totals_.alerts(); }
     RuleProfile rule_profile() const;
@@ -101,7 +101,7 @@ private:
     EventBuffer& merge(Circuit& circuit, std::span<EventBuffer> events, EventBuffer& merged);
     // Empties the buffer.
     void write(Circuit& circuit, EventBuffer& events);
-    void conclude(std::size_t circuit, const Batch& batch);
+    void conclude(std::size_t circuit, Batch& batch);
     Stats own_counters() const;
     void run_request(const RuleIdMap* id_map);
 

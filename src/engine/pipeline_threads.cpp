@@ -3,16 +3,15 @@
 
 namespace hornbill {
 
-// Waking a worker costs as much as a few packets, so batches grow with the pool. The ring lets the
-// workers drift apart by some batches, besides those that readers and writers hold.
+// Waking a worker costs as much as a dozen packets, so batches grow with the pool. The ring lets
+// the workers drift apart by some batches, besides those that readers and writers hold.
 void Pipeline::make_ring() {
-    constexpr std::size_t packets_for_a_worker = 256, bytes_for_a_worker = 256U << 10U;
     const std::size_t workers = workers_.size();
-    const std::size_t weight = std::clamp<std::size_t>(workers, 2, 16);
     const std::size_t readers = layout_.count(Role::receive);
+    const std::size_t scale = std::clamp<std::size_t>(workers, 2, 8);
     circuits_.front().source.set_pace({.readers = readers,
-                                       .packets = 2 * weight * packets_for_a_worker,
-                                       .bytes = weight * bytes_for_a_worker,
+                                       .packets = scale * Pace{}.packets,
+                                       .bytes = scale * Pace{}.bytes,
                                        .idle_threads = workers});
     const std::size_t drift = layout_.is_live ? 14 : std::clamp<std::size_t>(workers / 2, 10, 32);
     ring_ = std::make_unique<Ring>(readers + drift + layout_.count(Role::output), workers,

@@ -24,9 +24,13 @@ void EventBuffer::end_condition() {
 
 void EventBuffer::merge(std::span<const EventBuffer> workers) {
     Merge merge;
-    for (std::size_t lane = 0; lane < question_lane(); ++lane)
-        for (merge.start(workers, lane); !merge.is_done();)
-            text_for(lane).append(merge.take().text);
+    for (std::size_t lane = 0; lane < question_lane(); ++lane) {
+        ByteBuffer& text = text_for(lane);
+        std::size_t size = text.size();
+        for (const EventBuffer& worker : workers) size += worker.lane(lane).text.size();
+        text.reserve(size);
+        for (merge.start(workers, lane); !merge.is_done();) text.append(merge.take().text);
+    }
     place({});
 }
 

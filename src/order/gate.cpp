@@ -5,19 +5,25 @@
 
 namespace hornbill {
 
-void Gate::rest(std::size_t worker, Position position) {
-    move(worker, position);
-    Seat& own = seats_[worker];
-    if (own.trace != nullptr) own.trace->pause();
-    publish(own, position);
-    if (own.trace != nullptr) own.trace->resume();
+void Gate::enter(std::size_t worker, std::uint64_t serial,
+                 std::span<const std::uint64_t> horizons) {
+    seats_[worker].horizons = horizons;
+    trace(seats_[worker], {serial});
 }
 
-// A trace has only these places, and not each move. So a replay waits longer than a run, if
-// anything.
-void Gate::publish(Seat& seat, Position position) {
-    if (seat.trace != nullptr) seat.trace->note_raise(&seat, {position.serial, position.flow});
-    seat.serial.reach(position.serial);
+void Gate::rest(std::size_t worker, Position position) {
+    Seat& own = seats_[worker];
+    move(worker, position);
+    trace(own, position);
+    own.serial.reach(position.serial);
+}
+
+// A trace has only a few positions in each batch. A replay spreads the others over the work
+// between.
+void Gate::trace(Seat& seat, Position position) {
+    if (seat.trace == nullptr) return;
+    seat.trace->pause();
+    seat.trace->note_raise(&seat, {position.serial, position.flow});
 }
 
 void Gate::wait_for_turn(std::size_t worker) {
@@ -25,8 +31,8 @@ void Gate::wait_for_turn(std::size_t worker) {
     if (seats_.size() == 1 || std::exchange(own.has_turn, true)) return;
     if (!is_ordered_) return mutex_.lock();
     const Position position{own.serial.value(), own.flow.load(std::memory_order_relaxed)};
-    if (own.trace != nullptr) own.trace->pause();
-    publish(own, position);
+    trace(own, position);
+    own.serial.reach(position.serial);
     for (std::size_t index = 0; index < seats_.size(); ++index) {
         if (index == worker) continue;
         Seat& other = seats_[index];
@@ -42,8 +48,9 @@ void Gate::wait_for_turn(std::size_t worker) {
     if (own.trace != nullptr) own.trace->resume();
 }
 
-void Gate::end_turn(Seat& seat) {
+void Gate::end_turn(Seat& seat, Position next) {
     seat.has_turn = false;
+    trace(seat, next);
     if (!is_ordered_) mutex_.unlock();
 }
 

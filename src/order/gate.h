@@ -34,15 +34,13 @@ public:
     void take_seat(std::size_t worker, Trace& trace) { seats_[worker].trace = &trace; }
     // For each batch. A worker whose serial has come to its horizon has nothing more to do up to
     // the end of that batch, and may be asleep.
-    void enter(std::size_t worker, std::span<const std::uint64_t> horizons) {
-        seats_[worker].horizons = horizons;
-    }
+    void enter(std::size_t worker, std::uint64_t serial, std::span<const std::uint64_t> horizons);
 
     // The worker has done everything before `position`.
     void move(std::size_t worker, Position position) {
         Seat& seat = seats_[worker];
         if (seat.has_turn) [[unlikely]]
-            end_turn(seat);
+            end_turn(seat, position);
         seat.flow.store(position.flow, std::memory_order_release);
         seat.serial.pass(position.serial);
     }
@@ -61,8 +59,8 @@ private:
         Trace* trace = nullptr;
     };
 
-    void end_turn(Seat& seat);
-    static void publish(Seat& seat, Position position);
+    void end_turn(Seat& seat, Position next);
+    static void trace(Seat& seat, Position position);
 
     std::mutex mutex_;  // only without order
     std::vector<Seat> seats_;

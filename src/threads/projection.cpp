@@ -4,6 +4,8 @@
 #include <array>
 #include <map>
 #include <queue>
+#include <ranges>
+#include <set>
 #include <thread>
 
 namespace hornbill {
@@ -22,10 +24,41 @@ constexpr auto stage_names = std::to_array<std::string_view>({
     "waking threads",
 });
 
+using Step = Trace::Step;
+using AwaitedMarks = std::map<const void*, std::set<Trace::Mark>>;
+
+// Work between two raises of one signal raises it evenly, as a worker moves past the gate. It is
+// cut where another thread waits for that.
+std::vector<Step> cut_where_awaited(std::span<const Step> steps, AwaitedMarks& awaited) {
+    using enum Step::Kind;
+    std::vector<Step> cut;
+    for (std::size_t at = 0; at < steps.size(); ++at) {
+        Step work = steps[at];
+        if (at > 0 && at + 1 < steps.size() && work.kind == Step::Kind::work) {
+            const Step &before = steps[at - 1], &after = steps[at + 1];
+            const bool is_gradual =
+                before.kind == raise && after.kind == raise && before.signal == after.signal;
+            const std::set<Trace::Mark>& marks = awaited[before.signal];
+            std::uint64_t from = before.mark.value;
+            for (auto mark = marks.upper_bound(before.mark);
+                 is_gradual && mark != marks.end() && mark->value < after.mark.value; ++mark) {
+                const double share = static_cast<double>(mark->value - from) /
+                                     static_cast<double>(after.mark.value - from);
+                const auto time = std::chrono::round<std::chrono::nanoseconds>(work.time * share);
+                cut.push_back({work.kind, work.stage, time});
+                cut.push_back({.kind = raise, .signal = before.signal, .mark = *mark});
+                work.time -= time;
+                from = mark->value;
+            }
+        }
+        cut.push_back(work);
+    }
+    return cut;
+}
+
 class Replay {
 public:
-    Replay(const std::vector<std::span<const Trace::Step>>& threads, std::size_t cores,
-           const WakeCost& cost)
+    Replay(const std::vector<std::vector<Step>>& threads, std::size_t cores, const WakeCost& cost)
         : cost_{cost}, result_{cores} {
         for (const std::span<const Trace::Step> steps : threads) threads_.push_back({steps});
     }
@@ -157,7 +190,14 @@ std::string_view name_of(Stage stage) { return stage_names.at(static_cast<std::s
 
 Projection project(const std::vector<std::span<const Trace::Step>>& threads, std::size_t cores,
                    const WakeCost& cost) {
-    return Replay{threads, cores, cost}.run();
+    AwaitedMarks awaited;
+    for (const Step& step : threads | std::views::join)
+        if (step.kind == Step::Kind::await) awaited[step.signal].insert(step.mark);
+    std::vector<std::vector<Step>> cut;
+    cut.reserve(threads.size());
+    for (const std::span<const Step> steps : threads)
+        cut.push_back(cut_where_awaited(steps, awaited));
+    return Replay{cut, cores, cost}.run();
 }
 
 }  // namespace hornbill

@@ -87,7 +87,6 @@ void Worker::work(Batch& batch) {
         file_name_ = std::make_shared<const std::string>(batch.block.file_name);
     logging_.source_name = *file_name_;
     quiet_ = {};
-    gate_.enter(index_, batch.horizons);
     Batch::Share& share = batch.shares[index_];
     auto tick = batch.ticks.begin();
     prefetch_headers(share.items);
@@ -149,7 +148,7 @@ void Worker::handle_outer(const Batch::Item& item) {
     handle(prepared);
     TrackedFlow* flow = prepared.key ? flows_.find(*prepared.key, prepared.hash) : nullptr;
     if (flow == nullptr || flow->state == FlowState::bypassed || flow->is_dropped() ||
-        flow->parser_state || flow->dormant || flow->notes.tallies ||
+        flow->parser_state || flow->dormant || flow->notes.tallies || flow->senders_macs ||
         !outputs_[Output::Topic::packet].empty())
         return;
     const Packet& packet = prepared.packet;

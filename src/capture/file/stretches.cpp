@@ -7,14 +7,15 @@ namespace {
 
 constexpr std::size_t least_stretch = std::size_t{128} << 10U;
 // For the record that begins in a stretch and ends in the next.
-constexpr std::size_t longest_overhang = std::size_t{512} << 10U;
+constexpr std::size_t longest_overhang = std::size_t{128} << 10U;
 
 }  // namespace
 
 // The first stretches are short, so that the workers soon have something to do.
 bool Stretches::claim(Block& block) {
     if (has_failed_ || next_ >= start_.file_size) return false;
-    size_ = std::max(std::min({size_ + least_stretch, pace_.packets * record_size_, pace_.bytes}),
+    size_ = std::max(std::min({size_ + least_stretch, pace_.packets * record_size_,
+                               pace_.bytes - longest_overhang}),
                      least_stretch);
     const std::uint64_t end = std::min(next_ + size_, start_.file_size);
     block.stretch = {std::exchange(next_, end), end};
@@ -41,7 +42,7 @@ void Stretches::frame(Block& block) const {
     ByteBuffer& bytes = block.storage;
     const std::size_t size = stretch.end - stretch.begin;
     bytes.clear();
-    bytes.reserve(std::max(size, pace_.bytes) + longest_overhang);
+    bytes.reserve(std::max(size + longest_overhang, pace_.bytes));
     if (!read(bytes, stretch.begin, size)) return;
 
     std::size_t first = 0;
