@@ -7,7 +7,7 @@
 namespace hornbill {
 namespace {
 
-Steering steering_of(const Endpoints& ends) {
+Steering steering_of(const Endpoints& ends, Bytes segment) {
     const auto to_word = [](const Address& address) {
         return (address.high * 0x9e3779b97f4a7c15) ^ address.low;
     };
@@ -15,7 +15,13 @@ Steering steering_of(const Endpoints& ends) {
     const std::uint64_t destination = to_word(ends.destination);
     const std::uint64_t pair = mix(std::min(source, destination), std::max(source, destination));
     const std::uint64_t flow = mix(pair, std::uint64_t{ends.source_port} + ends.destination_port);
-    return {static_cast<std::uint32_t>(pair), static_cast<std::uint32_t>(flow)};
+    return {static_cast<std::uint32_t>(pair), static_cast<std::uint32_t>(flow), segment,
+            ends.source_port, ends.destination_port};
+}
+
+Steering steering_of(const Packet& packet) {
+    return steering_of(quoted_endpoints(packet).value_or(packet.ends),
+                       packet.is_tcp() ? packet.payload : Bytes{});
 }
 
 // Moves past the link headers of Ethernet and cooked captures, and returns the type of what
@@ -35,15 +41,18 @@ std::uint16_t skip_link_headers(LinkType link, Cursor& in) {
     return type;
 }
 
-// The endpoints, if the protocol turns out to be TCP or UDP. This checks no more than it must: a
-// malformed packet has no flow, so any worker will do for it.
-Endpoints peek_at_endpoints(Bytes frame, LinkType link) {
+// The endpoints, if the protocol turns out to be TCP or UDP, and the payload of TCP. This checks no
+// more than it must: a malformed packet has no flow, so any worker will do for it.
+Endpoints peek_at_endpoints(Bytes frame, LinkType link, Bytes& segment) {
     Cursor in{frame};
     const std::uint16_t type = skip_link_headers(link, in);
     Endpoints ends;
+    std::size_t length = 0;  // after the IP header; 0 with segmentation offload
     if (type == ether_type::ipv4 && in.remaining() >= ipv4_header_size + 4) {
         const bool has_options = in.u8() != 0x45;
-        in.skip(5);
+        in.skip(1);
+        length = std::max<std::size_t>(in.be16(), ipv4_header_size) - ipv4_header_size;
+        in.skip(2);
         const bool is_fragment = (in.be16() & 0x3fffU) != 0;
         if (has_options || is_fragment) return ends;
         in.skip(1);
@@ -52,7 +61,8 @@ Endpoints peek_at_endpoints(Bytes frame, LinkType link) {
         ends.source = Address::read_v4(in);
         ends.destination = Address::read_v4(in);
     } else if (type == ether_type::ipv6 && in.remaining() >= ipv6_header_size + 4) {
-        in.skip(6);
+        in.skip(4);
+        length = in.be16();
         ends.protocol = in.u8();
         in.skip(1);
         ends.source = Address::read_v6(in);
@@ -60,6 +70,13 @@ Endpoints peek_at_endpoints(Bytes frame, LinkType link) {
     }
     ends.source_port = in.be16();
     ends.destination_port = in.be16();
+    if (ends.protocol == ip_protocol::tcp) {
+        in.skip(8);
+        const std::size_t header_size = std::size_t{4} * std::max(in.u8() / 16U, 5U);
+        in.skip(header_size - 13);
+        segment =
+            length == 0 ? in.rest() : first(in.rest(), length - std::min(length, header_size));
+    }
     return ends;
 }
 
@@ -76,12 +93,13 @@ Splitter::Splitter(const DecoderSettings& settings, DefragSettings defrag)
 }
 
 std::optional<Steering> Splitter::steer_if_ordinary(Bytes frame, LinkType link) const {
-    const Endpoints ends = peek_at_endpoints(frame, link);
+    Bytes segment;
+    const Endpoints ends = peek_at_endpoints(frame, link, segment);
     const bool is_ordinary = ends.protocol == ip_protocol::tcp ||
                              (ends.protocol == ip_protocol::udp &&
                               !settings_.may_be_tunnel(ends.source_port, ends.destination_port));
     if (!is_ordinary) return std::nullopt;
-    return steering_of(ends);
+    return steering_of(ends, segment);
 }
 
 bool Splitter::split_alone(const Layer& wire, Memory& storage, Layers& layers) const {
@@ -91,9 +109,9 @@ bool Splitter::split_alone(const Layer& wire, Memory& storage, Layers& layers) c
     for (Layer next = wire;;) {
         const Packet packet = decode(next, settings_);
         if (packet.ip.is_fragment || packet.undecoded.exists()) return false;
-        const Steering steering = steering_of(quoted_endpoints(packet).value_or(packet.ends));
+        const Steering steering = steering_of(packet);
         // GRE has no flow, so its packets need not all meet in one worker.
-        if (follows_gre) layers.all.back().steering = steering;
+        if (follows_gre) layers.all.back().steering = {steering.pair_hash, steering.flow_hash};
         layers.all.push_back({next, steering});
         if (!packet.has_inner_layer()) return true;
 
@@ -117,7 +135,7 @@ std::span<const SteeredLayer> Splitter::split(const Layer& wire,
     for (std::optional<Layer> next = wire; next;) {
         SteeredLayer& current = layers_.emplace_back(SteeredLayer{.layer = *next});
         const Packet packet = decode(current.layer, settings_);
-        current.steering = steering_of(quoted_endpoints(packet).value_or(packet.ends));
+        current.steering = steering_of(packet);
         if (packet.undecoded.exists()) undecoded_.count(packet.undecoded);
 
         next.reset();

@@ -17,6 +17,9 @@ namespace hornbill {
 // "destination unreachable" they are those of the packet that it quotes.
 struct Steering {
     std::uint32_t pair_hash, flow_hash;
+    // For hints: TCP's payload, and its ports.
+    Bytes segment{};
+    std::uint16_t source_port = 0, destination_port = 0;
 };
 
 struct SteeredLayer {
@@ -58,6 +61,8 @@ public:
     // The same from any thread, for a packet that needs no state. Returns false for a fragment, and
     // for what cannot be decoded.
     bool split_alone(const Layer& wire, Memory& storage, Layers& layers) const;
+
+    Endpoints endpoints_of(const Layer& layer) const { return decode(layer, settings_).ends; }
 
     // The counters `defrag.*` and `unseen.undecoded*`.
     void report(Stats& stats) const {

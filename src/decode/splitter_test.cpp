@@ -55,6 +55,22 @@ const Ip ipv6_pair{.source = "2001:db8::1", .destination = "2001:db8::2"};
 const Fragment head{.content = "12345678"};
 const Fragment tail{.offset = 8, .more = false, .content = "9"};
 
+TEST(Splitter, FindsTheSegmentForHints) {
+    SplitterRig rig;
+    const auto segment_of = [&](const std::string& frame) {
+        return std::string{rig.steering(frame, LinkType::ethernet).segment};
+    };
+    for (const Ip& ip : {ipv4_pair, ipv6_pair}) {
+        const std::string packet = tcp(ip, {.options = "\1\1\1\1", .payload = "22"});
+        EXPECT_EQ(segment_of(ethernet(packet) + "padding"), "22");
+        const std::string offloaded = std::string{packet}.replace(ip.is_v6() ? 4 : 2, 2, be16(0));
+        EXPECT_EQ(segment_of(ethernet(offloaded)), "22");
+        EXPECT_EQ(segment_of(ethernet(datagram({}, ip.is_v6() ? 41 : 4, packet))), "22");
+        EXPECT_EQ(segment_of(ethernet(packet.substr(0, packet.size() - 4))), "");
+        EXPECT_EQ(segment_of(ethernet(udp(ip, {.payload = std::string(30, 'P')}))), "");
+    }
+}
+
 TEST(Splitter, SteersAFlowAlikeHoweverItComes) {
     SplitterRig rig;
     const auto hashes = [&](const std::string& frame, LinkType link = LinkType::ethernet) {

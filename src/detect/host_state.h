@@ -7,6 +7,7 @@
 #include "detect/counters.h"
 #include "flow/capture_clock.h"
 #include "order/gate.h"
+#include "protocol/announcement_table.h"
 #include "protocol/range_table.h"
 #include "rules/rule.h"
 
@@ -92,6 +93,8 @@ struct SharedState {
     std::size_t memcap;
     TallyTable hosts, pairs;  // apart, so that a scan of many pairs leaves room for hosts
     RangeTable ranges;
+    AnnouncementTable announcements;
+    TallyTable vouchers{memcap};  // the pairs of hosts that may await a connection on any port
     std::uint64_t stored_files = 0, stored_certificates = 0;
 };
 

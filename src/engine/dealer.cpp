@@ -26,11 +26,13 @@ void Dealer::deal(Batch& batch) {
     batch.derived_bytes.release();
     batch.undealt.clear();
     batch.samples.clear();
+    batch.hints.clear();
     for (std::size_t index = 0; const CapturedPacket& packet : batch.block.packets) {
         if (const auto steering = splitter_.steer_if_ordinary(packet.bytes, packet.link))
             [[likely]] {
-            describe_wire_packet(add_item(batch, *steering, batch.serial_before(index) + 1).layer,
-                                 batch, index);
+            Batch::Item& item = add_item(batch, *steering, batch.serial_before(index) + 1);
+            describe_wire_packet(item.layer, batch, index);
+            look_for_hint(batch, item, *steering);
         } else {
             deal_layers(batch, index);
         }
@@ -49,6 +51,7 @@ void Dealer::deal_layers(Batch& batch, std::size_t packet) {
     for (const SteeredLayer& steered : split_.all) {
         Batch::Item& item = add_item(batch, steered.steering, ++serial);
         item.layer = steered.layer;
+        look_for_hint(batch, item, steered.steering);
         if (&steered != split_.all.data() || !split_.outer) continue;
         Outer& latest = latest_outer_[seat_of(steered.steering)];
         if (latest.likeness != 0 && latest.headers == *split_.outer) {
@@ -65,8 +68,11 @@ void Dealer::deal_the_rest(Batch& batch, Splitter& splitter) const {
         Layer wire;
         describe_wire_packet(wire, batch, packet);
         std::uint64_t serial = batch.serial_before(packet);
-        for (const SteeredLayer& steered : splitter.split(wire, batch.derived_bytes))
-            add_item(batch, steered.steering, ++serial).layer = steered.layer;
+        for (const SteeredLayer& steered : splitter.split(wire, batch.derived_bytes)) {
+            Batch::Item& item = add_item(batch, steered.steering, ++serial);
+            item.layer = steered.layer;
+            look_for_hint(batch, item, steered.steering);
+        }
     }
     // Each list has two runs in order.
     const auto join_runs = [](auto& list, auto serial) {
@@ -75,20 +81,30 @@ void Dealer::deal_the_rest(Batch& batch, Splitter& splitter) const {
     };
     for (Batch::Share& share : batch.shares) join_runs(share.items, &Batch::Item::serial);
     join_runs(batch.samples, &Batch::FlowSample::serial);
+    join_runs(batch.hints, &Hint::serial);
 }
 
-inline std::size_t Dealer::seat_of(Steering steering) const {
+inline std::size_t Dealer::seat_of(const Steering& steering) const {
     const std::uint64_t hash = table_.steer_by_pair ? steering.pair_hash : steering.flow_hash;
     return hash * table_.workers >> 32U;
 }
 
-inline Batch::Item& Dealer::add_item(Batch& batch, Steering steering, std::uint64_t serial) const {
+inline Batch::Item& Dealer::add_item(Batch& batch, const Steering& steering,
+                                     std::uint64_t serial) const {
     if (FlowCensus::samples(steering.flow_hash) &&
         (batch.samples.empty() || batch.samples.back().hash != steering.flow_hash)) [[unlikely]]
         batch.samples.push_back({serial, steering.flow_hash});
     Batch::Item& item = batch.shares[table_.first_worker + seat_of(steering)].items.emplace_back();
     item.serial = serial;
     return item;
+}
+
+inline void Dealer::look_for_hint(Batch& batch, const Batch::Item& item,
+                                  const Steering& steering) const {
+    if (steering.segment.empty()) return;
+    if (const auto port = table_.recogniser.foresee(steering.segment, steering.source_port,
+                                                    steering.destination_port)) [[unlikely]]
+        batch.hints.push_back({{splitter_.endpoints_of(item.layer), *port}, item.serial});
 }
 
 }  // namespace hornbill

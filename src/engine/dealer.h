@@ -4,6 +4,7 @@
 
 #include "decode/splitter.h"
 #include "worker/batch.h"
+#include "worker/recogniser.h"
 
 namespace hornbill {
 
@@ -15,6 +16,7 @@ public:
     struct Table {
         std::size_t first_worker, workers;
         bool steer_by_pair;
+        const Recogniser& recogniser;  // theirs, which gives hints
     };
 
     Dealer(const Splitter& splitter, const Table& table)
@@ -31,8 +33,9 @@ private:
         std::uint32_t likeness = 0;
     };
 
-    std::size_t seat_of(Steering steering) const;
-    Batch::Item& add_item(Batch& batch, Steering steering, std::uint64_t serial) const;
+    std::size_t seat_of(const Steering& steering) const;
+    Batch::Item& add_item(Batch& batch, const Steering& steering, std::uint64_t serial) const;
+    void look_for_hint(Batch& batch, const Batch::Item& item, const Steering& steering) const;
     void deal_layers(Batch& batch, std::size_t packet);
 
     const Splitter& splitter_;

@@ -45,6 +45,96 @@ drop udp any any -> any any (content:"b"; detection_filter:track by_both, count 
     EXPECT_EQ(std::ranges::count(sids, "4"), 2 * 3);
 }
 
+// A control connection, and then the data connection for the file "f".
+struct FtpSession {
+    string client, server;  // in this order, before RETR
+    bool is_active;
+    std::uint16_t port = 21;
+    std::size_t segment = 999;
+    build::Ip ip{};
+
+    // `<N>` in the dialogue stands for the data port, and `<M>` for the same as two bytes.
+    Traffic traffic(std::uint16_t data_port) const {
+        TcpConversation control{ip, {static_cast<std::uint16_t>(data_port + 9000), port}};
+        const auto say = [&](Direction direction, string text) {
+            if (const std::size_t at = text.find("<N>"); at != string::npos)
+                text.replace(at, 3, std::to_string(data_port));
+            if (const std::size_t at = text.find("<M>"); at != string::npos)
+                text.replace(at, 3, fmt::format("{},{}", data_port / 256, data_port % 256));
+            for (std::size_t at = 0; at < text.size(); at += segment)
+                control.send(direction, text.substr(at, segment));
+        };
+        control.server("220 FTP\r\n").client("USER a\r\n").server("230 ok\r\n");
+        say(Direction::to_server, client);
+        say(Direction::to_client, server);
+        control.client("RETR f\r\n").server("150 ok\r\n");
+
+        build::Ip data_ip = ip;
+        if (is_active) std::swap(data_ip.source, data_ip.destination);
+        const Direction from_server = is_active ? Direction::to_server : Direction::to_client;
+        return Traffic{control}.then(
+            TcpConversation{data_ip, {20, data_port}}.send(from_server, "needle").close());
+    }
+};
+
+std::vector<FtpSession> ftp_sessions() {
+    const build::Ip v6{"2001:db8::1", "2001:db8::2"};
+    return {
+        {"PASV\r\n", "227 ok (1,2,3,4,<M>)\r\n", false},
+        {"PORT 1,2,3,4,<M>\r\n", "200 ok\r\n", true},
+        {.client = "EPSV\r\n", .server = "229 ok (|||<N>|)\r\n", .is_active = false, .ip = v6},
+        {.client = "eprt |2|::1|<N>|\r\n", .server = "200 ok\r\n", .is_active = true, .ip = v6},
+        {"TYPE I\r\nPASV\r\n", "200 ok\r\n227 ok (1,2,3,4,<M>)\r\n", false},
+        {"TYPE I\r\nPORT 1,2,3,4,<M>\r\n", "200 ok\r\n200 ok\r\n", true},
+        {"PASV\r\nEPSV\r\n", "227 ok (1,2,3,4,0,9)\r\n229 ok (|||<N>|)\r\n", false},
+    };
+}
+
+constexpr auto ftp_rule = R"(alert ftp-data any any -> any any (file.data; content:"needle";))";
+
+TEST(Ftp, DataConnectionsAreFoundOnAnyPortAndHoweverLinesAreCut) {
+    for (FtpSession session : ftp_sessions()) {
+        Traffic traffic;
+        std::uint16_t sessions = 0;
+        for (const int port : {21, 2121})
+            for (const int segment : {1, 2, 3, 5, 9, 17, 999}) {
+                session.port = static_cast<std::uint16_t>(port);
+                session.segment = static_cast<std::size_t>(segment);
+                // Other hosts each time, so that no hint of an earlier session helps.
+                const bool is_v6 = session.ip.source.find(':') != string::npos;
+                session.ip.source = (is_v6 ? "2001:db8::1:" : "10.1.0.") + std::to_string(sessions);
+                traffic.then(session.traffic(2000 + sessions++));
+            }
+        const Inspection result = inspect(ftp_rule, traffic);
+        EXPECT_EQ(result.values("alert", "").size(), sessions) << session.client;
+        EXPECT_EQ(result.stats["app_layer.expectations"], 0);
+    }
+}
+
+TEST(Ftp, GivesTheSameBytesHoweverItIsDealt) {
+    Traffic traffic;
+    std::uint16_t sessions = 0;
+    for (const int segment : {999, 7, 1})
+        for (const int port : {21, 2121})
+            for (FtpSession session : ftp_sessions()) {
+                session.port = static_cast<std::uint16_t>(port);
+                session.segment = static_cast<std::size_t>(segment);
+                // A false hint for any port, which some workers will have dropped.
+                const auto other_port = static_cast<std::uint16_t>(4000 + sessions);
+                traffic.then(TcpConversation{session.ip, {other_port, 80}}
+                                 .client("GET / HTTP/1.1\r\n\r\n")
+                                 .server("HTTP/1.1 200 OK\r\n\r\n")
+                                 .client()
+                                 .server("22")
+                                 .close());
+                traffic.then(session.traffic(2000 + sessions++));
+            }
+    const Inspection result = inspect_every_way(ftp_rule, traffic, "");
+    EXPECT_EQ(result.values("alert", "").size(), sessions);
+    EXPECT_THAT(result.values("fileinfo", "fileinfo.filename"),
+                testing::Contains("f").Times(sessions));
+}
+
 // A client that opens a connection for each range.
 class Downloads {
 public:

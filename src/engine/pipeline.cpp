@@ -30,7 +30,7 @@ Pipeline::Pipeline(Parts parts, const std::vector<Source*>& sources, LogWriter& 
     for (Source* source : sources)
         circuits_.emplace_back(settings_, *source,
                                Dealer::Table{circuits_.size(), workers_.size() / sources.size(),
-                                             layout_.steer_by_pair});
+                                             layout_.steer_by_pair, parts_.recogniser});
     if (!layout_.workers_read()) make_ring();
     collector_.note_rules(parts_.rules);
 }

@@ -192,6 +192,8 @@ std::vector<Case> line_cases() {
         {"ftp.line_length", "ftp.max-line-length: 16", ftp("USER " + filler(20) + "\r\n")},
         {"ftp.reply_size", "", ftp("USER a\r\n", times(1100, "230-a\r\n"))},
         {"announced_connections", "", talk(21, announcements)},
+        {"unforeseen_connections", "",
+         say(2121, "USER a\r\n" + times(99, "NOOP\r\n") + "PORT 1,1,1,1,1,1\r\nLIST\r\n")},
         {"pop3.max_tx", "pop3.max-tx: 1", pop3(times(4, "USER a\r\n"))},
         {"pop3.line_length", "", pop3("USER " + filler(5000) + "\r\n")},
         {"pop3.response_size", "", pop3("LIST\r\n", "+OK\r\n" + times(300, filler(998) + "\r\n"))},

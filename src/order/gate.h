@@ -29,6 +29,7 @@ public:
     // For workers that read sources of their own, whose steps cannot be compared: turns then go to
     // whoever comes first.
     void give_up_order() { is_ordered_ = false; }
+    bool is_ordered() const { return is_ordered_; }
 
     // Before all else, by the worker's thread.
     void take_seat(std::size_t worker, Trace& trace) { seats_[worker].trace = &trace; }

@@ -53,7 +53,10 @@ inline constexpr auto common_limit_rows = std::to_array<CounterRow>({
               "rules see the start of the name"),
     limit_row("unseen.announced_connections",
               "flows announced a connection while 16,384 were awaited",
-              "the oldest is inspected as raw payload; each worker has its own"),
+              "the oldest is inspected as raw payload"),
+    limit_row("unseen.unforeseen_connections",
+              "flows announced a connection too obscurely or slowly for it to be awaited",
+              "it is inspected as raw payload; add the server's port to FTP's detection-ports"),
 });
 using CommonLimit = LimitIn<common_limit_rows>;
 // Those at which the engine stops a parser.

@@ -84,6 +84,10 @@ struct Protocol {
     bool client_speaks_first = false;
     // Null for a protocol that is only ever announced, by a `Switch` or an `Expectation`.
     Recognition (*recognise)(const Sample&) = nullptr;
+    // For one that announces connections. Readers call it for every TCP segment, of any flow: the
+    // server port that this seems to name, if any. An `Expectation` counts only if it was foreseen.
+    std::optional<std::uint16_t> (*foresee)(Bytes segment, bool on_own_port) = nullptr;
+    static constexpr std::uint16_t any_port = 0;  // it names several, or may go on to name one
 
     // The name of each progress. The last one means complete.
     PerDirection<std::span<const std::string_view>> stages;

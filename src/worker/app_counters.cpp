@@ -63,9 +63,9 @@ void AppLayer::report(Stats& stats) const {
             counts_[index_of(entry->id)][static_cast<std::size_t>(Transport::tcp)].held);
     };
     stats.add("http.memuse", held_by("http"));
-    if (worker_ == 0) stats.add("http.byterange.memuse", shared_.ranges.memory_held());
+    stats.add("http.byterange.memuse", worker_ == 0 ? shared_.ranges.memory_held() : 0);
     stats.add("ftp.memuse", held_by("ftp") + held_by("ftp-data"));
-    stats.add("app_layer.expectations", expectations_.size());
+    stats.add("app_layer.expectations", worker_ == 0 ? shared_.announcements.size() : 0);
 
     // The zeros fix the order.
     for (const CounterRow& row : common_limit_rows) stats.add(row, 0);

@@ -33,6 +33,12 @@ AppLayer::AppLayer(const Recogniser& recogniser, const StreamSettings& stream, P
       worker_{worker},
       counts_(recogniser.protocols.size()) {}
 
+// Workers with sources of their own each count from their first packet, but agree on the date.
+void AppLayer::advance(const Tick& tick) {
+    now_ = shared_.gate.is_ordered() ? tick : Tick{tick.time, Seconds{epoch_seconds(tick.time)}};
+    expectations_.advance(now_);
+}
+
 AppLayer::Counts& AppLayer::counts_of(const TrackedFlow& flow) {
     return counts_[index_of(flow.protocols.current)]
                   [static_cast<std::size_t>(flow.tcp ? Transport::tcp : Transport::udp)];
@@ -91,10 +97,8 @@ void AppLayer::carry_out_requests(TrackedFlow& flow) {
     if (!requests.join.empty()) join_ranges(*flow.parser_state);
     if (requests.expect) {
         const ProtocolList::Entry* entry = recogniser_.protocols.find(requests.expect->protocol);
-        if (entry != nullptr && entry->enabled() &&
-            !expectations_.add(flow, requests.expect->server_port, entry->id,
-                               std::move(requests.expect->note)))
-            conversation.hit(CommonLimit{"announced_connections"});
+        if (entry != nullptr && entry->enabled())
+            expectations_.add(flow, entry->id, conversation, *requests.expect);
         requests.expect.reset();
     }
     // The last alerts of the old protocol already say what is expected.

@@ -17,7 +17,14 @@ public:
     AppLayer(const Recogniser& recogniser, const StreamSettings& stream, Pool& memory,
              SharedState& shared, std::size_t worker);
 
-    void advance(const Tick& tick) { now_ = tick; }
+    void advance(const Tick& tick);
+    // Every hint, in the order of serials, and before its own packet.
+    void note(const Hint& hint) { expectations_.note(hint); }
+    // Before each packet of the flow.
+    void check_hint(const TrackedFlow& flow, std::uint64_t serial) {
+        if (expectations_.is_vague(serial) && may_announce(flow)) [[unlikely]]
+            expectations_.vouch_for(flow);
+    }
 
     // These may find that the flow's roles are the wrong way round, and swap them, in `context`
     // too.
@@ -49,6 +56,7 @@ private:
                                  bool roles_unsure) const;
     // Returns whether the direction's bytes can now be parsed.
     bool decide_stream_protocol(TrackedFlow& flow, Direction& direction, PacketContext& context);
+    bool may_announce(const TrackedFlow& flow) const;
     bool take_announced_protocol(TrackedFlow& flow);
     bool take_stream_protocol(TrackedFlow& flow, Direction direction, ProtocolId protocol,
                               PacketContext& context);
@@ -80,7 +88,7 @@ private:
     SharedState& shared_;
     std::size_t worker_;
     Tick now_;
-    Expectations expectations_{memory_};
+    Expectations expectations_{memory_, shared_, worker_};
     std::vector<std::array<Counts, 2>> counts_;  // by protocol and transport
     std::array<std::uint64_t, 2> unrecognised_flows_{};
     std::map<const CounterRow*, std::uint64_t> limit_hits_;  // flows

@@ -157,12 +157,18 @@ bool AppLayer::decide_stream_protocol(TrackedFlow& flow, Direction& direction,
     return take_stream_protocol(flow, direction, answer.protocol, context);
 }
 
+bool AppLayer::may_announce(const TrackedFlow& flow) const {
+    const ProtocolId protocol = flow.protocols.current;
+    if (protocol == ProtocolId::unknown || flow.switching) return flow.tcp || stream_.midstream;
+    return is_protocol(protocol) && recogniser_.protocols[protocol].foresee != nullptr;
+}
+
 bool AppLayer::take_announced_protocol(TrackedFlow& flow) {
     if (flow.protocols.current != ProtocolId::unknown) return false;
     std::optional<Expectations::Announcement> announced = expectations_.take(flow);
     if (!announced) return false;
     flow.parent = announced->parent;
-    flow.announcement = make_owned<ByteBuffer>(memory_, std::move(announced->note));
+    flow.announcement = make_owned<ByteBuffer>(memory_, memory_, announced->note);
     flow.protocols.expected = announced->protocol;
     for (const Direction direction : both_directions)
         note_decision(flow, direction, announced->protocol);

@@ -10,6 +10,7 @@
 #include "flow/capture_clock.h"
 #include "flow/verdict.h"
 #include "order/event_buffer.h"
+#include "worker/hint.h"
 
 namespace hornbill {
 
@@ -64,7 +65,7 @@ struct Batch {
         return first_serial + ((packet + 1) * serials_of_a_packet);
     }
     std::uint64_t next_serial() const { return serial_before(block.packets.size()); }
-    bool is_for_all() const { return !ticks.empty() || closing || reader_stats; }
+    bool is_for_all() const { return !ticks.empty() || !hints.empty() || closing || reader_stats; }
 
     // Only what must be acted on is kept, and nothing is ever done about a packet in a file.
     void note_verdict(std::size_t worker, const Item& item, const Verdict& verdict) {
@@ -87,6 +88,7 @@ struct Batch {
 
     // For every worker.
     std::vector<TickItem> ticks;
+    std::vector<Hint> hints;
     std::optional<TickItem> closing;    // the end of the input is a last tick
     bool ends_interval = false;         // of the stats
     std::uint64_t request = 0;          // the number of the one that it carries, if any

@@ -26,6 +26,12 @@ Recogniser::Recogniser(const ProtocolList& protocol_list, const Demand& demand,
         const bool is_probed = entry.protocol->recognise != nullptr;
         if (entry.over_tcp && is_probed) add_to(tcp_probes_, "tcp");
         if (entry.over_udp && is_probed) add_to(udp_probes_, "udp");
+        if (entry.over_tcp && entry.parsed && entry.protocol->foresee != nullptr) {
+            Announcer& announcer = announcers_.emplace_back(Announcer{entry.protocol->foresee});
+            for (std::size_t port = 0; port < announcer.ports.size(); ++port)
+                announcer.ports[port] =
+                    tcp_probes_.server_ports[static_cast<std::uint16_t>(port)].contains(entry.id);
+        }
     }
     serve(demand);
 }

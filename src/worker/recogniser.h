@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <bitset>
 #include <list>
 #include <vector>
 
@@ -31,6 +32,15 @@ public:
     void serve(const Demand& demand);
 
     Answer recognise(const Clues& clues) const;
+    // The server port that a TCP segment between these two seems to announce, if any.
+    std::optional<std::uint16_t> foresee(Bytes segment, std::uint16_t port,
+                                         std::uint16_t other_port) const {
+        for (const Announcer& each : announcers_)
+            if (const auto found =
+                    each.foresee(segment, each.ports[port] || each.ports[other_port]))
+                return found;
+        return std::nullopt;
+    }
     // Null for a protocol that is `detection-only`.
     Owned<Parser> make_parser(ProtocolId protocol, Memory& memory,
                               const Connection& connection) const;
@@ -63,12 +73,18 @@ private:
         PortMap server_ports, client_ports;
     };
 
+    struct Announcer {
+        decltype(Protocol::foresee) foresee;
+        std::bitset<UINT16_MAX + 1> ports{};
+    };
+
     struct ParserFactories {
         Demand demand;
         std::vector<ParserFactory> factories{};  // by protocol
     };
 
     Probes tcp_probes_, udp_probes_;
+    std::vector<Announcer> announcers_;
     std::list<ParserFactories> all_factories_;  // all are kept, because their parsers may still run
     std::atomic<const ParserFactories*> factories_;
 };

@@ -89,19 +89,30 @@ void Worker::work(Batch& batch) {
     quiet_ = {};
     Batch::Share& share = batch.shares[index_];
     auto tick = batch.ticks.begin();
+    auto hint = batch.hints.begin();
+    const auto note_hints = [&](std::uint64_t serial) {
+        for (; hint != batch.hints.end() && hint->serial <= serial; ++hint) app_.note(*hint);
+    };
+    const auto catch_up = [&](std::uint64_t serial) {
+        for (; tick != batch.ticks.end() && tick->serial < serial; ++tick) {
+            note_hints(tick->serial);
+            handle(*tick);
+        }
+        note_hints(serial);
+    };
     prefetch_headers(share.items);
     for (std::span<const Batch::Item> rest{share.items}; !rest.empty();) {
         const std::span<const Batch::Item> some = rest.first(std::min(at_once, rest.size()));
         rest = prepare_some(rest);
         auto prepared = prepared_.begin();
         for (const Batch::Item& item : some) {
-            for (; tick != batch.ticks.end() && tick->serial < item.serial; ++tick) handle(*tick);
+            catch_up(item.serial);
             gate_.move(index_, {item.serial});
             item.likeness == 0 ? handle(*prepared++) : handle_outer(item);
             logging_.events->place({item.serial});
         }
     }
-    for (; tick != batch.ticks.end(); ++tick) handle(*tick);
+    catch_up(UINT64_MAX);
     if (batch.closing) close_flows(*batch.closing);
     if (batch.reader_stats) share.stats = stats();
 }
@@ -189,6 +200,7 @@ void Worker::judge(const Batch::Item& item, TrackedFlow* flow, PacketContext& co
     context.payload_hidden = context.packet.is_tunnel();
     if (flow != nullptr) {
         if (flow == quiet_.flow) quiet_ = {};
+        app_.check_hint(*flow, item.serial);
         handle(*flow, context);
         context.verdict.bypass = flow->state == FlowState::bypassed;
     } else {

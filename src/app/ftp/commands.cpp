@@ -12,14 +12,21 @@ Bytes without_trailing_space(Bytes text) {
     return text;
 }
 
+Bytes from_first_letter(Bytes line) {
+    while (!line.empty() && !is_letter(line.front())) line.remove_prefix(1);
+    return line;
+}
+
 }  // namespace
 
+Bytes from_verb(Bytes line) {
+    line = from_first_letter(line);
+    return starts_with_nocase(line, "X") ? after(line, 1) : line;
+}
+
 Command parse_command(Bytes line) {
-    // Telnet's interrupt signals may come first (RFC 959, 4.1.3), and some commands have an older
-    // spelling with an X (RFC 775).
-    while (!line.empty() && !is_letter(line.front())) line.remove_prefix(1);
-    const Halves sent = cut(line, ' ');
-    if (starts_with_nocase(line, "X")) line.remove_prefix(1);
+    const Halves sent = cut(from_first_letter(line), ' ');
+    line = from_verb(line);
     for (std::size_t index = 0; index < command_names.size(); ++index) {
         const std::string_view name = command_names[index];
         if (starts_with_nocase(line, name))
@@ -67,6 +74,18 @@ std::uint16_t parse_extended_port(Bytes text) {
     for (int count = 0; count < 3; ++count) text = cut(text, delimiter).after;
     const Halves port = cut(text, delimiter);
     return port.found ? parse_integer<std::uint16_t>(port.before).value_or(0) : 0;
+}
+
+std::uint16_t active_port(Verb verb, Bytes argument) {
+    if (verb.is("EPRT")) return parse_extended_port(argument);
+    return verb.is("PORT") ? parse_host_port(argument).value_or(HostPort{}).port : 0;
+}
+
+std::uint16_t passive_port(const Reply& reply) {
+    if (reply.code == "229") return parse_extended_port(cut(reply.text, '(').after);
+    if (reply.code != "227") return 0;
+    const Halves halves = cut(reply.text, '(');
+    return parse_host_port(halves.found ? halves.after : reply.text).value_or(HostPort{}).port;
 }
 
 }  // namespace hornbill::ftp

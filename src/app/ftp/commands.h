@@ -46,6 +46,9 @@ struct Command {
     Bytes argument;
 };
 
+// Telnet's interrupt signals may come before a verb (RFC 959, 4.1.3), and some have an older
+// spelling with an X (RFC 775).
+Bytes from_verb(Bytes line);
 Command parse_command(Bytes line);
 // The end of a command's argument that is a password or the like, if any.
 Bytes secret_of(Verb verb, Bytes argument);
@@ -66,5 +69,9 @@ struct HostPort {
 std::optional<HostPort> parse_host_port(Bytes text);
 // The port of `|family|address|port|`, with any delimiter (RFC 2428), or 0.
 std::uint16_t parse_extended_port(Bytes text);
+
+// The data port that a command or a reply names, or 0.
+std::uint16_t active_port(Verb verb, Bytes argument);
+std::uint16_t passive_port(const Reply& reply);
 
 }  // namespace hornbill::ftp

@@ -75,24 +75,11 @@ private:
             const auto target = parse_host_port(argument);
             exchange->bounces = target && target->host != client_;
         }
-        if (const std::uint16_t port = active_port(*exchange); port != 0) next_ = {port, true};
+        if (const std::uint16_t port = active_port(verb, argument); port != 0) next_ = {port, true};
         if (verb.is_transfer()) announce_transfer(conversation, *exchange);
         wants_tls_ = wants_tls_ || verb.is("AUTH TLS") ||
                      (equals_nocase(name, "AUTH") && equals_nocase(argument, "SSL"));
         return true;
-    }
-
-    static std::uint16_t active_port(const Exchange& exchange) {
-        if (exchange.verb.is("EPRT")) return parse_extended_port(exchange.argument.view());
-        if (!exchange.verb.is("PORT")) return 0;
-        return parse_host_port(exchange.argument.view()).value_or(HostPort{}).port;
-    }
-
-    static std::uint16_t passive_port(const Reply& reply) {
-        if (reply.code == "229") return parse_extended_port(cut(reply.text, '(').after);
-        if (reply.code != "227") return 0;
-        const Halves halves = cut(reply.text, '(');
-        return parse_host_port(halves.found ? halves.after : reply.text).value_or(HostPort{}).port;
     }
 
     void announce_transfer(Conversation& conversation, Exchange& exchange) {
@@ -145,7 +132,9 @@ private:
         if (const std::uint16_t port = passive_port(reply); port != 0) {
             next_ = {port, false};
             exchange->data_port = port;
-        } else if (const std::uint16_t own_port = active_port(*exchange); own_port != 0) {
+        } else if (const std::uint16_t own_port =
+                       active_port(exchange->verb, exchange->argument.view());
+                   own_port != 0) {
             exchange->data_port = own_port;
         }
         if (reply.code == "234" && wants_tls_)  // RFC 4217, 4.2

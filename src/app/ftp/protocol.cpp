@@ -6,6 +6,7 @@
 #include "app/common/secrets.h"
 #include "app/common/words.h"
 #include "app/ftp/eve.h"
+#include "app/ftp/foresight.h"
 #include "app/ftp/parser.h"
 #include "app/ftp/transaction.h"
 #include "base/error.h"
@@ -117,6 +118,7 @@ constinit const Protocol protocol{
     .over_tcp = true,
     .ports = "21",
     .recognise = recognise,
+    .foresee = foresee,
     .stages = {request_stages, response_stages},
     .events = event_names,
     .buffers = buffers,

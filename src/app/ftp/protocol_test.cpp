@@ -161,6 +161,35 @@ TEST(FtpControl, AnnouncesEachTransferToItsDataConnection) {
     }
 }
 
+TEST(FtpForesight, NamesThePortThatASegmentMayAnnounce) {
+    struct Row {
+        std::string segment;
+        std::optional<std::uint16_t> on_own_port, elsewhere = on_own_port;
+    };
+    constexpr std::uint16_t any = Protocol::any_port;
+    const std::string banner = "230-" + std::string(600, 'x') + "\r\n";
+    for (const Row& row : std::vector<Row>{
+             {"227 ok (1,2,3,4,4,1)\r\n", 1025},
+             {"200 ok\r\n229 ok (|||1025|)\r\n150 ok\r\n", 1025},
+             {"type i\nxport 1,2,3,4,4,1\n", 1025},
+             {"EPRT |2|::1|1025|\r\n" + banner, 1025},
+             {banner + "229 (|||1025|)\r\n", 1025, {}},
+             {"\xff\xf4PORT 1,2,3,4,4,1\r\n", 1025, {}},
+             {"EPRT |2|::1|1|\r\nEPRT |2|::1|2|\r\n", any},
+             {"227 ok (1,2,3,4,4,1", any},
+             {"200 ok\r\n22", any},
+             {"p", any},
+             {"200 PORT command successful\r\n", {}},
+             {"226 done", {}},
+             {"POST / HTTP/1.1\r\nPort: 1\r\n\r\n", {}},
+             {"RETR unfinished", {}},
+             {"\r\n", {}},
+         }) {
+        EXPECT_EQ(protocol.foresee(row.segment, true), row.on_own_port) << row.segment;
+        EXPECT_EQ(protocol.foresee(row.segment, false), row.elsewhere) << row.segment;
+    }
+}
+
 TEST(FtpControl, SeesABounce) {
     for (const auto& [line, bounces] : std::vector<std::pair<Bytes, bool>>{
              {"PORT 10,0,0,1,4,1\r\n", false},
