@@ -106,17 +106,6 @@ class LiveCapture(LiveTest):
             sensor.stop()
             self.assertEqual(sensor.alerted_urls(), each_once(40))
 
-    def test_removed_interface_ends_the_run_with_its_flows_logged(self):
-        sensors = [self.sensor(EVERY_REQUEST, method) for method in METHODS]
-        self.curl("/watched/1")
-        for sensor in sensors:
-            sensor.wait_for_events("alert")
-        self.server.run("ip link delete eth0")
-        for sensor in sensors:
-            self.assertEqual(sensor.process.wait(30), 1)
-            self.assertRegex(sensor.said(), "error: .*eth0")
-            self.assertEqual(len(sensor.events("flow")), 1)
-
     def test_kernel_drops_are_counted_with_one_warning(self):
         sender, _ = self.datagrams()
         for method, setting in zip(METHODS, ["ring-size", "buffer-size"]):
@@ -201,12 +190,9 @@ livedev: {use-for-tracking: no}
 
     def test_trouble_with_the_interface_comes_before_the_rules(self):
         rules = ["-S", write("broken.rules", "this is no rule\n")]
-        self.server.run("ip link add idle0 type veth peer name idle1")
         for arguments, cure in [
                 (["-i", "absent0"], "no interface absent0; this machine has: .*eth0"),
                 (["--pcap=absent0"], "no interface absent0; this machine has: .*eth0"),
-                (["-i", "idle0"], "ip link set idle0 up"),
-                (["--pcap=idle0"], "ip link set idle0 up"),
                 (["-i", "eth0", "no", "filter"], "faulty BPF filter"),
                 (["-i", "eth0", "--user", "no-such-user"], "no user no-such-user")]:
             with self.subTest(arguments), self.server.entered():

@@ -181,9 +181,10 @@ class Capture(LiveTest):
         self.curl("/abcde")
         sensor.wait_for_events("alert")
         self.server.run("ip link delete eth0")
-        self.assertEqual(sensor.process.wait(30), 1)
+        sensor.wait_to_say("eth0 has gone")
+        sensor.stop()
         self.assertEqual((sensor.logs / "paths.txt").read_text(), "L2FiY2Rl\n")
-        self.assertRegex(sensor.said(), "1 rules were refused.*\n.*error: .*eth0")
+        self.assertRegex(sensor.said(), "(?s)eth0 has gone.*1 rules were refused")
 
 
 class Daemon(LiveTest):

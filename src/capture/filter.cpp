@@ -19,11 +19,11 @@ void refuse_filter(std::string_view expression, std::string_view problem) {
 }
 
 PacketFilter::PacketFilter(std::string expression) : expression_{std::move(expression)} {
-    // Between them, these link types have every word of the language that applies to files.
+    // Between them, these link types have every word of the language.
     std::string problem;
-    for (const LinkType link : {LinkType::radiotap, LinkType::linux_cooked_v2, LinkType::ethernet})
+    for (const LinkType link : {LinkType::radiotap, LinkType::linux_cooked_v2})
         if (compile(link, problem)) return;
-    refuse_filter(expression_, problem);
+    compile_for_socket(expression_, LinkType::ethernet);
 }
 
 const bpf_program& PacketFilter::program_for(LinkType link) {
@@ -75,15 +75,20 @@ PacketFilter::Program PacketFilter::compile(pcap* handle, const std::string& exp
     return nullptr;
 }
 
-// Unlike a file's, this handle lets `inbound` and `ifindex` ask the kernel.
 std::vector<BpfInstruction> PacketFilter::compile_for_socket(const std::string& expression,
                                                              LinkType link) {
     const std::unique_ptr<pcap_t, decltype(&pcap_close)> handle{
-        pcap_open_dead(link == LinkType::raw ? DLT_RAW : DLT_EN10MB, filter_snap_length),
+        pcap_open_dead(link == LinkType::raw ? DLT_RAW : static_cast<int>(link),
+                       filter_snap_length),
         pcap_close};
     if (!handle) throw std::bad_alloc{};
+    return compile_for_socket(expression, handle.get());
+}
+
+std::vector<BpfInstruction> PacketFilter::compile_for_socket(const std::string& expression,
+                                                             pcap* capture) {
     std::string problem;
-    const Program program = compile(handle.get(), expression, problem);
+    const Program program = compile(capture, expression, problem);
     if (!program) refuse_filter(expression, problem);
     std::vector<BpfInstruction> instructions;
     for (const bpf_insn& each : std::span{program->bf_insns, program->bf_len})

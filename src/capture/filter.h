@@ -3,6 +3,7 @@
 #include <map>
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "capture/source.h"
 
@@ -28,11 +29,16 @@ public:
     // Throws an Error if the expression is faulty.
     explicit PacketFilter(std::string expression);
 
-    // These throw an Error if the expression means nothing for the link type.
+    // Throws an Error if the expression means nothing for the link type.
     bool accepts(const CapturedPacket& packet);
-    // For a packet socket, which gives Ethernet or raw IP.
+
+    // These make a program for the kernel, or throw an Error. Unlike a file's, it may ask about the
+    // packet, as `inbound` does. Only for an open capture does `vlan` ask for the tag that Linux
+    // has taken off.
     static std::vector<BpfInstruction> compile_for_socket(const std::string& expression,
                                                           LinkType link);
+    static std::vector<BpfInstruction> compile_for_socket(const std::string& expression,
+                                                          pcap* capture);
 
 private:
     struct ProgramDeleter {

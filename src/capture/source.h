@@ -21,6 +21,7 @@ struct CapturedPacket {
     std::uint32_t wire_size;  // more than `bytes` if the snap length cut the packet
     LinkType link;
     Fate fate = Fate::pass;
+    Checksums checksums = Checksums::final;
 };
 
 // A reusable run of packets.
@@ -47,6 +48,7 @@ struct Block {
     std::uint16_t flow_space = 0;     // packets of different spaces never share a flow
     std::optional<Time> quiet_until;  // the time, if no packet tells it
     std::optional<std::size_t> tap;   // which of the source's sockets the packets came from
+    ByteBuffer split_frames;          // beside a ring: the packets that joined frames stand for
     ByteBuffer envelopes;             // what that socket needs to send each of them on
 };
 

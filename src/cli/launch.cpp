@@ -86,7 +86,10 @@ void Launch::drop_privileges() const {
     // A queue of captures logs only its messages there.
     if (live || reads_files(options) || options.log_directory || options.daemon)
         account.make_directory(facts.log_directory, "log");
-    account.assume({.verdicts = live && live->method->is_queue, .priorities = threading.pin});
+    account.assume({.verdicts = live && live->method->is_queue,
+                    .priorities = threading.pin,
+                    .sockets = live && !live->method->is_queue,
+                    .buffers = live && live->copies()});
 }
 
 void Launch::announce(bool to_console_only) const {

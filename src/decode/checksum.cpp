@@ -58,6 +58,8 @@ Checksum ipv4_checksum(const Packet& packet) {
 }
 
 Checksum transport_checksum(const Packet& packet) {
+    const Checksums known = packet.is_icmp() ? Checksums::final : packet.layer->checksums;
+    if (known == Checksums::unready) return Checksum::right;
     Bytes message = packet.ip.content;
     if (packet.is_udp())
         message = first(message, packet.transport_header.size() + packet.payload.size());
@@ -70,9 +72,9 @@ Checksum transport_checksum(const Packet& packet) {
         packet.headers.has("icmpv4") ? 0 : pseudo_header_sum(packet.ends, message.size());
     if (internet_sum(message, pseudo) == all_ones) return Checksum::right;
     // A card that cuts the segments itself may be given the pseudo header without a length.
-    const bool unfinished =
-        field == 0 || field == pseudo || field == pseudo_header_sum(packet.ends, 0);
-    return unfinished ? Checksum::offloaded : Checksum::wrong;
+    const bool is_begun = field == pseudo || field == pseudo_header_sum(packet.ends, 0);
+    if (is_begun && known == Checksums::maybe_unready) return Checksum::right;
+    return is_begun || field == 0 ? Checksum::offloaded : Checksum::wrong;
 }
 
 }  // namespace hornbill

@@ -8,7 +8,7 @@
 namespace hornbill {
 
 enum class Checksum : std::uint8_t {
-    right,
+    right,  // or it will be, as the layer's `checksums` say
     wrong,
     // Wrong in the way of a packet captured before the network card filled it in: zero, or the
     // sum of the pseudo header alone.

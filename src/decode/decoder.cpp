@@ -68,8 +68,8 @@ DecodeStep decode_header(Header header, Bytes bytes, Packet& packet) {
 }
 
 // Returns false at the limit.
-bool count_header(Packet& packet, const DecoderSettings& settings) {
-    if (packet.header_count + 1 >= settings.max_layers) {
+bool count_header(Packet& packet, std::uint8_t max_layers) {
+    if (packet.header_count + 1 >= max_layers) {
         mark_invalid(packet, "too_many_layers");
         packet.undecoded = {Undecoded::Kind::too_many_layers};
         return false;
@@ -78,9 +78,9 @@ bool count_header(Packet& packet, const DecoderSettings& settings) {
     return true;
 }
 
-void decode_headers(Header header, Bytes bytes, Packet& packet, const DecoderSettings& settings) {
+void decode_headers(Header header, Bytes bytes, Packet& packet, std::uint8_t max_layers) {
     while (header != Header::none) {
-        if (header < Header::tcp && !count_header(packet, settings)) return;
+        if (header < Header::tcp && !count_header(packet, max_layers)) return;
         const DecodeStep step = decode_header(header, bytes, packet);
         header = step.next;
         bytes = step.rest;
@@ -106,7 +106,7 @@ bool holds_a_packet(Packet& outer, const DecoderSettings& settings) {
     Packet inner{layer};
     const DecodeStep step = decode_header(layer.start, layer.bytes, inner);
     if (layer.origin == Origin::teredo) {
-        decode_headers(step.next, step.rest, inner, settings);
+        decode_headers(step.next, step.rest, inner, settings.max_layers);
     } else if (step.next != Header::none || inner.ip_version() != 0) {
         return true;
     }
@@ -117,7 +117,7 @@ bool holds_a_packet(Packet& outer, const DecoderSettings& settings) {
 
 // Leaves the packet a tunnel only if there is a layer to be had from it.
 void confirm_tunnel(Packet& packet, const DecoderSettings& settings) {
-    if (!count_header(packet, settings) || !holds_a_packet(packet, settings)) {
+    if (!count_header(packet, settings.max_layers) || !holds_a_packet(packet, settings)) {
         packet.tunnel.start = Header::none;
         return;
     }
@@ -195,11 +195,17 @@ Packet decode(const Layer& layer, const DecoderSettings& settings) {
     if (layer.fragment_events != nullptr) packet.events = *layer.fragment_events;
     const Header start =
         layer.start == Header::none ? first_header_or_give_up(layer.link, packet) : layer.start;
-    decode_headers(start, after(layer.bytes, layer.start_offset), packet, settings);
+    decode_headers(start, after(layer.bytes, layer.start_offset), packet, settings.max_layers);
     if (packet.is_udp() &&
         settings.may_be_tunnel(packet.ends.source_port, packet.ends.destination_port))
         recognize_udp_tunnel(packet, settings);
     if (packet.has_inner_layer()) confirm_tunnel(packet, settings);
+    return packet;
+}
+
+Packet decode_outside_of_tunnels(const Layer& wire) {
+    Packet packet{wire};
+    decode_headers(first_header(wire.link), wire.bytes, packet, UINT8_MAX);
     return packet;
 }
 
@@ -210,6 +216,7 @@ Layer inner_layer(const Packet& packet) {
         .time = outer.time,
         .number = outer.number,
         .wire = outer.wire,
+        .checksums = outer.checksums,
         .link = LinkType::raw,
         .origin = packet.tunnel.origin,
         .depth = static_cast<std::uint8_t>(outer.depth + 1),

@@ -35,6 +35,9 @@ extern const SettingRows decoder_rows;
 // Decodes one layer. It stops at a tunnel or a fragment, whose content is a layer of its own.
 Packet decode(const Layer& layer, const DecoderSettings& settings);
 
+// The same for what needs only the outermost IP header and the one after it.
+Packet decode_outside_of_tunnels(const Layer& wire);
+
 // What a packet that `has_inner_layer` carries. Its `wire` is that of the packet's own layer.
 Layer inner_layer(const Packet& packet);
 

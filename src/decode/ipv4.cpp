@@ -127,7 +127,8 @@ DecodeStep decode_ipv4(Bytes bytes, Packet& packet) {
     const bool is_fragment = (flags_and_offset & 0x3fffU) != 0;
 
     // With segmentation offload, the network card fills in the length after the capture.
-    if (length == 0 && protocol == ip_protocol::tcp && !is_fragment) length = bytes.size();
+    if (length == 0 && (protocol == ip_protocol::tcp || bytes.size() > UINT16_MAX) && !is_fragment)
+        length = bytes.size();
     if (version_and_size >> 4U != 4) return reject(packet, "ipv4.wrong_ip_version");
     if (header_size < ipv4_header_size) return reject(packet, "ipv4.hlen_too_small");
     if (length < header_size) return reject(packet, "ipv4.iplen_smaller_than_hlen");

@@ -102,6 +102,10 @@ enum class Origin : std::uint8_t {
 // EVE's `pkt_src`.
 std::string_view name_of(Origin origin);
 
+// What a live capture knows about a packet's TCP and UDP checksums. A kernel leaves those of its
+// own packets to the network card, and does not renew those of the packets that it has joined.
+enum class Checksums : std::uint8_t { final, maybe_unready, unready };
+
 struct Vlans {
     std::array<std::uint16_t, 3> ids{};  // the outermost first
     std::uint8_t count = 0;
@@ -118,7 +122,8 @@ struct Layer {
     const Layer* wire = nullptr;
     // What reassembly found wrong with this fragment, if anything. It lasts as long as this.
     const DecodeEvents* fragment_events = nullptr;
-    Vlans vlans;  // those of the enclosing packet that carry over
+    [[no_unique_address]] Vlans vlans;  // those of the enclosing packet that carry over
+    Checksums checksums = Checksums::final;
     LinkType link = LinkType::ethernet;
     Origin origin = Origin::wire;
     std::uint8_t depth = 0;  // how many tunnels enclose it
@@ -129,5 +134,6 @@ struct Layer {
     std::uint8_t headers_before = 0;  // towards `decoder.max-layers`
     std::uint16_t start_offset = 0;
 };
+static_assert(sizeof(Layer) <= 64, "one is written for every packet");
 
 }  // namespace hornbill

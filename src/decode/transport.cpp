@@ -152,7 +152,9 @@ DecodeStep decode_tcp(Bytes bytes, Packet& packet) {
 // RFC 768. The receiver discards bytes beyond the length, so rules must not see them either.
 DecodeStep decode_udp(Bytes bytes, Packet& packet) {
     if (bytes.size() < udp_header_size) return reject(packet, "udp.hlen_too_small");
-    const std::uint16_t length = Cursor{after(bytes, 4)}.be16();
+    std::size_t length = Cursor{after(bytes, 4)}.be16();
+    // As in a tunnel that carries BIG TCP (RFC 2675, section 4).
+    if (length == 0 && bytes.size() > UINT16_MAX) length = bytes.size();
     if (length > bytes.size()) return reject(packet, "udp.pkt_too_small");
     if (length < udp_header_size) return reject(packet, "udp.len_invalid");
     read_ports(bytes, packet.ends);

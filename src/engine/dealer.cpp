@@ -14,6 +14,7 @@ void describe_wire_packet(Layer& wire, const Batch& batch, std::size_t index) {
     wire.time = packet.time;
     wire.number = batch.first_packet + index;
     wire.link = packet.link;
+    wire.checksums = packet.checksums;
 }
 
 }  // namespace

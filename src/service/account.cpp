@@ -20,14 +20,19 @@ namespace {
 #ifdef HAVE_CAP_NG
 bool change_ids(uid_t user, gid_t group, Account::Needs needs) {
     capng_get_caps_process();
-    const bool keeps_nice =
-        needs.priorities && capng_have_capability(CAPNG_PERMITTED, CAP_SYS_NICE) != 0;
+    const auto has = [](unsigned capability) {
+        return capng_have_capability(CAPNG_PERMITTED, capability) != 0;
+    };
+    const bool keeps_nice = needs.priorities && has(CAP_SYS_NICE);
+    const bool keeps_raw = needs.sockets && has(CAP_NET_RAW);
+    const bool keeps_admin = needs.verdicts || (needs.buffers && has(CAP_NET_ADMIN));
     capng_clear(CAPNG_SELECT_BOTH);
     const auto keep = [](unsigned capability) {
         for (const capng_type_t set : {CAPNG_EFFECTIVE, CAPNG_PERMITTED})
             capng_update(CAPNG_ADD, set, capability);
     };
-    if (needs.verdicts) keep(CAP_NET_ADMIN);
+    if (keeps_admin) keep(CAP_NET_ADMIN);
+    if (keeps_raw) keep(CAP_NET_RAW);
     if (keeps_nice) keep(CAP_SYS_NICE);
     return capng_change_id(static_cast<int>(user), static_cast<int>(group), CAPNG_DROP_SUPP_GRP) ==
            0;

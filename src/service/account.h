@@ -15,6 +15,8 @@ public:
     struct Needs {
         bool verdicts = false;    // CAP_NET_ADMIN
         bool priorities = false;  // CAP_SYS_NICE
+        bool sockets = false;     // CAP_NET_RAW, for an interface that comes back
+        bool buffers = false;     // CAP_NET_ADMIN, for their size
     };
 
     // The one that the process has.

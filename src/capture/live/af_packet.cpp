@@ -8,8 +8,8 @@ namespace {
 
 using Ring = InterfaceSettings;
 
-// A block must hold the 64 KiB that offloading can make of one frame.
-constexpr std::size_t least_block_size = std::size_t{128} << 10U;
+// A block must hold the largest frame that BIG TCP can make.
+constexpr std::size_t least_block_size = largest_frame;
 constexpr std::size_t ring_frame_size = 2048;
 
 std::size_t read_thread_count(const Setting& setting) {
@@ -48,11 +48,11 @@ constexpr auto ring_table = table_of<Ring>({
      "Read only this host's packets"},
     {"ring-size", as::count<&Ring::ring_size, 0, INT32_MAX / ring_frame_size>, "",
      "Each worker's buffer, in 2 KiB; usually 32 MiB, or 256 MiB in all"},
-    {"block-size", as::size<&Ring::block_size, 0, 1U << 26U>, "128 KiB",
+    {"block-size", as::size<&Ring::block_size, 0, 1U << 26U>, "512 KiB",
      "What the kernel hands over at once, and no less than the default"},
     {"block-timeout", as::parsed<&Ring::block_timeout, read_block_timeout>("milliseconds"), "10",
      "How long it waits to fill a block"},
-    {"mmap-locked", as::flag<&Ring::locked>, "no", "Keep the buffer out of swap"},
+    {"mmap-locked", as::no_effect, "", "The ring is the kernel's memory, which is never swapped"},
     {"copy-mode", as::choice<&Ring::copy, copy_words>, "none",
      "Send packets on: all, or those that rules let pass"},
     {"copy-iface", as::text<&Ring::copy_to>, "", "Where to send them"},
@@ -95,7 +95,7 @@ void configure_ring(Ring& interface, const Setting& config) {
 }  // namespace
 
 std::size_t InterfaceSettings::buffer_size_among(std::size_t sockets) const {
-    constexpr std::size_t least_blocks = 16, usual_total = 8 * usual_buffer_size;
+    constexpr std::size_t least_blocks = 8, usual_total = 8 * usual_buffer_size;
     return std::max(ring_size ? *ring_size * ring_frame_size
                               : std::min(usual_buffer_size, usual_total / sockets),
                     least_blocks * block_size);

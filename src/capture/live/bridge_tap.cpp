@@ -13,17 +13,11 @@
 namespace hornbill {
 namespace {
 
-// Linux's virtio_net_hdr, whose header file is not C++. It says which checksum and which
-// segmentation are still to be done, so that the interface that sends the frame on does them.
-struct Offloads {
-    std::uint8_t flags, segmentation;
-    std::uint16_t header_size, segment_size, checksum_start, checksum_offset;
-};
-
+// Each frame is sent on with its Offloads, which the other interface then does.
 class BridgeTap final : public PacketTap {
 public:
-    BridgeTap(Interface& read, Messages& messages)
-        : PacketTap{read, messages}, outlet_{socket(AF_PACKET, SOCK_RAW | SOCK_CLOEXEC, 0)} {
+    explicit BridgeTap(Interface& read)
+        : PacketTap{read}, outlet_{socket(AF_PACKET, SOCK_RAW | SOCK_CLOEXEC, 0)} {
         if (link_ != LinkType::ethernet)
             throw Error{"copy-mode needs Ethernet, which {} is not", interface.name};
         constexpr int on = 1;
@@ -33,9 +27,7 @@ public:
         set_option(socket_.get(), SOL_PACKET, PACKET_IGNORE_OUTGOING, on);  // it only saves work
         Mailbox::enlarge_buffer(socket_.get(), interface.buffer_size);
 
-        sockaddr_ll peer{.sll_family = AF_PACKET, .sll_ifindex = index_of(interface.copy_to)};
-        if (!outlet_ || !set_option(outlet_.get(), SOL_PACKET, PACKET_VNET_HDR, on) ||
-            bind(outlet_.get(), as_socket_address(peer), sizeof peer) != 0)
+        if (!outlet_ || !set_option(outlet_.get(), SOL_PACKET, PACKET_VNET_HDR, on))
             fail("open the copy-iface of");
         const auto size = static_cast<int>(interface.buffer_size);
         if (!set_option(outlet_.get(), SOL_SOCKET, SO_SNDBUFFORCE, size))
@@ -55,25 +47,17 @@ public:
     }
 
     void finish(const Block& block) override {
-        std::size_t count = 0;
+        letters_.clear();
         for (std::size_t index = 0; index < block.packets.size(); ++index) {
             const CapturedPacket& packet = block.packets[index];
             if (packet.fate == Fate::drop && interface.copy == InterfaceSettings::Copy::ips)
                 continue;
-            offloads_[count] = envelope_of<Offloads>(block, index);
-            if (packet.fate == Fate::rewrite) offloads_[count].flags = 0;  // its checksum is done
-            parts_[count] = {{{&offloads_[count], sizeof(Offloads)},
-                              {const_cast<char*>(packet.bytes.data()), packet.bytes.size()}}};
-            messages_[count].msg_hdr.msg_iov = parts_[count].data();
-            messages_[count].msg_hdr.msg_iovlen = parts_[count].size();
-            ++count;
+            Letter& letter = letters_.emplace_back();
+            letter.offloads = envelope_of<Offloads>(block, index);
+            if (packet.fate == Fate::rewrite) letter.offloads.flags = 0;  // its checksum is done
+            letter.parts[1] = {const_cast<char*>(packet.bytes.data()), packet.bytes.size()};
         }
-        for (std::size_t next = 0; next < count;) {
-            const int sent = sendmmsg(outlet_.get(), &messages_[next],
-                                      static_cast<unsigned>(count - next), MSG_DONTWAIT);
-            if (sent <= 0) ++send_errors_;
-            next += static_cast<std::size_t>(std::max(sent, 1));
-        }
+        send_letters();
     }
 
     Counts counts() override {
@@ -82,6 +66,35 @@ public:
     }
 
 private:
+    struct Letter {
+        Offloads offloads;
+        std::array<iovec, 2> parts;
+    };
+
+    void send_letters() {
+        headers_.clear();
+        for (Letter& letter : letters_) {
+            letter.parts[0] = {&letter.offloads, sizeof letter.offloads};
+            msghdr& header = headers_.emplace_back().msg_hdr;
+            header.msg_name = &peer_;
+            header.msg_namelen = sizeof peer_;
+            header.msg_iov = letter.parts.data();
+            header.msg_iovlen = letter.parts.size();
+        }
+        bool has_looked = false;
+        for (std::size_t next = 0; next < headers_.size();) {
+            const int sent = sendmmsg(outlet_.get(), &headers_[next],
+                                      static_cast<unsigned>(headers_.size() - next), MSG_DONTWAIT);
+            if (sent < 0 && errno == ENXIO && !std::exchange(has_looked, true)) {
+                // The copy-iface has another index each time that it is made.
+                peer_.sll_ifindex = static_cast<int>(link_state(interface.copy_to).index);
+                continue;
+            }
+            if (sent <= 0) ++send_errors_;
+            next += static_cast<std::size_t>(std::max(sent, 1));
+        }
+    }
+
     void take(std::size_t index, Time now, Block& block) {
         const msghdr& header = mailbox_.header(index);
         const cmsghdr* note = CMSG_FIRSTHDR(&header);
@@ -92,32 +105,44 @@ private:
         tpacket_auxdata about{};
         std::memcpy(&about, CMSG_DATA(note), sizeof about);
         auto offloads = load_word<Offloads>(mailbox_.message(index), 0);
-        const Bytes frame = after(mailbox_.message(index), sizeof offloads);
+        Bytes frame = after(mailbox_.message(index), sizeof offloads);
         if (const auto tag = stripped_tag(about.tp_status, about.tp_vlan_tpid, about.tp_vlan_tci)) {
-            for (std::uint16_t* offset : {&offloads.header_size, &offloads.checksum_start})
-                if (*offset != 0) *offset = static_cast<std::uint16_t>(*offset + tag->size());
-            add_packet(
-                block,
-                {first(frame, tag_offset), {tag->data(), tag->size()}, after(frame, tag_offset)},
-                now, 0, link_);
-        } else {
-            add_packet(block, {frame}, now, 0, link_);
+            tagged_.assign(first(frame, tag_offset));
+            tagged_.append({tag->data(), tag->size()});
+            tagged_.append(after(frame, tag_offset));
+            frame = tagged_.view();
+            offloads.move_by(tag->size());
         }
-        add_envelope(block, offloads);
+        // Each datagram has a fate of its own. And Offloads cannot describe a tunnel, so the kernel
+        // would refuse to cut up the segments in one.
+        const auto parts = offloads.parts_of(frame, link_);
+        if (!parts || !(offloads.joins_udp() || parts->is_in_tunnel())) {
+            add_packet(block, frame, now, 0, link_, checksums_by(about.tp_status));
+            add_envelope(block, offloads);
+            return;
+        }
+        for (std::size_t part = 0; part < parts->count(); ++part) {
+            const Bytes bytes = parts->append_packet(part, block.storage);
+            block.packets.push_back({bytes, now, static_cast<std::uint32_t>(bytes.size()), link_});
+            add_envelope(block, Offloads{});
+        }
     }
 
-    Mailbox mailbox_;
+    Mailbox mailbox_{largest_frame};
+    ByteBuffer tagged_;
+
+    // These belong to the thread that finishes blocks.
     Descriptor outlet_;
-    std::array<Offloads, Mailbox::most_messages> offloads_{};
-    std::array<std::array<iovec, 2>, Mailbox::most_messages> parts_{};
-    std::array<mmsghdr, Mailbox::most_messages> messages_{};
+    sockaddr_ll peer_{.sll_family = AF_PACKET};
+    std::vector<Letter> letters_;
+    std::vector<mmsghdr> headers_;
     std::atomic<std::uint64_t> send_errors_{0};
 };
 
 }  // namespace
 
-std::unique_ptr<PacketTap> open_bridge_tap(Interface& interface, Messages& messages) {
-    return std::make_unique<BridgeTap>(interface, messages);
+std::unique_ptr<PacketTap> open_bridge_tap(Interface& interface) {
+    return std::make_unique<BridgeTap>(interface);
 }
 
 }  // namespace hornbill

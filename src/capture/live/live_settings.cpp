@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "capture/file/file_source.h"
+#include "capture/filter.h"
 
 namespace hornbill {
 namespace {
@@ -92,12 +93,18 @@ LiveSettings::LiveSettings(const Setting& config, const LiveRequest& request)
         if (!method->is_queue) interface.filter = file_source_settings(config).filter;
         method->configure(interface, config);
         if (!request.filter.empty()) interface.filter = request.filter;
+        const PacketFilter check{interface.filter};  // since the interface may be absent
         if (checksums == Toggle::automatic) checksums = interface.checksums;
         if (!threads && interface.threads > 0) threads = interface.threads;
         // Each direction of a flow may then come from a place of its own.
         if (method->is_queue || interface.copy != Copy::none) interfaces_separate_flows = false;
     }
     check_names(interfaces);
+}
+
+bool LiveSettings::copies() const {
+    return std::ranges::any_of(interfaces,
+                               [](const auto& each) { return each.copy != Copy::none; });
 }
 
 bool LiveSettings::is_inline() const {

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "config/row.h"
+#include "decode/layer.h"
 
 namespace hornbill {
 
@@ -30,8 +31,7 @@ struct CaptureMethod {
     // Reads the section's settings for the interface, which has its name.
     void (*configure)(InterfaceSettings& interface, const Setting& config);
     // `count` sockets, which is 1 without fanout. With `lends`, packets need not be copied, and
-    // last only until the next `receive`. Throws an Error with the cure if the interface is unknown
-    // or rights are missing.
+    // last only until the next `receive`. Throws LinkMissing, or an Error with the cure.
     Taps (*open)(Interface& interface, std::size_t count, bool lends, Messages& messages);
 };
 
@@ -63,6 +63,14 @@ struct InterfaceSettings {
 
     // For each of this many sockets of AF_PACKET.
     std::size_t buffer_size_among(std::size_t sockets) const;
+    // The kernel hands over a block that is not full after up to two of its timeouts.
+    std::chrono::milliseconds longest_hold() const {
+        return (2 * block_timeout) + std::chrono::milliseconds{20};
+    }
+    // What to make of the kernel's word on a packet's checksums.
+    Checksums believed(Checksums said) const {
+        return checksums == Toggle::on ? Checksums::final : said;
+    }
 
     std::string name;  // or the number of a queue
     std::string filter{};
@@ -79,7 +87,6 @@ struct InterfaceSettings {
     std::chrono::milliseconds block_timeout{10};
     Fanout fanout = Fanout::by_flow;
     bool defragment = true;
-    bool locked = false;
     Copy copy = Copy::none;
     std::string copy_to{};
 };
@@ -95,6 +102,7 @@ struct LiveSettings {
 
     // Whether packets can be dropped.
     bool is_inline() const;
+    bool copies() const;
 
     const CaptureMethod* method;
     std::vector<InterfaceSettings> interfaces;

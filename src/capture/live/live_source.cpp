@@ -3,6 +3,7 @@
 #include <thread>
 
 #include "base/wall_clock.h"
+#include "capture/live/link_watch.h"
 
 namespace hornbill {
 
@@ -19,10 +20,12 @@ bool LiveSource::fill(Block& block) {
     block.is_live = true;
     block.packets.clear();
     block.storage.clear();
+    block.split_frames.clear();
     block.envelopes.clear();
     block.tap.reset();
     block.quiet_until.reset();
     if (is_draining_ && !is_sealed_) seal();
+    attend();
     if (receive(block)) return true;
     if (is_sealed_) return false;
     wait();
@@ -44,16 +47,29 @@ bool LiveSource::receive(Block& block) {
     return false;
 }
 
-// Until the next full second at most, which is when flows expire.
-void LiveSource::wait() {
-    using namespace std::chrono;
+// At each full second, which is when flows expire, and more often while an interface is missing.
+void LiveSource::attend() {
     const Time now = wall_clock();
-    const milliseconds patience = ceil<milliseconds>(floor<Seconds>(now) + Seconds{1} - now);
-    if (poll(watched_.data(), watched_.size(), static_cast<int>(patience.count())) < 0) return;
-    if (watched_.front().revents != 0) bell_.silence();
-    const bool is_due = std::exchange(attended_in_, epoch_seconds(now)) != epoch_seconds(now);
-    for (std::size_t index = 0; index < taps_.size(); ++index)
-        if (is_due || (watched_[index + 1].revents & POLLERR) != 0) taps_[index].tap->attend();
+    const bool is_due = now >= next_visit_ || now < attended_at_;
+    for (std::size_t index = 0; index < taps_.size(); ++index) {
+        pollfd& watched = watched_[index + 1];
+        if (!is_due && (std::exchange(watched.revents, 0) & POLLERR) == 0) continue;
+        taps_[index].tap->attend();
+        watched.fd = taps_[index].tap->descriptor();
+    }
+    if (is_due) attended_at_ = now;
+    next_visit_ = std::chrono::floor<Seconds>(attended_at_) + Seconds{1};
+    if (std::ranges::count(watched_, -1, &pollfd::fd) > 0)
+        next_visit_ = std::min(next_visit_, attended_at_ + std::chrono::milliseconds{100});
+}
+
+void LiveSource::wait() {
+    using std::chrono::milliseconds;
+    const milliseconds patience = std::clamp(
+        std::chrono::ceil<milliseconds>(next_visit_ - wall_clock()), {}, milliseconds{1000});
+    if (poll(watched_.data(), watched_.size(), static_cast<int>(patience.count())) > 0 &&
+        watched_.front().revents != 0)
+        bell_.silence();
 }
 
 void LiveSource::seal() {
@@ -61,10 +77,9 @@ void LiveSource::seal() {
     std::chrono::milliseconds longest{};
     for (const Entry& entry : taps_) {
         entry.tap->seal();
-        longest = std::max(longest, entry.tap->interface.block_timeout);
+        longest = std::max(longest, entry.tap->interface.longest_hold());
     }
-    // The kernel hands over a block that is not full after up to two of its timeouts.
-    std::this_thread::sleep_for((2 * longest) + std::chrono::milliseconds{20});
+    std::this_thread::sleep_for(longest);
 }
 
 bool LiveSource::drain() {
@@ -92,6 +107,8 @@ void LiveSource::report(Stats& stats) {
         // Scripts take every line with `kernel` in it for one of the two above.
         if (counts.interface_drops > 0) stats.add("capture.kernel_ifdrops", counts.interface_drops);
         stats.add("capture.errors", counts.errors);
+        stats.add("unseen.uncounted_drops", counts.failed_readings);
+        stats.add("unseen.missing_interfaces", counts.missing_interfaces);
         if (entry.tap->interface.copy != InterfaceSettings::Copy::none)
             stats.add("capture.afpacket.send_errors", counts.send_errors);
     }
@@ -107,9 +124,11 @@ LiveCapture::LiveCapture(const LiveSettings& settings, std::size_t readers, bool
             static_cast<std::uint16_t>(settings.interfaces_separate_flows ? position : 0);
         const CaptureMethod& method = *settings.method;
         std::size_t reader = method.has_fanout ? 0 : position % readers;
-        for (auto& tap : method.open(interface, method.has_fanout ? readers : 1, lends, messages))
+        const std::size_t count = method.has_fanout ? readers : 1;
+        for (auto& tap : open_lasting_taps(method, interface, count, lends, messages))
             sources_[reader++].add(std::move(tap), method.is_queue ? "" : interface.name, space);
     }
+    refuse_misspelt(interfaces_);
 }
 
 std::vector<Source*> LiveCapture::sources() {

@@ -31,6 +31,7 @@ private:
     };
 
     bool receive(Block& block);
+    void attend();
     void wait();
     void seal();
 
@@ -38,7 +39,7 @@ private:
     std::size_t turn_ = 0;
     Bell bell_;
     std::vector<pollfd> watched_{{bell_.descriptor(), POLLIN, 0}};  // and then each tap
-    std::int64_t attended_in_ = 0;                                  // that second
+    Time attended_at_, next_visit_;
     std::atomic<bool> is_draining_{false};
     bool is_sealed_ = false;
 };

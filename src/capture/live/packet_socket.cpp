@@ -11,6 +11,7 @@
 #include <linux/if_packet.h>
 #include <net/if.h>
 #include <net/if_arp.h>
+#include <pcap/pcap.h>
 #include <sys/ioctl.h>
 
 #include <cerrno>
@@ -53,17 +54,26 @@ bool set_program(int socket, int level, int option, std::span<const BpfInstructi
                       sock_fprog{static_cast<unsigned short>(code.size()), code.data()});
 }
 
-std::optional<ifreq> ask(int socket, const std::string& name, unsigned long question) {
-    ifreq request{};
-    name.copy(request.ifr_name, sizeof request.ifr_name - 1);
-    if (name.size() >= sizeof request.ifr_name || ioctl(socket, question, &request) != 0)
-        return std::nullopt;
-    return request;
+// A program returns how much of the frame to keep, and libpcap's most is less than BIG TCP's.
+std::vector<BpfInstruction> uncut(std::vector<BpfInstruction> program) {
+    for (BpfInstruction& each : program)
+        if (each.operation == (BPF_RET | BPF_K) && each.operand != 0) each = take_all.front();
+    return program;
 }
 
-bool is_up(int socket, const std::string& name) {
-    const auto answer = ask(socket, name, SIOCGIFFLAGS);
-    return answer && (answer->ifr_flags & IFF_UP) != 0;
+// Nothing for a kind of device whose header has no decoder.
+std::optional<LinkType> link_type_of(unsigned device_type) {
+    switch (device_type) {
+        case ARPHRD_ETHER:
+        case ARPHRD_LOOPBACK: return LinkType::ethernet;
+        case ARPHRD_NONE:
+        case ARPHRD_RAWIP: return LinkType::raw;
+        case ARPHRD_CISCO: return LinkType::cisco_hdlc;
+        case ARPHRD_IEEE80211: return LinkType::ieee802_11;
+        case ARPHRD_IEEE80211_PRISM: return LinkType::prism;
+        case ARPHRD_IEEE80211_RADIOTAP: return LinkType::radiotap;
+        default: return std::nullopt;
+    }
 }
 
 unsigned fanout_of(const Interface& interface) {
@@ -80,33 +90,56 @@ unsigned fanout_of(const Interface& interface) {
 
 }  // namespace
 
-PacketTap::PacketTap(Interface& read, Messages& messages) : Tap{read}, messages_{messages} {
-    if (if_nametoindex(interface.name.c_str()) == 0) refuse_unknown_interface(interface.name);
+bool attach_filter(int socket, std::span<const BpfInstruction> program) {
+    return set_program(socket, SOL_SOCKET, SO_ATTACH_FILTER, program);
+}
+
+void Offloads::move_by(std::size_t distance) {
+    for (std::uint16_t* offset : {&header_size, &checksum_start})
+        if (*offset != 0) *offset = static_cast<std::uint16_t>(*offset + distance);
+}
+
+std::optional<JoinedFrame> Offloads::parts_of(Bytes frame, LinkType link) const {
+    if (segmentation == 0) return std::nullopt;
+    return JoinedFrame::of(frame, link,
+                           {joins_udp() ? ip_protocol::udp : ip_protocol::tcp, segment_size,
+                            (flags & needs_checksum) != 0 ? checksum_start : std::size_t{0}});
+}
+
+PacketTap::PacketTap(Interface& read) : Tap{read} {
+    const LinkState state = link_state(interface.name);
+    if (state.index == 0) throw LinkMissing{interface.name};
+    index_ = static_cast<int>(state.index);
     socket_ = Descriptor{socket(AF_PACKET, SOCK_RAW | SOCK_CLOEXEC, 0)};
     if (!socket_ && errno == EPERM) refuse_without_rights(interface.name);
     if (!socket_) fail("open a socket for");
-    index_ = index_of(interface.name);
+    if (!state.is_up) throw LinkMissing{interface.name};
 
-    const auto hardware = ask(socket_.get(), interface.name, SIOCGIFHWADDR);
-    if (!hardware) fail("find the link type of");
-    is_loopback_ = hardware->ifr_hwaddr.sa_family == ARPHRD_LOOPBACK;
-    if (hardware->ifr_hwaddr.sa_family != ARPHRD_ETHER && !is_loopback_) {
-        // This kind of socket takes off whatever link header there is.
-        link_ = LinkType::raw;
+    ifreq request{};
+    interface.name.copy(request.ifr_name, sizeof request.ifr_name - 1);
+    if (ioctl(socket_.get(), SIOCGIFHWADDR, &request) != 0) fail("find the link type of");
+    const std::optional<LinkType> link = link_type_of(request.ifr_hwaddr.sa_family);
+    link_ = link.value_or(LinkType::raw);
+    is_loopback_ = request.ifr_hwaddr.sa_family == ARPHRD_LOOPBACK;
+    is_cooked_ = !link;
+    if (is_cooked_) {
         socket_ = Descriptor{socket(AF_PACKET, SOCK_DGRAM | SOCK_CLOEXEC, 0)};
         if (!socket_) fail("open a socket for");
     }
-    filter_ = interface.filter.empty() ? std::vector(take_all.begin(), take_all.end())
-                                       : PacketFilter::compile_for_socket(interface.filter, link_);
-    set_filter(filter_);  // to learn early if the kernel refuses it
+    if (interface.program.empty()) interface.program = compile_filter();
+    set_filter(interface.program);  // to learn early if the kernel refuses it
     set_filter(take_nothing);
 }
 
-int PacketTap::index_of(const std::string& name) const {
-    const auto answer = ask(socket_.get(), name, SIOCGIFINDEX);
-    if (!answer) refuse_unknown_interface(name);
-    if (!is_up(socket_.get(), name)) refuse_interface_that_is_down(name);
-    return answer->ifr_ifindex;
+std::vector<BpfInstruction> PacketTap::compile_filter() const {
+    if (interface.filter.empty()) return {take_all.begin(), take_all.end()};
+    if (link_ != LinkType::ethernet)
+        return uncut(PacketFilter::compile_for_socket(interface.filter, link_));
+    std::array<char, PCAP_ERRBUF_SIZE> message{};
+    const std::unique_ptr<pcap_t, decltype(&pcap_close)> capture{
+        pcap_open_live(interface.name.c_str(), 0, 0, 1, message.data()), pcap_close};
+    if (!capture) throw Error{"cannot compile the BPF filter: {}", message.data()};
+    return uncut(PacketFilter::compile_for_socket(interface.filter, capture.get()));
 }
 
 void PacketTap::bind_to_interface() {
@@ -135,33 +168,23 @@ std::uint16_t PacketTap::join(std::optional<std::uint16_t> group) {
 }
 
 void PacketTap::set_filter(std::span<const BpfInstruction> program) {
-    if (!set_program(socket_.get(), SOL_SOCKET, SO_ATTACH_FILTER, program))
-        fail("set the BPF filter of");
+    if (!attach_filter(socket_.get(), program)) fail("set the BPF filter of");
 }
 
-void PacketTap::start() { set_filter(filter_); }
+void PacketTap::start() { set_filter(interface.program); }
 
 void PacketTap::seal() { set_filter(take_nothing); }
 
 // The kernel takes the socket off a link that goes down, and puts it back by itself.
-void PacketTap::attend() {
+bool PacketTap::attend() {
     int pending_error = 0;
     socklen_t size = sizeof pending_error;
     getsockopt(socket_.get(), SOL_SOCKET, SO_ERROR, &pending_error, &size);
 
     sockaddr_ll address{};
     size = sizeof address;
-    if (getsockname(socket_.get(), as_socket_address(address), &size) == 0 &&
-        address.sll_ifindex != index_)
-        throw Error{"the interface {} has been removed", interface.name};
-
-    const bool is_down = !is_up(socket_.get(), interface.name);
-    if (interface.is_down.exchange(is_down) == is_down) return;
-    if (is_down) {
-        messages_.warning("{} is down; capture resumes when it is up", interface.name);
-    } else {
-        messages_.notice("{} is up again", interface.name);
-    }
+    return getsockname(socket_.get(), as_socket_address(address), &size) != 0 ||
+           address.sll_ifindex == index_;
 }
 
 // Reading the kernel's counters resets them.
@@ -171,6 +194,8 @@ Tap::Counts PacketTap::counts() {
     if (getsockopt(socket_.get(), SOL_PACKET, PACKET_STATISTICS, &fresh, &size) == 0) {
         counts_.packets += fresh.tp_packets;
         counts_.drops += fresh.tp_drops;
+    } else {
+        ++counts_.failed_readings;
     }
     return counts_;
 }
@@ -182,18 +207,25 @@ std::optional<std::array<char, 4>> PacketTap::stripped_tag(std::uint32_t status,
     return std::bit_cast<std::array<char, 4>>(htonl(type << 16U | control));
 }
 
+Checksums PacketTap::checksums_by(std::uint32_t status) const {
+    return interface.believed((status & TP_STATUS_CSUMNOTREADY) != 0 ? Checksums::unready
+                                                                     : Checksums::final);
+}
+
 void PacketTap::fail(std::string_view action) const {
+    if (errno == ENODEV) throw LinkMissing{interface.name};
     throw Error{"cannot {} {}: {}", action, interface.name, last_error()};
 }
 
 std::vector<std::unique_ptr<Tap>> open_packet_taps(Interface& interface, std::size_t count,
-                                                   bool lends, Messages& messages) {
+                                                   bool lends, Messages& /*messages*/) {
     interface.buffer_size = interface.buffer_size_among(count);
+    interface.program.clear();  // it may have come back with another link type
     std::vector<std::unique_ptr<Tap>> taps;
     for (std::optional<std::uint16_t> group; taps.size() < count;) {
         std::unique_ptr<PacketTap> tap = interface.copy == InterfaceSettings::Copy::none
-                                             ? open_ring_tap(interface, lends, messages)
-                                             : open_bridge_tap(interface, messages);
+                                             ? open_ring_tap(interface, lends)
+                                             : open_bridge_tap(interface);
         if (count > 1) group = tap->join(group);
         taps.push_back(std::move(tap));
     }

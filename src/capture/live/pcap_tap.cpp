@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/wall_clock.h"
 #include "capture/filter.h"
+#include "capture/live/packet_socket.h"
 #include "capture/live/tap.h"
 
 namespace hornbill {
@@ -19,12 +20,12 @@ public:
         if (!handle_) fail(message.data());
         activate(messages);
         if (pcap_setnonblock(handle_.get(), 1, message.data()) != 0) fail(message.data());
-        if (!interface.filter.empty()) set_filter();
 
         const int type = pcap_datalink(handle_.get());
         link_ = type == DLT_RAW ? LinkType::raw : static_cast<LinkType>(type);
         if (first_header(link_) == Header::none)
             fail(fmt::format("its link type {} cannot be decoded", type));
+        if (!interface.filter.empty()) set_filter();
     }
 
     int descriptor() const override { return pcap_get_selectable_fd(handle_.get()); }
@@ -40,10 +41,12 @@ public:
         if (is_dry_) return;
         block_ = &block;
         if (pcap_dispatch(handle_.get(), most_packets, take, reinterpret_cast<u_char*>(this)) < 0)
-            fail(pcap_geterr(handle_.get()));
+            has_failed_ = true;
         settle_packets(block);
         is_dry_ = !block.packets.empty() && block.packets.back().time > sealed_at_;
     }
+
+    bool attend() override { return !has_failed_; }
 
     void seal() override { sealed_at_ = wall_clock(); }
 
@@ -54,6 +57,8 @@ public:
             counts_.drops += now.ps_drop - counted_.ps_drop;
             counts_.interface_drops += now.ps_ifdrop - counted_.ps_ifdrop;
             counted_ = now;
+        } else {
+            ++counts_.failed_readings;
         }
         return counts_;
     }
@@ -66,8 +71,8 @@ private:
         pcap_set_buffer_size(handle, static_cast<int>(interface.buffer_size));
         pcap_set_timeout(handle, static_cast<int>(interface.block_timeout.count()));
         const int status = pcap_activate(handle);
-        if (status == PCAP_ERROR_NO_SUCH_DEVICE) refuse_unknown_interface(interface.name);
-        if (status == PCAP_ERROR_IFACE_NOT_UP) refuse_interface_that_is_down(interface.name);
+        if (status == PCAP_ERROR_NO_SUCH_DEVICE || status == PCAP_ERROR_IFACE_NOT_UP)
+            throw LinkMissing{interface.name};
         if (status == PCAP_ERROR_PERM_DENIED) refuse_without_rights(interface.name);
         const std::string_view detail = pcap_geterr(handle);
         const std::string_view reason = detail.empty() ? pcap_statustostr(status) : detail;
@@ -76,6 +81,17 @@ private:
     }
 
     void set_filter() {
+#ifdef HAVE_LINUX
+        // libpcap would run the filter again on the first block, where `inbound` matches nothing.
+        // A cooked header holds that answer, and only libpcap can fit a program to one.
+        if (link_ != LinkType::linux_cooked && link_ != LinkType::linux_cooked_v2) {
+            if (!attach_filter(descriptor(),
+                               PacketFilter::compile_for_socket(interface.filter, handle_.get())))
+                refuse_filter(interface.filter, last_error());
+            filtered_since_ = wall_clock();
+            return;
+        }
+#endif
         bpf_program program{};
         const bool is_set = pcap_compile(handle_.get(), &program, interface.filter.c_str(), 1,
                                          filter_netmask) == 0 &&
@@ -85,10 +101,13 @@ private:
     }
 
     static void take(u_char* self, const pcap_pkthdr* header, const u_char* bytes) {
-        const PcapTap& tap = *reinterpret_cast<PcapTap*>(self);
-        add_packet(*tap.block_, {as_bytes(bytes, header->caplen)},
-                   Time{Seconds{header->ts.tv_sec} + Microseconds{header->ts.tv_usec}},
-                   header->len - std::min(header->len, header->caplen), tap.link_);
+        PcapTap& tap = *reinterpret_cast<PcapTap*>(self);
+        const Time time{Seconds{header->ts.tv_sec} + Microseconds{header->ts.tv_usec}};
+        if (time < tap.filtered_since_) return;
+        tap.filtered_since_ = {};  // the clock may be set back
+        add_packet(*tap.block_, as_bytes(bytes, header->caplen), time,
+                   header->len - std::min(header->len, header->caplen), tap.link_,
+                   tap.interface.believed(Checksums::maybe_unready));
     }
 
     [[noreturn]] void fail(std::string_view reason) const {
@@ -98,8 +117,8 @@ private:
     std::unique_ptr<pcap_t, decltype(&pcap_close)> handle_{nullptr, pcap_close};
     LinkType link_ = LinkType::ethernet;
     Block* block_ = nullptr;
-    Time sealed_at_ = Time::max();
-    bool is_dry_ = false;
+    Time filtered_since_, sealed_at_ = Time::max();
+    bool is_dry_ = false, has_failed_ = false;
     pcap_stat counted_{};
     Counts counts_;
 };

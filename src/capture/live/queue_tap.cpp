@@ -16,12 +16,22 @@
 #include "base/text.h"
 #include "base/wall_clock.h"
 #include "capture/live/mailbox.h"
+#include "decode/decoder.h"
 
 namespace hornbill {
 namespace {
 
 constexpr std::uint32_t with_bits(std::uint32_t mark, std::uint32_t bits, std::uint32_t mask) {
     return (mark & ~mask) | (bits & mask);
+}
+
+constexpr std::uint32_t to_queue(std::uint16_t number) {
+    return std::uint32_t{number} << 16U | NF_QUEUE;
+}
+
+bool is_plain_tcp(Bytes datagram) {
+    const Layer wire{.bytes = datagram, .link = LinkType::raw};
+    return decode_outside_of_tunnels(wire).is_tcp();
 }
 
 struct Ticket {
@@ -37,15 +47,17 @@ struct Decision {
 
 class QueueTap final : public Tap {
 public:
-    QueueTap(Interface& queue, const QueueSettings& settings)
+    QueueTap(Interface& queue, Messages& messages)
         : Tap{queue},
-          settings_{settings},
+          settings_{queue.queue},
+          messages_{messages},
           number_{parse_integer<std::uint16_t>(interface.name).value()},
           socket_{mnl_socket_open2(NETLINK_NETFILTER, SOCK_CLOEXEC), mnl_socket_close} {
         if (!socket_ || mnl_socket_bind(socket_.get(), 0, MNL_SOCKET_AUTOPID) != 0) fail("open");
         Mailbox::enlarge_buffer(descriptor(), interface.buffer_size);
         set_option(descriptor(), SOL_NETLINK, NETLINK_NO_ENOBUFS, 1);
         bind_queue();
+        drop_table_.open("/proc/net/netfilter/nfnetlink_queue");
         // While the rules are compiled, packets wait; or with fail-open they pass.
         if (!settings_.fail_open) set_length(settings_.length);
     }
@@ -55,15 +67,12 @@ public:
     void start() override { set_length(settings_.length); }
 
     void receive(Block& block) override {
-        const int count = mailbox_.collect(descriptor());
-        if (count < 0 && errno != EAGAIN && errno != ENOBUFS) fail("read");
-        const Time now = wall_clock();
-        for (int index = 0; index < count; ++index) {
-            const Bytes datagram = mailbox_.message(static_cast<std::size_t>(index));
-            auto left = static_cast<int>(datagram.size());
-            for (const auto* message = reinterpret_cast<const nlmsghdr*>(datagram.data());
-                 mnl_nlmsg_ok(message, left); message = mnl_nlmsg_next(message, &left))
-                take(*message, now, block);
+        collect(block);
+        while (!to_be_split_.empty()) {
+            while (collect(block)) {
+            }
+            have_kernel_split();
+            if (block.packets.empty()) collect(block);
         }
         settle_packets(block);
         counts_.packets += block.packets.size();
@@ -108,18 +117,61 @@ public:
 
     Counts counts() override {
         if (!is_sealed_) count_drops();
-        return {.packets = counts_.packets + counts_.drops, .drops = counts_.drops};
+        Counts all = counts_;
+        all.packets += all.drops;
+        return all;
     }
 
 private:
     void count_drops() {
-        std::ifstream table{"/proc/net/netfilter/nfnetlink_queue"};
-        for (std::array<std::uint64_t, 9> row{}; table;) {
-            for (std::uint64_t& cell : row) table >> cell;
+        drop_table_.clear();
+        drop_table_.seekg(0);
+        for (std::array<std::uint64_t, 9> row{}; drop_table_;) {
+            for (std::uint64_t& cell : row) drop_table_ >> cell;
+            if (!drop_table_ || row[0] != number_) continue;
             // Those for which the queue had no room, and those for which the socket had none.
-            if (table && row[0] == number_) counts_.drops = row[5] + row[6];
+            counts_.drops = row[5] + row[6];
+            return;
         }
+        ++counts_.failed_readings;
     }
+
+    // Returns whether anything had arrived.
+    bool collect(Block& block) {
+        const int count = mailbox_.collect(descriptor());
+        if (count < 0 && errno != EAGAIN && errno != ENOBUFS) fail("read");
+        if (count <= 0) return false;
+        const Time now = wall_clock();
+        for (int index = 0; index < count; ++index) {
+            const Bytes datagram = mailbox_.message(static_cast<std::size_t>(index));
+            auto left = static_cast<int>(datagram.size());
+            for (const auto* message = reinterpret_cast<const nlmsghdr*>(datagram.data());
+                 mnl_nlmsg_ok(message, left); message = mnl_nlmsg_next(message, &left))
+                take(*message, now, block);
+        }
+        return true;
+    }
+
+    // Joined TCP is many times cheaper than its segments. But a queue does not say where joined
+    // datagrams end, and copies only 64 KiB of a frame. So at the first such frame the kernel is
+    // told to split all, and that frame and those behind it go through the queue again.
+    void have_kernel_split() {
+        if (!std::exchange(kernel_splits_, true))
+            messages_.info("queue {} has joined UDP or BIG TCP, so the kernel splits its frames",
+                           number_);
+        configure([&](nlmsghdr* message) {
+            mnl_attr_put_u32(message, NFQA_CFG_FLAGS, 0);
+            mnl_attr_put_u32(message, NFQA_CFG_MASK, htonl(NFQA_CFG_F_GSO));
+            nfq_nlmsg_cfg_put_qmaxlen(message, settings_.length);
+        });
+        for (const std::uint32_t id : std::exchange(to_be_split_, {}))
+            send(NFQNL_MSG_VERDICT, "give verdicts to", [&](nlmsghdr* message) {
+                nfq_nlmsg_verdict_put(message, static_cast<int>(id),
+                                      static_cast<int>(to_queue(number_)));
+            });
+        if (is_sealed_) set_length(0);
+    }
+
     void send_verdicts() {
         if (mnl_socket_sendto(socket_.get(), verdicts_.view().data(), verdicts_.size()) < 0)
             fail("give verdicts to");
@@ -133,11 +185,16 @@ private:
     }
 
     template <typename Fill>
-    void configure(Fill fill) {
+    void send(int type, std::string_view action, Fill fill) {
         ByteBuffer buffer;
-        nlmsghdr* message = begin(buffer, NFQNL_MSG_CONFIG);
+        nlmsghdr* message = begin(buffer, type);
         fill(message);
-        if (mnl_socket_sendto(socket_.get(), message, message->nlmsg_len) < 0) fail("set up");
+        if (mnl_socket_sendto(socket_.get(), message, message->nlmsg_len) < 0) fail(action);
+    }
+
+    template <typename Fill>
+    void configure(Fill fill) {
+        send(NFQNL_MSG_CONFIG, "set up", fill);
     }
 
     void set_length(std::uint32_t length) {
@@ -168,7 +225,7 @@ private:
     }
 
     // Other messages are complaints of verdicts on packets whose link has gone down meanwhile.
-    static void take(const nlmsghdr& message, Time now, Block& block) {
+    void take(const nlmsghdr& message, Time now, Block& block) {
         std::array<nlattr*, NFQA_MAX + 1> attributes{};
         if (message.nlmsg_type != (NFNL_SUBSYS_QUEUE << 8U | NFQNL_MSG_PACKET) ||
             nfq_nlmsg_parse(&message, attributes.data()) < 0 ||
@@ -182,8 +239,16 @@ private:
         const auto number_of = [&](std::size_t type) { return Cursor{bytes_of(type)}.be32(); };
         const Bytes packet = bytes_of(NFQA_PAYLOAD);
         const std::size_t whole = std::max<std::size_t>(number_of(NFQA_CAP_LEN), packet.size());
-        add_packet(block, {packet}, now, whole - packet.size(), LinkType::raw);
-        add_envelope(block, Ticket{number_of(NFQA_PACKET_HDR), number_of(NFQA_MARK)});
+        const std::uint32_t id = number_of(NFQA_PACKET_HDR);
+        const std::uint32_t notes = number_of(NFQA_SKB_INFO);
+        if (!to_be_split_.empty() ||
+            ((notes & NFQA_SKB_GSO) != 0 && (whole > packet.size() || !is_plain_tcp(packet)))) {
+            to_be_split_.push_back(id);
+            return;
+        }
+        add_packet(block, packet, now, whole - packet.size(), LinkType::raw,
+                   (notes & NFQA_SKB_CSUMNOTREADY) != 0 ? Checksums::unready : Checksums::final);
+        add_envelope(block, Ticket{id, number_of(NFQA_MARK)});
     }
 
     Decision decide(const Block& block, std::size_t index) const {
@@ -197,8 +262,7 @@ private:
         if (settings_.mode == repeat)
             return {NF_REPEAT, with_bits(mark, settings_.repeat_mark, settings_.repeat_mask),
                     bytes};
-        if (settings_.mode == route)
-            return {std::uint32_t{settings_.next_queue} << 16U | NF_QUEUE, mark, bytes};
+        if (settings_.mode == route) return {to_queue(settings_.next_queue), mark, bytes};
         return {NF_ACCEPT, mark, bytes};
     }
 
@@ -207,12 +271,16 @@ private:
     }
 
     QueueSettings settings_;
+    Messages& messages_;
     std::uint16_t number_;
     std::unique_ptr<mnl_socket, decltype(&mnl_socket_close)> socket_;
-    Mailbox mailbox_;
+    // Only root may open it. It is there once the queue is bound, which loads its module.
+    std::ifstream drop_table_;
+    Mailbox mailbox_{std::size_t{68} << 10U};
+    std::vector<std::uint32_t> to_be_split_;  // their ids
     ByteBuffer verdicts_;
     Counts counts_;
-    bool is_sealed_ = false;
+    bool is_sealed_ = false, kernel_splits_ = false;
 };
 
 }  // namespace
@@ -256,10 +324,10 @@ void configure_queue(InterfaceSettings& interface, const Setting& config) {
 }
 
 CaptureMethod::Taps open_queue_tap([[maybe_unused]] Interface& queue, std::size_t /*count*/,
-                                   bool /*lends*/, Messages& /*messages*/) {
+                                   bool /*lends*/, [[maybe_unused]] Messages& messages) {
 #ifdef HAVE_NFQUEUE
     CaptureMethod::Taps taps;
-    taps.push_back(std::make_unique<QueueTap>(queue, queue.queue));
+    taps.push_back(std::make_unique<QueueTap>(queue, messages));
     return taps;
 #else
     throw Error{"this build has no NFQUEUE, which needs Linux, libnetfilter_queue and libmnl"};

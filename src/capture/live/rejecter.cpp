@@ -2,6 +2,7 @@
 
 #include <libnet.h>
 
+#include <algorithm>
 #include <array>
 
 #include "base/error.h"
@@ -13,10 +14,11 @@ namespace {
 
 constexpr std::uint8_t hop_limit = 64;
 
-libnet_t* open_context(int type, const char* device = nullptr) {
+// Null on failure, unless it `is_needed`.
+libnet_t* open_context(int type, const char* device = nullptr, bool is_needed = false) {
     std::array<char, LIBNET_ERRBUF_SIZE> message{};
     libnet_t* context = libnet_init(type, device, message.data());
-    if (context == nullptr && device != nullptr)
+    if (context == nullptr && is_needed)
         throw Error{"cannot open {} to send rejections: {}", device, trim(message.data())};
     return context;
 }
@@ -112,13 +114,17 @@ void build_ethernet(libnet_t* context, const Packet& packet, bool to_source) {
 Rejecter::Rejecter(const LiveSettings& settings, const std::string& device)
     : routed_v4_{open_context(LIBNET_RAW4), libnet_destroy},
       routed_v6_{open_context(LIBNET_RAW6), libnet_destroy} {
+    // An interface that is read or copied to is waited for.
+    const bool is_needed = !device.empty() && std::ranges::count(settings.interfaces, device,
+                                                                 &InterfaceSettings::name) == 0;
     for (const InterfaceSettings& interface : settings.interfaces) {
         Devices devices{device, device};
         if (device.empty() && !interface.copy_to.empty())
             devices = {interface.name, interface.copy_to};
         for (const std::string& name : {devices.to_source, devices.to_destination})
             if (!name.empty() && !links_.contains(name))
-                links_.try_emplace(name, open_context(LIBNET_LINK, name.c_str()), libnet_destroy);
+                links_.try_emplace(name, open_context(LIBNET_LINK, name.c_str(), is_needed),
+                                   libnet_destroy);
         devices_[interface.name] = std::move(devices);
     }
 }
@@ -139,6 +145,8 @@ bool Rejecter::reject(const Packet& packet, const Verdict& verdict, const std::s
 bool Rejecter::answer(const Packet& packet, bool to_source, bool was_dropped,
                       const std::string& device) {
     const bool is_routed = device.empty() || packet.ethernet.empty();
+    if (!is_routed && !links_.at(device))
+        links_.at(device).reset(open_context(LIBNET_LINK, device.c_str()));
     const Context& routed = packet.ip_version() == 4 ? routed_v4_ : routed_v6_;
     libnet_t* context = (is_routed ? routed : links_.at(device)).get();
     if (context == nullptr) return false;

@@ -19,7 +19,7 @@ class Rejecter {
 public:
     // Opens its sockets, and so comes before privileges are dropped. Answers leave through `device`
     // if one is named, in copy mode through the bridged interfaces, and otherwise by the routing
-    // table. Throws an Error if it cannot open a device.
+    // table. Throws an Error if it cannot open a `device` that is not also read.
     Rejecter(const LiveSettings& settings, const std::string& device);
 
     // Returns false if an answer was due and could not be sent.

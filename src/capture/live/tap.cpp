@@ -1,25 +1,30 @@
 #include "capture/live/tap.h"
 
-#include <fmt/format.h>
 #include <net/if.h>
+#include <sys/ioctl.h>
 
-#include <span>
-
-#include "base/error.h"
+#include "base/descriptor.h"
 
 namespace hornbill {
 
-void refuse_unknown_interface(const std::string& name) {
-    const std::unique_ptr<struct if_nameindex[], decltype(&if_freenameindex)> known{
-        if_nameindex(), if_freenameindex};
-    std::vector<std::string_view> names;
-    for (std::size_t i = 0; known && known[i].if_name != nullptr; ++i)
-        names.emplace_back(known[i].if_name);
-    throw Error{"there is no interface {}; this machine has: {}", name, fmt::join(names, ", ")};
+Tap::Counts& Tap::Counts::operator+=(const Counts& more) {
+    packets += more.packets;
+    drops += more.drops;
+    interface_drops += more.interface_drops;
+    errors += more.errors;
+    send_errors += more.send_errors;
+    failed_readings += more.failed_readings;
+    missing_interfaces += more.missing_interfaces;
+    return *this;
 }
 
-void refuse_interface_that_is_down(const std::string& name) {
-    throw Error{"the interface {0} is down; bring it up first, as with `ip link set {0} up`", name};
+LinkState link_state(const std::string& name) {
+    ifreq request{};
+    if (name.size() >= sizeof request.ifr_name) return {};
+    name.copy(request.ifr_name, name.size());
+    const Descriptor asker{socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0)};
+    return {if_nametoindex(name.c_str()),
+            ioctl(asker.get(), SIOCGIFFLAGS, &request) == 0 && (request.ifr_flags & IFF_UP) != 0};
 }
 
 void refuse_without_rights(const std::string& name) {

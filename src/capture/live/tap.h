@@ -3,18 +3,26 @@
 #include <atomic>
 #include <memory>
 
+#include "base/error.h"
 #include "base/messages.h"
+#include "capture/filter.h"
 #include "capture/live/live_settings.h"
 #include "capture/source.h"
 
 namespace hornbill {
 
+// With the kernel's notes on it: Linux's GSO_MAX_SIZE, less the room that TCP leaves for headers.
+inline constexpr std::size_t largest_frame = std::size_t{512} << 10U;
+
 // An interface or a queue that is being read, by one tap or by several.
 struct Interface : InterfaceSettings {
+    enum class Status : std::uint8_t { up, down, absent };
+
     explicit Interface(const InterfaceSettings& settings) : InterfaceSettings{settings} {}
 
     std::atomic<std::uint64_t> packets{0}, drops{0};  // as of the latest report of counters
-    std::atomic<bool> is_down{false};
+    std::atomic<Status> status{Status::up};
+    std::vector<BpfInstruction> program;  // its filter, compiled once for all sockets of AF_PACKET
 };
 
 // One socket that packets come from. The reader's thread makes all calls but `finish` and `close`.
@@ -23,6 +31,10 @@ public:
     struct Counts {
         std::uint64_t packets = 0;  // with those that were dropped
         std::uint64_t drops = 0, interface_drops = 0, errors = 0, send_errors = 0;
+        std::uint64_t failed_readings = 0;  // of `drops`
+        std::uint64_t missing_interfaces = 0;
+
+        Counts& operator+=(const Counts& more);
     };
 
     explicit Tap(Interface& read) : interface{read} {}
@@ -30,7 +42,8 @@ public:
     Tap& operator=(const Tap&) = delete;
     virtual ~Tap() = default;
 
-    // Readable when there is something to receive.
+    // Readable when there is something to receive. It may change, and is negative while the tap
+    // waits for its interface.
     virtual int descriptor() const = 0;
 
     // The engine is ready. What came earlier need not be received, and its loss is not counted.
@@ -39,9 +52,9 @@ public:
     virtual void receive(Block& block) = 0;
     // For each block that it has filled, in their order, once the packets have their fates.
     virtual void finish(const Block& /*block*/) {}
-    // About once a second, and when the descriptor shows an error. Throws an Error if the
-    // interface has gone for good.
-    virtual void attend() {}
+    // Once a second or more, and when the descriptor shows an error. Returns false if the tap is of
+    // no more use, since its interface has gone.
+    virtual bool attend() { return true; }
     // Takes no more packets, so that `receive` runs dry.
     virtual void seal() = 0;
     // After the last block is finished.
@@ -54,13 +67,11 @@ public:
 };
 
 // For a tap that copies packets into the block's storage, which may move until `settle_packets`.
-inline void add_packet(Block& block, std::initializer_list<Bytes> parts, Time time,
-                       std::size_t bytes_cut, LinkType link) {
-    const std::size_t start = block.storage.size();
-    for (const Bytes part : parts) block.storage.append(part);
-    const Bytes bytes = after(block.storage.view(), start);
-    block.packets.push_back(
-        {bytes, time, static_cast<std::uint32_t>(bytes.size() + bytes_cut), link});
+inline void add_packet(Block& block, Bytes bytes, Time time, std::size_t bytes_cut, LinkType link,
+                       Checksums checksums) {
+    block.storage.append(bytes);
+    block.packets.push_back({bytes, time, static_cast<std::uint32_t>(bytes.size() + bytes_cut),
+                             link, Fate::pass, checksums});
 }
 
 inline void settle_packets(Block& block) {
@@ -86,8 +97,18 @@ Envelope envelope_of(const Block& block, std::size_t packet) {
 CaptureMethod::Taps open_packet_taps(Interface& interface, std::size_t count, bool lends,
                                      Messages& messages);
 
-[[noreturn]] void refuse_unknown_interface(const std::string& name);
-[[noreturn]] void refuse_interface_that_is_down(const std::string& name);
+struct LinkState {
+    unsigned index = 0;  // or there is no such interface
+    bool is_up = false;
+};
+LinkState link_state(const std::string& name);
+
+// The interface that was to be opened is down or absent.
+class LinkMissing : public Error {
+public:
+    explicit LinkMissing(const std::string& name) : Error{"{} is down or absent", name} {}
+};
+
 [[noreturn]] void refuse_without_rights(const std::string& name);
 
 }  // namespace hornbill
