@@ -320,6 +320,8 @@ inline constexpr auto counter_table = [] {
         {"unseen.outside_external_net", sum, "flows had neither end in EXTERNAL_NET"},
         {"unseen.large_files_in_ranges", sum,
          "flows had ranges of files over http.byterange.memcap, which were inspected one by one"},
+        {"unseen.late_ranges", sum, "large files were not joined, as a small range came last",
+         "their ranges were inspected one by one"},
         {"unseen.outer_flows", sum, "flows were of tunnels, and count for neither network"},
     });
 }();

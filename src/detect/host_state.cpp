@@ -49,7 +49,7 @@ SharedState::SharedState(std::size_t memory, std::size_t workers)
 
 TallyTable& HostState::table_for(Tracked tracked) {
     wait_for_turn();
-    return tracked == Tracked::pair ? shared_.pairs : shared_.hosts;
+    return shared_.table_for(tracked);
 }
 
 Tally* HostState::find(std::uint64_t owner, Tracked tracked, const Endpoints& ends) {
@@ -71,6 +71,7 @@ Tally& HostState::keep(std::uint64_t owner, Tracked tracked, const Packet& packe
 
 void HostState::report(Stats& stats) const {
     if (worker_ != 0) return;
+    stats.add("unseen.state_memcap", shared_.forgotten_bits);
     stats.add("ippair.memuse", shared_.pairs.memory_held());
     stats.add("host.memuse", shared_.hosts.memory_held());
 }
@@ -85,9 +86,17 @@ bool HostState::holds(const HostBit& bit, const Packet& packet) {
 void HostState::apply(const HostBit& bit, const Packet& packet) {
     using enum HostBit::Command;
     if (bit.command == is_set || bit.command == is_not_set) return;
-    Tally& tally = keep(owner_of(bit), bit.tracked, packet, bit.lifetime);
-    const bool on = bit.command == set || (bit.command == toggle && packet.time() >= tally.until);
-    tally.until = on ? packet.time() + bit.lifetime : Time{};
+    const auto change = [&shared = shared_, bit, now = packet.time(),
+                         wanted = lease(owner_of(bit), bit.tracked, packet, bit.lifetime)] {
+        Tally* tally = shared.table_for(bit.tracked).keep(wanted);
+        if (tally == nullptr) {
+            ++shared.forgotten_bits;
+            return;
+        }
+        const bool on = bit.command == set || (bit.command == toggle && now >= tally->until);
+        tally->until = on ? now + bit.lifetime : Time{};
+    };
+    shared_.gate.defer(worker_, change);
 }
 
 }  // namespace hornbill

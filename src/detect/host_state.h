@@ -89,9 +89,12 @@ private:
 struct SharedState {
     SharedState(std::size_t memory, std::size_t workers);
 
+    TallyTable& table_for(Tracked tracked) { return tracked == Tracked::pair ? pairs : hosts; }
+
     Gate gate;
     std::size_t memcap;
     TallyTable hosts, pairs;  // apart, so that a scan of many pairs leaves room for hosts
+    std::atomic<std::uint64_t> forgotten_bits = 0;
     RangeTable ranges;
     AnnouncementTable announcements;
     TallyTable vouchers{memcap};  // the pairs of hosts that may await a connection on any port

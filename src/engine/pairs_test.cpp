@@ -3,6 +3,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include "protocol/range_table.h"
 #include "testing/engine_rig.h"
 
 namespace hornbill::pairs {
@@ -205,6 +206,27 @@ TEST(Ranges, AreJoinedAcrossConnections) {
         EXPECT_EQ(result.stats.named("unseen.http.ranges"), row.losses);
         EXPECT_EQ(result.stats.named("unseen.large_files_in_ranges"), row.too_large);
     }
+}
+
+TEST(Ranges, OfALargeFileWaitOnlyIfTheyAreLikelyToBeItsLast) {
+    constexpr std::size_t parts = 17, part = 1U << 20U;
+    const auto fetch = [](std::size_t last, const Tick& tick) {
+        RangeTable table;
+        Transaction transaction{*std::pmr::new_delete_resource()};
+        const FileRange::Terms terms{{.memcap = 100 * part, .timeout = Seconds{60}}, {}, nullptr};
+        std::size_t turns = 0;
+        for (std::size_t count = 1; count <= parts; ++count) {
+            FileRange range{&terms, 0, {}, {}, (last + count) % parts * part, parts * part, {}};
+            range.content.assign(string(part, 'x'));
+            const RangeTable::Entry entry{range, tick.time, tick};
+            if (entry.is_likely_last()) ++turns;
+            table.add(entry, entry.is_likely_last() ? &transaction : nullptr);
+        }
+        return std::tuple{turns, transaction.files.size(), table.lost_files()};
+    };
+    EXPECT_EQ(fetch(16, {}), std::tuple(5, 1, 0));
+    EXPECT_EQ(fetch(12, {}), std::tuple(5, 1, 0));
+    EXPECT_EQ(fetch(11, {}), std::tuple(5, 0, 1));
 }
 
 TEST(Ranges, AreForgottenInTheEnd) {

@@ -30,7 +30,7 @@ void Gate::wait_for_turn(std::size_t worker) {
     Seat& own = seats_[worker];
     if (seats_.size() == 1 || std::exchange(own.has_turn, true)) return;
     if (!is_ordered_) return mutex_.lock();
-    const Position position{own.serial.value(), own.flow.load(std::memory_order_relaxed)};
+    const Position position = position_of(own);
     trace(own, position);
     own.serial.reach(position.serial);
     for (std::size_t index = 0; index < seats_.size(); ++index) {
@@ -39,13 +39,37 @@ void Gate::wait_for_turn(std::size_t worker) {
         Position wanted{position.serial, position.flow + 1};
         if (!own.horizons.empty()) wanted = std::min(wanted, {own.horizons[index], 0});
         // A `flow` that is newer than the serial read before it belongs to a later position anyway.
-        other.serial.wait_until(wanted.serial, [&] {
-            return Position{other.serial.value(), other.flow.load(std::memory_order_acquire)} >=
-                   wanted;
-        });
+        other.serial.wait_until(wanted.serial, [&] { return position_of(other) >= wanted; });
         if (own.trace != nullptr) own.trace->note_wait(&other, {wanted.serial, wanted.flow});
     }
     if (own.trace != nullptr) own.trace->resume();
+    make_changes_up_to(position);
+}
+
+void Gate::defer(std::size_t worker, std::function<void()> change, std::size_t bytes) {
+    constexpr std::size_t most_bytes = std::size_t{16} << 20U, bytes_of_any = 512;
+    if (is_ordered_ && seats_.size() > 1 && !seats_[worker].has_turn) {
+        bytes += bytes_of_any;
+        const std::scoped_lock lock{mutex_};
+        if (bytes_in_changes_ + bytes <= most_bytes) {
+            changes_.emplace(position_of(seats_[worker]), Change{std::move(change), bytes});
+            bytes_in_changes_ += bytes;
+            return;
+        }
+    }
+    wait_for_turn(worker);
+    change();
+}
+
+void Gate::make_changes_up_to(Position position) {
+    std::unique_lock lock{mutex_};
+    while (!changes_.empty() && changes_.begin()->first <= position) {
+        const Change change = std::move(changes_.extract(changes_.begin()).mapped());
+        bytes_in_changes_ -= change.bytes;
+        lock.unlock();
+        change.make();
+        lock.lock();
+    }
 }
 
 void Gate::end_turn(Seat& seat, Position next) {

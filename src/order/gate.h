@@ -3,6 +3,8 @@
 #include <atomic>
 #include <compare>
 #include <cstdint>
+#include <functional>
+#include <map>
 #include <mutex>
 #include <span>
 #include <vector>
@@ -50,6 +52,10 @@ public:
 
     // On return the shared state is the worker's alone, until it moves.
     void wait_for_turn(std::size_t worker);
+    // For a change of whose outcome the worker needs to know nothing. It does not wait: whoever
+    // next has a turn at a later position makes the change first. `bytes` is the memory that it
+    // holds.
+    void defer(std::size_t worker, std::function<void()> change, std::size_t bytes = 0);
 
 private:
     struct Seat {
@@ -60,10 +66,21 @@ private:
         Trace* trace = nullptr;
     };
 
+    struct Change {
+        std::function<void()> make;
+        std::size_t bytes;
+    };
+
+    static Position position_of(const Seat& seat) {
+        return {seat.serial.value(), seat.flow.load(std::memory_order_acquire)};
+    }
+    void make_changes_up_to(Position position);
     void end_turn(Seat& seat, Position next);
     static void trace(Seat& seat, Position position);
 
-    std::mutex mutex_;  // only without order
+    std::mutex mutex_;  // for the changes; without order, for a turn
+    std::multimap<Position, Change> changes_;
+    std::size_t bytes_in_changes_ = 0;
     std::vector<Seat> seats_;
     bool is_ordered_ = true;
 };

@@ -35,31 +35,52 @@ void RangeTable::Whole::write_to(File& file) const {
     file.close();
 }
 
-void RangeTable::add(const FileRange& range, Transaction& transaction, Time now, const Tick& tick) {
-    const FileRange::Terms& terms = *range.terms;
+RangeTable::Entry::Entry(const FileRange& range, Time now, const Tick& latest_tick)
+    : terms{*range.terms},
+      key{range.host.view(), range.name.view()},
+      offset{range.offset},
+      file_size{range.file_size},
+      content{range.content.view()},
+      began{range.began},
+      ended{now},
+      tick{latest_tick} {}
+
+bool RangeTable::Entry::is_likely_last() const {
+    constexpr std::uint64_t small_file = std::uint64_t{16} << 20U;
+    return file_size <= small_file || content.size() >= file_size / 16 ||
+           offset + content.size() > file_size / 4 * 3;
+}
+
+void RangeTable::add(const Entry& range, Transaction* transaction) {
+    const FileRange::Terms& terms = range.terms;
+    const Tick& tick = range.tick;
+    const auto lose_a_file = [&] {
+        if (transaction != nullptr) return transaction->hit(*terms.loss);
+        ++lost_files_;
+    };
     for (Wholes* wholes : {&intact_, &stripped_})
         while (wholes->size() > 0 && wholes->begin()->second.kept_until < tick.elapsed)
             take_oldest(*wholes);
 
-    const Key key{range.host.view(), range.name.view()};
+    const Key& key = range.key;
     Whole whole = take(key).value_or(Whole{});
     if (range.began > whole.awaited_until) whole = {};
     whole.size = std::max(whole.size, range.file_size);
-    whole.awaited_until = now + terms.limits.timeout;
+    whole.awaited_until = range.ended + terms.limits.timeout;
     whole.kept_until = tick.stamp() + terms.limits.timeout + slowest_range;
-    whole.add(range.offset, range.content.view());
+    whole.add(range.offset, range.content);
     if (whole.front < whole.size) {
         put(key, std::move(whole));
-    } else if (whole.has_lost_bytes) {
-        transaction.hit(*terms.loss);
+    } else if (whole.has_lost_bytes || transaction == nullptr) {
+        lose_a_file();
     } else {
-        whole.write_to(transaction.open_file(Direction::to_client, key.second, terms.file));
+        whole.write_to(transaction->open_file(Direction::to_client, key.second, terms.file));
     }
 
     while (held_ > terms.limits.memcap) strip_oldest();
     while (overhead_ > most_range_overhead) {
         take_oldest(stripped_.size() > 0 ? stripped_ : intact_);
-        transaction.hit(*terms.loss);
+        lose_a_file();
     }
     memory_held_.store(held_ + overhead_, std::memory_order_relaxed);
 }

@@ -17,11 +17,27 @@ namespace hornbill {
 // other ranges do come.
 class RangeTable {
 public:
-    // The range has ended at `now`. If it completes its file, the transaction gets that as a
-    // further one.
-    void add(const FileRange& range, Transaction& transaction, Time now, const Tick& tick);
+    // A range that has ended, in memory of its own.
+    struct Entry {
+        Entry(const FileRange& range, Time now, const Tick& latest_tick);
+
+        // False for the samples that a player takes of a video, which so need not wait to be added.
+        bool is_likely_last() const;
+
+        FileRange::Terms terms;
+        std::pair<std::string, std::string> key;
+        std::uint64_t offset, file_size;
+        std::string content;
+        Time began, ended;
+        Tick tick;
+    };
+
+    // If it completes its file, the transaction gets that as a further one. Without a transaction,
+    // such a file is lost.
+    void add(const Entry& range, Transaction* transaction);
     // For any thread.
     std::size_t memory_held() const { return memory_held_.load(std::memory_order_relaxed); }
+    std::uint64_t lost_files() const { return lost_files_; }
 
 private:
     using Key = std::pair<std::string, std::string>;
@@ -53,7 +69,7 @@ private:
     Wholes intact_{*std::pmr::new_delete_resource(), SIZE_MAX};
     Wholes stripped_{*std::pmr::new_delete_resource(), SIZE_MAX};
     std::size_t held_ = 0, overhead_ = 0;
-    std::atomic<std::size_t> memory_held_ = 0;
+    std::atomic<std::size_t> memory_held_ = 0, lost_files_ = 0;
 };
 
 }  // namespace hornbill

@@ -64,6 +64,7 @@ void AppLayer::report(Stats& stats) const {
     };
     stats.add("http.memuse", held_by("http"));
     stats.add("http.byterange.memuse", worker_ == 0 ? shared_.ranges.memory_held() : 0);
+    stats.add("unseen.late_ranges", worker_ == 0 ? shared_.ranges.lost_files() : 0);
     stats.add("ftp.memuse", held_by("ftp") + held_by("ftp-data"));
     stats.add("app_layer.expectations", worker_ == 0 ? shared_.announcements.size() : 0);
 

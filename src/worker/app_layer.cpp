@@ -125,10 +125,20 @@ void AppLayer::carry_out_requests(TrackedFlow& flow) {
 void AppLayer::join_ranges(ParserState& parser_state) {
     Conversation& conversation = parser_state.conversation;
     const MemoryMeter meter{memory_, parser_state.held};
-    shared_.gate.wait_for_turn(worker_);
-    for (const FileRange& range : conversation.requests.join)
-        if (auto* transaction = conversation.find<Transaction>(range.transaction))
-            shared_.ranges.add(range, *transaction, conversation.now, now_);
+    for (const FileRange& range : conversation.requests.join) {
+        auto* transaction = conversation.find<Transaction>(range.transaction);
+        if (transaction == nullptr) continue;
+        RangeTable::Entry entry{range, conversation.now, now_};
+        if (entry.is_likely_last()) {
+            shared_.gate.wait_for_turn(worker_);
+            shared_.ranges.add(entry, transaction);
+        } else {
+            auto add = [&table = shared_.ranges, own = std::move(entry)] {
+                table.add(own, nullptr);
+            };
+            shared_.gate.defer(worker_, std::move(add), range.content.size());
+        }
+    }
     conversation.requests.join.clear();
 }
 

@@ -159,6 +159,10 @@ void Worker::trim(TrackedFlow& flow) const {
 void Worker::close_flows(const Batch::TickItem& closing) {
     flows_.list_all(ending_);
     end_listed_flows(closing);
+    // The last counters must have what deferred changes have come to.
+    if (index_ != 0) return;
+    gate_.move(index_, {closing.serial + 1});
+    gate_.wait_for_turn(index_);
 }
 
 void Worker::end_listed_flows(const Batch::TickItem& item) {

@@ -11,6 +11,7 @@
 #include <filesystem>
 #include <future>
 #include <random>
+#include <ranges>
 
 #include "base/error.h"
 #include "base/file.h"
@@ -168,6 +169,37 @@ protected:
         source->note_success();
         return records;
     }
+    // As three readers would, which finish out of turn, beside a thread that reads ahead.
+    Records read_together(const FileSourceOptions& options,
+                          const std::function<void()>& meanwhile = {}) {
+        warnings.clear();
+        const std::unique_ptr<Source> source = open_file_source(options, messages);
+        source->set_pace({.readers = 3, .idle_threads = 2});
+        Records records;
+        std::array<Block, 3> blocks;
+        from_stretches = pieces_ahead = 0;
+        for (bool goes_on = true; goes_on;) {
+            for (Block& block : blocks) {
+                block.stretch.reset();
+                block.packets.clear();
+                goes_on = goes_on && source->fill(block);
+            }
+            for (Block& block : blocks | std::views::reverse)
+                if (block.stretch) source->load(block);
+            for (Block& block : blocks) {
+                if (block.stretch) source->confirm(block);
+                if (block.stretch) from_stretches += block.packets.size();
+                for (const CapturedPacket& packet : block.packets)
+                    records.push_back({std::string{packet.bytes},
+                                       packet.time.time_since_epoch().count(), packet.wire_size,
+                                       packet.link});
+            }
+            if (source->read_ahead()) ++pieces_ahead;
+            if (meanwhile) meanwhile();
+        }
+        source->note_success();
+        return records;
+    }
     // The first packets that a watch gives.
     static std::string next_packets(Source& source) {
         Block block;
@@ -179,9 +211,83 @@ protected:
     std::string directory = testing::TempDir() + "capture-XXXXXX";
     Messages messages;
     std::vector<std::string> warnings;
+    std::size_t from_stretches = 0, pieces_ahead = 0;
     std::mt19937 random{1};  // NOLINT(cert-msc51-cpp)
     const Format little{false}, big{true};
 };
+
+// About 3 MB, a packet each millisecond.
+Records steady_records(const std::string& filling = "x", std::size_t count = 4000) {
+    Records records;
+    for (std::size_t i = 0; i < count; ++i) {
+        std::string bytes = build::be32(i) + std::string(8, 'e') + (i % 3 == 0 ? "\x08\6" : "ee");
+        while (bytes.size() < 100 + (i * 37 % 1300)) bytes += filling;
+        records.push_back({bytes, 1'700'000'000'000'000 + static_cast<std::int64_t>(i * 1000)});
+    }
+    return records;
+}
+
+TEST_F(CaptureFiles, GiveTheSamePacketsAndWarningsToSeveralReaders) {
+    const Records records = steady_records();
+    const std::string pcap = little.pcap(records);
+    const std::string decoys =
+        little.pcap(Records(12, {std::string(14, 'd'), 1'700'000'000'000'000})).substr(24);
+    const auto pcapng = [&](const Format& format, const std::string& in_the_middle) {
+        std::string file = format.section() + format.interface();
+        for (std::size_t i = 0; i < records.size(); ++i)
+            file += format.packet(records[i].bytes, i) + (i == 2000 ? in_the_middle : "");
+        return file;
+    };
+    struct Case {
+        const char* name;
+        std::string content;
+        std::size_t least_in_stretches;
+        std::string filter{};
+    };
+    for (const Case& row : std::vector<Case>{
+             {"pcap", pcap, 3500},
+             {"big-endian, modified", big.pcap(records, 0xa1b2cd34), 3500},
+             {"zeros", little.pcap(steady_records({"\0", 1})), 3500},
+             {"captures in the packets", little.pcap(steady_records(decoys)), 0},
+             {"filtered", pcap, 1100, "arp"},
+             {"cut short", pcap.substr(0, pcap.size() - 9), 3000},
+             {"damaged", pcap + std::string(16, '\xff') + pcap, 3000},
+             {"a huge packet", pcap + little.pcap({{std::string(900'000, 'h')}}).substr(24), 3000},
+             {"pcapng", pcapng(big, big.block(0xbad, "custom")), 3500},
+             {"a new interface", pcapng(little, little.interface(147) + little.packet("p", 0, 1)),
+              2500},
+             {"a packet without a time", pcapng(little, little.block(3, little.number(2) + "hi")),
+              2500},
+         }) {
+        SCOPED_TRACE(row.name);
+        const FileSourceOptions options{.path = write(row.content), .filter = row.filter};
+        const Records expected = read(options);
+        const std::vector<std::string> expected_warnings = warnings;
+        EXPECT_TRUE(read_together(options) == expected);
+        EXPECT_EQ(warnings, expected_warnings);
+        EXPECT_GE(from_stretches, row.least_in_stretches);
+    }
+}
+
+TEST_F(CaptureFiles, ThatShrinkUnderSeveralReadersAreAnError) {
+    const std::string path = write(little.pcap(steady_records()));
+    EXPECT_THAT([&] { read_together({path}, [&] { fs::resize_file(path, 1'500'000); }); },
+                ThrowsMessage<Error>(HasSubstr("shrank while it was read")));
+}
+
+TEST_F(CaptureFiles, ThatAreCompressedAreUnpackedAheadOfTheirTurn) {
+    const std::string packed =
+        compressed(little.pcap(steady_records()), archive_write_add_filter_gzip);
+    write(packed, "all/1");
+    write(packed.substr(0, packed.size() / 9), "all/2");
+    write(packed, "all/3");
+    const Records expected = read({directory + "/all"});
+    const std::vector<std::string> expected_warnings = warnings;
+    EXPECT_EQ(expected_warnings.size(), 1U);
+    EXPECT_TRUE(read_together({directory + "/all"}) == expected);
+    EXPECT_EQ(warnings, expected_warnings);
+    EXPECT_GT(pieces_ahead, 2U);
+}
 
 TEST_F(CaptureFiles, EqualLibpcapWhereItCanReadThem) {
     constexpr auto magics = std::to_array<std::uint32_t>({0xa1b2c3d4, 0xa1b23c4d, 0xa1b2cd34});
