@@ -7,6 +7,7 @@ from unittest import mock
 import control_test
 import harness
 import repeatability_test
+import scaling_test
 from harness import (ET_OPEN, HORNBILL, ROOT, SanitizedTest, assert_same_logs, hornbill,
                      needs_shared, shared_capture, succeed)
 
@@ -68,6 +69,10 @@ class SameOutput(SanitizedTest):
     def test_real_traffic_in_each_run_mode(self):
         self.check("mixed-1", "--runmode single", "--runmode autofp --threads 3",
                    "--runmode auto --threads 3")
+
+
+class OneStreamOfPackets(SanitizedTest, scaling_test.OneStreamOfPackets):
+    pass
 
 
 class StateAcrossHosts(SanitizedTest, repeatability_test.StateAcrossHosts):

@@ -93,7 +93,7 @@ class StateAcrossHosts(unittest.TestCase):
         self.assertTrue(self.single.events("packet"), "no packet was tagged")
 
     def test_steered_by_addresses(self):
-        self.check()
+        self.check("--set", "autofp-scheduler=ippair")
 
     def test_steered_by_addresses_and_ports(self):
-        self.check("--set", "autofp-scheduler=hash")
+        self.check()
