@@ -222,14 +222,24 @@ TEST(Threading, FaultsNameTheKey) {
 }
 
 TEST(Threading, TakesAllOfSuricatasSchedulers) {
-    for (const auto& [name, by_pair] : std::map<std::string, bool>{{"", true},
+    for (const auto& [name, by_pair] : std::map<std::string, bool>{{"", false},
                                                                    {"ippair", true},
-                                                                   {"ftp-hash", true},
+                                                                   {"ftp-hash", false},
                                                                    {"hash", false},
                                                                    {"round-robin", false},
                                                                    {"active-packets", false}})
         EXPECT_EQ(Threading{Config{"autofp-scheduler: " + name}.root()}.steer_by_pair, by_pair)
             << name;
+}
+
+TEST(Layout, GivesAFileReadersAndWritersForItsWorkers) {
+    const auto counts = [](const char* sets, std::size_t workers) {
+        const Layout layout = plan_from(synthetic_topology(two_sockets), with_sets(sets), workers);
+        return fmt::format("{} {}", layout.count(Role::receive), layout.count(Role::output));
+    };
+    EXPECT_EQ(counts("", 3), "1 1");
+    EXPECT_EQ(counts("", 64), "17 8");
+    EXPECT_EQ(counts("receive-cpu-set: {cpu: [0-1]}, output-cpu-set: {threads: 3}", 64), "2 3");
 }
 
 TEST(AutomaticPlacement, TakesWholeCoresNearTheReader) {
@@ -240,12 +250,12 @@ TEST(AutomaticPlacement, TakesWholeCoresNearTheReader) {
     };
     for (const Row& row : std::to_array<Row>({
              {two_sockets, "", 3, "0", "2 4 6", "1,3,5,7-11"},
-             {two_sockets, "", 7, "0", "2 4 6 8 10 12 14", "1,3,5,7,9,11"},
+             {two_sockets, "", 7, "0 2", "4 6 8 10 12 14 16", "1,3,5,7,9,11"},
              {two_sockets, "receive-cpu-set: {cpu: [23]}", 2, "23", "12 14", "13,15-22"},
              {two_sockets, "worker-cpu-set: {cpu: [12-15]}", 2, "16", "12-15 12-15", "17-23"},
              {two_sockets, "receive-cpu-set: {cpu: [1]}, worker-cpu-set: {cpu: [2-3]}", 2, "1",
               "2-3 2-3", "1-3"},
-             {linux_numbers, "", 5, "0", "1 2 3 4 5", "0-1,4-5"},
+             {linux_numbers, "", 5, "0 1", "2 3 4 5 6", "0-1,4-5"},
              {"core:2 pu:1", "", 2, "0-1", "0 1", "0-1"},
          })) {
         SCOPED_TRACE(fmt::format("{}, {} workers, {}", row.machine, row.workers, row.sets));
