@@ -1,5 +1,8 @@
 #include <gmock/gmock.h>
+
 #include <jansson.h>
+#include <bit>
+#include <set>
 
 #include <bitset>
 
@@ -160,6 +163,45 @@ TEST(Pool, KeepsBlocksApartAndCountsThemBack) {
     }
     buffers.clear();
     EXPECT_EQ(pool.bytes_in_use(), 0);
+}
+
+TEST(Pool, KeepsLittleOfAPeak) {
+    constexpr std::size_t spare = 256U << 10U, wave = 4U << 20U;
+    Pool pool{spare};
+    for (const std::size_t size : {1000U, 100U, 20'000U}) {
+        std::vector<void*> blocks(wave / size);
+        for (void*& block : blocks) block = pool.allocate(size);
+        for (void* block : blocks) pool.deallocate(block, size);
+        EXPECT_LE(pool.idle_bytes(), spare);
+    }
+}
+
+TEST(Slabs, ServeAnotherSizeOnceTheyAreEmpty) {
+    constexpr std::size_t wave = 1U << 20U;
+    Slabs slabs;
+    std::set<std::uintptr_t> used;
+    for (const std::size_t size : {1024U, 640U, 320U, 64U}) {
+        Slabs::Shelf shelf;
+        std::vector<void*> blocks(wave / size);
+        for (void*& block : blocks) {
+            block = slabs.take(shelf, size);
+            used.insert(std::bit_cast<std::uintptr_t>(block) / Slabs::slab_size);
+        }
+        EXPECT_EQ(std::set(blocks.begin(), blocks.end()).size(), blocks.size());
+        for (void* block : blocks) slabs.put_back(shelf, block);
+        EXPECT_GE(slabs.idle_bytes(), wave);
+        if (size == 640) slabs.give_back_idle();
+    }
+    EXPECT_LT(used.size() * Slabs::slab_size, wave * 9 / 8);
+}
+
+TEST(ByteBuffer, ThatIsLargeHasLittleRoomToSpare) {
+    ByteBuffer buffer;
+    while (buffer.size() < 5'000'000) {
+        buffer.append(std::string(1400, 'a'));
+        if (buffer.size() < 600'000) continue;
+        ASSERT_LE(buffer.capacity(), buffer.size() * 5 / 4);
+    }
 }
 
 TEST(TextFile, LosesItsByteOrderMarkOrSaysWhatIsWrong) {

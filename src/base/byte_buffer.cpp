@@ -1,6 +1,7 @@
 #include "base/byte_buffer.h"
 
 #include <algorithm>
+#include <bit>
 
 namespace hornbill {
 
@@ -14,8 +15,14 @@ void ByteBuffer::shrink() {
     if (capacity_ - size_ > size_ / 4 + 64 || size_ == 0) *this = ByteBuffer{*memory_, view()};
 }
 
+// A large one grows to the next size of a pool's blocks, so that one flow can use most of a cap.
 void ByteBuffer::grow(std::size_t more) {
-    const std::size_t capacity = std::max({size_ + more, 2 * capacity_, std::size_t{64}});
+    constexpr std::size_t large = std::size_t{256} << 10U;
+    const std::size_t needed = size_ + more;
+    const std::size_t step = std::bit_floor(needed) / 4;
+    const std::size_t capacity = needed > large
+                                     ? (needed + step - 1) / step * step
+                                     : std::max({needed, 2 * capacity_, std::size_t{64}});
     char* data = static_cast<char*>(memory_->allocate(capacity));
     if (data_ != nullptr) {
         std::memcpy(data, data_, size_);

@@ -1,36 +1,27 @@
+// Memory straight from the system.
 #pragma once
 
 #include <sys/mman.h>
 
-#include <memory_resource>
-#include <new>
+#include <cstddef>
+#include <span>
 
 namespace hornbill {
 
-// Memory straight from the system. Large blocks ask for huge pages, which spare a table of flows
-// most of its page faults and misses in the TLB.
-class HugePages final : public std::pmr::memory_resource {
-public:
-    static constexpr std::size_t page_size = std::size_t{2} << 20U;
+inline constexpr std::size_t huge_page_size = std::size_t{2} << 20U;
 
-private:
-    static std::align_val_t alignment_for(std::size_t size) {
-        return std::align_val_t{size >= page_size ? page_size : 64};
-    }
-
-    void* do_allocate(std::size_t size, std::size_t /*alignment*/) override {
-        void* block = ::operator new(size, alignment_for(size));
+// They spare a table of flows most of its page faults and misses in the TLB.
+inline void ask_for_huge_pages([[maybe_unused]] std::span<std::byte> pages) {
 #ifdef HAVE_LINUX
-        if (size >= page_size) madvise(block, size, MADV_HUGEPAGE);
+    madvise(pages.data(), pages.size(), MADV_HUGEPAGE);
 #endif
-        return block;
-    }
-    void do_deallocate(void* block, std::size_t size, std::size_t /*alignment*/) override {
-        ::operator delete(block, alignment_for(size));
-    }
-    bool do_is_equal(const memory_resource& other) const noexcept override {
-        return this == &other;
-    }
-};
+}
+
+// The addresses stay valid, but the content is lost and takes no memory until it is written again.
+inline void give_back_pages([[maybe_unused]] std::span<std::byte> pages) {
+#ifdef HAVE_LINUX
+    madvise(pages.data(), pages.size(), MADV_DONTNEED);
+#endif
+}
 
 }  // namespace hornbill

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "base/heap.h"
 #include "base/scribble.h"
 
 namespace hornbill {
@@ -18,9 +19,8 @@ constexpr bool reuses_blocks = true;
 #endif
 
 constexpr std::size_t smallest_block = 64;
-// Larger blocks are allocated singly, so that those of a past peak can be given back.
-constexpr std::size_t largest_small_block = 1024;
-constexpr std::size_t most_idle_in_large_blocks = std::size_t{16} << 20U;
+// Each keeps its slab from serving another size.
+constexpr std::size_t most_listed_small_blocks = 32;
 
 // Four sizes for each power of two: at most a fifth of a block is wasted.
 constexpr std::size_t size_class(std::size_t size) {
@@ -35,24 +35,7 @@ static_assert(block_size(size_class(64)) == 64 && block_size(size_class(65)) == 
 
 }  // namespace
 
-Pool::~Pool() {
-    for (const std::span<std::byte> slab : slabs_) system_.deallocate(slab.data(), slab.size());
-    for (std::size_t index = size_class(largest_small_block) + 1; index < free_.size(); ++index) {
-        for (FreeBlock* block = free_[index]; block != nullptr;)
-            ::operator delete(std::exchange(block, block->next));
-    }
-}
-
-// Slabs grow up to a huge page, so that a pool that is hardly used stays small.
-void* Pool::carve(std::size_t size) {
-    if (uncut_.size() < size) {
-        const std::size_t slab = slabs_.empty()
-                                     ? 4 * largest_small_block
-                                     : std::min(2 * slabs_.back().size(), HugePages::page_size);
-        uncut_ = slabs_.emplace_back(static_cast<std::byte*>(system_.allocate(slab)), slab);
-    }
-    return std::exchange(uncut_, uncut_.subspan(size)).data();
-}
+Pool::~Pool() { empty_lists(); }
 
 void* Pool::do_allocate(std::size_t size, std::size_t /*alignment*/) {
     void* const block = take(size);
@@ -63,15 +46,23 @@ void* Pool::do_allocate(std::size_t size, std::size_t /*alignment*/) {
 inline void* Pool::take(std::size_t size) {
     const std::size_t index = size_class(size);
     const std::size_t rounded = block_size(index);
-    const bool large = rounded > largest_small_block;
     in_use_ += rounded;
     if (!reuses_blocks) return ::operator new(size);
-    FreeBlock* block = free_[index];
-    if (block == nullptr) return large ? ::operator new(rounded) : carve(rounded);
-    free_[index] = block->next;
-    __builtin_prefetch(block->next);
-    if (large) idle_in_large_blocks_ -= rounded;
+    SizeClass& sizes = classes_[index];
+    FreeBlock* block = sizes.free;
+    if (block == nullptr) return take_new(index);
+    sizes = {block->next, sizes.free_count - 1};
+    if (rounded > Slabs::largest_block) idle_in_large_blocks_ -= rounded;
     return block;
+}
+
+void* Pool::take_new(std::size_t index) {
+    static_assert(size_class(Slabs::largest_block) < std::tuple_size_v<decltype(shelves_)>);
+    const std::size_t size = block_size(index);
+    if (size <= Slabs::largest_block) return slabs_.take(shelves_[index], size);
+    in_large_blocks_ += size;
+    most_in_large_blocks_ = std::max(most_in_large_blocks_, in_large_blocks_);
+    return ::operator new(size);
 }
 
 void Pool::do_deallocate(void* block, std::size_t size, std::size_t /*alignment*/) {
@@ -82,14 +73,41 @@ void Pool::do_deallocate(void* block, std::size_t size, std::size_t /*alignment*
         ::operator delete(block);
         return;
     }
-    if (rounded > largest_small_block) {
-        if (idle_in_large_blocks_ + rounded > most_idle_in_large_blocks) {
-            ::operator delete(block);
-            return;
-        }
+    SizeClass& sizes = classes_[index];
+    const bool is_small = rounded <= Slabs::largest_block;
+    if (is_small && sizes.free_count == most_listed_small_blocks) {
+        slabs_.put_back(shelves_[index], block);
+    } else {
+        sizes = {new (block) FreeBlock{sizes.free}, sizes.free_count + 1};
+        if (is_small) return;
         idle_in_large_blocks_ += rounded;
     }
-    free_[index] = new (block) FreeBlock{free_[index]};
+    if (idle_bytes() > spare_ + (in_use_ / 8)) [[unlikely]]
+        give_back_idle();
+}
+
+void Pool::empty_lists() {
+    for (std::size_t index = 0; index < classes_.size(); ++index) {
+        for (FreeBlock* next = std::exchange(classes_[index], {}).free; next != nullptr;) {
+            FreeBlock* const block = std::exchange(next, next->next);
+            if (index <= size_class(Slabs::largest_block)) {
+                slabs_.put_back(shelves_[index], block);
+            } else {
+                ::operator delete(block);
+            }
+        }
+    }
+    in_large_blocks_ -= std::exchange(idle_in_large_blocks_, 0);
+}
+
+void Pool::give_back_idle() {
+    empty_lists();
+    if (slabs_.idle_bytes() > spare_ / 2) slabs_.give_back_idle();
+    // The system's allocator would keep the large blocks of a past peak for this thread alone.
+    if (most_in_large_blocks_ - in_large_blocks_ > (4 * spare_) + (in_large_blocks_ / 4)) {
+        give_back_free_memory();
+        most_in_large_blocks_ = in_large_blocks_;
+    }
 }
 
 }  // namespace hornbill

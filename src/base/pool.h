@@ -5,30 +5,34 @@
 #include <cstdint>
 #include <memory>
 #include <memory_resource>
-#include <span>
 #include <utility>
 #include <vector>
 
-#include "base/huge_pages.h"
+#include "base/slabs.h"
 
 namespace hornbill {
 
 using Memory = std::pmr::memory_resource;
 
 // One thread's memory. Freed blocks wait in a list for each size, so that in a steady state
-// flows, streams and transactions come and go without a visit to the system's allocator.
+// flows, streams and transactions come and go without a visit to the system's allocator. What a
+// peak leaves behind serves other sizes, or goes back to the system for other threads.
 class Pool final : public Memory {
 public:
-    Pool() = default;
+    // It keeps up to `spare` idle bytes, and an eighth of what is in use.
+    explicit Pool(std::size_t spare) : spare_{spare} {}
+    Pool() : Pool{std::size_t{1} << 20U} {}
     Pool(const Pool&) = delete;
     Pool& operator=(const Pool&) = delete;
     ~Pool() override;
 
     std::size_t bytes_in_use() const { return in_use_; }
+    std::size_t idle_bytes() const { return slabs_.idle_bytes() + idle_in_large_blocks_; }
 
 private:
-    struct FreeBlock {
-        FreeBlock* next;
+    struct SizeClass {
+        FreeBlock* free = nullptr;
+        std::size_t free_count = 0;
     };
 
     void* do_allocate(std::size_t size, std::size_t alignment) override;
@@ -36,14 +40,17 @@ private:
     bool do_is_equal(const Memory& other) const noexcept override { return this == &other; }
 
     void* take(std::size_t size);
-    void* carve(std::size_t size);
+    void* take_new(std::size_t index);
+    void empty_lists();
+    void give_back_idle();
 
-    std::array<FreeBlock*, 256> free_{};
-    HugePages system_;
-    std::vector<std::span<std::byte>> slabs_;  // that small blocks are cut from
-    std::span<std::byte> uncut_;
     std::size_t in_use_ = 0;
+    std::array<SizeClass, 256> classes_{};
+    std::array<Slabs::Shelf, 48> shelves_{};
+    Slabs slabs_;
+    std::size_t spare_;
     std::size_t idle_in_large_blocks_ = 0;
+    std::size_t in_large_blocks_ = 0, most_in_large_blocks_ = 0;  // idle or not
 };
 
 template <typename T>

@@ -81,8 +81,9 @@ void mend_ipv6_headers(std::span<char> headers, std::size_t length, char next_he
 
 constinit const SettingRows defrag_rows = defrag_table;
 
-DefragSettings read_defrag_settings(const Setting& config) {
+DefragSettings read_defrag_settings(const Setting& config, bool refuses_newcomers) {
     DefragSettings settings = defrag_table.read(config);
+    settings.refuses_newcomers = refuses_newcomers;
     for (std::uint32_t* limit : {&settings.most_datagrams, &settings.most_pieces})
         if (*limit == 0) *limit = usual_fragment_limit;
     for (const auto& [name, section] : config["defrag.host-config"].named_items()) {
@@ -96,6 +97,14 @@ DefragSettings read_defrag_settings(const Setting& config) {
 
 std::optional<Layer> Defragmenter::add(const Packet& fragment, DecodeEvents& events,
                                        Memory& storage) {
+    const std::optional<Layer> whole = take(fragment, events, storage);
+    cap_.rebook(booked_, memory_.bytes_in_use());
+    booked_ = memory_.bytes_in_use();
+    return whole;
+}
+
+std::optional<Layer> Defragmenter::take(const Packet& fragment, DecodeEvents& events,
+                                        Memory& storage) {
     const FragmentFamily& family = fragment.ip_version() == 4 ? ipv4_fragments : ipv6_fragments;
     ++counters_[family.fragments];
     if (fragment.ip.fragment_offset + fragment.ip.content.size() > family.max_content_size) {
@@ -106,7 +115,7 @@ std::optional<Layer> Defragmenter::add(const Packet& fragment, DecodeEvents& eve
     const auto datagram = datagram_of(fragment);
     if (!make_room(fragment)) {
         events.raise(family.ignored);
-        forget(datagram);
+        if (!settings_.refuses_newcomers || datagram->content.piece_count() == 0) forget(datagram);
         return std::nullopt;
     }
     if (merge(fragment, *datagram)) events.raise(family.overlap);
@@ -155,22 +164,34 @@ Defragmenter::Datagrams::iterator Defragmenter::datagram_of(const Packet& fragme
     return std::prev(datagrams_.end());
 }
 
+// The counter of the limit that the fragment would exceed, if any. To overdraw is to have half as
+// much again. Where several readers share the cap, none gives way while it is within its share.
+std::optional<Counter> Defragmenter::shortage(const Packet& fragment, bool may_overdraw) const {
+    const auto most = [&](std::uint64_t limit) {
+        return may_overdraw ? limit + (limit / 2) : limit;
+    };
+    if (piece_count_ >= most(settings_.most_pieces)) return Counter{"defrag.max_frags_reached"};
+    const std::uint64_t own = memory_.bytes_in_use() + fragment.layer->bytes.size();
+    const std::uint64_t limit = most(cap_.limit());
+    if (datagrams_.size() > settings_.most_datagrams ||
+        (cap_.use() - booked_ + own > limit && own > limit / cap_.holders()))
+        return Counter{"defrag.max_trackers_reached"};
+    return std::nullopt;
+}
+
 // Gives up the longest idle datagrams, so that a flood cannot shut out those that come after it.
 // Only here does one datagram's time end another, which may be of a different clock.
-// Returns false if the fragment's own datagram is too much by itself.
+// Returns false if the fragment is refused, or its own datagram is too much by itself.
 bool Defragmenter::make_room(const Packet& fragment) {
-    while (true) {
-        const bool too_many_pieces = piece_count_ >= settings_.most_pieces;
-        if (!too_many_pieces && datagrams_.size() <= settings_.most_datagrams &&
-            memory_.bytes_in_use() + fragment.layer->bytes.size() <= settings_.memcap)
-            return true;
+    const bool has_begun = datagrams_.back().content.piece_count() > 0;
+    while (const auto counter = shortage(fragment, settings_.refuses_newcomers && has_begun)) {
         if (expire(datagrams_.begin(), fragment.time())) continue;
-        ++(too_many_pieces ? counters_["defrag.max_frags_reached"]
-                           : counters_["defrag.max_trackers_reached"]);
-        if (datagrams_.size() == 1) return false;
+        ++counters_[*counter];
+        if (datagrams_.size() == 1 || settings_.refuses_newcomers) return false;
         ++counters_["defrag.tracker_hard_reuse"];
         forget(datagrams_.begin());
     }
+    return true;
 }
 
 // Returns whether the fragment overlaps another.

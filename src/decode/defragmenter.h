@@ -4,6 +4,7 @@
 #include <map>
 #include <optional>
 
+#include "base/cap.h"
 #include "base/stats.h"
 #include "config/row.h"
 #include "decode/fragment_map.h"
@@ -18,16 +19,20 @@ struct DefragSettings {
     std::uint64_t memcap;
     std::uint32_t most_datagrams, most_pieces;
     bool tracks_vlans;
+    // Inline, a datagram that was given up would reach its host uninspected.
+    bool refuses_newcomers;
 };
 
 extern const SettingRows defrag_rows;
 // From `defrag`, `host-os-policy` and `vlan` of the whole configuration.
-DefragSettings read_defrag_settings(const Setting& config);
+DefragSettings read_defrag_settings(const Setting& config, bool refuses_newcomers = false);
 
 // Reassembles IPv4 and IPv6 datagrams. Its only clock is the time of the fragments.
 class Defragmenter {
 public:
-    explicit Defragmenter(DefragSettings settings) : settings_{std::move(settings)} {}
+    // A `cap` stands in for the `memcap` of the settings.
+    explicit Defragmenter(DefragSettings settings, Cap* cap = nullptr)
+        : settings_{std::move(settings)}, cap_{cap != nullptr ? *cap : own_cap_} {}
 
     // Returns the datagram that this fragment completes, with its bytes in `storage`.
     // Raises in `events` what is wrong with the fragment.
@@ -59,8 +64,10 @@ private:
     };
     using Datagrams = std::pmr::list<Datagram>;
 
+    std::optional<Layer> take(const Packet& fragment, DecodeEvents& events, Memory& storage);
     Datagrams::iterator datagram_of(const Packet& fragment);
     bool expire(Datagrams::iterator datagram, Time now);
+    std::optional<Counter> shortage(const Packet& fragment, bool may_overdraw) const;
     bool make_room(const Packet& fragment);
     bool merge(const Packet& fragment, Datagram& datagram);
     void forget(Datagrams::iterator datagram);
@@ -68,6 +75,9 @@ private:
                                          Memory& storage);
 
     DefragSettings settings_;
+    Cap own_cap_{"defrag", "defrag.memcap", settings_.memcap, 1};
+    Cap& cap_;
+    std::uint64_t booked_ = 0;
 
     Pool memory_;
     Datagrams datagrams_{&memory_};  // the longest idle first

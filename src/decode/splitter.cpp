@@ -87,8 +87,8 @@ const T* copy_into(Memory& storage, const T& value) {
 
 }  // namespace
 
-Splitter::Splitter(const DecoderSettings& settings, DefragSettings defrag)
-    : settings_{settings}, defragmenter_{std::move(defrag)} {
+Splitter::Splitter(const DecoderSettings& settings, DefragSettings defrag, Cap* fragments)
+    : settings_{settings}, defragmenter_{std::move(defrag), fragments} {
     layers_.reserve(std::size_t{settings.max_layers} + 1);
 }
 

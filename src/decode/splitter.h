@@ -48,7 +48,7 @@ public:
     };
 
     // Reads `defrag`, `host-os-policy` and `vlan` from the whole configuration.
-    Splitter(const DecoderSettings& settings, DefragSettings defrag);
+    Splitter(const DecoderSettings& settings, DefragSettings defrag, Cap* fragments = nullptr);
 
     // The short way for TCP and UDP with nothing inside. Any other packet needs `split`.
     std::optional<Steering> steer_if_ordinary(Bytes frame, LinkType link) const;

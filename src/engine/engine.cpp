@@ -7,6 +7,7 @@
 #include "app/http/setting_rows.h"
 #include "base/failure.h"
 #include "engine/rule_advice.h"
+#include "threads/control_groups.h"
 
 namespace hornbill {
 namespace {
@@ -64,7 +65,9 @@ private:
 }  // namespace
 
 Engine::Engine(const Settings& settings, Parts parts, Messages& messages)
-    : settings_{settings},
+    : budget_{settings, parts.threads != nullptr ? parts.threads->layout().count(Role::worker) : 1,
+              usable_memory()},
+      settings_{settings},
       messages_{messages},
       parts_{std::move(parts)},
       layout_{parts_.threads != nullptr ? parts_.threads->layout() : layout_of_the_caller()},
@@ -74,6 +77,7 @@ Engine::Engine(const Settings& settings, Parts parts, Messages& messages)
                  .recogniser = recogniser_,
                  .rules = parts_.rules.get(),
                  .layout = layout_,
+                 .budget = budget_,
                  .rejecter = parts_.rejecter,
                  .is_traced = parts_.is_traced,
                  .on_report =

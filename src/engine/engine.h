@@ -49,6 +49,9 @@ public:
     // After another program has rotated the logs.
     void reopen() { logs_.reopen(); }
     StatsReport counters() { return pipeline_.survey(); }
+    // The memory caps, also before and after the run.
+    MemoryBudget& budget() { return budget_; }
+    const MemoryBudget& budget() const { return budget_; }
 
     // These are for after the run.
 
@@ -63,6 +66,7 @@ public:
 private:
     LogWriter open_logs() const;
 
+    MemoryBudget budget_;
     const Settings& settings_;
     Messages& messages_;
     Parts parts_;

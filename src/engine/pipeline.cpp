@@ -30,7 +30,8 @@ Pipeline::Pipeline(Parts parts, const std::vector<Source*>& sources, LogWriter& 
     for (Source* source : sources)
         circuits_.emplace_back(settings_, *source,
                                Dealer::Table{circuits_.size(), workers_.size() / sources.size(),
-                                             layout_.steer_by_pair, parts_.recogniser});
+                                             layout_.steer_by_pair, parts_.recogniser},
+                               parts_.budget.fragments);
     if (!layout_.workers_read()) make_ring();
     collector_.note_rules(parts_.rules);
 }
@@ -98,7 +99,7 @@ void Pipeline::make_worker(const Thread& thread, Worker::Pause pause) {
     attempt([&] {
         workers_[thread.index] =
             std::make_unique<Worker>(settings_, parts_.recogniser, parts_.rules, shared_,
-                                     thread.index, workers_.size(), std::move(pause));
+                                     parts_.budget, thread.index, std::move(pause));
     });
 }
 

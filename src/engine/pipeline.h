@@ -29,6 +29,7 @@ public:
         const Recogniser& recogniser;
         const Ruleset* rules;  // those that the workers start with
         const Layout& layout;
+        MemoryBudget& budget;
         Rejecter* rejecter;
         bool is_traced;
         std::function<void(const Stats&)> on_report;  // at each interval, from a busy thread
@@ -62,8 +63,8 @@ public:
 private:
     // A source, with what belongs to its batches.
     struct Circuit {
-        Circuit(const Settings& settings, Source& from, const Dealer::Table& table)
-            : source{from}, reader{settings, from, table} {}
+        Circuit(const Settings& settings, Source& from, const Dealer::Table& table, Cap& fragments)
+            : source{from}, reader{settings, from, table, fragments} {}
 
         Milestone requests_done;
         Source& source;

@@ -2,9 +2,9 @@
 
 namespace hornbill {
 
-Reader::Reader(const Settings& settings, Source& source, const Dealer::Table& table)
+Reader::Reader(const Settings& settings, Source& source, const Dealer::Table& table, Cap& fragments)
     : source_{source},
-      splitter_{settings.decoder, settings.defrag},
+      splitter_{settings.decoder, settings.defrag, &fragments},
       dealer_{splitter_, table},
       census_{std::ranges::max(settings.flows.timeouts)},
       stats_interval_{std::max(settings.outputs.stats.interval, Seconds{1})},

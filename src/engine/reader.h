@@ -18,7 +18,7 @@ namespace hornbill {
 // batches may be at any steps at the same time.
 class Reader {
 public:
-    Reader(const Settings& settings, Source& source, const Dealer::Table& table);
+    Reader(const Settings& settings, Source& source, const Dealer::Table& table, Cap& fragments);
 
     Dealer make_dealer() const { return dealer_; }
 

@@ -21,11 +21,10 @@ constexpr auto policy_words = std::to_array<Spelling<PolicyChoice>>({
 
 struct PolicySettings {
     PolicyChoice master;
-    std::optional<PolicyChoice> reassembly_memcap, midstream, parser_error;
+    std::optional<PolicyChoice> defrag_memcap, session_memcap, reassembly_memcap, flow_memcap;
+    std::optional<PolicyChoice> midstream, parser_error;
     Toggle picks_up;
 };
-
-constexpr std::string_view makes_room = "The flows that are longest idle make room";
 
 constexpr auto policy_table = table_of<PolicySettings>({
     {"exception-policy", as::choice<&PolicySettings::master, policy_words>, "auto",
@@ -39,13 +38,26 @@ constexpr auto policy_table = table_of<PolicySettings>({
      "Reassemble TCP flows without a handshake; auto does, except inline"},
     {"app-layer.error-policy", as::choice<&PolicySettings::parser_error, policy_words>, "",
      "For a flow whose parser gives up"},
-    {"flow.memcap-policy", as::no_effect, "", makes_room},
-    {"stream.memcap-policy", as::no_effect, "", makes_room},
-    {"defrag.memcap-policy", as::no_effect, "", "The datagrams that are longest idle make room"},
+    {"flow.memcap-policy", as::choice<&PolicySettings::flow_memcap, policy_words>, "",
+     "Inline, for a packet whose flow there is no memory for"},
+    {"stream.memcap-policy", as::choice<&PolicySettings::session_memcap, policy_words>, "",
+     "Inline, for a TCP session that there is no memory for"},
+    {"defrag.memcap-policy", as::choice<&PolicySettings::defrag_memcap, policy_words>, "",
+     "For a fragment that there is no memory for"},
 });
 
 bool only_drops(Policy policy) {
     return policy == Policy::drop_packet || policy == Policy::drop_flow;
+}
+
+// What is left of a policy where there is no flow to remember it.
+Policy for_one_packet(Policy policy) {
+    switch (policy) {
+        case Policy::pass_flow: return Policy::pass_packet;
+        case Policy::drop_flow: return Policy::drop_packet;
+        case Policy::bypass: return Policy::ignore;
+        default: return policy;
+    }
 }
 
 void check_midstream_policy(const Setting& config, Policy policy, bool picks_up, bool ips) {
@@ -76,8 +88,9 @@ bool picks_up_midstream(const Setting& config, bool ips) {
 
 PerException<Policy> exception_policies(const Setting& config, bool ips) {
     const PolicySettings given = policy_table.read(config);
-    const PerException<std::optional<PolicyChoice>> own{given.reassembly_memcap, given.midstream,
-                                                        given.parser_error};
+    const PerException<std::optional<PolicyChoice>> own{
+        given.defrag_memcap, given.session_memcap, given.reassembly_memcap,
+        given.flow_memcap,   given.midstream,      given.parser_error};
     const bool picks_up = is_on(given.picks_up, !ips);
     const auto possible = [&](Policy policy) {
         return only_drops(policy) && !ips ? Policy::ignore : policy;
@@ -90,7 +103,8 @@ PerException<Policy> exception_policies(const Setting& config, bool ips) {
         const Policy master = possible(given.master.policy.value_or(automatic));
         const Policy policy = own[index].value_or(PolicyChoice{master}).policy.value_or(automatic);
         if (is_midstream) check_midstream_policy(config, policy, picks_up, ips);
-        policies[index] = possible(policy);
+        policies[index] =
+            possible(exception_kinds[index].has_flow ? policy : for_one_packet(policy));
     }
     return policies;
 }

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <string_view>
 
+#include "base/stats.h"
 #include "config/row.h"
 #include "flow/verdict.h"
 
@@ -23,19 +24,32 @@ enum class Policy : std::uint8_t {
 
 std::string_view name_of(Policy policy);
 
-// The flow table and IP reassembly always make room, so they have no exception.
-enum class Exception : std::uint8_t { reassembly_memcap, midstream, parser_error };
+enum class Exception : std::uint8_t {
+    defrag_memcap,
+    session_memcap,
+    reassembly_memcap,
+    flow_memcap,
+    midstream,
+    parser_error,
+};
 
 struct ExceptionKind {
-    std::string_view target, counter;
+    std::string_view target;
+    Counter counters;
     DropReason reason;
+    bool has_flow = true;
 };
 
 inline constexpr auto exception_kinds = std::to_array<ExceptionKind>({
-    {"stream_reassembly_memcap", "tcp.reassembly", DropReason::reassembly},
-    {"stream_midstream", "tcp.midstream", DropReason::midstream},
-    {"app_layer_error", "app_layer.error", DropReason::parser_error},
+    {"defrag_memcap", "exception_policy.defrag.memcap.*", DropReason::defrag_memcap, false},
+    {"stream_memcap", "exception_policy.tcp.ssn_memcap.*", DropReason::session_memcap},
+    {"stream_reassembly_memcap", "exception_policy.tcp.reassembly.*", DropReason::reassembly},
+    {"flow_memcap", "exception_policy.flow.memcap.*", DropReason::flow_memcap, false},
+    {"stream_midstream", "exception_policy.tcp.midstream.*", DropReason::midstream},
+    {"app_layer_error", "exception_policy.app_layer.error.*", DropReason::parser_error},
 });
+
+constexpr std::size_t index_of(Exception exception) { return static_cast<std::size_t>(exception); }
 
 // By Exception.
 template <typename T>

@@ -83,6 +83,7 @@ struct Flow {
     Vlans vlans;
     PerDirection<Icmp> icmp;
     FlowState state = FlowState::fresh;
+    bool has_session = false;  // of TCP
     bool alerted = false;
     bool may_have_alerted = false;  // `DeferredThresholds` knows
     FlowAction action = FlowAction::inspect;

@@ -4,24 +4,38 @@
 #include <array>
 #include <concepts>
 #include <random>
+#include <tuple>
 #include <vector>
 
 #include "base/pool.h"
 #include "base/prefetch.h"
 #include "flow/capture_clock.h"
 #include "flow/flow.h"
+#include "flow/pair_counts.h"
 
 namespace hornbill {
 
+enum class Among : std::uint8_t { all, sessions };
+
 // One worker's flows, each a `Held`. They are found through open addressing, and wait for their
-// end in one queue for each timeout, in the order in which they were last touched.
+// end in one queue for each timeout, in the order in which they were last touched. Those of a pair
+// of hosts that has very many have queues of their own.
 template <std::derived_from<Flow> Held>
 class FlowTable {
     struct Entry;
 
 public:
-    FlowTable(const FlowSettings& settings, Memory& memory)
-        : settings_{settings}, memory_{memory} {}
+    // The flow to give up when memory is short, if any.
+    struct Worst {
+        Held* flow = nullptr;
+        unsigned rank = 0;            // the lowest goes first
+        std::uint64_t staleness = 0;  // by this table's own clock, so that tables can be compared
+        std::size_t alike = 0;        // how many flows are in its queue
+    };
+
+    // `share` is about how many flows it has when all tables are full.
+    FlowTable(const FlowSettings& settings, Memory& memory, std::size_t share = 0)
+        : settings_{settings}, memory_{memory}, share_{share} {}
     FlowTable(const FlowTable&) = delete;
     FlowTable& operator=(const FlowTable&) = delete;
     ~FlowTable() {
@@ -59,6 +73,8 @@ public:
         auto* entry =
             new (memory_.allocate(sizeof(Entry))) Entry(std::forward<Arguments>(arguments)...);
         place({entry->key.hash(seed_), entry});
+        entry->pair = PairCounts::pair_of(entry->ends);
+        pairs_.add(entry->pair);
         enqueue(*entry);
         return *entry;
     }
@@ -75,6 +91,7 @@ public:
         }
         slots_[hole] = {};
         dequeue(entry);
+        pairs_.remove(entry.pair);
         destroy(&entry);
         --size_;
     }
@@ -82,20 +99,18 @@ public:
     // Restarts the flow's timeout, after a packet that may have changed its state.
     void touch(Held& flow) {
         auto& entry = static_cast<Entry&>(flow);
-        if (entry.touched == stamp_ && entry.queue == timeout_class(entry)) return;
+        if (entry.touched == stamp_ && entry.kind == kind_of(entry)) return;
         dequeue(entry);
         enqueue(entry);
     }
 
     // For a packet of this time. The ticks must agree, since each direction may have its own clock.
     bool is_stale(const Held& flow, Time now) const {
-        const Seconds timeout = settings_.timeouts[timeout_class(flow)];
+        const Seconds timeout = timeout_of(kind_of(flow));
         return now >= flow.last_seen + timeout && idle_time(flow) + Seconds{1} >= timeout;
     }
     // Whether it has timed out, if the doubtful pauses were real.
-    bool is_overdue(const Held& flow) const {
-        return idle_time(flow) > settings_.timeouts[timeout_class(flow)];
-    }
+    bool is_overdue(const Held& flow) const { return idle_time(flow) > timeout_of(kind_of(flow)); }
 
     // Lists the flows that have timed out by this tick, oldest first, for the caller to erase.
     void advance(const Tick& tick, std::vector<Held*>& expired) {
@@ -106,7 +121,7 @@ public:
                  entry = entry->older)
                 entry->touched = stamp_;
         list(expired, [&](const Entry& entry) {
-            return tick.elapsed - entry.touched > settings_.timeouts[entry.queue];
+            return tick.elapsed - entry.touched > timeout_of(entry.kind);
         });
     }
     // Visits, once, each flow that has had no packet for so long.
@@ -128,10 +143,30 @@ public:
             if (slot.entry != nullptr) visit(static_cast<Held&>(*slot.entry));
     }
 
-    // The flow to give up when memory is short: the nearest to its timeout. There must be one.
-    Held& least_worth_keeping() const { return nearest_to_timeout(queues_); }
-    Held& tcp_least_worth_keeping() const {
-        return nearest_to_timeout(std::span{queues_}.first(4));
+    // Flows that are not connected go before those that are; then those of a heavy pair; then the
+    // nearest to its timeout. But new flows must live to finish their handshake, so queues with
+    // only a small share of the flows come last. `serial` is that of the present packet.
+    Worst least_worth_keeping(Among among, bool keeps_connected, std::uint64_t serial) const {
+        constexpr unsigned last_rank = 4;
+        const auto order = [&](const Worst& each) {
+            const auto& entry = static_cast<const Entry&>(*each.flow);
+            const Seconds deadline = entry.touched + timeout_of(entry.kind);
+            return std::tuple{each.rank, each.rank == last_rank ? Seconds{} : deadline,
+                              ~each.staleness};
+        };
+        Worst worst;
+        for (const Queue& queue : queues_) {
+            Entry* const entry = queue.oldest;
+            if (entry == nullptr || (among == Among::sessions && !entry->has_session)) continue;
+            const bool is_connected =
+                entry->state == FlowState::established || entry->state == FlowState::bypassed;
+            if (is_connected && keeps_connected) continue;
+            const unsigned rank = (is_connected ? 2U : 0U) + (entry->is_of_heavy_pair ? 0U : 1U);
+            const Worst each{entry, queue.size < (size_ / 16) + 4 ? last_rank : rank,
+                             staleness(*entry, serial), queue.size};
+            if (worst.flow == nullptr || order(each) < order(worst)) worst = each;
+        }
+        return worst;
     }
 
 private:
@@ -140,7 +175,9 @@ private:
         Entry* older = nullptr;
         Entry* newer = nullptr;
         Seconds touched{};
-        std::size_t queue = 0;
+        PairCounts::Pair pair{};
+        std::uint8_t kind = 0;
+        bool is_of_heavy_pair = false;
     };
     struct Slot {
         std::uint64_t hash = 0;
@@ -157,26 +194,30 @@ private:
         return stamp_ - static_cast<const Entry&>(flow).touched;
     }
 
-    static std::size_t timeout_class(const Flow& flow) {
+    // The seconds that it has been idle, and as their fraction its age in serials.
+    std::uint64_t staleness(const Held& flow, std::uint64_t serial) const {
+        constexpr std::uint64_t second = 1U << 30U;
+        return (static_cast<std::uint64_t>(idle_time(flow).count()) * second) +
+               std::min(serial - flow.first_serial, second - 1);
+    }
+
+    // The classes of timeout, and those of TCP again for flows without a session.
+    static constexpr std::size_t kinds = FlowSettings::timeout_classes + 4;
+
+    static std::size_t kind_of(const Flow& flow) {
         const auto state = static_cast<std::size_t>(flow.state);
         switch (flow.ends.protocol) {
-            case ip_protocol::tcp: return state;
+            case ip_protocol::tcp: return flow.has_session ? state : 16 + state;
             case ip_protocol::udp: return 4 + state;
             case ip_protocol::icmp: return 8 + state;
             default: return 12 + state;
         }
     }
-
-    // New flows have the shortest timeout, and in a table full of others none would live to finish
-    // its handshake. So a queue with only a small share of the flows is spared.
-    Held& nearest_to_timeout(std::span<const Queue> queues) const {
-        const std::size_t small_share =
-            std::min((size_ / 16) + 4, std::ranges::max(queues, {}, &Queue::size).size);
-        const auto deadline = [&](const Queue& queue) {
-            if (queue.size < small_share) return Seconds::max();
-            return queue.oldest->touched + settings_.timeouts[queue.oldest->queue];
-        };
-        return *std::ranges::min(queues, {}, deadline).oldest;
+    Seconds timeout_of(std::size_t kind) const {
+        return settings_.timeouts[kind % FlowSettings::timeout_classes];
+    }
+    Queue& queue_of(const Entry& entry) {
+        return queues_[entry.kind + (entry.is_of_heavy_pair ? kinds : 0)];
     }
 
     std::size_t home(std::uint64_t hash) const { return hash & (slots_.size() - 1); }
@@ -197,8 +238,9 @@ private:
 
     void enqueue(Entry& entry) {
         entry.touched = stamp_;
-        entry.queue = timeout_class(entry);
-        Queue& queue = queues_[entry.queue];
+        entry.kind = static_cast<std::uint8_t>(kind_of(entry));
+        entry.is_of_heavy_pair = pairs_[entry.pair] > 2 + (std::max(size_, share_) / 32);
+        Queue& queue = queue_of(entry);
         ++queue.size;
         entry.older = queue.newest;
         entry.newer = nullptr;
@@ -208,7 +250,7 @@ private:
     }
 
     void dequeue(Entry& entry) {
-        Queue& queue = queues_[entry.queue];
+        Queue& queue = queue_of(entry);
         --queue.size;
         if (queue.busy == &entry) queue.busy = entry.newer;
         (entry.older != nullptr ? entry.older->newer : queue.oldest) = entry.newer;
@@ -232,10 +274,12 @@ private:
 
     const FlowSettings& settings_;
     Memory& memory_;
+    std::size_t share_;
     // Keeps strangers from choosing keys that collide. It decides nothing that shows in a log.
     std::uint64_t seed_ = mix(std::random_device{}(), std::random_device{}());
     std::vector<Slot> slots_ = std::vector<Slot>(1024);
-    std::array<Queue, FlowSettings::timeout_classes> queues_{};
+    std::array<Queue, 2 * kinds> queues_{};
+    PairCounts pairs_;
     std::size_t size_ = 0;
     Seconds stamp_{};
 };

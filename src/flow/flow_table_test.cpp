@@ -58,10 +58,13 @@ TEST(FlowTable, EqualsAMapOfDeadlines) {
         if (round % 500 != 0) continue;
 
         ASSERT_EQ(flows.table.size(), deadlines.size());
-        ASSERT_EQ(deadlines.at(flows.table.least_worth_keeping().first_serial),
-                  std::ranges::min_element(deadlines, {}, [](const auto& each) {
-                      return each.second;
-                  })->second);
+        Seconds first_unconnected = Seconds::max();
+        flows.table.for_each([&](const Flow& each) {
+            if (each.state == FlowState::fresh || each.state == FlowState::closed)
+                first_unconnected = std::min(first_unconnected, deadlines.at(each.first_serial));
+        });
+        const Flow* worst = flows.table.least_worth_keeping(Among::all, false, 4000).flow;
+        ASSERT_EQ(deadlines.at(worst->first_serial), first_unconnected);
         now += Seconds{dice.below(4)};
         std::vector<Flow*> expired;
         flows.table.advance({Time{now}, now}, expired);

@@ -23,7 +23,8 @@ constexpr auto tcp_timeouts = timeout_table("60", "600", "60");
 constexpr auto other_timeouts = timeout_table("30", "300", "0");
 
 constexpr auto flow_table = table_of<FlowSettings>({
-    {"flow.memcap", as::size<&FlowSettings::memcap>, "128 MiB", "The memory for the flow table"},
+    {"flow.memcap", as::size<&FlowSettings::memcap>, "",
+     "The memory for the flow table; usually a twelfth of the machine's"},
     {"flow.hash-size", as::no_effect, "", "The table grows by itself"},
     {"flow.prealloc", as::no_effect, "", "The table grows by itself"},
     {"flow.emergency-recovery", as::no_effect, "", no_emergency},

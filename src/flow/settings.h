@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 
 #include "base/time.h"
 #include "config/row.h"
@@ -20,7 +21,7 @@ struct FlowSettings {
     FlowSettings(const Setting& config, bool gives_verdicts);
 
     std::array<Seconds, timeout_classes> timeouts{};
-    std::uint64_t memcap = 0;
+    std::optional<std::uint64_t> memcap;
     bool vlans_separate_flows = false;
     bool tunnels_separate_flows = false;
     bool ips;

@@ -18,6 +18,9 @@ enum class DropReason : std::uint8_t {
     midstream,
     reassembly,
     parser_error,
+    defrag_memcap,
+    flow_memcap,
+    session_memcap,
 };
 
 struct DropReasonNames {
@@ -34,6 +37,9 @@ inline constexpr auto drop_reason_names = std::to_array<DropReasonNames>({
     {"stream_midstream", "stream midstream"},
     {"stream_reassembly", "stream reassembly"},
     {"applayer_error", "applayer error"},
+    {"defrag_memcap", "defrag memcap"},
+    {"flow_memcap", "flow memcap"},
+    {"stream_memcap", "stream memcap"},
 });
 
 // Who is told that the packet was refused.

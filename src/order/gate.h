@@ -16,6 +16,9 @@ namespace hornbill {
 // A place in the one total order. Every layer and tick has a serial. All workers share a tick, and
 // within it go by the first serial of the flow that they are ending.
 struct Position {
+    // What workers do in a tick once they have ended its flows comes beyond this.
+    static constexpr std::uint64_t after_flows = UINT64_MAX / 2;
+
     std::uint64_t serial = 0;
     std::uint64_t flow = 0;
 

@@ -91,6 +91,7 @@ void Reassembler::overlap_and_wait(Arrival& arrival) {
     std::uint64_t at = std::max(arrival.whole.start, end_);
     const auto wait_until = [&](std::uint64_t to) {
         if (at >= to) return;
+        waiting_bytes_ += to - at;
         waiting_.emplace(
             at, Waiting{arrival.whole, {*runs_.get_allocator().resource(), arrival.part(at, to)}});
     };
@@ -107,8 +108,10 @@ void Reassembler::overlap_and_wait(Arrival& arrival) {
 
 void Reassembler::take_waiting() {
     for (auto next = waiting_.begin(); next != waiting_.end() && next->first == end_;
-         next = waiting_.erase(next))
+         next = waiting_.erase(next)) {
         append(next->second.bytes.view(), next->second.whole);
+        waiting_bytes_ -= next->second.bytes.size();
+    }
 }
 
 void Reassembler::overlay(std::uint64_t offset, std::span<char> stretch) const {
@@ -150,9 +153,11 @@ void Reassembler::give_up_before(std::uint64_t offset) {
 void Reassembler::release_before(std::uint64_t offset) {
     start_ = std::max(start_, std::min(offset, end_));
     const auto kept = std::ranges::upper_bound(runs_, start_, {}, &Run::end);
-    // Moving the rest down costs no more than the bytes that go have cost already.
-    const bool worth_moving = kept != runs_.end() && start_ > kept->offset &&
-                              start_ - kept->offset >= kept->end() - start_;
+    // Moving the rest down costs no more than the bytes that go have cost already; or, to keep a
+    // long run from taking twice its size, four times that.
+    constexpr std::uint64_t much = 256U << 10U;
+    const std::uint64_t gone = kept != runs_.end() ? start_ - std::min(start_, kept->offset) : 0;
+    const bool worth_moving = gone > 0 && (gone > much ? 4 * gone : gone) >= kept->end() - start_;
     if (kept == runs_.begin() && !worth_moving) return;
     if (worth_moving) kept->bytes.drop_front(start_ - std::exchange(kept->offset, start_));
     runs_.erase(runs_.begin(), kept);
@@ -165,12 +170,13 @@ void Reassembler::release_before(std::uint64_t offset) {
 std::size_t Reassembler::memory_held() const {
     std::size_t size = (runs_.capacity() * sizeof(Run)) + (segments_.capacity() * sizeof(Filling));
     for (const Run& run : runs_) size += run.bytes.capacity();
-    for (const auto& entry : waiting_) size += sizeof entry + entry.second.bytes.capacity();
-    return size;
+    constexpr std::size_t bytes_per_waiting_segment = 160;  // its node, and the least buffer
+    return size + waiting_bytes_ + (waiting_.size() * bytes_per_waiting_segment);
 }
 
 void Reassembler::clear() {
     waiting_.clear();
+    waiting_bytes_ = 0;
     release_before(end_);
     shrink();
 }

@@ -79,6 +79,7 @@ private:
     PoolVector<Run> runs_;
     PoolVector<Filling> segments_;  // of the runs, in order
     std::pmr::map<std::uint64_t, Waiting> waiting_;
+    std::size_t waiting_bytes_ = 0;
     std::uint64_t start_ = 0;
     std::uint64_t end_ = 0;
 };

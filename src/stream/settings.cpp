@@ -38,8 +38,8 @@ constexpr std::string_view taken_as_needed = "Memory is taken as it is needed";
 constexpr std::string_view nothing_random = "Nothing is random, so that runs repeat";
 
 constexpr auto stream_table = table_of<StreamSettings>({
-    {"stream.memcap", as::size<&StreamSettings::session_memcap>, "64 MiB",
-     "The memory for TCP sessions"},
+    {"stream.memcap", as::size<&StreamSettings::session_memcap>, "",
+     "The memory for TCP sessions; usually a twelfth of the machine's"},
     {"stream.drop-invalid", as::flag<&StreamSettings::drop_invalid>, "yes",
      "Inline, drop segments that do not fit their connection"},
     {"stream.bypass", as::flag<&StreamSettings::bypass_at_depth>, "no",
@@ -53,8 +53,8 @@ constexpr auto stream_table = table_of<StreamSettings>({
     {"stream.prealloc-sessions", as::no_effect, "", taken_as_needed},
     {"stream.max-sessions", as::no_effect, "", "stream.memcap limits them"},
     {"", as::section<stream_choices>, "", ""},
-    {"stream.reassembly.memcap", as::size<&StreamSettings::reassembly_memcap>, "256 MiB",
-     "The memory for data that waits"},
+    {"stream.reassembly.memcap", as::size<&StreamSettings::reassembly_memcap>, "",
+     "The memory for data that waits; usually a sixth of the machine's"},
     {"stream.reassembly.depth", as::size<&StreamSettings::depth, 0, UINT32_MAX>, "0",
      "How much of a direction is reassembled; 0 is all"},
     {"stream.reassembly.raw", as::flag<&StreamSettings::inspect_raw>, "yes",

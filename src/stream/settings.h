@@ -27,7 +27,7 @@ struct StreamSettings {
     StreamSettings(const Setting& config, bool ips, std::optional<Toggle> checks = std::nullopt);
 
     HostPolicies host_policies;
-    std::uint64_t session_memcap = 0, reassembly_memcap = 0;
+    std::optional<std::uint64_t> session_memcap, reassembly_memcap;
     std::uint64_t depth = 0;  // of each stream; 0 is unlimited
     PerDirection<std::uint64_t> chunk_size{};
     ChecksumPolicy checksums{};

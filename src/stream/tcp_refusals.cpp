@@ -22,8 +22,7 @@ void TcpSession::hold(const Packet& packet, Direction direction) {
     Pool& memory = context_.stream_memory;
     if (!refusals_) refusals_ = make_owned<Refusals>(memory, memory);
     if (refusals_->held.size() == most_held_segments ||
-        refusals_->size + payload.size() > most_held_bytes ||
-        memory.bytes_in_use() + payload.size() > context_.memcap) {
+        refusals_->size + payload.size() > most_held_bytes || payload.size() > context_.room) {
         ++refusals_->lost[direction];
         return;
     }

@@ -106,7 +106,7 @@ bool TcpSession::insert(Direction direction, std::int64_t offset, Bytes bytes, S
         ++counters["tcp.stream_depth_reached"];
         return false;
     }
-    if (context_.stream_memory.bytes_in_use() + bytes.size() > context_.memcap) {
+    if (bytes.size() > context_.room) {
         events.raise("reassembly_insert_memcap");
         events.raise("reassembly_no_segment");
         ++counters["tcp.segment_memcap_drop"];

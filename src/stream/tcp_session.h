@@ -8,18 +8,11 @@ namespace hornbill {
 
 // What all of one worker's sessions share.
 struct TcpContext {
-    TcpContext(const StreamSettings& stream_settings, std::size_t workers)
-        : settings{stream_settings}, memcap{settings.reassembly_memcap / workers} {}
-
-    // Whether a segment of this size does not fit, and giving up what others hold would be worth
-    // it.
-    bool is_short_of_memory(std::size_t size) const {
-        const std::size_t used = stream_memory.bytes_in_use();
-        return used + size > memcap && used > memcap / 8 * 7;
-    }
+    TcpContext(const StreamSettings& stream_settings, std::size_t spare_memory)
+        : settings{stream_settings}, stream_memory{spare_memory} {}
 
     const StreamSettings& settings;
-    std::uint64_t memcap;
+    std::uint64_t room = UINT64_MAX;  // the largest segment that the present session may keep
     Pool stream_memory;
     Counters counters;
 };
@@ -64,6 +57,10 @@ public:
                          std::optional<std::uint64_t> offset, RawChunks& chunks);
     // After each packet. `inspecting` is false once no rule will look at the flow again.
     void release(Direction direction, bool inspecting);
+    // Once nothing will read the streams again.
+    void discard_streams() {
+        for (const Direction direction : both_directions) stream(direction).bytes.clear();
+    }
 
     // In place of `stream.reassembly.depth`, unless that is further. 0 is no limit.
     void deepen(std::uint64_t depth) { depth_ = std::max(depth_, depth == 0 ? UINT64_MAX : depth); }

@@ -10,7 +10,7 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "config/config.h"
-#include "threads/cpu_quota.h"
+#include "threads/control_groups.h"
 #include "threads/machine.h"
 
 namespace hornbill {
@@ -307,20 +307,41 @@ TEST(LayoutAdvice, NamesSharedCoresAndDistantWorkers) {
                 ElementsAre(HasSubstr("another NUMA node")));
 }
 
+using KernelFiles = std::map<std::string, std::string>;
+
+template <typename Read>
+auto read_from(Read read, const char* groups, const char* mount, KernelFiles files) {
+    std::string root = testing::TempDir() + "groups-XXXXXX";
+    EXPECT_NE(mkdtemp(root.data()), nullptr);
+    files["/proc/self/cgroup"] = groups;
+    files["/proc/self/mountinfo"] = mount;
+    for (const auto& [path, content] : files) {
+        std::filesystem::create_directories(std::filesystem::path{root + path}.parent_path());
+        replace_file(root + path, content + '\n');
+    }
+    const auto found = read(root);
+    std::filesystem::remove_all(root);
+    return found;
+}
+
+TEST(UsableMemory, IsTheMachinesUnlessAGroupAllowsLess) {
+    const std::uint64_t all = read_from(usable_memory, "", "", {});
+    EXPECT_GT(all, 100'000'000);
+    constexpr const char* version_2 = "30 1 0:26 / /cg rw shared:4 - cgroup2 cgroup2 rw";
+    EXPECT_EQ(read_from(usable_memory, "0::/a", version_2, {{"/cg/a/memory.max", "max"}}), all);
+    EXPECT_EQ(read_from(usable_memory, "0::/a/b", version_2,
+                        {{"/cg/a/memory.max", "5000"}, {"/cg/a/b/memory.max", "9000"}}),
+              5000);
+    EXPECT_EQ(
+        read_from(usable_memory, "3:memory:/x", "31 1 0:27 / /cg rw - cgroup cgroup rw,memory",
+                  {{"/cg/memory.limit_in_bytes", "9223372036854771712"},
+                   {"/cg/x/memory.limit_in_bytes", "7000"}}),
+        7000);
+}
+
 TEST(CpuQuota, IsTheLowestOfAGroupAndItsAncestors) {
-    using Files = std::map<std::string, std::string>;
-    const auto quota = [](const char* groups, const char* mount, Files files) {
-        std::string root = testing::TempDir() + "quota-XXXXXX";
-        EXPECT_NE(mkdtemp(root.data()), nullptr);
-        files["/proc/self/cgroup"] = groups;
-        files["/proc/self/mountinfo"] = mount;
-        for (const auto& [path, content] : files) {
-            std::filesystem::create_directories(std::filesystem::path{root + path}.parent_path());
-            replace_file(root + path, content + '\n');
-        }
-        const auto found = read_cpu_quota(root);
-        std::filesystem::remove_all(root);
-        return found;
+    const auto quota = [](const char* groups, const char* mount, const KernelFiles& files) {
+        return read_from(read_cpu_quota, groups, mount, files);
     };
     constexpr const char* version_2 = "30 1 0:26 / /cg rw shared:4 - cgroup2 cgroup2 rw";
     EXPECT_EQ(quota("0::/a/b", version_2, {{"/cg/a/b/cpu.max", "max 100000"}}), std::nullopt);
@@ -332,7 +353,7 @@ TEST(CpuQuota, IsTheLowestOfAGroupAndItsAncestors) {
     constexpr const char* in_container =
         "31 1 0:27 /docker/x /cg/cpu rw - cgroup cgroup rw,cpu,cpuacct";
     constexpr const char* groups = "5:cpuset:/other\n4:cpu,cpuacct:/docker/x\n0::/";
-    const Files::value_type period{"/cg/cpu/cpu.cfs_period_us", "100000"};
+    const KernelFiles::value_type period{"/cg/cpu/cpu.cfs_period_us", "100000"};
     EXPECT_EQ(quota(groups, in_container, {period, {"/cg/cpu/cpu.cfs_quota_us", "200000"}}), 2.0);
     EXPECT_EQ(quota(groups, in_container, {period, {"/cg/cpu/cpu.cfs_quota_us", "-1"}}),
               std::nullopt);

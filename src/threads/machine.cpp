@@ -7,7 +7,7 @@
 #include <system_error>
 
 #include "base/error.h"
-#include "threads/cpu_quota.h"
+#include "threads/control_groups.h"
 
 namespace hornbill {
 namespace {

@@ -35,6 +35,7 @@ public:
     bool is_overfull(const ParserState& parser_state) const;
     // Stops such a parser, and counts it.
     void abandon(TrackedFlow& flow);
+    static void stop_parsing(TrackedFlow& flow);
 
     // Once the old protocol's transactions have been inspected and logged for the last time.
     void switch_protocol(TrackedFlow& flow) const;
@@ -76,7 +77,6 @@ private:
                   std::uint64_t size);
     void finish(TrackedFlow& flow, Direction direction, const PacketContext& context, Bytes unused);
     void fail(TrackedFlow& flow, Direction direction) const;
-    static void stop_parsing(TrackedFlow& flow);
     void complete_transactions(TrackedFlow& flow, Direction direction) const;
     Counts& counts_of(const TrackedFlow& flow);
     void count_limits(ParserState& parser_state);

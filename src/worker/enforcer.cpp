@@ -4,11 +4,10 @@
 
 namespace hornbill {
 
-Policy Enforcer::apply(Exception exception, TrackedFlow& flow, Verdict& verdict) {
+Policy Enforcer::apply(Exception exception, Verdict& verdict) {
     using enum Policy;
-    const auto index = static_cast<std::size_t>(exception);
+    const std::size_t index = index_of(exception);
     const Policy policy = settings_.policies[index];
-    flow.exceptions[index] = policy;
     ++exceptions_[index];
     if (policy == ignore) return policy;
 
@@ -16,8 +15,15 @@ Policy Enforcer::apply(Exception exception, TrackedFlow& flow, Verdict& verdict)
     if (policy >= drop_packet && !settings_.ips) return policy;
     verdict.exempt = true;
     if (policy >= drop_packet) verdict.drop(exception_kinds[index].reason);
-    if (policy >= drop_flow) flow.action = FlowAction::drop_by_policy;
     verdict.bypass = policy == bypass;
+    return policy;
+}
+
+Policy Enforcer::apply(Exception exception, TrackedFlow& flow, Verdict& verdict) {
+    using enum Policy;
+    const Policy policy = apply(exception, verdict);
+    flow.exceptions[index_of(exception)] = policy;
+    if (policy >= drop_flow && settings_.ips) flow.action = FlowAction::drop_by_policy;
     if (policy == pass_flow || policy == bypass) flow.decide(FlowAction::pass);
     return policy;
 }
@@ -35,13 +41,13 @@ void Enforcer::report(Stats& stats) const {
     for (std::size_t index = 0; index < exceptions_.size(); ++index) {
         const Policy chosen = settings_.policies[index];
         if (chosen == Policy::ignore) continue;
-        const Counter family = std::to_array<Counter>(
-            {"exception_policy.tcp.reassembly.*", "exception_policy.tcp.midstream.*",
-             "exception_policy.app_layer.error.*"})[index];
+        const ExceptionKind& kind = exception_kinds[index];
         using enum Policy;
         for (const Policy policy :
              {pass_packet, pass_flow, bypass, drop_packet, drop_flow, reject, reject_both})
-            stats.add(family, name_of(policy), policy == chosen ? exceptions_[index] : 0);
+            if (kind.has_flow || (policy != pass_flow && policy != drop_flow))
+                stats.add(kind.counters, name_of(policy),
+                          policy == chosen ? exceptions_[index] : 0);
     }
     if (!settings_.ips) return;
     stats.add("ips.accepted", accepted_);

@@ -13,6 +13,8 @@ public:
 
     // Returns the policy that was applied.
     Policy apply(Exception exception, TrackedFlow& flow, Verdict& verdict);
+    // For a packet that has no flow.
+    Policy apply(Exception exception, Verdict& verdict);
     // Once for each packet, when its verdict is final.
     void count(const Verdict& verdict);
 

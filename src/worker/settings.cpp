@@ -8,8 +8,8 @@ constexpr auto engine_table = table_of<EngineSettings>({
      "Where the logs go without -l and -r"},
     {"simulate-ips", as::flag<&EngineSettings::simulates_ips>, "no",
      "Give packets verdicts, as an inline sensor would"},
-    {"app-layer.memcap", as::size<&EngineSettings::parser_memcap>, "1 GiB",
-     "The memory for all parsers"},
+    {"app-layer.memcap", as::size<&EngineSettings::parser_memcap>, "",
+     "The memory for all parsers; usually a quarter of the machine's"},
     {"summary", as::flag_or_auto<&EngineSettings::summary>, "auto",
      "Sum up a capture at its end; auto does so on a terminal"},
     {"suricata-version", as::no_effect, "", "Every file is read as one for Suricata 8"},
@@ -29,8 +29,10 @@ Settings::Settings(const Setting& config, Protocols all_protocols, const RunFact
       protocols{all_protocols, config["app-layer.protocols"]},
       variables_{config["vars"]},
       decoder{config["decoder"], variables_},
-      defrag{read_defrag_settings(config)},
       flows{config, is_inline},
+      defrag{read_defrag_settings(
+          config,
+          is_inline && flows.policies[index_of(Exception::defrag_memcap)] != Policy::ignore)},
       streams{config, is_inline, facts.checksums},
       outputs{
           config,

@@ -19,7 +19,7 @@ struct EngineSettings {
 
     std::string log_directory;
     bool simulates_ips{};
-    std::uint64_t parser_memcap{};
+    std::optional<std::uint64_t> parser_memcap;
     Toggle summary{};
 };
 
@@ -54,8 +54,8 @@ private:
 
 public:
     const DecoderSettings decoder;
-    const DefragSettings defrag;
     const FlowSettings flows;
+    const DefragSettings defrag;
     const StreamSettings streams;
     const OutputSettings outputs;
     const DetectSettings detection;

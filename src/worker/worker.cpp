@@ -54,15 +54,18 @@ PacketContext& set_in_flow(PacketContext& context, TrackedFlow& flow, Direction 
 }  // namespace
 
 Worker::Worker(const Settings& settings, const Recogniser& recogniser, const Ruleset* rules,
-               SharedState& shared, std::size_t index, std::size_t workers, Pause pause)
+               SharedState& shared, MemoryBudget& budget, std::size_t index, Pause pause)
     : settings_{settings},
       gate_{shared.gate},
       index_{index},
       pause_{std::move(pause)},
-      budget_{settings, workers},
-      tcp_{settings.streams, workers},
+      budget_{budget},
+      accounts_{budget, gate_, index},
+      pool_{budget.spare_for_a_pool()},
+      parser_memory_{budget.spare_for_a_pool()},
+      tcp_{settings.streams, budget.spare_for_a_pool()},
       app_{recogniser, settings.streams, parser_memory_, shared, index},
-      flows_{settings.flows, pool_},
+      flows_{settings.flows, pool_, budget.flows_for_a_worker()},
       enforcer_{settings.flows},
       detection_{shared, index},
       logging_{settings.outputs, settings.decoder, StoreNumbers{shared, index}} {
@@ -114,6 +117,7 @@ void Worker::work(Batch& batch) {
     }
     catch_up(UINT64_MAX);
     if (batch.closing) close_flows(*batch.closing);
+    rest_accounts();
     if (batch.reader_stats) share.stats = stats();
 }
 
@@ -174,8 +178,7 @@ void Worker::handle(const Prepared& prepared) {
     const Packet& packet = prepared.packet;
     headers_.count_each(packet.headers);
     decode_events_.count_each(packet.events);
-    if (is_short_of_room(packet)) [[unlikely]]
-        make_room(packet);
+    serial_ = item.serial;
     TrackedFlow* flow = prepared.key ? flow_of(prepared) : nullptr;
     const bool may_rewrite = settings_.flows.ips && settings_.streams.inline_inspection &&
                              flow != nullptr && flow->tcp && packet.is_tcp();
@@ -184,6 +187,7 @@ void Worker::handle(const Prepared& prepared) {
                     : nullptr;
     if (rewritten == nullptr) [[likely]] {
         PacketContext context{packet, chunks_};
+        if (flow == nullptr) meet_exceptions_without_flow(prepared, context.verdict);
         judge(item, flow, context);
         return;
     }
@@ -209,6 +213,8 @@ void Worker::judge(const Batch::Item& item, TrackedFlow* flow, PacketContext& co
     stream_events_.count_each(context.stream_events);
     enforcer_.count(context.verdict);
     batch_->note_verdict(index_, item, context.verdict);
+    if (!is_within_accounts()) [[unlikely]]
+        make_room(context.packet.time());
 }
 
 void Worker::handle(TrackedFlow& flow, PacketContext& context) {
@@ -251,6 +257,7 @@ void Worker::handle_in_flow(TrackedFlow& flow, PacketContext& context) {
         if (context.packet.is_udp()) app_.read_datagram(flow, context);
         if (flow.parser_state && app_.is_overfull(*flow.parser_state)) app_.abandon(flow);
     }
+    if (settings_.flows.ips && accounts_.parsers.full_since()) limit_parser(flow, context);
     if (flow.parser_state && std::exchange(flow.parser_state->has_failed, false))
         enforcer_.apply(Exception::parser_error, flow, context.verdict);
 
@@ -267,7 +274,10 @@ void Worker::handle_in_flow(TrackedFlow& flow, PacketContext& context) {
                                   chunks_);
     inspect(&flow, context);
     if (flow.parser_state && !flow.tcp) AppLayer::let_sleep(flow);
-    if (flow.is_dropped()) return;
+    if (flow.is_dropped()) {
+        if (flow.tcp) flow.tcp->discard_streams();
+        return;
+    }
     if (bypass || (flow.tcp && settings_.streams.bypass_at_depth &&
                    flow.tcp->stream(context.direction).reached_depth))
         flow.state = FlowState::bypassed;
@@ -298,6 +308,8 @@ void Worker::follow_tcp(TrackedFlow& flow, PacketContext& context) {
     if (!flow.tcp && !start_session(flow, context)) return;
 
     TcpSession& tcp = *flow.tcp;
+    tcp_.room = settings_.flows.ips && accounts_.streams.full_since() ? room_in_full_streams(flow)
+                                                                      : accounts_.streams.limit();
     const bool ends_handshake = tcp.tracker.state() == TcpState::syn_recv;
     const TcpSession::Delivery delivery =
         tcp.receive(packet, context.direction, context.stream_events);

@@ -11,6 +11,7 @@
 #include "stream/rewriter.h"
 #include "worker/app_layer.h"
 #include "worker/batch.h"
+#include "worker/cap_account.h"
 #include "worker/enforcer.h"
 #include "worker/settings.h"
 
@@ -25,7 +26,7 @@ public:
     using Pause = std::function<std::uint64_t(std::uint64_t)>;
 
     Worker(const Settings& settings, const Recogniser& recogniser, const Ruleset* rules,
-           SharedState& shared, std::size_t index, std::size_t workers, Pause pause);
+           SharedState& shared, MemoryBudget& budget, std::size_t index, Pause pause);
 
     void work(Batch& batch);
     // Between two batches. After it, the worker holds nothing of its earlier ruleset.
@@ -54,12 +55,20 @@ private:
         NamedSet<header_names> headers;
     };
 
-    // Its share of the caps.
-    struct Budget {
-        Budget(const Settings& settings, std::size_t workers);
+    struct Accounts {
+        Accounts(MemoryBudget& budget, Gate& gate, std::size_t worker);
 
-        std::size_t flows, sessions;
-        std::uint64_t parser_bytes;
+        bool is_any_over_limit() const {
+            return flows.is_over_limit() || sessions.is_over_limit() || streams.is_over_limit() ||
+                   parsers.is_over_limit();
+        }
+
+        CapAccount flows, sessions, streams, parsers;
+    };
+
+    struct Candidate {
+        TrackedFlow* flow;
+        Offer offer;
     };
 
     enum class Finality : std::uint8_t {
@@ -112,20 +121,46 @@ private:
     void end_flow(TrackedFlow& flow, FlowEnd reason, Time now);
 
     // worker_budgets.cpp
-    bool is_short_of_room(const Packet& packet) const {
-        return sessions_ > budget_.sessions || tcp_.is_short_of_memory(packet.payload.size()) ||
-               parser_memory_.bytes_in_use() > budget_.parser_bytes;
+    static constexpr std::uint64_t charge_for_one(Among among) {
+        return among == Among::all ? FlowSettings::bytes_per_flow
+                                   : StreamSettings::bytes_per_session;
     }
-    [[gnu::cold]] void make_room(const Packet& packet);
-    // Returns how many.
-    std::size_t end_largest_flows(const Pool& memory, std::uint64_t cap, Time now,
+    std::uint64_t charge_of(Among among) const {
+        return (among == Among::all ? flows_.size() : sessions_) * charge_for_one(among);
+    }
+    CapAccount& account_of(Among among) {
+        return among == Among::all ? accounts_.flows : accounts_.sessions;
+    }
+    bool is_within_accounts() const {
+        return accounts_.flows.covers(charge_of(Among::all)) &&
+               accounts_.sessions.covers(charge_of(Among::sessions)) &&
+               accounts_.streams.covers(tcp_.stream_memory.bytes_in_use()) &&
+               accounts_.parsers.covers(parser_memory_.bytes_in_use());
+    }
+    // These two may end any flow, so no list of flows may be under way.
+    [[gnu::cold]] void make_room(Time now);
+    void make_room_after(const Batch::TickItem& item);
+    void rest_accounts();
+    Candidate least_worth_keeping(Among among) const;
+    // These two return how many.
+    std::size_t end_stalest_flows(Among among, Time now);
+    std::size_t end_largest_flows(CapAccount& account, const Pool& memory, Time now,
                                   std::size_t (*size_of)(const TrackedFlow&));
+    // The rest is for IPS mode.
+    bool admits_newcomer(Among among);
+    // How many bytes the flow may hold.
+    std::uint64_t allowance(CapAccount& account, const Pool& memory, const TrackedFlow& flow);
+    [[gnu::cold]] std::uint64_t room_in_full_streams(const TrackedFlow& flow);
+    [[gnu::cold]] void limit_parser(TrackedFlow& flow, PacketContext& context);
+    void meet_exceptions_without_flow(const Prepared& prepared, Verdict& verdict);
 
     const Settings& settings_;
     Gate& gate_;
     std::size_t index_;
     Pause pause_;
-    Budget budget_;
+    const MemoryBudget& budget_;
+    Accounts accounts_;
+    std::uint64_t serial_ = 0;  // of the present layer or tick
     std::size_t sessions_ = 0;
     Pool pool_, parser_memory_;
     TcpContext tcp_;
@@ -148,7 +183,6 @@ private:
     std::vector<TrackedFlow*> ending_;
     QuietTunnel quiet_;
 
-    std::uint64_t highest_pressure_ = 0;  // on any memory cap, in percent
     std::array<std::uint64_t, static_cast<std::size_t>(TcpState::closed) + 1> final_tcp_states_{};
     Counters counters_;
     EventCounts<header_names> headers_;

@@ -1,54 +1,164 @@
-// How a worker keeps within its share of the memory caps. It ends the flows that are least worth
-// keeping, so that a flood cannot shut out what comes after it.
+// How workers keep within the memory caps. They end the flows that are least worth keeping, so that
+// a flood cannot shut out what comes after it. Inline that would cut a connection, or let it pass
+// uninspected, so there it is the newcomer that is refused.
 #include <algorithm>
+#include <tuple>
 
 #include "worker/worker.h"
 
 namespace hornbill {
+namespace {
 
-Worker::Budget::Budget(const Settings& settings, std::size_t workers)
-    : flows{std::max<std::size_t>(settings.flows.memcap / FlowSettings::bytes_per_flow / workers,
-                                  1)},
-      sessions{std::max<std::size_t>(
-          settings.streams.session_memcap / StreamSettings::bytes_per_session / workers, 1)},
-      parser_bytes{settings.engine.parser_memcap / workers} {}
-
-void Worker::make_room(const Packet& packet) {
-    while (sessions_ > budget_.sessions) {
-        ++tcp_.counters["tcp.ssn_memcap_drop"];
-        end_flow(flows_.tcp_least_worth_keeping(), FlowEnd::forced, packet.time());
-    }
-    if (tcp_.is_short_of_memory(packet.payload.size()))
-        counters_["unseen.reassembly_memcap"] += end_largest_flows(
-            tcp_.stream_memory, tcp_.memcap, packet.time(),
-            [](const TrackedFlow& flow) { return flow.tcp ? flow.tcp->memory_held() : 0; });
-    if (parser_memory_.bytes_in_use() > budget_.parser_bytes)
-        counters_["unseen.app_layer_memcap"] += end_largest_flows(
-            parser_memory_, budget_.parser_bytes, packet.time(), [](const TrackedFlow& flow) {
-                return flow.parser_state
-                           ? sizeof(ParserState) + static_cast<std::size_t>(flow.parser_state->held)
-                           : 0;
-            });
+std::size_t bytes_in_streams(const TrackedFlow& flow) {
+    return flow.tcp ? flow.tcp->memory_held() : 0;
 }
 
-// Finding them takes a look at every flow, so a quarter of the cap is freed at a time.
-std::size_t Worker::end_largest_flows(const Pool& memory, std::uint64_t cap, Time now,
-                                      std::size_t (*size_of)(const TrackedFlow&)) {
-    struct Holder {
-        std::size_t size;
-        TrackedFlow* flow;
-    };
-    std::pmr::vector<Holder> holders{&pool_};
-    flows_.for_each([&](TrackedFlow& flow) {
-        if (const std::size_t size = size_of(flow)) holders.push_back({size, &flow});
+std::size_t bytes_in_parser(const TrackedFlow& flow) {
+    if (!flow.parser_state) return 0;
+    return sizeof(ParserState) + static_cast<std::size_t>(flow.parser_state->held);
+}
+
+// Whoever holds most gives way first.
+Offer offer_of(const Pool& memory) {
+    return {.weight = memory.bytes_in_use(), .bytes = memory.bytes_in_use()};
+}
+
+struct Holder {
+    std::pair<Address, Address> pair;
+    std::size_t size;
+    TrackedFlow* flow;
+};
+
+// In the order that always takes the largest flow of the pair of hosts that then holds most.
+void sort_heaviest_first(std::vector<Holder>& holders) {
+    std::ranges::sort(holders, [](const Holder& a, const Holder& b) {
+        return std::tie(a.pair, a.size, b.flow->first_serial) <
+               std::tie(b.pair, b.size, a.flow->first_serial);
     });
+    for (std::size_t at = 1; at < holders.size(); ++at)
+        if (holders[at].pair == holders[at - 1].pair) holders[at].size += holders[at - 1].size;
     std::ranges::sort(holders, [](const Holder& a, const Holder& b) {
         return a.size != b.size ? a.size > b.size : a.flow->first_serial < b.flow->first_serial;
     });
+}
+
+}  // namespace
+
+Worker::Accounts::Accounts(MemoryBudget& budget, Gate& gate, std::size_t worker)
+    : flows{budget.flows, gate, worker, charge_for_one(Among::all)},
+      sessions{budget.sessions, gate, worker, charge_for_one(Among::sessions)},
+      streams{budget.streams, gate, worker},
+      parsers{budget.parsers, gate, worker} {}
+
+Worker::Candidate Worker::least_worth_keeping(Among among) const {
+    const auto worst = flows_.least_worth_keeping(among, settings_.flows.ips, serial_);
+    return {worst.flow, {worst.rank, worst.staleness, worst.alike * charge_for_one(among)}};
+}
+
+void Worker::make_room(Time now) {
+    counters_["flow.memcap"] += end_stalest_flows(Among::all, now);
+    tcp_.counters["tcp.ssn_memcap_drop"] += end_stalest_flows(Among::sessions, now);
+    counters_["unseen.reassembly_memcap"] +=
+        end_largest_flows(accounts_.streams, tcp_.stream_memory, now, bytes_in_streams);
+    counters_["unseen.app_layer_memcap"] +=
+        end_largest_flows(accounts_.parsers, parser_memory_, now, bytes_in_parser);
+    // Those that have ended were charged to the other caps too.
+    for (const Among among : {Among::all, Among::sessions})
+        if (!account_of(among).covers(charge_of(among)))
+            account_of(among).look(charge_of(among), serial_);
+    if (!accounts_.streams.covers(tcp_.stream_memory.bytes_in_use()))
+        accounts_.streams.look(tcp_.stream_memory.bytes_in_use(), serial_);
+}
+
+// A worker that gets no packets may still hold what should go.
+void Worker::make_room_after(const Batch::TickItem& item) {
+    serial_ = item.serial;
+    if (is_within_accounts() && !accounts_.is_any_over_limit()) return;
+    const Position position{item.serial, Position::after_flows + 1 + index_};
+    gate_.move(index_, position);
+    make_room(item.tick.time);
+    logging_.events->place(position);
+}
+
+void Worker::rest_accounts() {
+    for (const Among among : {Among::all, Among::sessions})
+        account_of(among).rest(charge_of(among), serial_, least_worth_keeping(among).offer);
+    accounts_.streams.rest(tcp_.stream_memory.bytes_in_use(), serial_,
+                           offer_of(tcp_.stream_memory));
+    accounts_.parsers.rest(parser_memory_.bytes_in_use(), serial_, offer_of(parser_memory_));
+}
+
+std::size_t Worker::end_stalest_flows(Among among, Time now) {
+    CapAccount& account = account_of(among);
+    if (account.covers(charge_of(among)) && !account.is_over_limit()) return 0;
+    for (std::size_t ended = 0;; ++ended) {
+        const auto [flow, offer] = least_worth_keeping(among);
+        if (!account.must_give(charge_of(among), serial_, offer)) return ended;
+        end_flow(*flow, FlowEnd::forced, now);
+    }
+}
+
+// Finding them takes a look at every flow, so the worker frees an eighth of its own at a time.
+std::size_t Worker::end_largest_flows(CapAccount& account, const Pool& memory, Time now,
+                                      std::size_t (*size_of)(const TrackedFlow&)) {
+    if (account.covers(memory.bytes_in_use()) && !account.is_over_limit()) return 0;
+    const auto must_give = [&] {
+        return account.must_give(memory.bytes_in_use(), serial_,
+                                 settings_.flows.ips ? Offer{} : offer_of(memory));
+    };
+    if (!must_give()) return 0;
+    std::vector<Holder> holders;
+    flows_.for_each([&](TrackedFlow& flow) {
+        if (const std::size_t size = size_of(flow))
+            holders.push_back({std::minmax(flow.ends.source, flow.ends.destination), size, &flow});
+    });
+    sort_heaviest_first(holders);
+    const std::size_t enough = memory.bytes_in_use() / 8 * 7;
     std::size_t ended = 0;
-    for (; ended < holders.size() && memory.bytes_in_use() > cap / 4 * 3; ++ended)
-        end_flow(*holders[ended].flow, FlowEnd::forced, now);
+    while ((must_give() || memory.bytes_in_use() > enough) && ended < holders.size())
+        end_flow(*holders[ended++].flow, FlowEnd::forced, now);
     return ended;
+}
+
+bool Worker::admits_newcomer(Among among) {
+    CapAccount& account = account_of(among);
+    return !settings_.flows.ips || account.has_room_for_item(charge_of(among)) ||
+           account.admits(charge_of(among), serial_, least_worth_keeping(among).offer);
+}
+
+// Flows that were there before the cap was full may overdraw it by half. The less of that is left,
+// the less each may hold, so the large are refused first and the small go on (Choudhury and Hahne,
+// "Dynamic Queue Length Thresholds", 1998).
+std::uint64_t Worker::allowance(CapAccount& account, const Pool& memory, const TrackedFlow& flow) {
+    const std::uint64_t over = account.look(memory.bytes_in_use(), serial_);
+    if (over == 0) return UINT64_MAX;
+    if (flow.first_serial >= account.full_since()) return 0;
+    return account.limit() - std::min(account.limit(), 2 * over);
+}
+
+std::uint64_t Worker::room_in_full_streams(const TrackedFlow& flow) {
+    const std::uint64_t most = allowance(accounts_.streams, tcp_.stream_memory, flow);
+    return most - std::min<std::uint64_t>(most, bytes_in_streams(flow));
+}
+
+void Worker::limit_parser(TrackedFlow& flow, PacketContext& context) {
+    if (!flow.parser_state || flow.parser_state->has_ended() || context.packet.payload.empty() ||
+        bytes_in_parser(flow) <= allowance(accounts_.parsers, parser_memory_, flow))
+        return;
+    ++counters_["unseen.app_layer_memcap"];
+    AppLayer::stop_parsing(flow);
+    if (flow.tcp) flush(flow, context, true);
+    if (flow.is_dropped()) context.verdict.drop(DropReason::flow);
+    flow.parser_state.reset();
+    enforcer_.apply(Exception::parser_error, flow, context.verdict);
+}
+
+void Worker::meet_exceptions_without_flow(const Prepared& prepared, Verdict& verdict) {
+    const DecodeEvents& events = prepared.packet.events;
+    if (events.has("ipv4.frag_ignored") || events.has("ipv6.frag_ignored"))
+        enforcer_.apply(Exception::defrag_memcap, verdict);
+    if (prepared.key && !is_icmp_error(prepared.packet))
+        enforcer_.apply(Exception::flow_memcap, verdict);
 }
 
 }  // namespace hornbill

@@ -33,12 +33,11 @@ Stats Worker::stats() {
     stats.add("tcp.reassembly_memuse", tcp_.stream_memory.bytes_in_use());
     stats.add("tcp.active_sessions", sessions_);
     stats.add("flow.active", flows_.size());
-    const std::uint64_t pressure =
-        std::max(100 * flows_.size() / budget_.flows,
-                 100 * tcp_.stream_memory.bytes_in_use() / std::max<std::uint64_t>(tcp_.memcap, 1));
-    stats.add("memcap.pressure", pressure);
-    highest_pressure_ = std::max(highest_pressure_, pressure);
-    stats.add("memcap.pressure_max", highest_pressure_);
+    for (const Cap* cap : budget_.caps()) {
+        const std::uint64_t limit = std::max<std::uint64_t>(cap->limit(), 1);
+        stats.add("memcap.pressure", std::min(cap->use(), limit) * 100 / limit);
+        stats.add("memcap.pressure_max", std::min(cap->peak(), limit) * 100 / limit);
+    }
     outputs_.report(stats);
     app_.report(stats);
     enforcer_.report(stats);

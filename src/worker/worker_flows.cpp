@@ -61,16 +61,16 @@ TrackedFlow* Worker::flow_of(const Prepared& prepared) {
         end_flow(*flow, stale ? FlowEnd::timeout : FlowEnd::tcp_reuse, packet.time());
     }
     if (is_icmp_error(packet)) return nullptr;
+    if (!admits_newcomer(Among::all)) {
+        ++counters_["flow.memcap"];
+        return nullptr;
+    }
     TrackedFlow& flow = start_flow(*prepared.key, packet, prepared.item.serial);
     flow.is_agreed = agreed;
     return &flow;
 }
 
 TrackedFlow& Worker::start_flow(const FlowKey& key, const Packet& packet, std::uint64_t serial) {
-    if (flows_.size() >= budget_.flows) {
-        ++counters_["flow.memcap"];
-        end_flow(flows_.least_worth_keeping(), FlowEnd::forced, packet.time());
-    }
     ++counters_["flow.total"];
     if (packet.is_tcp()) ++counters_["flow.tcp"];
     if (packet.is_udp()) ++counters_["flow.udp"];
@@ -93,6 +93,8 @@ TrackedFlow& Worker::start_flow(const FlowKey& key, const Packet& packet, std::u
 }
 
 bool Worker::start_session(TrackedFlow& flow, PacketContext& context) {
+    // It is not midstream for having been refused a session.
+    if (flow.exceptions[index_of(Exception::session_memcap)] == Policy::pass_flow) return false;
     const TcpFields& header = context.packet.tcp;
     const bool is_midstream =
         !flow.is_agreed && !header.has(tcp_flag::rst) && header.has(tcp_flag::ack | tcp_flag::fin);
@@ -108,6 +110,11 @@ bool Worker::start_session(TrackedFlow& flow, PacketContext& context) {
             ++counters_["unseen.no_handshake"];
         return false;
     }
+    if (!admits_newcomer(Among::sessions)) {
+        ++tcp_.counters["tcp.ssn_memcap_drop"];
+        enforcer_.apply(Exception::session_memcap, flow, context.verdict);
+        return false;
+    }
     const bool is_syn_ack = header.has(tcp_flag::syn) && header.has(tcp_flag::ack);
     if (header.has(tcp_flag::syn) && is_syn_ack == (context.direction == Direction::to_server)) {
         flow.swap_all_roles();
@@ -115,6 +122,7 @@ bool Worker::start_session(TrackedFlow& flow, PacketContext& context) {
     }
     ++tcp_.counters["tcp.sessions"];
     ++sessions_;
+    flow.has_session = true;
     if (is_midstream) ++tcp_.counters["tcp.midstream_pickups"];
     flow.tcp = make_owned<TcpSession>(pool_, tcp_, pool_);
     context.tcp = flow.tcp.get();
@@ -131,6 +139,7 @@ void Worker::handle(const Batch::TickItem& item) {
     flows_.advance(item.tick, ending_);
     end_listed_flows(item);
     flows_.for_each_newly_idle(Seconds{3}, [&](TrackedFlow& flow) { trim(flow); });
+    make_room_after(item);
 }
 
 // Most flows are idle, so it is their size that decides how much memory a run takes.
@@ -174,7 +183,8 @@ void Worker::end_listed_flows(const Batch::TickItem& item) {
     for (std::uint64_t limit = 0; limit < UINT64_MAX;) {
         limit = UINT64_MAX;
         if (item.is_crowded) {
-            gate_.rest(index_, {item.serial, first_serial_of(next)});
+            gate_.rest(index_,
+                       {item.serial, std::min(first_serial_of(next), Position::after_flows)});
             limit = pause_(first_serial_of(next + between_pauses));
         }
         for (; next < ending_.size() && first_serial_of(next) < limit; ++next)
