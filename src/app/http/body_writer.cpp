@@ -73,7 +73,7 @@ void BodyWriter::skip(Memory& memory, Exchange& exchange, std::uint64_t size) {
     if (File* const file = current_file(exchange, direction_)) {
         file->skip(decoder_ ? 0 : std::min(size, room(exchange)));
     }
-    end_range(exchange);
+    discard_range(exchange);
     if (decoder_) abandon(exchange);  // compressed bytes make no sense after a gap
 }
 
@@ -105,6 +105,11 @@ void BodyWriter::end_range(Exchange& exchange) {
     if (direction_ == Direction::to_client) ranges_->end(exchange);
 }
 
+// Its file would have a hole here.
+void BodyWriter::discard_range(const Exchange& exchange) {
+    if (direction_ == Direction::to_client) ranges_->discard(exchange);
+}
+
 void BodyWriter::start(Memory& memory, Exchange& exchange) {
     started_ = true;
     if (direction_ == Direction::to_server) {
@@ -119,8 +124,7 @@ void BodyWriter::store(Memory& memory, Exchange& exchange, Bytes bytes) {
     if (stopped_ || bytes.empty()) return;
     if (bytes.size() > room(exchange)) {
         note_cut(exchange, direction_);
-        // Its file would have a hole here.
-        if (direction_ == Direction::to_client) ranges_->discard(exchange);
+        discard_range(exchange);
     }
     // As in Suricata, it is the piece after the one that reaches the limit that ends a file.
     if (room(exchange) == 0) {

@@ -38,6 +38,7 @@ private:
     // How many more bytes the body limit allows.
     std::uint64_t room(const Exchange& exchange) const;
     void end_range(Exchange& exchange);
+    void discard_range(const Exchange& exchange);
     void start(Memory& memory, Exchange& exchange);
     void store(Memory& memory, Exchange& exchange, Bytes bytes);
     void stop_storing(Exchange& exchange);

@@ -39,10 +39,7 @@ void open_body_file(Exchange& exchange, Direction direction, RangeCollector& ran
 File* current_file(Exchange& exchange, Direction direction) {
     for (auto file = exchange.files.rbegin(); file != exchange.files.rend(); ++file) {
         const Body& content = (*file)->content;
-        if (content.direction() != direction) continue;
-        if (!content.closed()) return file->get();
-        // A response's file may go on after a gap, behind the one that its range has completed.
-        if (direction == Direction::to_server) break;
+        if (content.direction() == direction) return content.closed() ? nullptr : file->get();
     }
     return nullptr;
 }

@@ -566,6 +566,16 @@ TEST(HttpRanges, AreHandedOverOnceEndedIfTheyCouldBeJoined) {
     }
 }
 
+TEST(HttpRanges, OneThatBreaksOffCountsButNotOneWithAGap) {
+    for (const bool has_gap : {false, true}) {
+        ParserRig rig{protocol, {.demand = {.ranges = {.memcap = 9}}}};
+        const std::string response = reply("hello", "Content-Range: bytes 0-4/9\r\n");
+        rig.client(request()).server(first(response, response.size() - 2));
+        if (has_gap) rig.gap(to_client, 1);
+        EXPECT_EQ(rig.close().conversation.requests.join.size(), has_gap ? 0U : 1U);
+    }
+}
+
 TEST(HttpFiles, StoreDepthReplacesTheLimitOfAStoredFile) {
     for (const bool stored : {false, true}) {
         ParserRig::Options options = reading_all("response-body-limit: 4");

@@ -94,7 +94,7 @@ void ContentReader::skip(Stream& stream, Direction direction, std::uint64_t size
     if (side.file == nullptr) open_file(stream, direction);
     side.file->skip(is_compressed(side) ? 0 : size);
     side.dns_bytes.reset();
-    if (direction == Direction::to_client) ranges_.end(stream);
+    if (direction == Direction::to_client) ranges_.discard(stream);
     if (side.codec) abandon(stream, direction);  // compressed bytes make no sense after a gap
 }
 
