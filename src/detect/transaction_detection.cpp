@@ -28,7 +28,7 @@ void mark_bodies_inspected(Transaction& transaction, Direction direction, bool f
     if (Body* body = transaction.body(direction)) body->mark_inspected(flow_ends);
     for (const Owned<File>& file : transaction.files) {
         if (file->direction() != direction) continue;
-        file->content.mark_inspected(flow_ends);
+        file->mark_inspected(flow_ends);
         file->notes.inspected = file->closed();
     }
 }

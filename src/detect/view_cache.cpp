@@ -66,7 +66,10 @@ std::span<const Window> ViewCache::of_transaction(const View& view, const Place&
     if (row.shape == StickyBuffer::Shape::body) {
         add_body(transaction.body(direction));
     } else if (row.shape == StickyBuffer::Shape::files) {
-        for (const Owned<File>& file : transaction.files) add_body(&file->content);
+        for (const Owned<File>& file : transaction.files) {
+            add_body(file->unpacked_if_due(flow_ends || whole));
+            if (!file->is_all_unpacked) add_body(&file->content);
+        }
     } else if (row.shape == StickyBuffer::Shape::file_names) {
         for (const Owned<File>& file : transaction.files) {
             if (file->direction() != direction || (is_deferring && file->is_done_with())) continue;

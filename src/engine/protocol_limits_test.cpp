@@ -98,6 +98,8 @@ std::vector<Case> http_cases() {
         {"http.compression_bomb", config("compression-bomb-limit: 1, response-body-limit: 0"),
          fetch(zstd, zstd_bomb())},
         {"http.decompression", "", fetch(zstd, damaged_zstd())},
+        {"http.swf_depth", config("swf-decompression: {enabled: yes, compress-depth: 1}"),
+         fetch("", "CWS\x0asize\x78\x9c")},
         {"http.uploads", "",
          say(80,
              message(post, "Content-Type: multipart/form-data; boundary=" + filler(300) + "\r\n",

@@ -23,6 +23,7 @@ File::File(Memory& memory, Direction direction, Bytes file_name, const Settings&
 void File::append(Bytes bytes) {
     if (closed()) return;
     content.append(bytes);
+    is_all_unpacked = false;
     if (digests_) digests_->add(bytes);
     if (needs_sample_) sample_.append(first(bytes, largest_sample - sample_.size()));
     if (notes.storage != Notes::Storage::unwanted) notes.unsaved.append(bytes);
@@ -38,12 +39,22 @@ void File::close() {
     if (closed()) return;
     truncated_ = truncated_ || has_gaps_;
     content.close();
+    if (unpacked) unpacked->close();
     if (digests_) digests_->finish();
 }
 
 void File::truncate() {
     truncated_ = truncated_ || !closed();
     close();
+}
+
+Body* File::unpacked_if_due(bool flow_ends) const {
+    return unpacked && (closed() || flow_ends || content.window(false)) ? unpacked.get() : nullptr;
+}
+
+void File::mark_inspected(bool flow_ends) {
+    if (Body* body = unpacked_if_due(flow_ends)) body->mark_inspected(flow_ends);
+    content.mark_inspected(flow_ends);
 }
 
 std::optional<Bytes> File::sample() const {

@@ -51,8 +51,15 @@ public:
     // The first bytes, once they are enough to tell the file's type, if that is needed.
     std::optional<Bytes> sample() const;
 
+    // The unpacked form, if rules should look at it now. It keeps step with the content.
+    Body* unpacked_if_due(bool flow_ends) const;
+    void mark_inspected(bool flow_ends);
+
     ByteBuffer name;
     Body content;
+    // For rules, the content of a file that is itself compressed, as far as it could be unpacked.
+    Owned<Body> unpacked;
+    bool is_all_unpacked = false;  // so rules need not see `content`; each `append` clears it
     // The first and last byte of the whole file that this is a part of.
     std::optional<std::pair<std::uint64_t, std::uint64_t>> range;
 

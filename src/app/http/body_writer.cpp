@@ -22,10 +22,16 @@ void note_cut(Exchange& exchange, Direction direction) {
                                                        : Limit{"response_body_limit"});
 }
 
-bool holds_too_much(const DecodingLedger& ledger, const DecompressionSettings& settings) {
+std::uint64_t most_to_hold(const DecodingLedger& ledger, const DecompressionSettings& settings) {
     constexpr std::uint64_t bombs_in_call = 64, usual_ratio = 16;
-    return ledger.held_of_call >
-           (bombs_in_call * settings.bomb_size) + (usual_ratio * ledger.input_of_call);
+    return (bombs_in_call * settings.bomb_size) + (usual_ratio * ledger.input_of_call);
+}
+
+void note_bomb(Exchange& exchange, DecodingLedger& ledger) {
+    exchange.hit(Limit{"compression_bomb"});
+    exchange.raise("COMPRESSION_BOMB");
+    if (++ledger.bombs == exchange.settings.decompression.most_bombs)
+        exchange.raise("COMPRESSION_BOMB_LIMIT_REACHED");
 }
 
 }  // namespace
@@ -36,8 +42,9 @@ void BodyWriter::expect_codings(Memory& memory, Exchange& exchange, std::uint32_
 }
 
 void BodyWriter::write(Memory& memory, Exchange& exchange, Bytes bytes, DecodingLedger& ledger) {
+    received_ += bytes.size();
     if (!decoder_) {
-        store(memory, exchange, bytes);
+        store(memory, exchange, bytes, ledger);
         return;
     }
 
@@ -45,9 +52,9 @@ void BodyWriter::write(Memory& memory, Exchange& exchange, Bytes bytes, Decoding
     decoder_->feed(bytes);
     bool is_too_much = false;
     for (Bytes decoded; !is_too_much && !(decoded = decoder_->next(exchange)).empty();) {
-        store(memory, exchange, decoded);
+        store(memory, exchange, decoded, ledger);
         if (!stopped_ && holds_content(settings, direction_)) ledger.held_of_call += decoded.size();
-        is_too_much = holds_too_much(ledger, settings.decompression);
+        is_too_much = ledger.held_of_call > most_to_hold(ledger, settings.decompression);
         // Past the body limit, only a rule about bombs has a use for more.
         if (stopped_ &&
             !(settings.rules_test_events && decoder_->may_be_bomb(settings.decompression))) {
@@ -56,10 +63,7 @@ void BodyWriter::write(Memory& memory, Exchange& exchange, Bytes bytes, Decoding
         }
     }
     if (is_too_much || decoder_->is_bomb(settings.decompression)) {
-        exchange.hit(Limit{"compression_bomb"});
-        exchange.raise("COMPRESSION_BOMB");
-        if (++ledger.bombs == settings.decompression.most_bombs)
-            exchange.raise("COMPRESSION_BOMB_LIMIT_REACHED");
+        note_bomb(exchange, ledger);
         abandon(exchange);
     }
 }
@@ -74,6 +78,7 @@ void BodyWriter::skip(Memory& memory, Exchange& exchange, std::uint64_t size) {
         file->skip(decoder_ ? 0 : std::min(size, room(exchange)));
     }
     discard_range(exchange);
+    flash_.reset();
     if (decoder_) abandon(exchange);  // compressed bytes make no sense after a gap
 }
 
@@ -84,6 +89,7 @@ void BodyWriter::abandon(Exchange& exchange) {
 
 bool BodyWriter::finish(Exchange& exchange) {
     File* const file = current_file(exchange, direction_);
+    if (flash_ && !is_cut_) flash_->finish(exchange);
     if (file != nullptr && is_cut_) file->truncate();
     if (file != nullptr) file->close();
     if (direction_ == Direction::to_server) exchange.request_body.close();
@@ -120,7 +126,7 @@ void BodyWriter::start(Memory& memory, Exchange& exchange) {
     open_body_file(exchange, direction_, *ranges_);
 }
 
-void BodyWriter::store(Memory& memory, Exchange& exchange, Bytes bytes) {
+void BodyWriter::store(Memory& memory, Exchange& exchange, Bytes bytes, DecodingLedger& ledger) {
     if (stopped_ || bytes.empty()) return;
     if (bytes.size() > room(exchange)) {
         note_cut(exchange, direction_);
@@ -131,7 +137,13 @@ void BodyWriter::store(Memory& memory, Exchange& exchange, Bytes bytes) {
         stop_storing(exchange);
         return;
     }
-    if (!started_) start(memory, exchange);
+    if (!started_) {
+        start(memory, exchange);
+        const DecompressionSettings& settings = exchange.settings.decompression;
+        if (settings.unpacks_flash && direction_ == Direction::to_client &&
+            FlashReader::could_start(bytes[0]) && ledger.bombs < settings.most_bombs)
+            flash_ = make_owned<FlashReader>(memory, memory);
+    }
 
     is_cut_ = is_cut_ || bytes.size() > room(exchange);
     bytes = first(bytes, room(exchange));
@@ -146,12 +158,27 @@ void BodyWriter::store(Memory& memory, Exchange& exchange, Bytes bytes) {
         multipart_->write(exchange, bytes);
     } else if (File* const file = current_file(exchange, direction_)) {
         file->append(bytes);
+        if (flash_) unpack(exchange, *file, bytes, ledger);
     }
+}
+
+void BodyWriter::unpack(Exchange& exchange, File& file, Bytes bytes, DecodingLedger& ledger) {
+    const DecompressionSettings& settings = exchange.settings.decompression;
+    const std::uint64_t before = flash_->yielded();
+    const std::uint64_t most = most_to_hold(ledger, settings);
+    const std::uint64_t budget = std::min(
+        std::max<std::uint64_t>(settings.bomb_size, received_ * ContentDecoder::bomb_ratio),
+        before + most - std::min(most, ledger.held_of_call));
+    const FlashReader::Outcome outcome = flash_->write(exchange, file, bytes, budget);
+    ledger.held_of_call += flash_->yielded() - before;
+    if (outcome == FlashReader::Outcome::over_budget) note_bomb(exchange, ledger);
+    if (outcome != FlashReader::Outcome::wants_more) flash_.reset();
 }
 
 void BodyWriter::stop_storing(Exchange& exchange) {
     stopped_ = true;
     multipart_.reset();
+    flash_.reset();
     if (File* const file = current_file(exchange, direction_)) file->truncate();
     end_range(exchange);
     if (direction_ == Direction::to_server) exchange.request_body.close();

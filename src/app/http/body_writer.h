@@ -2,6 +2,7 @@
 
 #include "app/http/content_decoder.h"
 #include "app/http/exchange.h"
+#include "app/http/flash_reader.h"
 #include "app/http/multipart.h"
 #include "app/http/range_collector.h"
 
@@ -40,13 +41,16 @@ private:
     void end_range(Exchange& exchange);
     void discard_range(const Exchange& exchange);
     void start(Memory& memory, Exchange& exchange);
-    void store(Memory& memory, Exchange& exchange, Bytes bytes);
+    void store(Memory& memory, Exchange& exchange, Bytes bytes, DecodingLedger& ledger);
+    void unpack(Exchange& exchange, File& file, Bytes bytes, DecodingLedger& ledger);
     void stop_storing(Exchange& exchange);
 
     RangeCollector* ranges_;
     Owned<ContentDecoder> decoder_;
     Owned<MultipartReader> multipart_;
-    std::uint64_t size_ = 0;  // up to the limit
+    Owned<FlashReader> flash_;
+    std::uint64_t received_ = 0;  // before decoding
+    std::uint64_t size_ = 0;      // up to the limit
     Direction direction_;
     bool started_ = false;
     bool is_cut_ = false;  // by the limit

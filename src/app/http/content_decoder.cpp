@@ -11,7 +11,6 @@ constexpr std::size_t decoding_step = 8192;
 constexpr std::size_t longest_undecided_start = 1024;
 // Text can decode to something by chance, but hardly for this many bytes.
 constexpr std::size_t convincing_start = 64;
-constexpr std::uint64_t bomb_ratio = 2048;  // deflate alone reaches about half of it
 
 constexpr EventPair too_many_lzma_layers{"REQUEST_TOO_MANY_LZMA_LAYERS",
                                          "RESPONSE_TOO_MANY_LZMA_LAYERS"};

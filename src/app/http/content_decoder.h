@@ -10,6 +10,8 @@ class ContentDecoder {
 public:
     explicit ContentDecoder(Memory& memory) : layers_{&memory} {}
 
+    static constexpr std::uint64_t bomb_ratio = 2048;  // deflate alone reaches about half of it
+
     // Null if the message is not compressed. Raises the events that the field deserves.
     static Owned<ContentDecoder> make(Memory& memory, Exchange& exchange, Direction direction);
 

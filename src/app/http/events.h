@@ -33,8 +33,12 @@ inline constexpr auto event_names = std::to_array<std::string_view>({
     "INVALID_RESPONSE_CHUNK_LEN",
     "INVALID_RESPONSE_FIELD_FOLDING",
     "INVALID_SERVER_PORT_IN_REQUEST",
+    "INVALID_SWF_LENGTH",
+    "INVALID_SWF_VERSION",
     "INVALID_TRANSFER_ENCODING_VALUE_IN_REQUEST",
     "INVALID_TRANSFER_ENCODING_VALUE_IN_RESPONSE",
+    "LZMA_DECODER_ERROR",
+    "LZMA_MEMLIMIT_ERROR",
     "LZMA_MEMLIMIT_REACHED",
     "METHOD_DELIM_NON_COMPLIANT",
     "MISSING_HOST_HEADER",
@@ -88,6 +92,7 @@ inline constexpr auto event_names = std::to_array<std::string_view>({
     "UNABLE_TO_MATCH_RESPONSE_TO_REQUEST",
     "UNKNOWN_ERROR",
     "URI_DELIM_NON_COMPLIANT",
+    "Z_DATA_ERROR",
 });
 
 using Event = Named<event_names>;

@@ -26,6 +26,7 @@ inline constexpr auto limit_rows = std::to_array<CounterRow>({
     limit_row("unseen.http.decompression",
               "HTTP flows had bodies that could not be decompressed to their end",
               "they are damaged, or need a window of over 16 MiB or a higher lzma-memlimit"),
+    configured_row("unseen.http.swf_depth", "flows' Flash files", "swf-decompression's depths"),
     limit_row("unseen.http.uploads",
               "HTTP flows had forms with over 1,024 files, or too long a boundary",
               "only http.request_body has the rest"),

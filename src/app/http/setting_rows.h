@@ -33,6 +33,13 @@ inline constexpr auto bad_escapes = std::to_array<Spelling<UriSettings::BadEscap
     {"decode_invalid", UriSettings::BadEscape::decode},
 });
 
+inline constexpr auto flash_types = std::to_array<Spelling<FlashTypes>>({
+    {"no", FlashTypes::none},
+    {"deflate", FlashTypes::deflate},
+    {"lzma", FlashTypes::lzma},
+    {"both", FlashTypes::both},
+});
+
 char read_character(const Setting& setting);
 std::uint32_t read_lzma_layers(const Setting& setting);
 
@@ -81,11 +88,14 @@ inline constexpr auto decompression_rows = table_of<DecompressionSettings>({
     {"compression-bomb-count", as::size<&DecompressionSettings::most_bombs, 1>, "3",
      "Such bodies in a flow before decompression stops"},
     {"decompression-time-limit", as::no_effect, "", "Limits go by size, so that runs repeat"},
-    {"swf-decompression.enabled", as::unsupported("no"), "",
-     "Flash files are inspected as they are"},
-    {"swf-decompression.type", as::no_effect, "", "Flash files are not decompressed"},
-    {"swf-decompression.compress-depth", as::no_effect, "", "Flash files are not decompressed"},
-    {"swf-decompression.decompress-depth", as::no_effect, "", "Flash files are not decompressed"},
+    {"swf-decompression.enabled", as::flag<&DecompressionSettings::unpacks_flash>, "no",
+     "Decompress Flash files in responses, for `file.data`"},
+    {"swf-decompression.type", as::choice<&DecompressionSettings::flash_types, flash_types>, "both",
+     "Which of them"},
+    {"swf-decompression.compress-depth", as::size<&DecompressionSettings::flash_input_depth>, "0",
+     "How much of such a file is decompressed; 0 is all"},
+    {"swf-decompression.decompress-depth", as::size<&DecompressionSettings::flash_output_depth>,
+     "0", "How much it may yield; 0 is all"},
 });
 
 inline std::vector<Prefix> read_networks(const Setting& list) { return list.networks(); }

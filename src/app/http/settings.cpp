@@ -46,6 +46,8 @@ Settings settings_of(const Setting& section, const Group& group, const Demand& d
     if (std::uint32_t& layers = settings.decompression.most_layers;
         layers == 0 || layers > layer_ceiling)
         layers = layer_ceiling;
+    settings.decompression.unpacks_flash &=
+        demand.uses("file.data") || demand.uses("http.response_body") || settings.rules_test_events;
     if (const auto depth = demand.file_store_depth)
         settings.stored_body_limit = *depth == 0 ? UINT64_MAX : *depth;
     settings.request_body = settings.bodies.to_server.file.content;

@@ -34,12 +34,17 @@ struct BodySettings {
     File::Settings file;
 };
 
+enum class FlashTypes : std::uint8_t { none, deflate, lzma, both };
+
 struct DecompressionSettings {
     std::uint32_t most_layers = 0;
     std::uint32_t most_lzma_layers = 0;
     std::uint32_t lzma_memory = 0;
     std::uint32_t bomb_size = 0;
     std::uint32_t most_bombs = 0;
+    bool unpacks_flash = false;
+    FlashTypes flash_types = FlashTypes::none;
+    std::uint32_t flash_input_depth = 0, flash_output_depth = 0;  // 0 is all
 };
 
 // For one group of servers.

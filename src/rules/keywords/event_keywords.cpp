@@ -47,14 +47,21 @@ void parse_app_event(RuleBuilder& builder, std::string_view text) {
         });
         return;
     }
-    const ProtocolList::Entry* entry = builder.context.protocols.find(protocol);
-    if (entry == nullptr)
-        throw Error{"the protocol '{}' is unknown or not supported yet", protocol};
-    // Rule files outlive the events that they name.
-    const auto is_named = [wanted = name](std::string_view each) {
-        return equals_nocase(each, wanted);
+    const auto has_event = [wanted = name](const ProtocolList::Entry& each) {
+        return std::ranges::any_of(each.protocol->events,
+                                   [&](auto event) { return equals_nocase(event, wanted); });
     };
-    if (std::ranges::none_of(entry->protocol->events, is_named))
+    const ProtocolList& protocols = builder.context.protocols;
+    const ProtocolList::Entry* entry = protocols.find(protocol);
+    // The events of files are raised by the protocol that unpacks them.
+    if (protocol == "file") {
+        const auto owner = std::ranges::find_if(protocols, has_event);
+        if (owner != protocols.end()) entry = &*owner;
+    } else if (entry == nullptr) {
+        throw Error{"the protocol '{}' is unknown or not supported yet", protocol};
+    }
+    // Rule files outlive the events that they name.
+    if (entry == nullptr || !has_event(*entry))
         throw RuleSkipped{fmt::format("there is no event '{}'", text)};
     const std::size_t index = event_index(entry->protocol->events, name);
     builder.rule.event_key = {EventKey::Source::transaction, index};
