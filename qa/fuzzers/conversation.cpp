@@ -12,7 +12,8 @@ hassh: yes
 ja3-fingerprints: yes
 mime: {body-md5: yes, extract-urls-schemes: [http, ftp], log-url-scheme: yes}
 libhtp.default-config: {request-body-limit: 100kb, response-body-limit: 100kb, lzma-enabled: yes,
-                        personality: IDS, double-decode-path: yes, double-decode-query: yes}
+                        personality: IDS, double-decode-path: yes, double-decode-query: yes,
+                        swf-decompression: {enabled: yes}}
 )";
 constexpr std::string_view section_with_low_limits = R"(
 {max-tx: 4, max-streams: 4, max-frames: 16, max-messages: 4, max-responses: 4, max-requests: 4,
@@ -22,6 +23,7 @@ constexpr std::string_view section_with_low_limits = R"(
  max-write-size: 64kb, max-write-queue-size: 4096, max-write-queue-cnt: 4,
  max-guid-cache-size: 4, max-tree-cache-size: 2, max-read-offset-cache-size: 2,
  max-session-cache-size: 4, max-dcerpc-frag-cache-size: 2, dcerpc: {max-stub-size: 256},
+ request-flood: 4, max-points: 64, max-objects: 4,
  encryption-handling: full, mime: {header-value-depth: 32},
  libhtp: {default-config: {max-tx: 4, headers-limit: 16, meta-field-limit: 256,
                            compression-bomb-limit: 4096}}}
@@ -42,6 +44,11 @@ constexpr auto keyword_arguments =
                                      "1,any",
                                      "1,all",
                                      "1,-1",
+                                     "3,172,7",
+                                     "60,2",
+                                     "function 8, subfunction 4",
+                                     "access read, address >2",
+                                     "access write, address 2, value 1",
                                      "yes",
                                      "passive",
                                      "retr",
