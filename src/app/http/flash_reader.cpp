@@ -56,8 +56,6 @@ bool FlashReader::start(Exchange& exchange, File& file) {
 
     file.unpacked = make_owned<Body>(*memory_, *memory_, Direction::to_client,
                                      exchange.settings.bodies.to_client.file.content);
-    file.unpacked->append("F");
-    file.unpacked->append(after(first(header, plain_flash_header), 1));
     return true;
 }
 
@@ -74,6 +72,10 @@ FlashReader::Outcome FlashReader::decode(Exchange& exchange, File& file, Bytes b
     while (status == Codec::Status::full && yielded_ < std::min(depth, budget)) {
         output_.clear();
         status = codec_->decode(input, output_, std::min(step, std::min(depth, budget) - yielded_));
+        if (yielded_ == 0 && !output_.empty()) {
+            file.unpacked->append("F");
+            file.unpacked->append(after(first(header_.view(), plain_flash_header), 1));
+        }
         file.unpacked->append(output_.view());
         yielded_ += output_.size();
     }
