@@ -73,8 +73,7 @@ public:
         auto* entry =
             new (memory_.allocate(sizeof(Entry))) Entry(std::forward<Arguments>(arguments)...);
         place({entry->key.hash(seed_), entry});
-        entry->pair = PairCounts::pair_of(entry->ends);
-        pairs_.add(entry->pair);
+        pairs_.add(entry->ends);
         enqueue(*entry);
         return *entry;
     }
@@ -91,7 +90,7 @@ public:
         }
         slots_[hole] = {};
         dequeue(entry);
-        pairs_.remove(entry.pair);
+        pairs_.remove(entry.ends);
         destroy(&entry);
         --size_;
     }
@@ -172,12 +171,12 @@ public:
 private:
     struct Entry : Held {
         using Held::Held;
+        // These two come first, where they fit in the padding of `Held`.
+        std::uint8_t kind = 0;
+        bool is_of_heavy_pair = false;
         Entry* older = nullptr;
         Entry* newer = nullptr;
         Seconds touched{};
-        PairCounts::Pair pair{};
-        std::uint8_t kind = 0;
-        bool is_of_heavy_pair = false;
     };
     struct Slot {
         std::uint64_t hash = 0;
@@ -239,7 +238,7 @@ private:
     void enqueue(Entry& entry) {
         entry.touched = stamp_;
         entry.kind = static_cast<std::uint8_t>(kind_of(entry));
-        entry.is_of_heavy_pair = pairs_[entry.pair] > 2 + (std::max(size_, share_) / 32);
+        entry.is_of_heavy_pair = pairs_[entry.ends] > 2 + (std::max(size_, share_) / 32);
         Queue& queue = queue_of(entry);
         ++queue.size;
         entry.older = queue.newest;

@@ -12,24 +12,26 @@ namespace hornbill {
 // Muthukrishnan, 2005).
 class PairCounts {
 public:
-    using Pair = std::array<std::uint16_t, 2>;
-
-    static Pair pair_of(const Endpoints& ends) {
-        const std::uint64_t hash = ends.source.hash(0) + ends.destination.hash(0);
-        return {static_cast<std::uint16_t>((hash >> 16U) % row_size),
-                static_cast<std::uint16_t>(((hash >> 40U) % row_size) + row_size)};
+    void add(const Endpoints& ends) {
+        for (const std::size_t cell : cells_of(ends)) ++cells_[cell];
     }
-
-    void add(Pair pair) {
-        for (const std::uint16_t cell : pair) ++cells_[cell];
+    void remove(const Endpoints& ends) {
+        for (const std::size_t cell : cells_of(ends)) --cells_[cell];
     }
-    void remove(Pair pair) {
-        for (const std::uint16_t cell : pair) --cells_[cell];
+    std::size_t operator[](const Endpoints& ends) const {
+        const auto [one, other] = cells_of(ends);
+        return std::min(cells_[one], cells_[other]);
     }
-    std::size_t operator[](Pair pair) const { return std::min(cells_[pair[0]], cells_[pair[1]]); }
 
 private:
     static constexpr std::size_t row_size = 512;
+
+    // The same for both directions.
+    static std::array<std::size_t, 2> cells_of(const Endpoints& ends) {
+        const std::uint64_t hash = ends.source.hash(0) + ends.destination.hash(0);
+        return {static_cast<std::size_t>((hash >> 16U) % row_size),
+                static_cast<std::size_t>(((hash >> 40U) % row_size) + row_size)};
+    }
 
     std::array<std::uint32_t, 2 * row_size> cells_{};
 };
