@@ -205,6 +205,15 @@ TEST(PacketLog, TakesWhatItsConditionAndFilterSay) {
     EXPECT_EQ(logged("conditional: tag"), "");
 }
 
+TEST(PacketLog, IsNamedAfterTheFirstPacketEvenIfThatIsFiltered) {
+    const Traffic traffic = Traffic{}.udp("a").wait(5).udp("a longer one");
+    const Inspection result =
+        inspect("", traffic,
+                with_output("pcap-log: {enabled: yes, filename: log, bpf-filter: greater 50}"));
+    EXPECT_TRUE(result.files.contains("log.1704067200"));
+    EXPECT_FALSE(result.files.contains("log.1704067205"));
+}
+
 TEST(PacketLog, BeginsANewFileAtTheLimitAndKeepsTheLatest) {
     Traffic traffic;
     for (std::size_t size = 3000; size < 3004; ++size) traffic.udp(std::string(size - 42, 'x'));

@@ -15,6 +15,7 @@ struct Artefact {
         remove,   // the file
         packet,   // log it; `path` holds its time and link type, and `PcapPlanner` adds a stamp
         cite,     // for `PcapPlanner`: the log whose number is in `path` has a gap to fill
+        miss,     // likewise: `path` has the time of a packet that the filter left out
     };
 
     static Artefact read(Cursor& in) {

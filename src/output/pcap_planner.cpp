@@ -30,6 +30,10 @@ Bytes PcapPlanner::plan(Bytes orders) {
             fillings_[parse_integer<std::size_t>(artefact.path).value_or(0)].push_back(member_);
             continue;
         }
+        if (artefact.order == Artefact::Order::miss) {
+            first_miss_ = first_miss_.value_or(Time{Microseconds{Cursor{artefact.path}.be64()}});
+            continue;
+        }
         if (artefact.order == Artefact::Order::packet) {
             place(artefact.path, artefact.bytes.size());
             heading_.assign(artefact.path);
@@ -53,6 +57,7 @@ void PcapPlanner::place(Bytes heading, std::size_t packet_size) {
 
 void PcapPlanner::begin_file(Time time) {
     constexpr std::size_t most_remembered = 65'536;
+    if (stamp_.empty()) time = first_miss_.value_or(time);
     while (taken_stamps_.size() >= most_remembered) taken_stamps_.erase(taken_stamps_.begin());
     stamp_ = free_stamp(options_.stamp_of(time),
                         [&](const std::string& each) { return taken_stamps_.contains(each); });

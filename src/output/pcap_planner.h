@@ -1,6 +1,7 @@
 #pragma once
 
 #include <deque>
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -33,6 +34,7 @@ private:
 
     const PacketLogOptions& options_;
     std::set<std::string> taken_stamps_;
+    std::optional<Time> first_miss_;
 
     // Of the present file.
     std::string stamp_;

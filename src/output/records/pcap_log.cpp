@@ -112,16 +112,17 @@ void PacketLog::on_packet(const PacketContext& context, const Findings& findings
 }
 
 void PacketLog::write(Time time, LinkType link, Bytes packet) {
-    if (filter_ &&
-        !filter_->accepts({packet, time, static_cast<std::uint32_t>(packet.size()), link})) {
-        ++filtered_;
-        return;
-    }
-    ++written_;
+    const bool is_first = written_ + filtered_ == 0;
+    const bool passes =
+        !filter_ ||
+        filter_->accepts({packet, time, static_cast<std::uint32_t>(packet.size()), link});
+    ++(passes ? written_ : filtered_);
+    // As in Suricata, the first file is named after the first packet, even one that is left out.
+    if (!passes && !is_first) return;
     heading_.clear();
     append_big_endian(heading_, static_cast<std::uint64_t>(time.time_since_epoch().count()), 8);
     append_big_endian(heading_, static_cast<std::uint64_t>(link), 2);
-    order({Artefact::Order::packet, heading_.view(), packet});
+    order({passes ? Artefact::Order::packet : Artefact::Order::miss, heading_.view(), packet});
 }
 
 void PacketLog::report(Stats& stats) const {
