@@ -6,6 +6,7 @@
 #include "base/pool.h"
 #include "detect/counters.h"
 #include "flow/capture_clock.h"
+#include "flow/rate_meter.h"
 #include "order/gate.h"
 #include "protocol/announcement_table.h"
 #include "protocol/range_table.h"
@@ -28,6 +29,7 @@ struct FlowNotes {
 
         PoolVector<std::pair<std::uint64_t, Tally>> thresholds;
         PoolVector<std::pair<Tag::Unit, Tally>> tags;
+        Owned<std::array<RateMeter, 2>> rates;  // of the two ends, whatever their roles
     };
 
     explicit FlowNotes(Memory& memory) : variables{memory} {}

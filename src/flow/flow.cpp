@@ -45,6 +45,7 @@ void Flow::count(const Packet& packet, Direction direction) {
 void Flow::swap_roles() {
     ends = ends.reversed();
     std::swap(traffic.to_server, traffic.to_client);
+    std::swap(is_elephant.to_server, is_elephant.to_client);
     if (senders_macs) std::swap(senders_macs->to_server, senders_macs->to_client);
 }
 

@@ -88,6 +88,7 @@ struct Flow {
     bool may_have_alerted = false;  // `DeferredThresholds` knows
     FlowAction action = FlowAction::inspect;
     PerDirection<bool> drop_logged;
+    PerDirection<bool> is_elephant;
     PerException<std::optional<Policy>> exceptions;  // those that it has met
 };
 

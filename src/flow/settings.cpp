@@ -22,6 +22,12 @@ constexpr auto timeout_table(std::string_view fresh, std::string_view establishe
 constexpr auto tcp_timeouts = timeout_table("60", "600", "60");
 constexpr auto other_timeouts = timeout_table("30", "300", "0");
 
+constexpr auto rate_table = table_of<RateTracking>({
+    {"bytes", as::size<&RateTracking::bytes, 1>, "",
+     "So much from one end makes a flow an elephant"},
+    {"interval", as::seconds<&RateTracking::interval, 1, UINT16_MAX>, "10", "Within this time"},
+});
+
 constexpr auto flow_table = table_of<FlowSettings>({
     {"flow.memcap", as::size<&FlowSettings::memcap>, "",
      "The memory for the flow table; usually a twelfth of the machine's"},
@@ -30,7 +36,7 @@ constexpr auto flow_table = table_of<FlowSettings>({
     {"flow.emergency-recovery", as::no_effect, "", no_emergency},
     {"flow.managers", as::no_effect, "", "Each worker ends its own flows"},
     {"flow.recyclers", as::no_effect, "", "Each worker ends its own flows"},
-    {"flow.rate-tracking", as::unsupported(), "", "No flow is marked as an elephant"},
+    {"flow.rate-tracking", as::section<rate_table>, "", ""},
     {"flow-timeouts.tcp", as::section<tcp_timeouts>, "", ""},
     {"flow-timeouts.udp", as::section<other_timeouts>, "", ""},
     {"flow-timeouts.icmp", as::section<other_timeouts>, "", ""},
@@ -52,6 +58,7 @@ constinit const SettingRows flow_rows = flow_table;
 FlowSettings::FlowSettings(const Setting& config, bool gives_verdicts)
     : ips{gives_verdicts}, policies{exception_policies(config, ips)} {
     flow_table.fill(*this, config);
+    rate_table.fill(rates, config["flow.rate-tracking"]);
     std::size_t next = 0;
     for (const std::string_view protocol : {"tcp", "udp", "icmp", "default"}) {
         const auto [fresh, established, closed, bypassed] =

@@ -7,6 +7,7 @@
 #include "base/time.h"
 #include "config/row.h"
 #include "flow/exception_policy.h"
+#include "flow/rate_meter.h"
 
 namespace hornbill {
 
@@ -22,6 +23,7 @@ struct FlowSettings {
 
     std::array<Seconds, timeout_classes> timeouts{};
     std::optional<std::uint64_t> memcap;
+    RateTracking rates;
     bool vlans_separate_flows = false;
     bool tunnels_separate_flows = false;
     bool ips;

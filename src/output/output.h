@@ -57,6 +57,7 @@ public:
         file_part,
         file,
         certificates,
+        body,
         transaction,
         stream,
         flow,
@@ -84,6 +85,8 @@ public:
     virtual bool on_certificates(const PacketContext&, const Transaction&, Direction) {
         return false;
     }
+    // Whenever they may have grown.
+    virtual void on_bodies(const PacketContext&, Transaction&) {}
     // Whenever it may have changed, until this returns true for having logged it.
     virtual bool on_transaction(const PacketContext&, const Transaction&, bool /*complete*/) {
         return false;

@@ -25,6 +25,10 @@ constexpr auto output_types = std::to_array<TypeRow<OutputType>>({
     {"tls-store", &tls_store, "Certificates that rules ask for"},
     {"pcap-log", &pcap_log, "Packets, in capture files"},
     {"tcp-data", &tcp_data, "Reassembled streams, in tcp-data.log"},
+    {"http-body-data", &http_body_data, "The bodies of HTTP/1, in http-body-data.log"},
+    {"alert-debug", &alert_debug, "Alerts with their packets and flows, in alert-debug.log"},
+    {"http-log", &http_log, "A line for each request of HTTP/1, in http.log"},
+    {"tls-log", &tls_log, "A line for each handshake, in tls.log"},
 });
 
 constexpr auto eve_types = std::to_array<TypeRow<EveType>>({
@@ -33,6 +37,7 @@ constexpr auto eve_types = std::to_array<TypeRow<EveType>>({
     {"alert", &alert_records, "Alerts and tagged packets"},
     {"anomaly", &anomaly_records, "Events of decoders, streams and parsers"},
     {"drop", &drop_records, "Dropped packets"},
+    {"stream", &stream_records, "TCP segments with the state of their connection, as stream_tcp"},
     {"files", &file_records, "Files that were transferred"},
     {"frame", &frame_records, "The frames of protocols"},
     {"netflow", &netflow_records, "Each direction of a flow, at its end"},
@@ -41,15 +46,7 @@ constexpr auto eve_types = std::to_array<TypeRow<EveType>>({
 });
 
 constexpr auto missing_outputs = std::to_array<SettingRow>({
-    {"alert-debug", as::unsupported("no"), "", "Use the payload options of EVE's alerts"},
     {"lua", as::unsafe("no"), "", "Have the script read EVE from a file or a socket"},
-    {"http-log", as::unsupported("no"), "", "Use EVE's http records"},
-    {"tls-log", as::unsupported("no"), "", "Use EVE's tls records"},
-    {"http-body-data", as::unsupported("no"), "", "Use the file store"},
-});
-
-constexpr auto missing_eve_types = std::to_array<SettingRow>({
-    {"stream", as::unsupported("no"), "", "The anomaly records have TCP's events"},
 });
 
 struct EntrySwitch {
@@ -111,7 +108,7 @@ private:
 
     std::deque<SettingRow> switches_;
     std::vector<SettingRow> of_logs_ = rows_of_destinations();
-    std::vector<SettingRow> of_eve_types_{missing_eve_types.begin(), missing_eve_types.end()};
+    std::vector<SettingRow> of_eve_types_;
     std::vector<SettingRow> of_outputs_{missing_outputs.begin(), missing_outputs.end()};
 };
 

@@ -46,6 +46,11 @@ std::string OutputSettings::add_directory(const std::string& name) {
     return directories.emplace_back(std::filesystem::path{directory} / name);
 }
 
+// A transaction has a bit for each, to note that it has been logged there.
+void OutputSettings::count_transaction_log(const Setting& entry) {
+    if (++transaction_logs > 32) entry.refuse("at most 32 outputs can log transactions");
+}
+
 void OutputSettings::add_to(Demand& demand) const {
     demand.alerts_show_bodies = alerts_show_bodies;
     if (logs_frames) demand.frames.fill(UINT32_MAX);

@@ -64,6 +64,9 @@ struct OutputSettings : OutputFacts {
     // One for artefacts. Returns its path: a relative one starts at the log directory.
     std::string add_directory(const std::string& name);
 
+    // Throws an Error if there are too many outputs of transactions.
+    void count_transaction_log(const Setting& entry);
+
     // Adds what the outputs need of the parsers.
     void add_to(Demand& demand) const;
     // Whether `pcap-log` goes by alerts or tags.
@@ -96,6 +99,7 @@ struct OutputSettings : OutputFacts {
     std::size_t transaction_logs = 0;
     bool logs_ethernet = false;
     bool logs_frames = false;
+    bool groups_alerts = false;  // those of one packet, so none may be struck out later
     bool alerts_quote_rules = false;
     bool alerts_show_streams = false;
     bool alerts_show_bodies = false;

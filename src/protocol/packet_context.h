@@ -56,6 +56,7 @@ struct PacketContext {
     Conversation* conversation = nullptr;  // if a parser has seen the flow
 
     std::optional<std::uint64_t> stream_offset;  // of the payload, if it has joined the stream
+    std::optional<TcpState> earlier_state;       // if the tracker has seen the packet
     StreamEvents stream_events;
     RecognitionEvents recognition_events;
     Verdict verdict;

@@ -10,6 +10,7 @@
 
 #include "config/row.h"
 #include "protocol/keyword.h"
+#include "protocol/line_writer.h"
 #include "protocol/parser.h"
 #include "protocol/record.h"
 
@@ -117,6 +118,10 @@ struct Protocol {
                                 ByteBuffer& summary) = nullptr;
     // The value of a request header, for `xff`. Optional.
     std::optional<Bytes> (*request_header)(const Transaction&, std::string_view name) = nullptr;
+    // Takes the entry `NAME-log` of `outputs`. Optional.
+    std::unique_ptr<LineWriter> (*make_line_writer)(const Setting& entry) = nullptr;
+    // For `http-body-data`: what has come of a body since the last call. Optional.
+    Bytes (*take_body)(Transaction&, Direction) = nullptr;
 
     constexpr Progress complete(Direction direction) const {
         return static_cast<Progress>(stages[direction].size() - 1);

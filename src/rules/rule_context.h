@@ -24,6 +24,7 @@ struct RuleFacts {
     bool ips = false;
     bool checksums_matter = true;  // with `checksum-checks: no`, every checksum counts as valid
     bool has_file_store = false;
+    bool tracks_rates = false;
     std::string magic_database{};
 };
 

@@ -41,13 +41,14 @@ Settings::Settings(const Setting& config, Protocols all_protocols, const RunFact
       detection{config,
                 {.ips = is_inline,
                  .inline_inspection = streams.inline_inspection,
-                 .defers_thresholds = !outputs.logs_some_packets(),
+                 .defers_thresholds = !outputs.logs_some_packets() && !outputs.groups_alerts,
                  .profiles_rules = facts.profiles_rules}} {}
 
 RuleFacts Settings::rule_facts() const {
     return {.ips = is_inline,
             .checksums_matter = streams.checksums_matter,
             .has_file_store = outputs.file_store.has_value(),
+            .tracks_rates = flows.rates.bytes != 0,
             .magic_database = outputs.magic_database};
 }
 

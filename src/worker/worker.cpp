@@ -3,6 +3,8 @@
 
 #include <algorithm>
 
+#include "worker/elephants.h"
+
 namespace hornbill {
 namespace {
 
@@ -224,6 +226,8 @@ void Worker::handle(TrackedFlow& flow, PacketContext& context) {
                 quoted ? opposite(flow.direction_of(*quoted)) : flow.direction_of(packet.ends));
     context.payload_hidden = context.payload_hidden || flow.payload_hidden;
     flow.count(packet, context.direction);
+    if (settings_.flows.rates.bytes != 0) [[unlikely]]
+        track_rate(flow, context, settings_.flows.rates, counters_);
     if (file_name_ != flow.file_name && !(batch_->block.is_live && flow.file_name))
         flow.file_name = file_name_;
     if (flow.state == FlowState::bypassed) {
@@ -310,6 +314,7 @@ void Worker::follow_tcp(TrackedFlow& flow, PacketContext& context) {
     TcpSession& tcp = *flow.tcp;
     tcp_.room = settings_.flows.ips && accounts_.streams.full_since() ? room_in_full_streams(flow)
                                                                       : accounts_.streams.limit();
+    context.earlier_state = tcp.tracker.state();
     const bool ends_handshake = tcp.tracker.state() == TcpState::syn_recv;
     const TcpSession::Delivery delivery =
         tcp.receive(packet, context.direction, context.stream_events);

@@ -90,6 +90,7 @@ void Worker::log_transaction(const PacketContext& context, Transaction& transact
                 is_wanted = !output->on_certificates(context, transaction, direction);
 
     if (notes.logging_disabled) return;
+    for (Output* output : outputs_[Topic::body]) output->on_bodies(context, transaction);
     const bool complete = final || settings_.protocols[context.protocol()].is_complete(transaction);
     std::uint32_t bit = 1;
     for (Output* output : outputs_[Topic::transaction]) {

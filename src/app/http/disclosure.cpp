@@ -37,7 +37,7 @@ bool Disclosure::asks_for(Direction direction, Bytes name) const {
            });
 }
 
-void Disclosure::write_url(JsonWriter& json, Bytes url) const {
+std::optional<Bytes> Disclosure::secret_in(Bytes url) const {
     // RFC 3986, 3.2.1
     const std::size_t slash = url.find('/');
     const std::size_t start = after(url, slash).starts_with("//") ? slash + 2 : 0;
@@ -45,10 +45,16 @@ void Disclosure::write_url(JsonWriter& json, Bytes url) const {
     const Bytes authority =
         take_while(rest, [](char c) { return c != '/' && c != '?' && c != '#'; });
     const std::size_t colon = authority.find(':'), at = authority.rfind('@');
-    if (shows_passwords || at == Bytes::npos || colon > at) {
-        json.text(url);
+    if (shows_passwords || at == Bytes::npos || colon > at) return std::nullopt;
+    return url.substr(start + colon + 1, at - colon - 1);
+}
+
+void Disclosure::write_url(JsonWriter& json, Bytes url) const {
+    if (const std::optional<Bytes> secret = secret_in(url)) {
+        write_redacted(json, url, static_cast<std::size_t>(secret->data() - url.data()),
+                       secret->size());
     } else {
-        write_redacted(json, url, start + colon + 1, at - colon - 1);
+        json.text(url);
     }
 }
 

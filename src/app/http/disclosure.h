@@ -1,6 +1,7 @@
 // Which fields the records of either version show, and what they hold back of them.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -18,7 +19,8 @@ struct Disclosure {
     bool asks_for_all(Direction direction) const { return all_fields[direction]; }
     bool asks_for(Direction direction, Bytes name) const;
 
-    // A URL, or an authority alone, without the password of its `user:password@`.
+    // Of a URL, or an authority alone: the password in its `user:password@`, if that is held back.
+    std::optional<Bytes> secret_in(Bytes url) const;
     void write_url(JsonWriter& json, Bytes url) const;
     // Without credentials or cookies, unless the field was asked for.
     void write_value(JsonWriter& json, Direction direction, Bytes name, Bytes value) const;

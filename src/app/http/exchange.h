@@ -20,7 +20,8 @@ struct Message {
     Head head;
     Extent line, version;
     Version::Number version_number = Version::Number::invalid;
-    std::uint64_t body_size = 0;  // as sent: compressed, and with the framing of chunks
+    std::uint64_t body_size = 0;   // as sent: compressed, and with the framing of chunks
+    std::uint64_t body_taken = 0;  // by `http-body-data`, of the decoded bytes
 };
 
 struct Request : Message {

@@ -2,6 +2,7 @@
 
 #include "app/common/openings.h"
 #include "app/http/keywords.h"
+#include "app/http/log_line.h"
 #include "app/http/record.h"
 #include "app/http/request_reader.h"
 #include "app/http/response_reader.h"
@@ -126,6 +127,8 @@ constexpr Protocol protocol{
     .make_recorder = make_recorder,
     .make_describer = make_describer,
     .request_header = request_header,
+    .make_line_writer = make_line_writer,
+    .take_body = take_body,
 };
 
 }  // namespace hornbill::http

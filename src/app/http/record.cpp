@@ -107,10 +107,16 @@ private:
     Disclosure shown_;
 };
 
-Bytes response_body(const Exchange& exchange) {
+const Body* body_of(const Exchange& exchange, Direction direction) {
+    if (direction == Direction::to_server) return &exchange.request_body;
     for (const Owned<File>& file : exchange.files)
-        if (file->content.direction() == Direction::to_client) return file->content.kept();
-    return {};
+        if (file->content.direction() == direction) return &file->content;
+    return nullptr;
+}
+
+Bytes response_body(const Exchange& exchange) {
+    const Body* body = body_of(exchange, Direction::to_client);
+    return body != nullptr ? body->kept() : Bytes{};
 }
 
 void write_bodies(JsonWriter& json, const Exchange& exchange, bool printable, bool base64) {
@@ -126,6 +132,15 @@ void write_bodies(JsonWriter& json, const Exchange& exchange, bool printable, bo
 
 std::unique_ptr<Recorder> make_recorder(const Setting& options) {
     return std::make_unique<HttpRecorder>(options);
+}
+
+// A body lets go only of what rules have seen, and this is called whenever they have.
+Bytes take_body(Transaction& transaction, Direction direction) {
+    auto& exchange = static_cast<Exchange&>(transaction);
+    const Body* body = body_of(exchange, direction);
+    if (body == nullptr) return {};
+    const std::uint64_t taken = std::exchange(exchange.message(direction).body_taken, body->size());
+    return last(body->kept(), body->size() - taken);
 }
 
 Describer make_describer(const Setting& alert_options) {

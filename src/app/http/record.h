@@ -14,5 +14,6 @@ inline constexpr auto record_rows = rows_of_all(extended_rows, disclosure_rows);
 
 std::unique_ptr<Recorder> make_recorder(const Setting& options);
 Describer make_describer(const Setting& alert_options);
+Bytes take_body(Transaction& transaction, Direction direction);
 
 }  // namespace hornbill::http

@@ -113,14 +113,12 @@ void write_fields(JsonWriter& json, const Session& session, Fields fields) {
     const Peer& server = session.server();
     if (server.certificate) {
         write_server_identity(json, *server.certificate, fields);
-    } else if (fields.has("session_resumed") && session.may_be_resumed && server.said_hello &&
-               !session.hides_certificates && !server.chain_is_cut) {
+    } else if (fields.has("session_resumed") && session.is_resumed()) {
         json.flag("session_resumed", true);
     }
     if (fields.has("sni") && !client.hello.server_name.empty())
         json.text("sni", client.hello.server_name.view());
-    if (fields.has("version"))
-        write_version(json, server.version != Version::unknown ? server.version : client.version);
+    if (fields.has("version")) write_version(json, session.version());
     if (server.certificate) {
         if (fields.has("not_before")) write_date(json, "notbefore", server.certificate->not_before);
         if (fields.has("not_after")) write_date(json, "notafter", server.certificate->not_after);
@@ -146,9 +144,7 @@ public:
 
     void write(const Transaction& transaction, RecordSink& sink) const override {
         const Session& session = as_session(transaction);
-        if (!session.server().certificate && !session.server().chain_is_cut &&
-            !session.hides_certificates && !(session.may_be_resumed && logs_resumed_))
-            return;
+        if (!session.is_worth_logging(logs_resumed_)) return;
         JsonWriter& json = sink.begin(Direction::to_server);
         json.open("tls");
         write_fields(json, session, fields_);

@@ -3,6 +3,7 @@
 #include "app/tls/eve.h"
 #include "app/tls/export.h"
 #include "app/tls/keywords.h"
+#include "app/tls/log_line.h"
 #include "app/tls/parser.h"
 #include "app/tls/recognition.h"
 #include "app/tls/record.h"
@@ -184,6 +185,7 @@ constinit const Protocol protocol{
     .make_recorder = make_recorder,
     .make_describer = make_describer,
     .export_certificates = export_certificates,
+    .make_line_writer = make_line_writer,
 };
 
 }  // namespace hornbill::tls

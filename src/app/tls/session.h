@@ -66,6 +66,18 @@ struct Session final : Transaction {
     bool has_reached(Readiness stage) const {
         return progress.to_server >= stage.to_server && progress.to_client >= stage.to_client;
     }
+    bool is_resumed() const {
+        return may_be_resumed && server().said_hello && !server().certificate &&
+               !server().chain_is_cut && !hides_certificates;
+    }
+    // A handshake that has come to nothing is not logged.
+    bool is_worth_logging(bool if_resumed) const {
+        return server().certificate || server().chain_is_cut || hides_certificates ||
+               (may_be_resumed && if_resumed);
+    }
+    Version version() const {
+        return server().version != Version::unknown ? server().version : client().version;
+    }
     void report(Event event) { raise(event); }
 
     PerDirection<Peer> peers;  // by the direction in which each sends

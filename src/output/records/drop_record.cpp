@@ -73,8 +73,7 @@ public:
         JsonWriter json = begin(context, {"drop", context.direction});
         if (context.flow != nullptr) json.text("direction", name_of(context.direction));
         json.open("drop");
-        write_ip_header(json, context.packet);
-        write_transport_header(json, context.packet);
+        write_headers(json, context.packet);
         json.text("reason", drop_reason_names[static_cast<std::size_t>(reason)].record);
         json.close();
         if (options_.verdict) write_verdict(json, context);
@@ -97,6 +96,11 @@ void add_drops(const Setting& entry, const EveOptions& eve, OutputSettings& all)
 }  // namespace
 
 constinit const EveType drop_records{.settings = drop_rows, .configure = add_drops};
+
+void EveOutput::write_headers(JsonWriter& json, const Packet& packet) {
+    write_ip_header(json, packet);
+    write_transport_header(json, packet);
+}
 
 void EveOutput::write_verdict(JsonWriter& json, const PacketContext& context) {
     constexpr std::array<std::string_view, 4> targets{"", "to_client", "to_server", "both"};

@@ -51,9 +51,10 @@ protected:
     void end(JsonWriter& json) const;
     void write_interface(JsonWriter& json) const;
 
-    // Alerts share these with the records of drops and frames.
+    // Several kinds of record share these.
     static void write_signature(JsonWriter& json, const Rule& rule, bool blocked,
                                 const Endpoints& ends);
+    static void write_headers(JsonWriter& json, const Packet& packet);
     static void write_verdict(JsonWriter& json, const PacketContext& context);
     void write_frame(JsonWriter& json, const PacketContext& context, const Frame& frame,
                      std::size_t payload_limit);

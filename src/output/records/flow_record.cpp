@@ -54,6 +54,7 @@ void write_flow_course(JsonWriter& json, const FlowSummary& summary, bool alerte
     json.raw("state", states[static_cast<std::size_t>(flow.state)]);
     json.raw("reason", reasons[static_cast<std::size_t>(summary.reason)]);
     json.flag("alerted", alerted);
+    if (flow.is_elephant.to_server || flow.is_elephant.to_client) json.flag("elephant", true);
     if (!flow.is_inspected()) json.text("action", flow.is_dropped() ? "drop" : "pass");
     write_exceptions(json, flow);
     if (summary.transactions > 0) json.number("tx_cnt", summary.transactions);

@@ -1,7 +1,5 @@
-// `tcp-data`: the reassembled streams.
-#include <fmt/format.h>
-
-#include "base/text.h"
+// `tcp-data` and `http-body-data`: the reassembled streams, and the decoded bodies in them.
+#include "output/hex_dump.h"
 #include "output/output.h"
 #include "output/output_types.h"
 
@@ -19,30 +17,6 @@ void append_name(ByteBuffer& out, const Endpoints& ends) {
     out.append('-');
 }
 
-void append_hex_dump(ByteBuffer& out, Bytes bytes) {
-    constexpr std::size_t width = 16;
-    for (std::size_t offset = 0; offset < bytes.size(); offset += width) {
-        const Bytes row = bytes.substr(offset, width);
-        fmt::memory_buffer line;
-        fmt::format_to(std::back_inserter(line), " {:04X}  ", offset);
-        for (std::size_t column = 0; column < width; ++column) {
-            if (column < row.size()) {
-                fmt::format_to(std::back_inserter(line), "{:02X} ", octet(row[column]));
-            } else {
-                line.append(Bytes{"   "});
-            }
-            if (column == 7) line.push_back(' ');
-        }
-        line.append(Bytes{"  "});
-        for (std::size_t column = 0; column < row.size(); ++column) {
-            line.push_back(is_printable(row[column]) ? row[column] : '.');
-            if (column == 7) line.push_back(' ');
-        }
-        out.append({line.data(), line.size()});
-        out.append('\n');
-    }
-}
-
 struct TcpDataOptions {
     enum class Type : std::uint8_t { file, dir, both };
 
@@ -57,15 +31,27 @@ constexpr auto tcp_data_types =
                                                    {"both", TcpDataOptions::Type::both}});
 constexpr auto tcp_data_rows = table_of<TcpDataOptions>({
     {"type", as::choice<&TcpDataOptions::type, tcp_data_types>, "file",
-     "One hex dump, or a file in tcp/ for each stream"},
+     "One hex dump, or a file in tcp/ or http/ for each stream or body"},
 });
 
 class TcpData final : public Output {
 public:
-    TcpData(OutputContext& common, TcpDataOptions options)
-        : Output{common, {Topic::stream}}, options_{std::move(options)} {}
+    TcpData(OutputContext& common, Topic topic, TcpDataOptions options)
+        : Output{common, {topic}}, options_{std::move(options)} {}
 
     void on_stream(const Flow& flow, Direction direction, Bytes bytes) override {
+        write(flow, nullptr, direction, bytes);
+    }
+    void on_bodies(const PacketContext& context, Transaction& transaction) override {
+        const auto take_body = protocol_of(context).take_body;
+        if (take_body == nullptr) return;
+        for (const Direction direction : both_directions)
+            if (const Bytes bytes = take_body(transaction, direction); !bytes.empty())
+                write(*context.flow, &transaction, direction, bytes);
+    }
+
+private:
+    void write(const Flow& flow, const Transaction* transaction, Direction direction, Bytes bytes) {
         const Bytes side = direction == Direction::to_server ? "ts" : "tc";
         if (options_.log) {
             ByteBuffer& out = text_for(*options_.log);
@@ -78,6 +64,7 @@ public:
             path_.assign(*options_.directory);
             path_.append('/');
             append_name(path_, flow.ends);
+            if (transaction != nullptr) append_decimal(path_, transaction->id);
             path_.append('-');
             path_.append(side);
             path_.append(".data");
@@ -85,21 +72,34 @@ public:
         }
     }
 
-private:
     TcpDataOptions options_;
     ByteBuffer path_;
 };
 
-void add_tcp_data(const Setting& entry, OutputSettings& all) {
+TcpDataOptions read_data_options(const Setting& entry, OutputSettings& all, std::string_view log,
+                                 const std::string& directory) {
     TcpDataOptions options = tcp_data_rows.read(entry);
-    if (options.type != TcpDataOptions::Type::dir) options.log = all.add_log(entry, "tcp-data.log");
-    if (options.type != TcpDataOptions::Type::file) options.directory = all.add_directory("tcp");
-    all.add<TcpData>(options);
+    if (options.type != TcpDataOptions::Type::dir) options.log = all.add_log(entry, log);
+    if (options.type != TcpDataOptions::Type::file)
+        options.directory = all.add_directory(directory);
+    return options;
+}
+
+void add_tcp_data(const Setting& entry, OutputSettings& all) {
+    all.add<TcpData>(Output::Topic::stream, read_data_options(entry, all, "tcp-data.log", "tcp"));
+}
+
+void add_http_body_data(const Setting& entry, OutputSettings& all) {
+    all.alerts_show_bodies = true;  // so the parser keeps them
+    all.add<TcpData>(Output::Topic::body,
+                     read_data_options(entry, all, "http-body-data.log", "http"));
 }
 
 }  // namespace
 
 constinit const OutputType tcp_data{
     .settings = tcp_data_rows, .configure = add_tcp_data, .has_log = true};
+constinit const OutputType http_body_data{
+    .settings = tcp_data_rows, .configure = add_http_body_data, .has_log = true};
 
 }  // namespace hornbill

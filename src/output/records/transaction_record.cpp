@@ -63,8 +63,7 @@ void add_transaction_records(const Setting& types, const NamedEntries& enabled,
                     protocol.make_recorder(options_for(protocol, own, types));
         }
     }
-    // A transaction has a bit for each, to note that it has been logged there.
-    if (++all.transaction_logs > 32) types.refuse("there can be at most 32 EVE outputs");
+    all.count_transaction_log(types);
     all.add<TransactionRecord>(eve, recorders);
 }
 

@@ -134,8 +134,17 @@ void parse_tcp_session(RuleBuilder& builder, std::string_view text) {
     });
 }
 
-void parse_elephant(RuleBuilder& /*builder*/, std::string_view /*text*/) {
-    throw RuleSkipped{"flow.elephant needs flow.rate-tracking, which is not supported yet"};
+void parse_elephant(RuleBuilder& builder, std::string_view text) {
+    using Sides = PerDirection<bool>;
+    const auto test = one_of<bool (*)(Sides)>(
+        text, {{"toserver", [](Sides is) { return is.to_server; }},
+               {"toclient", [](Sides is) { return is.to_client; }},
+               {"either", [](Sides is) { return is.to_server || is.to_client; }},
+               {"both", [](Sides is) { return is.to_server && is.to_client; }}});
+    if (!builder.context.run.tracks_rates)
+        throw RuleSkipped{"flow.elephant needs the setting flow.rate-tracking.bytes"};
+    add_flow_test(builder,
+                  [test](const PacketContext& context) { return test(context.flow->is_elephant); });
 }
 
 ProtocolSet protocols_named(const RuleBuilder& builder, std::string_view name) {
@@ -233,7 +242,8 @@ constexpr auto flow_keywords = std::to_array<Keyword>({
      "Bytes to the server so far"},
     {"flow.bytes_toclient", Argument::required, parse_one_way_traffic<flow_bytes, Sides::server>,
      "Bytes to the client so far"},
-    {"flow.elephant", Argument::required, parse_elephant, "Not supported yet; the rule is skipped"},
+    {"flow.elephant", Argument::required, parse_elephant,
+     "The flow has reached flow.rate-tracking: toserver, toclient, either or both"},
     {"stream_size", Argument::required, parse_stream_size,
      "What a TCP end has sent, by its sequence numbers"},
     {"tcp.session", Argument::required, parse_tcp_session,
