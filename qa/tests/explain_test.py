@@ -52,7 +52,7 @@ def marked(text: str, mark: str) -> list[str]:
     """The stretches of a line that have this mark under them."""
     lines = text.splitlines()
     return [above[found.start():found.end()] for above, line in zip(lines, lines[1:])
-            if re.fullmatch(r"(hornbill: error:)?[ |^~]+", line)
+            if re.fullmatch(r"(hornbill: Error:)?[ |^~]+", line)
             for found in re.finditer(mark, line)]
 
 

@@ -1,5 +1,6 @@
 #include "cli/launch.h"
 
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "app/protocols.h"
@@ -96,6 +97,14 @@ void Launch::announce(bool to_console_only) const {
     configure_logging(messages, config, options, to_console_only ? nullptr : &facts.log_directory);
     for (const std::string& warning : warnings) messages.warning("{}", warning);
     report_layout(messages, layout, threading);
+}
+
+// A log that root left in a sensor's directory would be one that the sensor cannot write.
+void Launch::announce_trial() const {
+    struct stat directory{};
+    const bool may_log = ::stat(facts.log_directory.c_str(), &directory) == 0 &&
+                         (options.log_directory || directory.st_uid == geteuid());
+    announce(!may_log);
 }
 
 std::shared_ptr<const Ruleset> Launch::load_rules() const {

@@ -20,6 +20,8 @@ struct Launch {
     void drop_privileges() const;
     // Opens the log of messages, and says there what the settings have led to.
     void announce(bool to_console_only = false) const;
+    // The same, for a run that only looks at the rules.
+    void announce_trial() const;
     std::shared_ptr<const Ruleset> load_rules() const;
     // The same, for a run that reloads them.
     RuleKeeper keep_rules() const;

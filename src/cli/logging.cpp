@@ -12,7 +12,7 @@
 #include "base/terminal.h"
 #include "base/text.h"
 #include "base/wall_clock.h"
-#include "codec/json.h"
+#include "cli/message_forms.h"
 #include "output/sinks/log_mending.h"
 #include "output/sinks/syslog_sink.h"
 
@@ -49,7 +49,8 @@ constexpr auto message_output_table = table_of<MessageOutput>({
     {"enabled", as::flag<&MessageOutput::enabled>, "yes", "Errors reach the console in any case"},
     {"level", as::choice<&MessageOutput::level, severity_words>, "", "In place of the default"},
     {"filename", as::text<&MessageOutput::file_name>, "suricata.log", "For a file: its name"},
-    {"type", as::text<&MessageOutput::type>, "regular", "For a file: json, or plain lines"},
+    {"type", as::text<&MessageOutput::type>, "regular",
+     "For the console or a file: json, or plain lines"},
     {"facility", as::choice<&MessageOutput::facility, syslog_facilities>, "local0",
      "For syslog: its facility"},
     {"format", as::no_effect, "", "Messages have one format"},
@@ -70,25 +71,9 @@ constexpr auto logging_table = table_of<LoggingSettings>({
 Messages::Listener file_listener(const std::string& path, bool as_json) {
     const auto file = std::make_shared<OpenFile>(path, OpenFile::Mode::append);
     mend_torn_line(*file);
-    return [file, as_json](Severity severity, std::string_view message) {
-        ByteBuffer time;
-        TimeFormatter{}.append_iso(time, wall_clock());
-        ByteBuffer line;
-        if (as_json) {
-            JsonWriter json{line};
-            json.open();
-            json.text("timestamp", time.view());
-            json.text("log_level", name_of(severity));
-            json.text("event_type", "engine");
-            json.open("engine");
-            json.text("message", message);
-            json.close();
-            json.close_line();
-        } else {
-            line.append(fmt::format("{} {}: {}\n", time.view(), name_of(severity), message));
-        }
+    return [file, spell = as_json ? as_json_lines : as_log_lines](const Remark& remark) {
         try {
-            file->write(line.view());
+            file->write(spell(remark, wall_clock()));
         } catch (const Error&) {
             return;  // a full disk, of which this may be the very warning
         }
@@ -97,32 +82,53 @@ Messages::Listener file_listener(const std::string& path, bool as_json) {
 
 Messages::Listener syslog_listener(int facility) {
     const auto client = std::make_shared<SyslogClient>("hornbill");
-    return [=](Severity severity, std::string_view message) {
+    return Messages::line_by_line([=](Severity severity, std::string_view message) {
         constexpr std::array levels{LOG_ERR, LOG_WARNING, LOG_NOTICE, LOG_INFO, LOG_DEBUG};
         client->post(facility | levels[static_cast<std::size_t>(severity)], message);
-    };
+    });
+}
+
+std::FILE* console_for(Severity severity) {
+    return severity <= Severity::warning ? stderr : stdout;
 }
 
 // A terminal that has gone away must not end a sensor, so this never throws.
-void print_to_console(Severity severity, std::string_view message) {
-    std::FILE* stream = severity <= Severity::warning ? stderr : stdout;
-    const Terminal terminal{stream};
-    std::string line{terminal.eraser()};  // of the progress line
-    if (stream == stderr) {
-        const auto style =
-            severity == Severity::error ? Terminal::Style::red : Terminal::Style::yellow;
-        line += fmt::format("hornbill: {}: ", terminal.styled(style, lowercase(name_of(severity))));
-    }
-    std::fputs(fmt::format("{}{}\n", line, message).c_str(), stream);
+void print_to_console(Severity severity, std::string_view text) {
+    std::FILE* stream = console_for(severity);
+    // It takes the place of the progress line.
+    std::fputs(fmt::format("{}{}", Terminal{stream}.eraser(), text).c_str(), stream);
     std::fflush(stream);
+}
+
+// Dalton, which runs what it takes for Suricata, knows a fault only by `Error: `.
+std::string console_label(Severity severity, bool stands_for_suricata) {
+    if (console_for(severity) != stderr) return "";
+    const Terminal terminal{stderr};
+    const bool is_error = severity == Severity::error;
+    if (is_error && stands_for_suricata && !terminal.is_there()) return "hornbill: Error: ";
+    return fmt::format("hornbill: {}: ",
+                       terminal.styled(is_error ? Terminal::Style::red : Terminal::Style::yellow,
+                                       lowercase(name_of(severity))));
+}
+
+Messages::Listener console_listener(bool stands_for_suricata) {
+    return Messages::line_by_line([=](Severity severity, std::string_view line) {
+        print_to_console(severity,
+                         fmt::format("{}{}\n", console_label(severity, stands_for_suricata), line));
+    });
+}
+
+void print_json_to_console(const Remark& remark) {
+    print_to_console(remark.severity, as_json_lines(remark, wall_clock()));
 }
 
 }  // namespace
 
 constinit const SettingRows logging_rows = logging_table;
 
-void log_to_console(Messages& messages, Severity level) {
-    messages.replace_listeners({{level, print_to_console}});
+void log_to_console(Messages& messages, const Options& options) {
+    messages.replace_listeners({{options.quiet ? Severity::warning : Severity::notice,
+                                 console_listener(options.command == nullptr)}});
 }
 
 void configure_logging(Messages& messages, const Setting& config, const Options& options,
@@ -134,7 +140,7 @@ void configure_logging(Messages& messages, const Setting& config, const Options&
                         options.verbosity > 0 ? Severity::info : Severity::error);
     };
     const MessageOutput unlisted = message_output_table.read({});
-    Messages::Listeners listeners{{level_of(unlisted), print_to_console}};
+    Messages::Listeners listeners{{level_of(unlisted), console_listener(true)}};
     const auto add_file = [&](const MessageOutput& output) {
         const std::string path = std::filesystem::path{*directory} / output.file_name;
         try {
@@ -147,6 +153,8 @@ void configure_logging(Messages& messages, const Setting& config, const Options&
     for (const auto& [name, section] : outputs.named_items()) {
         const MessageOutput output = message_output_table.read(section);
         if (name == "console") listeners.front().first = level_of(output);
+        if (name == "console" && output.type == "json")
+            listeners.front().second = print_json_to_console;
         if (!output.enabled || directory == nullptr) continue;
         if (name == "file") add_file(output);
         if (name == "syslog")

@@ -13,7 +13,7 @@ namespace hornbill {
 extern const SettingRows logging_rows;
 
 // Errors and warnings go to standard error, and the rest to standard output.
-void log_to_console(Messages& messages, Severity level);
+void log_to_console(Messages& messages, const Options& options);
 
 // Replaces the log's listeners with those of the `logging` section. No file is opened without
 // a `directory`. A second call reopens the file.

@@ -38,10 +38,10 @@ int main(int count, char** words) {
     std::signal(SIGXFSZ, SIG_IGN);
     exit_on_uncaught_lack_of_memory();
     Messages messages;
-    log_to_console(messages, Severity::notice);
+    log_to_console(messages, {});
     try {
         const Options options = parse_options({words, static_cast<std::size_t>(count)});
-        if (options.quiet) log_to_console(messages, Severity::warning);
+        log_to_console(messages, options);
         options.action({options, messages, [&] { return load_config(options, messages); }});
         if (std::fflush(stdout) != 0) throw Error{"cannot write to standard output"};
         return 0;

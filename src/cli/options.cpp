@@ -140,6 +140,8 @@ constexpr auto flags = std::to_array<Flag>({
          o.action = test_config;
          o.errors_are_fatal = true;
      }},
+    {'\0', "engine-analysis", "", "write how each rule is found, and what makes it slow, and exit",
+     [](Options& o, Value) { o.action = analyse_engine; }},
     {'D', nullptr, "", "run in the background", [](Options& o, Value) { o.daemon = true; }},
     {'\0', "pidfile", "FILE", "write the process ID here",
      [](Options& o, Value v) { o.pid_file = v; }},
@@ -156,6 +158,8 @@ constexpr auto flags = std::to_array<Flag>({
      show<plain<build_info>>},
     {'\0', "dump-config", "", "print the configuration as lines of KEY = VALUE",
      show<config_lines>},
+    {'\0', "dump-features", "", "print the features that rules can require",
+     [](Options& o, Value) { o.action = dump_features; }},
     {'\0', "set", "KEY=VALUE", "override a setting",
      [](Options& o, Value v) { o.assignments.emplace_back(v); }},
     {'\0', "include", "FILE", "read more configuration",
@@ -181,6 +185,9 @@ constexpr auto flags = std::to_array<Flag>({
      [](Options& o, Value v) { assign(o, "default-data-dir", v); }},
     {'\0', "init-errors-fatal", "", "exit if any rule fails to load",
      [](Options& o, Value) { o.errors_are_fatal = true; }},
+    {'\0', "strict-rule-keywords", "[=LIST]",
+     "refuse unknown names in classtype, reference and app-layer-event",
+     [](Options& o, Value v) { assign(o, "strict-rule-keywords", v.empty() ? "all" : v); }},
     {'\0', "disable-detection", "", "load no rules, and only log",
      [](Options& o, Value) { assign(o, "detect.enabled", "no"); }},
     {'\0', "simulate-ips", "", "give the capture's packets verdicts, as an inline sensor would",

@@ -14,6 +14,8 @@
 #include "cli/progress.h"
 #include "cli/summary.h"
 #include "commands/setup.h"
+#include "engine/analysis/reports.h"
+#include "rules/requirements.h"
 #include "service/capture_queue.h"
 #include "service/control_commands.h"
 
@@ -226,7 +228,7 @@ void run_engine(const Invocation& call) {
 void test_config(const Invocation& call) {
     const Launch launch{call};
     const PacketFilter filter{launch.capture.filter};
-    launch.announce(true);
+    launch.announce_trial();
     const std::shared_ptr<const Ruleset> rules = launch.load_rules();
     leave_to_the_exit(rules);
     launch.rehearse(rules);
@@ -235,6 +237,28 @@ void test_config(const Invocation& call) {
     if (reads_files || launch.live || call.options.log_directory)
         LogWriter::check(launch.settings.outputs, !reads_files);
     call.messages.notice("the configuration and the rules are in order");
+}
+
+// Refused rules are a finding like any other, and no failure.
+void analyse_engine(const Invocation& call) {
+    const Launch launch{call};
+    const std::string& directory = launch.facts.log_directory;
+    launch.account.make_directory(directory, "log");
+    launch.announce_trial();
+    RuleSources sources = call.options.rules;
+    sources.run = launch.settings.rule_facts();
+    const RuleAnalysis analysis{
+        load_rules(launch.config, sources, launch.settings.protocols, call.messages)};
+    write_analysis(analysis, launch.config, directory);
+    call.messages.notice("{} rules analysed, {} refused; the reports are in {}",
+                         analysis.rules().size(), analysis.refused().size(), directory);
+}
+
+void dump_features(const Invocation& call) {
+    const Launch launch{call};
+    for (const std::string_view feature :
+         provided_features(Vocabulary{launch.settings.protocols}, launch.settings.rule_facts()))
+        fmt::print("provided feature name: {}\n", feature);
 }
 
 }  // namespace hornbill

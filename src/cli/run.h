@@ -9,5 +9,9 @@ void run_engine(const Invocation& call);
 
 // `hornbill -T`
 void test_config(const Invocation& call);
+// `hornbill --engine-analysis`
+void analyse_engine(const Invocation& call);
+// `hornbill --dump-features`
+void dump_features(const Invocation& call);
 
 }  // namespace hornbill

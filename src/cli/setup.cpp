@@ -4,6 +4,7 @@
 
 #include "app/protocols.h"
 #include "cli/logging.h"
+#include "engine/analysis/reports.h"
 #include "engine/built_in_config.h"
 #include "engine/schema.h"
 #include "service/process.h"
@@ -26,6 +27,7 @@ Schema program_schema() {
     Schema schema = engine_schema(all_protocols());
     schema.add(service_rows);
     schema.add(logging_rows);
+    schema.add(analysis_rows);
     return schema;
 }
 

@@ -27,7 +27,10 @@ std::uint64_t port_filter(const NumberSet* ports) {
 }  // namespace
 
 Ruleset::Ruleset(LoadedRules loaded, const Options& options)
-    : loaded_{std::move(loaded)}, observer_{options.observer}, plans_(context().protocols.size()) {
+    : loaded_{std::move(loaded)},
+      observer_{options.observer},
+      leads_{options.leads},
+      plans_(context().protocols.size()) {
     sort_rules(loaded_.rules, context().settings.action_order);
     for (const std::unique_ptr<Rule>& rule : loaded_.rules) {
         const auto id = static_cast<RuleId>(entries_.size());
@@ -56,6 +59,7 @@ void Ruleset::file_packet_rule(const Rule& rule, RuleId id, bool use_literal) {
     const bool is_weak = literal && literal->is_short() && !AnchorTable::suits(*literal) &&
                          RuleIndex::can_single_out(rule);
     if (use_literal && literal && !is_weak) {
+        if (leads_ != nullptr) leads_->emplace(&rule, *literal);
         file_payload_literal(rule, id, rule.payload);
     } else if (!rule.payload.empty()) {
         every_payload_rules_.add(rule, id);
@@ -118,6 +122,9 @@ void Ruleset::file_transaction_rule(Rule& rule, RuleId id, bool use_literal) {
         for (const Direction direction : both_directions)
             if (rule.looks_back && check.is_of_payload() && rule.directions[direction])
                 look_backs_[direction].add(check.steps);
+    const Literal literal =
+        lead != nullptr ? choose_literal(lead->steps).value_or(Literal{}) : Literal{};
+    if (use_literal && lead != nullptr && leads_ != nullptr) leads_->emplace(&rule, literal);
     if (use_literal && lead != nullptr && lead->is_of_payload()) {
         file_payload_literal(rule, id, lead->steps);
         return;
@@ -130,8 +137,7 @@ void Ruleset::file_transaction_rule(Rule& rule, RuleId id, bool use_literal) {
                     file_unfiltered(rule, id, entry.id, direction);
             continue;
         }
-        prefilter_of(*lead->view, direction)
-            .add(choose_literal(lead->steps).value_or(Literal{}), id);
+        prefilter_of(*lead->view, direction).add(literal, id);
     }
 }
 

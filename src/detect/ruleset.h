@@ -22,12 +22,16 @@ inline bool grows_to_the_end(const StickyBuffer& row) {
 // The rules in their order, with the prefilters and indexes that find them. Workers only read it.
 class Ruleset {
 public:
+    // The literal by which each rule is found, if any is.
+    using Leads = std::map<const Rule*, Literal>;
+
     struct Options {
         std::size_t threads = 1;  // to compile with
         // The slow ways, against which the quick ones are tested.
         Vectors vectors = best_vectors();
         bool prefilter = true;
         MatchObserver* observer = nullptr;
+        Leads* leads = nullptr;  // to be filled
     };
 
     // What is needed to pass over most candidates without touching the rule itself.
@@ -120,6 +124,7 @@ private:
 
     LoadedRules loaded_;
     MatchObserver* observer_;
+    Leads* leads_;
     std::vector<Entry> entries_;
     RuleIndex first_packet_rules_, every_packet_rules_, every_payload_rules_;
     std::array<std::array<PerDirection<PacketPrefilter>, 2>, 3>

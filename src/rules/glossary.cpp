@@ -117,6 +117,12 @@ void Glossary::add_standard_names() {
         link_prefixes_.try_emplace(std::string{name}, link_prefix);
 }
 
+bool Glossary::has_class(std::string_view name) const { return classes_.contains(lowercase(name)); }
+
+bool Glossary::has_system(std::string_view system) const {
+    return link_prefixes_.contains(lowercase(system));
+}
+
 const Classification& Glossary::classification(std::string_view name) {
     const std::string key = lowercase(name);
     if (const auto found = classes_.find(key); found != classes_.end()) return found->second;

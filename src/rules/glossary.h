@@ -23,6 +23,8 @@ public:
     // Those that the published rulesets use.
     void add_standard_names();
 
+    bool has_class(std::string_view name) const;
+    bool has_system(std::string_view system) const;
     // A class that nothing defines is described by its name.
     const Classification& classification(std::string_view name);
     // Empty for an unknown system.

@@ -40,7 +40,7 @@ public:
 
     LoadedRules load() && {
         RuleContext& context = *result_.context;
-        report_warnings("");
+        report_warnings(nullptr);
         const std::vector<std::string> configured = configured_files();
         const std::vector<std::string> named = named_files();
         read_glossary({configured, named});
@@ -123,9 +123,9 @@ private:
                 read(path);
     }
 
-    void report_warnings(std::string_view place) {
+    void report_warnings(const Citation* rule) {
         for (const std::string& warning : std::exchange(result_.context->warnings, {}))
-            messages_.warning("{}{}", place, warning);
+            messages_.say(Severity::warning, warning, rule);
     }
 
     void load_configured(const std::string& path) try {
@@ -137,24 +137,24 @@ private:
 
     void load_file(const std::string& path) {
         const std::string directory = fs::path{path}.parent_path();
-        result_.failed += for_each_statement(path, messages_, [&](const Line& rule) {
+        const auto load_rule = [&](const Line& rule) {
             if (sources_.on_rule) sources_.on_rule(path, rule);
-            const auto report = [&] {
-                if (!result_.context->warnings.empty())
-                    report_warnings(fmt::format("{}:{}: ", path, rule.number));
-            };
+            const Citation citation{path, rule.number, rule.text, true};
             try {
                 add(parse_rule(rule.text, *result_.context, directory), rule.text);
             } catch (const RuleSkipped& reason) {
-                messages_.warning("{}:{}: skipped: {}", path, rule.number, reason.what());
+                messages_.say(Severity::warning, fmt::format("skipped: {}", reason.what()),
+                              &citation);
                 ++result_.skipped;
-            } catch (const Error&) {
-                result_.refused.push_back({std::string{rule.text}, path, rule.number});
-                report();
+            } catch (const Error& error) {
+                result_.refused.push_back(
+                    {std::string{rule.text}, path, rule.number, error.what()});
+                report_warnings(&citation);
                 throw;
             }
-            report();
-        });
+            report_warnings(&citation);
+        };
+        result_.failed += for_each_statement(path, messages_, load_rule, true);
         result_.files.push_back(path);
     }
 

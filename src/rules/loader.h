@@ -28,6 +28,7 @@ struct LoadedRules {
     struct Refused {
         std::string text, file;
         std::size_t line;
+        std::string cause;
     };
 
     std::vector<std::string> files;

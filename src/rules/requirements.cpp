@@ -1,5 +1,6 @@
 #include "rules/requirements.h"
 
+#include <algorithm>
 #include <array>
 
 #include "protocol/comparison.h"
@@ -39,13 +40,16 @@ bool version_passes_all(std::string_view tests) {
     return passes;
 }
 
-bool has_feature(std::string_view feature, const RuleContext& context) {
-    if (feature == "ja3" || feature == "ja4")
-        return context.vocabulary.find(fmt::format("{}.hash", feature)) != nullptr;
-    return feature == "geoip" || (feature == "output::file-store" && context.run.has_file_store);
-}
-
 }  // namespace
+
+std::vector<std::string_view> provided_features(const Vocabulary& vocabulary,
+                                                const RuleFacts& run) {
+    std::vector<std::string_view> features{"geoip"};
+    if (vocabulary.find("ja3.hash") != nullptr) features.emplace_back("ja3");
+    if (vocabulary.find("ja4.hash") != nullptr) features.emplace_back("ja4");
+    if (run.has_file_store) features.emplace_back("output::file-store");
+    return features;
+}
 
 bool requirements_are_met(std::string_view text, const RuleContext& context) {
     Arguments arguments{text};
@@ -59,7 +63,8 @@ bool requirements_are_met(std::string_view text, const RuleContext& context) {
     while (const auto keyword = arguments.value("keyword"))
         met = met && context.vocabulary.find(*keyword) != nullptr;
     while (const auto feature = arguments.value("feature"))
-        met = met && has_feature(*feature, context);
+        met = met &&
+              std::ranges::count(provided_features(context.vocabulary, context.run), *feature) > 0;
     // What a later Suricata may define is not met here.
     return met && arguments.empty();
 }

@@ -12,4 +12,7 @@ inline constexpr std::string_view suricata_version = "8.0.6";
 // For the keyword `requires`. Throws an Error if the text is malformed.
 bool requirements_are_met(std::string_view text, const RuleContext& context);
 
+// Those that `requires: feature` finds.
+std::vector<std::string_view> provided_features(const Vocabulary& vocabulary, const RuleFacts& run);
+
 }  // namespace hornbill

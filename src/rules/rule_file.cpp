@@ -31,6 +31,13 @@ std::string in_columns(std::string_view text) {
     return shown;
 }
 
+// `line` is a view into the file's `text`, and not of its first line.
+std::string_view indented(std::string_view line, std::string_view text) {
+    const auto start = static_cast<std::size_t>(line.data() - text.data());
+    const std::size_t margin = text.find_last_not_of(" \t", start - 1) + 1;
+    return text.substr(margin, start - margin + line.size());
+}
+
 }  // namespace
 
 LocatedError::LocatedError(const Error& error, std::string_view statement, std::string_view part)
@@ -54,7 +61,7 @@ std::array<std::string, 2> point_at(std::string_view statement, const LocatedErr
 }
 
 std::size_t for_each_statement(const std::string& path, Messages& messages,
-                               const std::function<void(const Line&)>& handle) {
+                               const std::function<void(const Line&)>& handle, bool has_rules) {
     constexpr std::size_t largest_file = std::size_t{1} << 30U;
     const std::string text = read_text_file(path, largest_file);
     const std::vector<Line> lines = content_lines(text);
@@ -64,17 +71,17 @@ std::size_t for_each_statement(const std::string& path, Messages& messages,
         const std::size_t number = line->number;
         for (statement = line->text; statement.ends_with('\\') && std::next(line) != lines.end();) {
             statement.pop_back();
-            statement += (++line)->text;
+            statement += indented((++line)->text, text);
         }
         try {
             handle({statement, number});
         } catch (const Error& error) {
-            messages.error("{}:{}: {}", path, number, shortened(error.what()));
             const auto* located = dynamic_cast<const LocatedError*>(&error);
-            for (const std::string& shown : point_at(
-                     statement,
-                     located != nullptr ? *located : LocatedError{error, statement, statement}))
-                messages.error("  {}", shown);
+            const auto excerpt =
+                point_at(statement,
+                         located != nullptr ? *located : LocatedError{error, statement, statement});
+            const Citation citation{path, number, statement, has_rules, excerpt};
+            messages.say(Severity::error, shortened(error.what()), &citation);
             ++faults;
         }
     }

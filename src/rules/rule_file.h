@@ -25,6 +25,7 @@ std::array<std::string, 2> point_at(std::string_view statement, const LocatedErr
 // comments, and a backslash to go on in the next line. An Error from `handle` is reported with
 // its file and line, and the rest is still read. Returns how many there were.
 std::size_t for_each_statement(const std::string& path, Messages& messages,
-                               const std::function<void(const Line&)>& handle);
+                               const std::function<void(const Line&)>& handle,
+                               bool has_rules = false);
 
 }  // namespace hornbill

@@ -1,5 +1,7 @@
 #include "rules/settings.h"
 
+#include "base/text.h"
+
 namespace hornbill {
 namespace {
 
@@ -15,6 +17,25 @@ std::vector<Action> read_action_order(const Setting& list) {
         actions.push_back(item.choice(
             alert, {{"pass", pass}, {"drop", drop}, {"reject", reject}, {"alert", alert}}));
     return actions;
+}
+
+RuleSettings::Strictness read_strictness(const Setting& list) {
+    RuleSettings::Strictness strict;
+    const std::string words{list.text()};
+    for (const std::string_view word : split(words, ',')) {
+        if (word == "all") {
+            strict = {true, true, true};
+        } else if (word == "classtype") {
+            strict.classes = true;
+        } else if (word == "reference") {
+            strict.references = true;
+        } else if (word == "app-layer-event") {
+            strict.events = true;
+        } else {
+            list.refuse("expected all, or some of classtype, reference and app-layer-event");
+        }
+    }
+    return strict;
 }
 
 constexpr std::string_view sets_grow = "Sets grow by themselves, up to their memcap";
@@ -42,12 +63,15 @@ constexpr auto rule_table = table_of<RuleSettings>({
      "Thresholds and suppressions; otherwise /etc/suricata/threshold.config, if it exists"},
     {"engine.init-failure-fatal", as::flag<&RuleSettings::faults_are_fatal>, "no",
      "Whether a faulty rule or list stops the start or a reload"},
+    {"strict-rule-keywords",
+     as::parsed<&RuleSettings::strict, read_strictness>(
+         "all, classtype, reference, app-layer-event"),
+     "", "The keywords that refuse a rule for an unknown name, with commas between"},
     {"action-order", as::parsed<&RuleSettings::action_order, read_action_order>("a list"), "",
      "Which rules are tried first; otherwise pass, drop, reject, alert"},
     {"pcre.match-limit", as::count<&RuleSettings::match_limit>, "3500",
      "How far a pcre with the flag O may backtrack"},
     {"pcre.match-limit-recursion", as::no_effect, "", "Compiled expressions do not recurse"},
-    {"engine-analysis", as::no_effect, "", "`hornbill explain` and --profile-rules examine rules"},
     {"legacy.uricontent", as::no_effect, "", "The keyword is always known"},
 
     {"default-data-dir", as::text<&RuleSettings::data_directory>, "/var/lib/suricata/data",

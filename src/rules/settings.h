@@ -25,6 +25,11 @@ struct RuleSettings {
         std::uint64_t memcap;
     };
 
+    // The keywords that refuse a name which they do not know.
+    struct Strictness {
+        bool classes = false, references = false, events = false;
+    };
+
     // Throws an Error for a faulty setting.
     explicit RuleSettings(const Setting& config = {});
 
@@ -33,6 +38,7 @@ struct RuleSettings {
     std::vector<std::string> rule_files;
     std::string classification_file, reference_file, threshold_file;
     bool faults_are_fatal{};
+    Strictness strict;
     std::vector<Action> action_order;
     std::uint32_t match_limit{};
 

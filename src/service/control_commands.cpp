@@ -54,7 +54,7 @@ void add_rule_commands(ControlCommands& commands, Service& service) {
     commands["ruleset-failed-rules"] = [&rules](const CommandArguments&, JsonWriter& json) {
         const RuleKeeper::Edition edition = edition_of(rules);
         json.open_array();
-        for (const auto& [text, file, line] : edition.ruleset->loaded().refused) {
+        for (const auto& [text, file, line, cause] : edition.ruleset->loaded().refused) {
             json.open();
             json.text("rule", text);
             json.text("filename", file);

@@ -61,8 +61,11 @@ void parse_app_event(RuleBuilder& builder, std::string_view text) {
         throw Error{"the protocol '{}' is unknown or not supported yet", protocol};
     }
     // Rule files outlive the events that they name.
-    if (entry == nullptr || !has_event(*entry))
-        throw RuleSkipped{fmt::format("there is no event '{}'", text)};
+    if (entry == nullptr || !has_event(*entry)) {
+        const std::string cause = fmt::format("there is no event '{}'", text);
+        if (builder.context.settings.strict.events) throw Error{"{}", cause};
+        throw RuleSkipped{cause};
+    }
     const std::size_t index = event_index(entry->protocol->events, name);
     builder.rule.event_key = {EventKey::Source::transaction, index};
     builder.add_test(

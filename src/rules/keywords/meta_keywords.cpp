@@ -37,8 +37,13 @@ void parse_rev(RuleBuilder& builder, std::string_view text) {
 // Of several classes, the most urgent counts.
 void parse_classtype(RuleBuilder& builder, std::string_view text) {
     if (std::ranges::any_of(text, is_space)) throw Error{"a class's name has no spaces"};
-    const Classification& named = builder.context.glossary.classification(text);
+    Glossary& glossary = builder.context.glossary;
     std::optional<std::uint32_t>& priority = builder.traits.class_priority;
+    if (builder.context.settings.strict.classes) {
+        if (priority) throw Error{"the rule has one already"};
+        if (!glossary.has_class(text)) throw Error{"no classification.config defines '{}'", text};
+    }
+    const Classification& named = glossary.classification(text);
     if (priority && *priority <= named.priority) return;
     priority = named.priority;
     builder.rule.label.category = named.description;
@@ -54,8 +59,11 @@ void parse_reference(RuleBuilder& builder, std::string_view text) {
     if (!has_id) throw Error{"expected SYSTEM,ID"};
     const auto [scheme, rest, has_colon] = cut(trim(id), ':');
     const bool is_link = rest.starts_with("//") && std::ranges::all_of(scheme, is_letter);
+    const Glossary& glossary = builder.context.glossary;
+    if (builder.context.settings.strict.references && !glossary.has_system(trim(system)))
+        throw Error{"no reference.config defines '{}'", trim(system)};
     builder.rule.label.references.push_back(
-        {is_link ? "" : builder.context.glossary.link_prefix(trim(system)), trim(id)});
+        {is_link ? "" : glossary.link_prefix(trim(system)), trim(id)});
 }
 
 void parse_metadata(RuleBuilder& builder, std::string_view text) {
