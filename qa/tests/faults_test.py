@@ -99,7 +99,7 @@ class Disk(Fault):
         config = write("a.yaml", "outputs:\n  - pcap-log: {enabled: yes}\n")
         done = execute(*self.command("-c", config),
                        preexec_fn=limited(resource.RLIMIT_FSIZE, 400_001))
-        self.assertRegex(done.stderr, r"error: cannot write \S+pcaplog\S+: File too large")
+        self.assertRegex(done.stderr, r"Error: cannot write \S+pcaplog\S+: File too large")
         path, = self.logs.glob("pcaplog*")
         expected = whole_packets(capture().read_bytes()[:400_001])
         self.assertEqual(path.read_bytes()[24:], expected[24:])
@@ -140,7 +140,7 @@ class Disk(Fault):
         self.rules = write("a.rules", RULES + REFUSED_RULE + "alert http any any -> any any "
                            "(http.host; dataset:set,hosts,type string,save folder; sid:4;)")
         done = execute(*self.command())
-        self.assertRegex(done.stderr, r"error: cannot write \S+folder")
+        self.assertRegex(done.stderr, r"Error: cannot write \S+folder")
         self.assert_ended_in_order(done.stderr)
 
     def test_log_folder_cannot_be_written(self):
@@ -150,7 +150,7 @@ class Disk(Fault):
         as_a_user = ["setpriv", "--bounding-set=-dac_override"] if os.geteuid() == 0 else []
         done = execute(*as_a_user, *self.command())
         self.assertEqual(done.returncode, 1)
-        self.assertRegex(done.stderr, f"error: .*{self.logs}.*Permission denied")
+        self.assertRegex(done.stderr, f"Error: .*{self.logs}.*Permission denied")
 
 
 class Modes(Fault):
@@ -225,7 +225,7 @@ class Memory(Fault):
         for done in runs:
             self.assertIn(done.returncode, (0, 1), done.stderr)
             if done.returncode == 1:
-                self.assertRegex(done.stderr, "error: (out of memory|cannot start the thread)")
+                self.assertRegex(done.stderr, "[Ee]rror: (out of memory|cannot start the thread)")
         self.assertIn("out of memory", "".join(done.stderr for done in runs))
 
 
@@ -272,7 +272,7 @@ class Descriptors(Fault):
                 if done.returncode == 0:
                     assert_same_logs(whole, Run("", "", self.logs))
                 else:
-                    self.assertRegex(done.stderr, "error: .*Too many open files")
+                    self.assertRegex(done.stderr, "Error: .*Too many open files")
                 self.assert_whole_lines()
                 self.assert_state_is_kept()
         self.assertEqual(statuses, {0, 1})

@@ -211,7 +211,7 @@ class Hints(unittest.TestCase):
     def test_magic_file_is_checked_at_the_start(self):
         absent = ["-T", "--set", f"magic-file={new_directory()}/absent"]
         rules = write("a.rules", 'alert http any any -> any any (filemagic:"PDF"; sid:1;)')
-        self.assertIn("error: magic-file", hornbill(*absent, "-S", rules, status=1).stderr)
+        self.assertIn("Error: magic-file", hornbill(*absent, "-S", rules, status=1).stderr)
         self.assertIn("warning: magic-file", hornbill(*absent, *STARTER_RULES).stderr)
 
 
