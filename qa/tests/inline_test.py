@@ -80,6 +80,33 @@ class Queue(InlineTest):
         self.make_queue()
         self.assert_mends_a_retransmission(self.sensor(FORBIDDEN, "-q", "0"))
 
+    def test_replaces_contents(self):
+        self.make_queue()
+        self.server.run("iptables -A INPUT -p udp -j NFQUEUE --queue-num 0")
+        sensor = self.sensor(
+            'alert ip any any -> any any (content:"old"; replace:"new"; content:"!"; within:1; '
+            'replace:"."; sid:1;)\n', "-q", "0")
+        sender, sink = self.datagrams()
+        sender.send(b"old? old! old")
+        self.assertEqual(sink.recv(100), b"old? new. old")
+        self.curl("/old!")
+        self.assertEqual(self.web.paths, ["/new."])
+        self.assertEqual(sensor.stop()["ips"]["replaced"], 2)
+
+    def test_sets_bits_of_the_mark(self):
+        self.make_network()
+        for rule in ("-t raw -A PREROUTING -p udp -j MARK --set-mark 0x111",
+                     "-t mangle -A INPUT -p udp -j NFQUEUE --queue-num 0",
+                     "-A INPUT -p udp -m mark ! --mark 0x123 -j DROP"):
+            self.server.run(f"iptables {rule}")
+        self.sensor('alert udp any any -> any any (content:"a"; nfq_set_mark:0x20/0xf0; sid:1;)\n'
+                    'alert udp any any -> any any (content:"b"; nfq_set_mark:0xff/2; sid:2;)\n',
+                    "-q", "0")
+        sender, sink = self.datagrams()
+        for payload in (b"a", b"ab", b"b", b"c", b"ba"):
+            sender.send(payload)
+        self.assertEqual([sink.recv(100), sink.recv(100)], [b"ab", b"ba"])
+
     def test_every_queued_packet_gets_its_verdict_at_shutdown(self):
         self.make_queue(protocol="udp")
         sensor = self.sensor(EVERY_DATAGRAM.replace("alert", "drop"), "-q", "0")

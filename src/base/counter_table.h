@@ -47,7 +47,7 @@ inline constexpr auto counter_table = [] {
         {"ips.accepted", sum, "packets were let through"},
         {"ips.blocked", sum, "packets were dropped"},
         {"ips.rejected", sum, "packets were dropped and rejected"},
-        {"ips.replaced", absent},
+        {"ips.replaced", sum, "packets were given other bytes"},
         {"ips.drop_reason.decode_error", absent},
         {"ips.drop_reason.defrag_error", absent},
         {"ips.drop_reason.defrag_memcap", sum, "fragments did not fit in memory"},

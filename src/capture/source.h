@@ -9,6 +9,7 @@
 #include "base/stats.h"
 #include "base/time.h"
 #include "decode/layer.h"
+#include "flow/verdict.h"
 
 namespace hornbill {
 
@@ -40,7 +41,8 @@ struct Block {
 
     ByteBuffer storage;
     std::vector<CapturedPacket> packets;
-    std::string file_name;  // all of a block's packets come from one file, or one interface
+    std::vector<Mark> marks;  // that rules have given those; empty if none has any
+    std::string file_name;    // all of a block's packets come from one file, or one interface
     std::optional<Stretch> stretch;  // if `Source::fill` has left the reading to `Source::load`
 
     // The rest is for live sources.

@@ -34,6 +34,24 @@ std::uint64_t sum_of_host_words(Bytes bytes) {
     return sum;
 }
 
+// What a transport's checksum covers.
+struct Coverage {
+    explicit Coverage(const Packet& packet)
+        : message{packet.is_udp() ? first(packet.ip.content,
+                                          packet.transport_header.size() + packet.payload.size())
+                                  : packet.ip.content},
+          field_offset{packet.is_tcp() ? 16U : (packet.is_udp() ? 6U : 2U)},
+          field{Cursor{after(message, field_offset)}.be16()},
+          pseudo{packet.headers.has("icmpv4") ? std::uint16_t{0}
+                                              : pseudo_header_sum(packet.ends, message.size())},
+          is_waived{field == 0 && packet.is_udp() && packet.ip_version() == 4} {}
+
+    Bytes message;
+    std::size_t field_offset;
+    std::uint16_t field, pseudo;
+    bool is_waived;  // over IPv4, UDP may go without (RFC 768)
+};
+
 }  // namespace
 
 std::uint16_t internet_sum(Bytes bytes, std::uint64_t sum_so_far) {
@@ -60,21 +78,24 @@ Checksum ipv4_checksum(const Packet& packet) {
 Checksum transport_checksum(const Packet& packet) {
     const Checksums known = packet.is_icmp() ? Checksums::final : packet.layer->checksums;
     if (known == Checksums::unready) return Checksum::right;
-    Bytes message = packet.ip.content;
-    if (packet.is_udp())
-        message = first(message, packet.transport_header.size() + packet.payload.size());
-    const std::size_t field_offset = packet.is_tcp() ? 16 : (packet.is_udp() ? 6 : 2);
-    const std::uint16_t field = Cursor{after(message, field_offset)}.be16();
-    // Over IPv4, UDP may go without (RFC 768).
-    if (field == 0 && packet.is_udp() && packet.ip_version() == 4) return Checksum::right;
-
-    const std::uint16_t pseudo =
-        packet.headers.has("icmpv4") ? 0 : pseudo_header_sum(packet.ends, message.size());
-    if (internet_sum(message, pseudo) == all_ones) return Checksum::right;
+    const auto [message, field_offset, field, pseudo, is_waived] = Coverage{packet};
+    if (is_waived || internet_sum(message, pseudo) == all_ones) return Checksum::right;
     // A card that cuts the segments itself may be given the pseudo header without a length.
     const bool is_begun = field == pseudo || field == pseudo_header_sum(packet.ends, 0);
     if (is_begun && known == Checksums::maybe_unready) return Checksum::right;
     return is_begun || field == 0 ? Checksum::offloaded : Checksum::wrong;
+}
+
+void renew_transport_checksum(const Packet& packet, std::span<char> copy) {
+    const auto [original, field_offset, field, pseudo, is_waived] = Coverage{packet};
+    if (is_waived) return;
+    const std::span<char> message = copy.subspan(
+        static_cast<std::size_t>(original.data() - packet.layer->bytes.data()), original.size());
+    message[field_offset] = message[field_offset + 1] = 0;
+    unsigned sum = all_ones - unsigned{internet_sum({message.data(), message.size()}, pseudo)};
+    if (sum == 0 && packet.is_udp()) sum = all_ones;  // 0 would waive it
+    message[field_offset] = static_cast<char>(sum >> 8U);
+    message[field_offset + 1] = static_cast<char>(sum);
 }
 
 }  // namespace hornbill

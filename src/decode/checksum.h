@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 
 #include "decode/packet.h"
 
@@ -23,5 +24,7 @@ std::uint16_t pseudo_header_sum(const Endpoints& ends, std::size_t length);
 // These need a packet that has the header: IPv4, or one of TCP, UDP, ICMP and ICMPv6.
 Checksum ipv4_checksum(const Packet& packet);
 Checksum transport_checksum(const Packet& packet);
+// `copy` is of the bytes of the packet's layer, with another payload of the same size.
+void renew_transport_checksum(const Packet& packet, std::span<char> copy);
 
 }  // namespace hornbill

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "codec/json.h"
+#include "decode/checksum.h"
 
 namespace hornbill {
 
@@ -26,6 +27,7 @@ const Findings& Detector::inspect(PacketContext& context, FlowNotes* notes) {
     findings_.dropping = nullptr;
     findings_.has_deferred = findings_.tagged = findings_.starts_tag = findings_.stores_a_file =
         bypass_ = false;
+    replaced_.clear();
     led_by_payload_.clear();
     awaiting_state_.clear();
 
@@ -53,6 +55,8 @@ const Findings& Detector::inspect(PacketContext& context, FlowNotes* notes) {
         findings_.tagged = tagged && !findings_.starts_tag;
     }
     context.verdict.bypass = context.verdict.bypass || bypass_;
+    context.verdict.mark = std::exchange(mark_, {});
+    if (!replaced_.empty()) context.verdict.rewritten = replaced_.view();
     return findings_;
 }
 
@@ -118,8 +122,24 @@ void Detector::try_packet_rule(RuleId id, const PacketContext& context) {
     for (const Check& check : rule.checks)
         if (!matches_any(check.steps, views_.of_packet(*check.view, packet))) return;
     if (!conclude(id, context,
-                  {.transaction = guess_transaction(rule, context), .in_stream = in_stream}))
+                  {.transaction = guess_transaction(rule, context), .in_stream = in_stream})) {
         await_state(id, context);
+    } else if (!rule.replacements.empty()) {
+        replace_contents(rule, packet);
+    }
+}
+
+// Other rules and the logs go on seeing the packet as it came.
+void Detector::replace_contents(const Rule& rule, const Packet& packet) {
+    const Bytes original = packet.layer->bytes;
+    if (replaced_.empty()) replaced_.assign(original);
+    const std::span<char> payload = replaced_.writable().subspan(
+        static_cast<std::size_t>(packet.payload.data() - original.data()));
+    for (std::size_t index = 0; index < rule.replacements.size(); ++index)
+        std::ranges::copy(rule.replacements[index],
+                          payload.subspan(matcher_.replaced_at[index]).begin());
+    if (packet.is_tcp() || packet.is_udp() || packet.is_icmp())
+        renew_transport_checksum(packet, replaced_.writable());
 }
 
 void Detector::await_state(RuleId id, const PacketContext& context) {
@@ -163,6 +183,7 @@ bool Detector::conclude(RuleId id, const PacketContext& context, const Site& sit
     for (const Rule::Effect& effect : rule.effects) effect(consequences);
     state_changed_ = state_changed_ || rule.uses.any(&Rule::Use::writes);
     bypass_ = bypass_ || consequences.bypass;
+    mark_.add(consequences.mark);
     findings_.stores_a_file = findings_.stores_a_file || consequences.stores_a_file;
 
     const bool guessed =

@@ -72,6 +72,7 @@ private:
     Transaction* guess_transaction(const Rule& rule, const PacketContext& context) const;
     // Applies the rule's effects and queues its alert, unless a host's bit or `pktvar` says no.
     bool conclude(RuleId id, const PacketContext& context, const Site& site);
+    void replace_contents(const Rule& rule, const Packet& packet);
 
     // frame_detection.cpp
     void inspect_frames(const PacketContext& context);
@@ -105,6 +106,8 @@ private:
     std::vector<Window> frame_windows_;
     Findings findings_{pool_};
     bool bypass_ = false;  // a rule has asked for it
+    Mark mark_;
+    ByteBuffer replaced_;  // the packet's bytes, once a rule has changed any
 };
 
 }  // namespace hornbill

@@ -82,6 +82,8 @@ StepMatcher::Outcome StepMatcher::step(const Content& content, Rest rest, const 
         if (content.negated) return at == Bytes::npos ? run(rest, window, cursor) : failure;
         if (at == Bytes::npos) return failure;
         const Outcome outcome = run(rest, window, from + at + size);
+        if (outcome == Outcome::match && content.replacement != 0)
+            replaced_at[content.replacement - 1U] = from + at;
         if (outcome != Outcome::no_match) return outcome;
         if (!content.retry) return content.amid_variable ? Outcome::no_match : Outcome::hopeless;
         from += at + 1;

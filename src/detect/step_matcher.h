@@ -37,6 +37,8 @@ public:
     RegexMatcher regex;
     // To be kept if the whole rule matches. The text for an alert is JSON.
     FlowVariables captures{pool_};
+    // Where the latest match had the content of each of its rule's replacements.
+    std::array<std::size_t, most_replacements> replaced_at{};
 
 private:
     enum class Outcome : std::uint8_t {

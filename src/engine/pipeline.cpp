@@ -141,11 +141,15 @@ void Pipeline::enforce(Circuit& circuit, Batch& batch) {
         std::ranges::move(share.rulings, std::back_inserter(rulings));
         share.rulings.clear();
     }
+    batch.block.marks.clear();
     for (const Batch::Ruling& ruling : rulings) {
         CapturedPacket& packet = batch.block.packets[ruling.layer->number - batch.first_packet];
         // A wire packet's fate joins those of its layers.
         packet.fate = std::max(packet.fate, fate_by(ruling));
         if (fate_by(ruling) == Fate::rewrite) packet.bytes = ruling.rewritten;
+        if (ruling.verdict.mark.mask == 0) continue;
+        batch.block.marks.resize(batch.block.packets.size());
+        batch.block.marks[ruling.layer->number - batch.first_packet].add(ruling.verdict.mark);
     }
     batch.is_last ? circuit.source.close() : circuit.source.finish(batch.block);
     // Only now, since a reset that overtook its flow's earlier packets would be ignored.

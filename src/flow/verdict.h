@@ -45,6 +45,14 @@ inline constexpr auto drop_reason_names = std::to_array<DropReasonNames>({
 // Who is told that the packet was refused.
 enum class Rejected : std::uint8_t { nobody, source, destination, both };
 
+// Bits of the firewall's mark on a packet.
+struct Mark {
+    std::uint32_t put_on(std::uint32_t mark) const { return (mark & ~mask) | (bits & mask); }
+    void add(Mark later) { *this = {later.put_on(bits), mask | later.mask}; }
+
+    std::uint32_t bits = 0, mask = 0;
+};
+
 struct Verdict {
     // The first reason stands.
     void drop(DropReason reason) { dropped = dropped.value_or(reason); }
@@ -54,6 +62,7 @@ struct Verdict {
     Rejected rejected = Rejected::nobody;
     // What is to be forwarded in place of the layer's bytes, if anything. It lasts for this packet.
     std::string_view rewritten;
+    Mark mark;
     bool passed = false;  // by a `pass` rule
     bool bypass = false;  // the rest of its flow
     bool exempt = false;  // from detection, by an exception policy

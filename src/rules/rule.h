@@ -90,6 +90,7 @@ struct Consequences {
     Transaction* transaction;
     bool bypass = false;
     bool stores_a_file = false;
+    Mark mark{};
 };
 
 // What state is kept for.
@@ -225,6 +226,7 @@ struct Rule {
     std::unique_ptr<FlowBitNames> flow_bit_names;  // null without `flowbits`
 
     std::vector<Written<Effect>> effects;
+    std::vector<std::string> replacements;  // for contents of the payload
     std::vector<Suppression> suppressions;
     std::vector<Threshold> thresholds;
     std::vector<Tag> tags;

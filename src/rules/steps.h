@@ -20,6 +20,7 @@ struct Step;
 using Steps = std::vector<Step>;
 
 inline constexpr std::size_t most_byte_variables = 32;
+inline constexpr std::size_t most_replacements = 32;
 
 // A number in the rule, or the slot of one that `byte_extract` or `byte_math` reads from traffic.
 // Packed, it takes a third off every step.
@@ -40,8 +41,9 @@ struct Content {
     bool negated = false;
     bool ends_with = false;
     bool fast_pattern = false;
-    bool retry = false;          // a later step may pass with a later occurrence
-    bool amid_variable = false;  // it or a later step reads one that an earlier step sets
+    bool retry = false;            // a later step may pass with a later occurrence
+    bool amid_variable = false;    // it or a later step reads one that an earlier step sets
+    std::uint8_t replacement = 0;  // which of its rule's takes its place, counting from 1
 };
 
 struct Pcre {

@@ -19,20 +19,11 @@ const Layer* Rewriter::rewrite(const Packet& packet, const TcpSession& session,
 
     const Bytes original = packet.layer->bytes;
     bytes_.assign(original);
-    const auto copy_of = [&](Bytes part) {
-        return bytes_.writable().subspan(static_cast<std::size_t>(part.data() - original.data()),
-                                         part.size());
-    };
-    stream.overlay(offset, copy_of(packet.payload));
+    const auto start = static_cast<std::size_t>(packet.payload.data() - original.data());
+    stream.overlay(offset, bytes_.writable().subspan(start, packet.payload.size()));
     if (bytes_.view() == original) return nullptr;
 
-    const std::span<char> segment = copy_of(packet.ip.content);
-    constexpr std::size_t checksum_at = 16;
-    segment[checksum_at] = segment[checksum_at + 1] = 0;
-    const unsigned sum = internet_sum({segment.data(), segment.size()},
-                                      pseudo_header_sum(packet.ends, segment.size()));
-    segment[checksum_at] = static_cast<char>(~sum >> 8U);
-    segment[checksum_at + 1] = static_cast<char>(~sum);
+    renew_transport_checksum(packet, bytes_.writable());
     layer_ = *packet.layer;
     layer_.bytes = bytes_.view();
     return &layer_;

@@ -69,7 +69,7 @@ struct Batch {
 
     // Only what must be acted on is kept, and nothing is ever done about a packet in a file.
     void note_verdict(std::size_t worker, const Item& item, const Verdict& verdict) {
-        if (block.is_live && (verdict.dropped || verdict.bypass ||
+        if (block.is_live && (verdict.dropped || verdict.bypass || verdict.mark.mask != 0 ||
                               verdict.rejected != Rejected::nobody || !verdict.rewritten.empty()))
             shares[worker].rulings.push_back(
                 {&item.layer, verdict, std::string{verdict.rewritten}});

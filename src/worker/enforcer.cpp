@@ -31,6 +31,7 @@ Policy Enforcer::apply(Exception exception, TrackedFlow& flow, Verdict& verdict)
 void Enforcer::count(const Verdict& verdict) {
     if (!verdict.dropped) {
         ++accepted_;
+        if (!verdict.rewritten.empty()) ++replaced_;
         return;
     }
     ++(verdict.rejected == Rejected::nobody ? blocked_ : rejected_);
@@ -53,6 +54,7 @@ void Enforcer::report(Stats& stats) const {
     stats.add("ips.accepted", accepted_);
     stats.add("ips.blocked", blocked_);
     stats.add("ips.rejected", rejected_);
+    stats.add("ips.replaced", replaced_);
     for (std::size_t reason = 0; reason < drops_.size(); ++reason)
         stats.add(
             counter_named(fmt::format("ips.drop_reason.{}", drop_reason_names[reason].counter)),

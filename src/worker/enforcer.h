@@ -24,7 +24,7 @@ private:
     const FlowSettings& settings_;
     PerException<std::uint64_t> exceptions_{};
     std::array<std::uint64_t, drop_reason_names.size()> drops_{};
-    std::uint64_t accepted_ = 0, blocked_ = 0, rejected_ = 0;
+    std::uint64_t accepted_ = 0, blocked_ = 0, rejected_ = 0, replaced_ = 0;
 };
 
 }  // namespace hornbill

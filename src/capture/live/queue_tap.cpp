@@ -21,10 +21,6 @@
 namespace hornbill {
 namespace {
 
-constexpr std::uint32_t with_bits(std::uint32_t mark, std::uint32_t bits, std::uint32_t mask) {
-    return (mark & ~mask) | (bits & mask);
-}
-
 constexpr std::uint32_t to_queue(std::uint16_t number) {
     return std::uint32_t{number} << 16U | NF_QUEUE;
 }
@@ -256,11 +252,12 @@ private:
         const Fate fate = block.packets[index].fate;
         if (fate == Fate::drop) return {NF_DROP, 0};
         std::uint32_t mark = envelope_of<Ticket>(block, index).mark;
+        if (index < block.marks.size()) mark = block.marks[index].put_on(mark);
         if (fate == Fate::bypass)
-            mark = with_bits(mark, settings_.bypass_mark, settings_.bypass_mask);
+            mark = Mark{settings_.bypass_mark, settings_.bypass_mask}.put_on(mark);
         const Bytes bytes = fate == Fate::rewrite ? block.packets[index].bytes : Bytes{};
         if (settings_.mode == repeat)
-            return {NF_REPEAT, with_bits(mark, settings_.repeat_mark, settings_.repeat_mask),
+            return {NF_REPEAT, Mark{settings_.repeat_mark, settings_.repeat_mask}.put_on(mark),
                     bytes};
         if (settings_.mode == route) return {to_queue(settings_.next_queue), mark, bytes};
         return {NF_ACCEPT, mark, bytes};

@@ -107,10 +107,38 @@ void parse_bypass(RuleBuilder& builder, std::string_view /*text*/) {
 }
 
 // Only a packet that is sent on can show it, so the rule does all that it can without.
-void change_packet(RuleBuilder& builder, std::string_view /*text*/) {
-    if (builder.context.run.ips) throw Error{"it is not supported yet in IPS mode"};
-    builder.warn("it has no effect outside IPS mode");
+bool changes_packets(RuleBuilder& builder) {
     builder.traits.tests_more_than_addresses = true;
+    if (!builder.context.run.ips) builder.warn("it has no effect outside IPS mode");
+    return builder.context.run.ips;
+}
+
+void parse_replace(RuleBuilder& builder, std::string_view text) {
+    if (!changes_packets(builder)) return;
+    const Content replacement = read_content(text);
+    Content& content = builder.modify_last_content();
+    if (std::ranges::none_of(builder.rule.payload, [&](const Step& step) {
+            return std::get_if<Content>(&step) == &content;
+        }))
+        throw Error{"only a content of the raw payload can be replaced"};
+    if (content.negated || replacement.negated) throw Error{"it cannot go with a negation"};
+    if (content.replacement != 0) throw Error{"the content has one already"};
+    if (replacement.pattern.size() != content.pattern.size())
+        throw Error{"it must have as many bytes as its content, {}", content.pattern.size()};
+    std::vector<std::string>& all = builder.rule.replacements;
+    if (all.size() == most_replacements) throw Error{"a rule can have at most {}", all.size()};
+    all.push_back(replacement.pattern);
+    content.replacement = static_cast<std::uint8_t>(all.size());
+    builder.traits.needs_packet = true;
+}
+
+void parse_mark(RuleBuilder& builder, std::string_view text) {
+    if (!changes_packets(builder)) return;
+    const Halves halves = cut(text, '/');
+    if (!halves.found) throw Error{"expected MARK/MASK"};
+    const Mark mark{static_cast<std::uint32_t>(parse_number(halves.before, UINT32_MAX)),
+                    static_cast<std::uint32_t>(parse_number(halves.after, UINT32_MAX))};
+    builder.add_effect([mark](Consequences& on) { on.mark.add(mark); });
 }
 
 void no_effect(RuleBuilder& /*builder*/, std::string_view /*text*/) {}
@@ -144,9 +172,10 @@ constexpr auto meta_keywords = std::to_array<Keyword>({
     {"config", Argument::required, parse_config,
      "Turn off the logging of the matching transaction"},
     {"bypass", Argument::none, parse_bypass, "Stop inspecting the flow"},
-    {"replace", Argument::required, change_packet, "Accepted outside IPS mode, with no effect"},
-    {"nfq_set_mark", Argument::required, change_packet,
-     "Accepted outside IPS mode, with no effect"},
+    {"replace", Argument::required, parse_replace,
+     "Inline, send these bytes on in place of the raw content before it"},
+    {"nfq_set_mark", Argument::required, parse_mark,
+     "On NFQUEUE, set bits of the packet's mark: MARK/MASK"},
     {"prefilter", Argument::none, no_effect,
      "Accepted; every rule is indexed by its most selective test anyway"},
 });
