@@ -104,7 +104,10 @@ void Pool::give_back_idle() {
     empty_lists();
     if (slabs_.idle_bytes() > spare_ / 2) slabs_.give_back_idle();
     // The system's allocator would keep the large blocks of a past peak for this thread alone.
-    if (most_in_large_blocks_ - in_large_blocks_ > (4 * spare_) + (in_large_blocks_ / 4)) {
+    // Telling it not to takes many milliseconds.
+    constexpr std::size_t worth_telling = std::size_t{8} << 20U;
+    if (most_in_large_blocks_ - in_large_blocks_ >
+        std::max(4 * spare_, worth_telling) + (in_large_blocks_ / 4)) {
         give_back_free_memory();
         most_in_large_blocks_ = in_large_blocks_;
     }

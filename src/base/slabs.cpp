@@ -94,9 +94,11 @@ std::byte* Slabs::empty_slab() {
     return slab;
 }
 
-// Regions grow up to a huge page, so that a pool that is hardly used stays small.
+// Only a pool that is large already gets huge pages, as there are several for each worker.
 void Slabs::add_region() {
-    const std::size_t size = std::clamp(size_, 4 * slab_size, huge_page_size);
+    const std::size_t size = size_ >= 4 * huge_page_size
+                                 ? huge_page_size
+                                 : std::clamp(size_, 4 * slab_size, huge_page_size / 2);
     // So that putting a block back never has to allocate.
     const std::size_t slabs = std::bit_ceil((size_ + size) / slab_size);
     idle_.reserve(slabs);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/prefetch.h"
 #include "engine/flow_census.h"
 
 namespace hornbill {
@@ -28,7 +29,10 @@ void Dealer::deal(Batch& batch) {
     batch.undealt.clear();
     batch.samples.clear();
     batch.hints.clear();
-    for (std::size_t index = 0; const CapturedPacket& packet : batch.block.packets) {
+    const std::vector<CapturedPacket>& packets = batch.block.packets;
+    for (std::size_t index = 0; const CapturedPacket& packet : packets) {
+        // A large block has left the nearest caches by now.
+        if (index + 8 < packets.size()) prefetch(packets[index + 8].bytes.data(), 128);
         if (const auto steering = splitter_.steer_if_ordinary(packet.bytes, packet.link))
             [[likely]] {
             Batch::Item& item = add_item(batch, *steering, batch.serial_before(index) + 1);

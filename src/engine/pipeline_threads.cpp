@@ -13,9 +13,11 @@ void Pipeline::make_ring() {
                                        .packets = scale * Pace{}.packets,
                                        .bytes = scale * Pace{}.bytes,
                                        .idle_threads = workers});
-    const std::size_t drift = layout_.is_live ? 14 : std::clamp<std::size_t>(workers / 2, 10, 32);
+    const std::size_t drift = layout_.is_live ? 14 : std::clamp<std::size_t>(workers / 2, 10, 24);
+    const std::size_t batches_for_a_call =
+        layout_.is_live ? 1 : std::clamp<std::size_t>(workers / 8, 1, 4);
     ring_ = std::make_unique<Ring>(readers + drift + layout_.count(Role::output), workers,
-                                   settings_.outputs.buffer_lanes());
+                                   settings_.outputs.buffer_lanes(), batches_for_a_call);
 }
 
 void Pipeline::run_thread(std::size_t position) {

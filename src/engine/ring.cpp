@@ -8,7 +8,7 @@ std::uint64_t mark_of(std::uint64_t batch, std::uint64_t pauses) { return batch 
 
 }  // namespace
 
-Ring::Ring(std::size_t size, std::size_t workers, std::size_t lanes)
+Ring::Ring(std::size_t size, std::size_t workers, std::size_t lanes, std::size_t batches_for_a_call)
     : taken{size},
       numbered{size},
       sequenced{size},
@@ -16,7 +16,8 @@ Ring::Ring(std::size_t size, std::size_t workers, std::size_t lanes)
       decided{size},
       written{size},
       seats_(workers),
-      posted_(workers),
+      batches_for_a_call_{batches_for_a_call},
+      posts_(workers),
       horizons_(workers) {
     while (batches_.size() < size) batches_.push_back(std::make_unique<Batch>(workers, lanes));
     for (Seat& seat : seats_) seat.inbox.resize(size);
@@ -26,12 +27,17 @@ void Ring::post(std::uint64_t number, std::vector<Call>& calls) {
     Batch& batch = (*this)[number];
     batch.busy.clear();
     calls.clear();
+    // A source that pauses gives an empty block first.
+    const bool is_urgent = batch.block.packets.empty() || batch.reader_stats;
     for (std::size_t worker = 0; worker < seats_.size(); ++worker) {
-        if (batch.shares[worker].items.empty() && !batch.is_for_all()) continue;
-        seats_[worker].inbox[posted_[worker] % size()] = number;
-        horizons_[worker] = batch.next_serial();
-        batch.busy.push_back(worker);
-        calls.push_back({worker, ++posted_[worker]});
+        Post& post = posts_[worker];
+        if (!batch.shares[worker].items.empty() || batch.is_for_all()) {
+            seats_[worker].inbox[post.made++ % size()] = number;
+            horizons_[worker] = batch.next_serial();
+            batch.busy.push_back(worker);
+        }
+        if (post.told < post.made && (is_urgent || (number + worker) % batches_for_a_call_ == 0))
+            calls.push_back({worker, post.told = post.made});
     }
     batch.horizons = horizons_;
 }

@@ -38,7 +38,8 @@ public:
         std::uint64_t posted;
     };
 
-    Ring(std::size_t size, std::size_t workers, std::size_t lanes);
+    // Each worker is told of its post after so many batches, which must be fewer than the `size`.
+    Ring(std::size_t size, std::size_t workers, std::size_t lanes, std::size_t batches_for_a_call);
 
     std::size_t size() const { return batches_.size(); }
     Batch& operator[](std::uint64_t number) const { return *batches_[number % size()]; }
@@ -72,9 +73,15 @@ private:
         std::uint64_t received = 0, current = 0, pauses = 0;  // the worker's own
     };
 
+    struct Post {
+        std::uint64_t made = 0, told = 0;
+    };
+
     std::vector<std::unique_ptr<Batch>> batches_;
     std::vector<Seat> seats_;
-    std::vector<std::uint64_t> posted_, horizons_;  // by worker
+    std::size_t batches_for_a_call_;
+    std::vector<Post> posts_;  // by worker, as are the horizons
+    std::vector<std::uint64_t> horizons_;
 
     Milestone resumed_;  // by `mark_of`
     std::uint64_t pauses_ = 0, limit_ = 0;

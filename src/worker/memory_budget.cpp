@@ -32,7 +32,7 @@ Cap* MemoryBudget::find(std::string_view name) {
 
 std::size_t MemoryBudget::spare_for_a_pool() const {
     constexpr std::size_t for_all_workers = std::size_t{16} << 20U;
-    return std::clamp(for_all_workers / flows.holders(), for_all_workers / 64, for_all_workers / 2);
+    return std::clamp(for_all_workers / flows.holders(), for_all_workers / 16, for_all_workers / 2);
 }
 
 std::size_t MemoryBudget::flows_for_a_worker() const {
