@@ -1,9 +1,15 @@
-"""The live mode of qa/bench: the highest rate that an engine captures from veth without loss."""
+"""The live mode of qa/bench.
+
+It finds the highest rate that an engine captures from veth without loss, and the delay that it adds
+on a router's NFQUEUE.
+"""
 
 import contextlib
 import ctypes
 import json
+import random
 import socket
+import statistics
 import struct
 import subprocess
 import sys
@@ -25,6 +31,10 @@ BISECTIONS = 5
 # The flows of earlier trials have not timed out. An engine that they bring to a cap stops
 # inspecting, and then loses no packet at any rate.
 CAPS = ["flow.memcap=1GiB", "stream.memcap=1GiB", "stream.reassembly.memcap=3GiB"]
+
+PROBES = 5000
+PROBE_INTERVAL_S = 0.001  # so that each finds the engine asleep, as on a link that is not full
+SO_TIMESTAMPNS = 35
 
 
 class Part(ctypes.Structure):
@@ -102,6 +112,24 @@ class Trial:
     cpu_seconds: float
 
 
+def launch(name: str, command: list[str], host: Host,
+           cleanup: contextlib.ExitStack) -> tuple[subprocess.Popen[bytes], Path]:
+    """Returns the running engine, and the path of its control socket."""
+    logs = Path(cleanup.enter_context(tempfile.TemporaryDirectory()))
+    said, control = logs / "console", logs / "control"
+    with host.entered(), said.open("wb") as console:
+        process = subprocess.Popen(
+            [*command, "-l", str(logs), "--set", "unix-command.enabled=yes",
+             "--set", f"unix-command.filename={control}"], cwd=logs, stdout=console, stderr=console)
+    cleanup.callback(process.wait)
+    cleanup.callback(process.kill)
+    wait_for(lambda: process.poll() is not None or b"engine started" in said.read_bytes().lower(),
+             name, seconds=600)
+    if process.poll() is not None:
+        sys.exit(f"{name} does not start:\n{said.read_text(errors='replace')[-2000:]}")
+    return process, control
+
+
 class Sensor:
     """An engine on a host without addresses, as on a mirror port, and the host that feeds it."""
 
@@ -115,21 +143,11 @@ class Sensor:
         self._wire = cleanup.enter_context(sender.socket(socket.AF_PACKET, socket.SOCK_RAW))
         self._wire.bind(("eth0", 0))
 
-        logs = Path(cleanup.enter_context(tempfile.TemporaryDirectory()))
-        said, control = logs / "console", logs / "control"
-        settings = [*CAPS, f"af-packet.0.ring-size={RING_SIZE}", "stats.interval=1",
-                    "unix-command.enabled=yes", f"unix-command.filename={control}"]
-        with listener.entered(), said.open("wb") as console:
-            self._process = subprocess.Popen(
-                [*command, "--af-packet=eth0", "-l", str(logs), "--runmode", "workers",
-                 *(word for setting in settings for word in ("--set", setting))],
-                cwd=logs, stdout=console, stderr=console)
-        cleanup.callback(self._process.wait)
-        cleanup.callback(self._process.kill)
-        wait_for(lambda: self._process.poll() is not None
-                 or b"engine started" in said.read_bytes().lower(), name, seconds=600)
-        if self._process.poll() is not None:
-            sys.exit(f"{name} does not start:\n{said.read_text(errors='replace')[-2000:]}")
+        settings = [*CAPS, f"af-packet.0.ring-size={RING_SIZE}", "stats.interval=1"]
+        self._process, control = launch(
+            name, [*command, "--af-packet=eth0", "--runmode", "workers",
+                   *(word for setting in settings for word in ("--set", setting))],
+            listener, cleanup)
         self._control = cleanup.enter_context(socket.socket(socket.AF_UNIX))
         wait_for(lambda: self._control.connect_ex(str(control)) == 0, "the control socket")
         self._replies = cleanup.enter_context(self._control.makefile("rb"))
@@ -188,3 +206,49 @@ def fastest_without_loss(sensor: Sensor, traffic: Traffic) -> tuple[Trial | None
         else:
             best, low = trial, rate
     return best, False
+
+
+class Route:
+    """A client at home, a router, and a server abroad."""
+
+    def __init__(self, cleanup: contextlib.ExitStack) -> None:
+        client, self.router, server = (cleanup.enter_context(contextlib.closing(Host()))
+                                       for _ in range(3))
+        for host, side, network in ((client, "home", "10.0.0"), (server, "abroad", "198.18.0")):
+            host.connect("eth0", self.router, side)
+            self.router.run(f"ip address add {network}.1/24 dev {side}")
+            host.run(f"ip address add {network}.2/24 dev eth0")
+            host.run(f"ip route add default via {network}.1")
+        with self.router.entered():
+            Path("/proc/sys/net/ipv4/ip_forward").write_text("1")
+        self._sender, self._receiver = (cleanup.enter_context(host.socket(kind=socket.SOCK_DGRAM))
+                                        for host in (client, server))
+        self._receiver.setsockopt(socket.SOL_SOCKET, SO_TIMESTAMPNS, 1)
+        self._receiver.settimeout(30)
+        self._receiver.bind(("198.18.0.2", 5004))
+        self._sender.connect(self._receiver.getsockname())
+
+    def _delay(self, payload: bytes) -> float:
+        """The kernel dates the arrival, so the time that this program takes to wake is left out."""
+        time.sleep(PROBE_INTERVAL_S)
+        sent = time.time_ns()
+        self._sender.send(payload)
+        _, ((_, _, stamp),), _, _ = self._receiver.recvmsg(len(payload), 64)
+        seconds, nanoseconds = struct.unpack("ll", stamp)
+        return float(seconds * 10**9 + nanoseconds - sent) / 1000
+
+    def delays(self) -> list[float]:
+        """Of datagrams the size of a telephone call's, in microseconds, after a warm-up."""
+        payloads = random.Random(0)
+        return [self._delay(payloads.randbytes(172)) for _ in range(PROBES * 11 // 10)][-PROBES:]
+
+
+def delay_added_by_queue(name: str, command: list[str]) -> tuple[float, float]:
+    """The median and the 99th percentile in microseconds, less the median without a queue."""
+    with contextlib.ExitStack() as cleanup:
+        route = Route(cleanup)
+        usual = statistics.median(route.delays())
+        launch(name, [*command, "-q", "0"], route.router, cleanup)
+        route.router.run("iptables -A FORWARD -j NFQUEUE --queue-num 0")
+        percentiles = statistics.quantiles(route.delays(), n=100)
+        return percentiles[49] - usual, percentiles[98] - usual
