@@ -156,7 +156,7 @@ class JoinedSegments(OffloadTest):
     def test_big_tcp_beside_the_traffic_and_in_copy_mode(self):
         self.make_network(bridged=True, ipv6=True)
         self.allow_big_tcp()
-        sensors = [self.bridge(THE_END), self.sensor(THE_END, "-i", "left")]
+        sensors = [self.bridge(THE_END), self.sensor(THE_END, "-i", "left", "tcp")]
         for address in (SERVER, SERVER6):
             self.upload(address)
         for sensor in reversed(sensors):

@@ -77,6 +77,8 @@ TEST(LiveLayout, FollowsTheWayOfCapturing) {
     EXPECT_EQ(threads("", {&pcap_capture, {"a"}}), "RX#01 W#01 W#02 TX#01 OUT#01 ");
     EXPECT_EQ(threads("runmode: workers", {&nfqueue_capture, {"0", "1", "2"}}),
               "W#01 W#02 W#03 OUT#01 ");
+    EXPECT_EQ(threads("", {&nfqueue_capture, {"0"}}), "W#01 OUT#01 ");
+    EXPECT_EQ(threads("", {&nfqueue_capture, {"0", "1"}}), "RX#01 W#01 W#02 TX#01 OUT#01 ");
     EXPECT_EQ(threads("runmode: single", {&nfqueue_capture, {"0", "1"}}), "W#01 OUT#01 ");
 }
 

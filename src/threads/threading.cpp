@@ -126,7 +126,12 @@ Threading::Threading(const Setting& config, std::optional<std::size_t> workers,
 void Threading::go_live(const LiveSettings& capture) {
     const bool has_fanout = capture.method->has_fanout;
     is_live = true;
-    mode = configured_mode.value_or(has_fanout ? RunMode::workers : RunMode::autofp);
+    // Most of a packet's delay is in waking threads, so one reads a lone queue, inspects and gives
+    // the verdict, unless the user has asked for more.
+    const bool is_lone_queue =
+        capture.method->is_queue && capture.interfaces.size() == 1 && !forced_workers && !pin;
+    mode =
+        configured_mode.value_or(has_fanout || is_lone_queue ? RunMode::workers : RunMode::autofp);
     if (mode != RunMode::workers) return;
     steer_by_pair = false;  // the kernel steers
     if (!has_fanout) {
