@@ -47,11 +47,14 @@ struct Block {
 
     // The rest is for live sources.
     bool is_live = false;
+    bool is_inline = false;           // its packets travel on only once it is finished
     std::uint16_t flow_space = 0;     // packets of different spaces never share a flow
     std::optional<Time> quiet_until;  // the time, if no packet tells it
     std::optional<std::size_t> tap;   // which of the source's sockets the packets came from
     ByteBuffer split_frames;          // beside a ring: the packets that joined frames stand for
     ByteBuffer envelopes;             // what that socket needs to send each of them on
+    // Each packet's, if those of several have been merged.
+    std::vector<const std::string*> interfaces;
 };
 
 // How a source is going to be read.
@@ -60,6 +63,7 @@ struct Pace {
     // The most that a block should hold. These stay in one core's cache.
     std::size_t packets = 512, bytes = std::size_t{256} << 10U;
     std::size_t idle_threads = 0;  // that may call `read_ahead`
+    bool may_wait = true;          // or `fill` leaves that to `wait`
 };
 
 class Source {
@@ -97,7 +101,12 @@ public:
     virtual void finish(const Block& /*block*/) {}
     // From that thread, after the last block.
     virtual void close() {}
-    // From any thread: makes `fill` return soon.
+    // From the thread that fills: until there may be packets, and for no longer than this.
+    virtual void wait(std::chrono::milliseconds /*patience*/) {}
+    // From any thread, between two calls of `fill`: no packet that is yet to come is older than
+    // this, but for those that are inline. None if only the latest packet's time tells that.
+    virtual std::optional<Time> complete_until() { return std::nullopt; }
+    // From any thread: makes `fill` or `wait` return soon.
     virtual void wake() {}
     // From any thread: the input is to end after what has arrived. Returns false if nothing is lost
     // by simply reading no more.

@@ -22,7 +22,7 @@ void describe_wire_packet(Layer& wire, const Batch& batch, std::size_t index) {
 
 void Dealer::deal(Batch& batch) {
     for (std::size_t seat = 0; seat < table_.workers; ++seat) {
-        batch.shares[table_.first_worker + seat].items.clear();
+        batch.shares[seat].items.clear();
         latest_outer_[seat].likeness = 0;
     }
     batch.derived_bytes.release();
@@ -99,8 +99,9 @@ inline Batch::Item& Dealer::add_item(Batch& batch, const Steering& steering,
     if (FlowCensus::samples(steering.flow_hash) &&
         (batch.samples.empty() || batch.samples.back().hash != steering.flow_hash)) [[unlikely]]
         batch.samples.push_back({serial, steering.flow_hash});
-    Batch::Item& item = batch.shares[table_.first_worker + seat_of(steering)].items.emplace_back();
+    Batch::Item& item = batch.shares[seat_of(steering)].items.emplace_back();
     item.serial = serial;
+    item.flow_hash = steering.flow_hash;
     return item;
 }
 

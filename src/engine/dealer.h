@@ -14,7 +14,7 @@ class Dealer {
 public:
     // The workers that it deals to, and how.
     struct Table {
-        std::size_t first_worker, workers;
+        std::size_t workers;
         bool steer_by_pair;
         const Recogniser& recogniser;  // theirs, which gives hints
     };

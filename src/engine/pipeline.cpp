@@ -26,10 +26,13 @@ Pipeline::Pipeline(Parts parts, const std::vector<Source*>& sources, LogWriter& 
       meters_(layout_.threads.size()),
       traces_(meters_.size()),
       collector_{layout_, meters_, sources.size()} {
-    if (sources.size() > 1) shared_.gate.give_up_order();
+    if (sources.size() > 1) {
+        shared_.gate.give_up_order();
+        exchange_ = std::make_unique<Exchange>(settings_, sources, parts_.budget.fragments);
+    }
     for (Source* source : sources)
         circuits_.emplace_back(settings_, *source,
-                               Dealer::Table{circuits_.size(), workers_.size() / sources.size(),
+                               Dealer::Table{workers_.size() / sources.size(),
                                              layout_.steer_by_pair, parts_.recogniser},
                                parts_.budget.fragments);
     if (!layout_.workers_read()) make_ring();
@@ -185,6 +188,12 @@ void Pipeline::write(Circuit& circuit, EventBuffer& events) {
         logs_.write({&events, 1});
     });
     events.clear();
+}
+
+void Pipeline::write_own(Circuit& circuit, Batch& batch, std::size_t worker) {
+    const std::span own = std::span{batch.events}.subspan(worker, 1);
+    decide(circuit, own);
+    write(circuit, merge(circuit, own, own.front()));
 }
 
 void Pipeline::conclude(std::size_t circuit, Batch& batch) {

@@ -10,6 +10,7 @@
 #include "capture/live/rejecter.h"
 #include "detect/deferred_thresholds.h"
 #include "engine/counter_collector.h"
+#include "engine/exchange.h"
 #include "engine/reader.h"
 #include "engine/ring.h"
 #include "output/log_writer.h"
@@ -91,6 +92,10 @@ private:
     void hand_to_workers(Turns& turns, std::uint64_t number, std::vector<Ring::Call>& calls,
                          Trace& trace);
 
+    // pipeline_peers.cpp
+    class Peer;
+    void run_peer(const Thread& thread);
+
     // pipeline.cpp
     void make_worker(const Thread& thread, Worker::Pause pause);
     void sequence(Circuit& circuit, Batch& batch);
@@ -102,6 +107,8 @@ private:
     EventBuffer& merge(Circuit& circuit, std::span<EventBuffer> events, EventBuffer& merged);
     // Empties the buffer.
     void write(Circuit& circuit, EventBuffer& events);
+    // Those three, for a worker that writes its own events.
+    void write_own(Circuit& circuit, Batch& batch, std::size_t worker);
     void conclude(std::size_t circuit, Batch& batch);
     Stats own_counters() const;
     void run_request(const RuleIdMap* id_map);
@@ -132,6 +139,7 @@ private:
     std::deque<Circuit> circuits_;
     std::atomic<std::size_t> running_circuits_;
     std::unique_ptr<Ring> ring_;                    // unless the workers read
+    std::unique_ptr<Exchange> exchange_;            // if several do
     std::vector<std::unique_ptr<Worker>> workers_;  // null after a failure
 
     // A request rides on the next batch of each circuit. There is one at a time.

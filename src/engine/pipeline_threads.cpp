@@ -29,6 +29,8 @@ void Pipeline::run_thread(std::size_t position) {
         run_reader(thread);
     } else if (plan.role == Role::decode) {
         run_decoder(thread);
+    } else if (plan.role == Role::worker && exchange_) {
+        run_peer(thread);
     } else if (plan.role == Role::worker) {
         ring_ ? run_worker(thread) : run_alone(thread);
     } else if (plan.role == Role::verdict || !layout_.is_live) {
@@ -42,16 +44,12 @@ void Pipeline::run_thread(std::size_t position) {
     thread.trace.pause();
 }
 
-// A worker with a source of its own takes every step.
+// A lone worker takes every step.
 void Pipeline::run_alone(const Thread& thread) {
     Circuit& circuit = circuits_[thread.index];
     std::optional<Batch> batch;
     std::optional<Dealer> dealer;
-    const auto write_events = [&] {
-        const std::span own = std::span{batch->events}.subspan(thread.index, 1);
-        decide(circuit, own);
-        write(circuit, merge(circuit, own, own.front()));
-    };
+    const auto write_events = [&] { write_own(circuit, *batch, thread.index); };
     if (!attempt([&] {
             batch.emplace(workers_.size(), settings_.outputs.buffer_lanes());
             dealer.emplace(circuit.reader.make_dealer());

@@ -23,6 +23,7 @@ struct Batch {
         std::uint64_t serial = 0;
         // Outer packets of a tunnel that have the same number here differ only in size and time.
         std::uint32_t likeness = 0;
+        std::uint32_t flow_hash = 0;
     };
     struct TickItem {
         Tick tick;

@@ -88,9 +88,8 @@ void Worker::work(Batch& batch) {
     batch_ = &batch;
     logging_.events = &batch.events[index_];
     logging_.is_live = batch.block.is_live;
-    if (!file_name_ || *file_name_ != batch.block.file_name)
-        file_name_ = std::make_shared<const std::string>(batch.block.file_name);
-    logging_.source_name = *file_name_;
+    name_source(batch.block.file_name);
+    const std::span interfaces{batch.block.interfaces};
     quiet_ = {};
     Batch::Share& share = batch.shares[index_];
     auto tick = batch.ticks.begin();
@@ -113,6 +112,8 @@ void Worker::work(Batch& batch) {
         for (const Batch::Item& item : some) {
             catch_up(item.serial);
             gate_.move(index_, {item.serial});
+            if (!interfaces.empty()) [[unlikely]]
+                name_source(*interfaces[item.layer.number - batch.first_packet]);
             item.likeness == 0 ? handle(*prepared++) : handle_outer(item);
             logging_.events->place({item.serial});
         }
@@ -121,6 +122,19 @@ void Worker::work(Batch& batch) {
     if (batch.closing) close_flows(*batch.closing);
     rest_accounts();
     if (batch.reader_stats) share.stats = stats();
+}
+
+void Worker::name_source(const std::string& name) {
+    if (file_name_ && *file_name_ == name) return;
+    const auto known =
+        std::ranges::find_if(interface_names_, [&](const auto& each) { return *each == name; });
+    if (known != interface_names_.end()) {
+        file_name_ = *known;
+    } else {
+        file_name_ = std::make_shared<const std::string>(name);
+        if (batch_->block.is_live) interface_names_.push_back(file_name_);
+    }
+    logging_.source_name = *file_name_;
 }
 
 // Most of a packet's time would go to waiting for memory: its bytes, which the reader's core has,

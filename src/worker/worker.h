@@ -78,6 +78,7 @@ private:
     };
 
     // worker.cpp
+    void name_source(const std::string& name);
     std::span<const Batch::Item> prepare_some(std::span<const Batch::Item> items);
     void handle(const Prepared& prepared);
     void handle_outer(const Batch::Item& item);
@@ -177,6 +178,7 @@ private:
     std::uint64_t spools_ = 0;
     Batch* batch_ = nullptr;
     std::shared_ptr<const std::string> file_name_;
+    std::vector<std::shared_ptr<const std::string>> interface_names_;
 
     std::vector<Prepared> prepared_;
     RawChunks chunks_;

@@ -146,6 +146,10 @@ public:
         }
     }
 
+    Time complete_until(Time now) const override {
+        return socket_ ? socket_->complete_until(now) : now;
+    }
+
     void finish(const Block& block) override {
         socket_->finish(block);
         --unfinished_blocks_;

@@ -1,15 +1,42 @@
 #include "capture/live/live_source.h"
 
+#include <algorithm>
 #include <thread>
 
 #include "base/wall_clock.h"
 #include "capture/live/link_watch.h"
 
 namespace hornbill {
+namespace {
 
-void LiveSource::add(std::unique_ptr<Tap> tap, std::string name, std::uint16_t flow_space) {
+void make_empty(Block& block) {
+    block.is_live = true;
+    block.is_inline = false;
+    block.packets.clear();
+    block.storage.clear();
+    block.split_frames.clear();
+    block.envelopes.clear();
+    block.interfaces.clear();
+    block.tap.reset();
+    block.quiet_until.reset();
+}
+
+}  // namespace
+
+void LiveSource::Entry::receive(Block& block) {
+    tap->receive(block);
+    if (!block.packets.empty()) complete = block.packets.back().time;
+}
+
+// It falls back with a clock that is set back.
+Time LiveSource::Entry::complete_until(Time now) {
+    return complete = std::min(now, std::max(complete, tap->complete_until(now)));
+}
+
+void LiveSource::add(std::unique_ptr<Tap> tap, std::string name, std::uint16_t flow_space,
+                     bool is_inline) {
     watched_.push_back({tap->descriptor(), POLLIN, 0});
-    taps_.push_back({std::move(tap), std::move(name), flow_space});
+    taps_.push_back({std::move(tap), std::move(name), flow_space, is_inline});
 }
 
 void LiveSource::start() {
@@ -17,34 +44,73 @@ void LiveSource::start() {
 }
 
 bool LiveSource::fill(Block& block) {
-    block.is_live = true;
-    block.packets.clear();
-    block.storage.clear();
-    block.split_frames.clear();
-    block.envelopes.clear();
-    block.tap.reset();
-    block.quiet_until.reset();
+    make_empty(block);
     if (is_draining_ && !is_sealed_) seal();
     attend();
     if (receive(block)) return true;
     if (is_sealed_) return false;
-    wait();
-    if (!receive(block)) block.quiet_until = wall_clock();
+    if (may_wait_) {
+        wait(Seconds{1});
+        if (receive(block)) return true;
+    }
+    block.quiet_until = wall_clock();
     return true;
 }
 
 bool LiveSource::receive(Block& block) {
+    if (merges_) return merge(block);
     for (std::size_t tried = 0; tried < taps_.size(); ++tried) {
         turn_ = (turn_ + 1) % taps_.size();
-        const Entry& entry = taps_[turn_];
-        entry.tap->receive(block);
+        Entry& entry = taps_[turn_];
+        entry.receive(block);
         if (block.packets.empty()) continue;
         block.tap = turn_;
         block.file_name = entry.name;
         block.flow_space = entry.flow_space;
+        block.is_inline = entry.is_inline;
         return true;
     }
     return false;
+}
+
+// Each tap is read one block ahead, and a packet waits until no other tap can have an older one.
+bool LiveSource::merge(Block& block) {
+    const Time now = wall_clock();
+    Time horizon = Time::max();
+    for (Entry& entry : taps_) {
+        if (!entry.unmerged.empty()) continue;
+        make_empty(entry.ahead);
+        entry.receive(entry.ahead);
+        entry.unmerged = entry.ahead.packets;
+        if (entry.unmerged.empty() && !is_sealed_)
+            horizon = std::min(horizon, entry.complete_until(now));
+    }
+    const auto next_time = [](const Entry& entry) {
+        return entry.unmerged.empty() ? Time::max() : entry.unmerged.front().time;
+    };
+    for (bool has_more = true; has_more;) {
+        Entry& entry = *std::ranges::min_element(taps_, {}, next_time);
+        const bool is_of_another_clock = next_time(entry) > now + Seconds{1};
+        if (entry.unmerged.empty() || (next_time(entry) > horizon && !is_of_another_clock)) break;
+        block.storage.append(block.packets.emplace_back(entry.unmerged.front()).bytes);
+        block.interfaces.push_back(&entry.name);
+        entry.unmerged = entry.unmerged.subspan(1);
+        has_more = !entry.unmerged.empty();
+        if (!has_more) entry.tap->finish(entry.ahead);
+    }
+    settle_packets(block);
+    for (std::size_t index = 0; index < taps_.size(); ++index)
+        watched_[index + 1].events = taps_[index].unmerged.empty() ? POLLIN : 0;
+    block.file_name = taps_.front().name;
+    return !block.packets.empty();
+}
+
+std::optional<Time> LiveSource::complete_until() {
+    const Time now = wall_clock();
+    Time least = Time::max();
+    for (Entry& entry : taps_)
+        if (!entry.is_inline) least = std::min(least, entry.complete_until(now));
+    return least;
 }
 
 // At each full second, which is when flows expire, and more often while an interface is missing.
@@ -63,10 +129,13 @@ void LiveSource::attend() {
         next_visit_ = std::min(next_visit_, attended_at_ + std::chrono::milliseconds{100});
 }
 
-void LiveSource::wait() {
+void LiveSource::wait(std::chrono::milliseconds patience) {
     using std::chrono::milliseconds;
-    const milliseconds patience = std::clamp(
-        std::chrono::ceil<milliseconds>(next_visit_ - wall_clock()), {}, milliseconds{1000});
+    // Nothing tells of a tap that has stayed quiet for long enough to let the others' packets go.
+    if (std::ranges::count(watched_, 0, &pollfd::events) > 0)
+        patience = std::min(patience, milliseconds{5});
+    patience =
+        std::clamp(std::chrono::ceil<milliseconds>(next_visit_ - wall_clock()), {}, patience);
     if (poll(watched_.data(), watched_.size(), static_cast<int>(patience.count())) > 0 &&
         watched_.front().revents != 0)
         bell_.silence();
@@ -114,9 +183,18 @@ void LiveSource::report(Stats& stats) {
     }
 }
 
-LiveCapture::LiveCapture(const LiveSettings& settings, std::size_t readers, bool lends,
+LiveCapture::LiveCapture(const LiveSettings& settings, std::size_t readers, bool may_lend,
                          Messages& messages)
     : sources_(readers) {
+    const auto is_inline = [&](const InterfaceSettings& each) {
+        return settings.method->is_queue || each.copy != InterfaceSettings::Copy::none;
+    };
+    const bool merges = readers == 1 && settings.interfaces.size() > 1 &&
+                        !settings.interfaces_separate_flows &&
+                        std::ranges::none_of(settings.interfaces, is_inline);
+    if (merges) sources_.front().merge_taps();
+    // A lent block would hold up its ring while it waits for those of other sockets.
+    const bool lends = may_lend && readers == 1 && !merges;
     for (const InterfaceSettings& each : settings.interfaces) {
         const std::size_t position = interfaces_.size();
         Interface& interface = interfaces_.emplace_back(each);
@@ -126,7 +204,8 @@ LiveCapture::LiveCapture(const LiveSettings& settings, std::size_t readers, bool
         std::size_t reader = method.has_fanout ? 0 : position % readers;
         const std::size_t count = method.has_fanout ? readers : 1;
         for (auto& tap : open_lasting_taps(method, interface, count, lends, messages))
-            sources_[reader++].add(std::move(tap), method.is_queue ? "" : interface.name, space);
+            sources_[reader++].add(std::move(tap), method.is_queue ? "" : interface.name, space,
+                                   is_inline(each));
     }
     refuse_misspelt(interfaces_);
 }

@@ -63,6 +63,13 @@ public:
         }
     }
 
+    // The kernel counts the packets of the block that it is filling. It may have stamped one that
+    // it has not yet put there.
+    Time complete_until(Time now) const override {
+        const bool is_empty = packet_count().load(std::memory_order_acquire) == 0;
+        return is_empty ? now - std::chrono::milliseconds{1} : Time::min();
+    }
+
 private:
     static Bytes view_of(std::span<const char> bytes) { return {bytes.data(), bytes.size()}; }
 
@@ -78,12 +85,18 @@ private:
             set_option(socket_.get(), SOL_PACKET, PACKET_VNET_HDR, 1);
     }
 
+    tpacket_hdr_v1& oldest_block() const {
+        return reinterpret_cast<tpacket_block_desc*>(&ring_[next_])->hdr.bh1;
+    }
     std::atomic_ref<std::uint32_t> status() const {
-        return std::atomic_ref{
-            reinterpret_cast<tpacket_block_desc*>(&ring_[next_])->hdr.bh1.block_status};
+        return std::atomic_ref{oldest_block().block_status};
+    }
+    std::atomic_ref<std::uint32_t> packet_count() const {
+        return std::atomic_ref{oldest_block().num_pkts};
     }
 
     void give_back() {
+        packet_count().store(0, std::memory_order_relaxed);
         status().store(TP_STATUS_KERNEL, std::memory_order_release);
         next_ = (next_ + interface.block_size) % ring_.size();
     }

@@ -1,8 +1,11 @@
 #pragma once
 
+#include <poll.h>
+
 #include <atomic>
 #include <memory>
 
+#include "base/descriptor.h"
 #include "base/error.h"
 #include "base/messages.h"
 #include "capture/filter.h"
@@ -50,6 +53,11 @@ public:
     virtual void start() = 0;
     // Puts what has arrived into an empty block, and never waits.
     virtual void receive(Block& block) = 0;
+    // From any thread, between two calls of that: all packets from before the result have been
+    // received.
+    virtual Time complete_until(Time now) const {
+        return await(descriptor(), POLLIN, {}) ? Time::min() : now - interface.longest_hold();
+    }
     // For each block that it has filled, in their order, once the packets have their fates.
     virtual void finish(const Block& /*block*/) {}
     // Once a second or more, and when the descriptor shows an error. Returns false if the tap is of
