@@ -27,12 +27,14 @@ engine_tests = $(filter engine/%_test.cpp testing/%,$(sources))
 other_tests = $(filter-out $(app_tests) $(engine_tests),$(filter %_test.cpp,$(sources)))
 library_sources = $(filter-out %_test.cpp testing/% cli/main.cpp,$(sources))
 
-# The built-in configuration is suricata.yaml itself, and the report's page its own files, as string
-# literals.
+# The built-in configuration is suricata.yaml itself, and the report's page and the protocols' Lua
+# libraries their own files, as string literals.
 BUILT_SOURCES = default_config.inc directories.inc $(patsubst $(srcdir)/src/%,%.inc, \
-    $(wildcard $(addprefix $(srcdir)/src/commands/report/*.,html css js)))
+    $(wildcard $(addprefix $(srcdir)/src/commands/report/*.,html css js) $(srcdir)/src/app/*/*.lua))
 embed = $(AM_V_GEN)$(MKDIR_P) $(@D) && { printf 'R"embedded('; cat $<; echo ')embedded"'; } >$@
 default_config.inc: installed/suricata.yaml
+	$(embed)
+app/%.inc: src/app/%
 	$(embed)
 commands/report/%.inc: src/commands/report/%
 	$(embed)

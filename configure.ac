@@ -49,6 +49,8 @@ AC_DEFUN([HB_OPTIONAL],
             [AS_IF([test "$with_$1" = yes], [AC_MSG_ERROR([$$2_PKG_ERRORS])])
              with_$1=no])])])
 HB_OPTIONAL([nfqueue], [NFQUEUE], [libnetfilter_queue libmnl], [leave out -q])
+dnl Lua's C++ build raises its errors as exceptions, and so runs our destructors.
+HB_OPTIONAL([lua], [LUA], [lua5.4-c++], [leave out scripts in rules and outputs])
 HB_OPTIONAL([systemd], [SYSTEMD], [libsystemd], [do not tell systemd when the sensor is ready])
 HB_OPTIONAL([capng], [CAP_NG], [libcap-ng], [keep no capability after --user])
 HB_OPTIONAL([redis], [REDIS], [hiredis], [leave out filetype: redis])
@@ -98,6 +100,7 @@ AC_MSG_NOTICE([
   link named suricata:   $enable_suricata_link
   AF_PACKET:             $with_linux
   NFQUEUE:               $with_nfqueue
+  Lua:                   $with_lua
   systemd readiness:     $with_systemd
   libcap-ng:             $with_capng
   Redis:                 $with_redis

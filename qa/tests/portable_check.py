@@ -15,15 +15,15 @@ from harness import (ET_OPEN, HORNBILL, ROOT, SanitizedTest, assert_same_logs, h
 # have. A function that is new to the project belongs here only if it is one of those.
 PORTABLE = set("""
     _Exit accept4 access bind ceil chdir clock_gettime close closelog connect dprintf dup2 faccessat
-    fchmod fclose fflush fileno flock floor fmemopen fork fputs fstat fsync ftruncate fwrite getegid
-    getenv geteuid getgrgid getgrnam getopt_long getpid getpwnam getpwuid glob globfree
+    fchmod fclose fflush fileno flock floor fmemopen fork fputs free fstat fsync ftruncate fwrite
+    getegid getenv geteuid getgrgid getgrnam getopt_long getpid getpwnam getpwuid glob globfree
     if_freenameindex if_nameindex if_nametoindex inet_pton initgroups ioctl isatty kill lchown
     listen localtime_r log10 log2 lround lseek memchr memcmp memcpy memmove memset mktime mmap
     munmap nanosleep open openlog optarg optind optopt pipe pipe2 poll pow pread pthread_kill
     pthread_mutex_lock pthread_mutex_unlock pthread_once pthread_rwlock_rdlock pthread_rwlock_unlock
     pthread_rwlock_wrlock pthread_self pthread_sigmask read rename sched_yield send setgid setgroups
     setsid setsockopt setuid sigaddset sigemptyset signal sigwait snprintf socket sqrt sscanf stat
-    pthread_cond_clockwait pthread_mutex_clocklock
+    pthread_cond_clockwait pthread_mutex_clocklock realloc
     stderr stdout strcmp strftime strlen sysconf syslog umask unlink waitpid write
 """.split())
 # What the compiler and libstdc++'s headers bring in on Linux.

@@ -143,7 +143,7 @@ class Options(unittest.TestCase):
         run = hornbill("--dump-features", "--set", "outputs.file-store.enabled=yes",
                        "--set", "app-layer.protocols.tls.ja4-fingerprints=no")
         self.assertEqual(re.findall(r"(?m)^provided feature name: (.*)$", run.stdout),
-                         ["geoip", "ja3", "output::file-store"])
+                         ["geoip", "ja3", "lua", "output::file-store"])
 
     def test_strict_keywords(self):
         options = ["classtype:nope;", "reference:nope,1;", "app-layer-event:http.nope;",

@@ -4,6 +4,8 @@
 
 #include <array>
 
+#include "base/text.h"
+
 namespace hornbill {
 namespace {
 
@@ -73,5 +75,23 @@ bool Base64Decoder::decode(Bytes text, ByteBuffer& out) {
 }
 
 void Base64Decoder::finish(ByteBuffer& out) { decode("==", out); }
+
+void append_lenient_base64(ByteBuffer& out, Bytes text, Base64Mode mode) {
+    if (mode == Base64Mode::strict) {
+        const Bytes padding = after(text, text.find_first_not_of(base64_alphabet));
+        if (text.size() % 4 != 0 || !Bytes{"=="}.starts_with(padding)) return;
+    }
+    // MIME passes over foreign bytes, and has whole groups of four digits (RFC 2045, section 6.8).
+    const bool is_mime = mode == Base64Mode::rfc2045;
+    for (Base64Decoder decoder; !text.empty();) {
+        const Bytes run =
+            first(text, is_mime ? text.find('=') : text.find_first_not_of(base64_alphabet));
+        text = after(text, run.size());
+        const bool is_padded = consume(text, "=");
+        decoder.decode(run, out);
+        if (is_padded || !is_mime) decoder.finish(out);
+        if (!is_padded) return;
+    }
+}
 
 }  // namespace hornbill

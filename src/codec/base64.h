@@ -30,4 +30,13 @@ private:
     std::uint8_t pads_ = 0;
 };
 
+enum class Base64Mode : std::uint8_t {
+    rfc4648,  // stops at the first foreign byte
+    rfc2045,  // skips foreign bytes
+    strict,   // gives nothing if there is one
+};
+
+// Appends what can be decoded. Traffic is sloppier than the library's decoder allows.
+void append_lenient_base64(ByteBuffer& out, Bytes text, Base64Mode mode);
+
 }  // namespace hornbill

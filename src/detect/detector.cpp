@@ -14,7 +14,7 @@ Detector::Detector(const Ruleset& ruleset, const DetectSettings& settings, Lasti
       counters_{lasting.counters},
       hosts_{lasting.hosts},
       matcher_{settings.most_tries, hosts_, counters_, ruleset.observer()},
-      views_{ruleset.context(), matcher_.regex, counters_},
+      views_{ruleset.context(), matcher_, counters_},
       queue_{
           settings.most_alerts, settings.run.ips, settings.run.defers_thresholds, hosts_, counters_,
           ruleset.observer()},
@@ -121,8 +121,9 @@ void Detector::try_packet_rule(RuleId id, const PacketContext& context) {
     }
     for (const Check& check : rule.checks)
         if (!matches_any(check.steps, views_.of_packet(*check.view, packet))) return;
-    if (!conclude(id, context,
-                  {.transaction = guess_transaction(rule, context), .in_stream = in_stream})) {
+    Transaction* transaction = guess_transaction(rule, context);
+    if (rule.scripts && !matcher_.passes_scripts(context, transaction)) return;
+    if (!conclude(id, context, {.transaction = transaction, .in_stream = in_stream})) {
         await_state(id, context);
     } else if (!rule.replacements.empty()) {
         replace_contents(rule, packet);

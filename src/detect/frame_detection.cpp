@@ -59,6 +59,7 @@ void Detector::try_frame_rule(RuleId id, const Frame& frame, const PacketContext
             return;
     Transaction* transaction =
         frame.transaction ? context.conversation->find<Transaction>(*frame.transaction) : nullptr;
+    if (entry.rule->scripts && !matcher_.passes_scripts(context, transaction)) return;
     conclude(id, context, {transaction, &frame, true});
 }
 

@@ -3,9 +3,9 @@
 
 #include <algorithm>
 
+#include "codec/base64.h"
 #include "codec/json.h"
 #include "detect/match_observer.h"
-#include "rules/keywords/transforms.h"
 #include "search/find.h"
 
 namespace hornbill {
@@ -13,6 +13,11 @@ namespace hornbill {
 bool StepMatcher::matches(const Steps& steps, const Window& window) {
     tries_ = 0;
     return run(steps, window, 0) == Outcome::match;
+}
+
+bool StepMatcher::passes_scripts(const PacketContext& context, const Transaction* transaction) {
+    const ScriptCall call{*rule_, context, transaction, variables_, *this};
+    return std::ranges::all_of(rule_->scripts->tests, [&](const auto& test) { return test(call); });
 }
 
 StepMatcher::Outcome StepMatcher::run(Rest steps, const Window& window, std::size_t cursor) {

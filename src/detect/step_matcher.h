@@ -5,15 +5,15 @@
 
 #include "detect/host_state.h"
 #include "protocol/body.h"
-#include "rules/regex.h"
 #include "rules/steps.h"
+#include "rules/toolbox.h"
 
 namespace hornbill {
 
 class MatchObserver;
 
 // Runs a rule's steps on a buffer, going back to later occurrences where that can help.
-class StepMatcher {
+class StepMatcher final : public Toolbox {
     Pool pool_;
 
 public:
@@ -33,8 +33,15 @@ public:
         captures.clear();
     }
     bool matches(const Steps& steps, const Window& window);
+    // Of the rule whose steps have just matched.
+    bool passes_scripts(const PacketContext& context, const Transaction* transaction);
 
-    RegexMatcher regex;
+    void wait_for_turn() override { hosts_.wait_for_turn(); }
+    void count(Counter counter) override { ++counters_[counter]; }
+    void count_for_rule(Counter counter, std::uint32_t sid) override {
+        counters_.count_for_rule(counter, sid);
+    }
+
     // To be kept if the whole rule matches. The text for an alert is JSON.
     FlowVariables captures{pool_};
     // Where the latest match had the content of each of its rule's replacements.

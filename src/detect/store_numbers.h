@@ -11,10 +11,12 @@ public:
 
     std::uint64_t next_file() { return next(shared_.stored_files); }
     std::uint64_t next_certificate() { return next(shared_.stored_certificates); }
+    // For any other state that the outputs of all workers share.
+    void wait_for_turn() { shared_.gate.wait_for_turn(worker_); }
 
 private:
     std::uint64_t next(std::uint64_t& count) {
-        shared_.gate.wait_for_turn(worker_);
+        wait_for_turn();
         return ++count;
     }
 

@@ -103,7 +103,7 @@ void Detector::try_transaction_rule(RuleId id, const Pass& pass) {
     if (pass.is_deferring && resumed && reads_whole_buffer(rule.checks[place->checks_passed]))
         return;
     // A bare hook matches for as long as its stage lasts, or once if that is already over.
-    const bool is_bare_hook = rule.hook && rule.checks.size() == 1;
+    const bool is_bare_hook = rule.hook && rule.checks.size() == 1 && !rule.tests_by_script();
     const bool in_hooked_stage = is_bare_hook && rule.hook == pass.transaction.progress[direction];
     if (is_bare_hook && resumed && !in_hooked_stage) return;
     matcher_.begin_rule(rule, pass.context.variables, pass.transaction.little_endian);
@@ -113,10 +113,17 @@ void Detector::try_transaction_rule(RuleId id, const Pass& pass) {
     while (passed < rule.checks.size() &&
            (outcome = try_check(rule.checks[passed], rule, pass)) == Outcome::match)
         ++passed;
-    if (outcome == Outcome::match)
+    const bool is_declined = outcome == Outcome::match && rule.scripts &&
+                             !matcher_.passes_scripts(pass.context, &pass.transaction);
+    if (outcome == Outcome::match && !is_declined)
         conclude(id, pass.context, {.transaction = &pass.transaction, .in_stream = true});
     if (MatchObserver* observer = ruleset_.observer()) [[unlikely]]
         observer->tried(rule, pass.context, pass.transaction, {id, passed}, resumed);
+    // The script is asked again if the rule starts anew, as on a body's next window.
+    if (is_declined) {
+        if (resumed) partials.erase(place);
+        return;
+    }
 
     // Until its lead has passed, it is the prefilter that brings a rule back.
     const bool worth_keeping = outcome == Outcome::match ||

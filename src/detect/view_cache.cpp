@@ -2,8 +2,8 @@
 
 namespace hornbill {
 
-ViewCache::ViewCache(const RuleContext& context, RegexMatcher& regex, DetectCounters& counters)
-    : entries_(context.view_count()), regex_{regex}, counters_{counters} {
+ViewCache::ViewCache(const RuleContext& context, Toolbox& tools, DetectCounters& counters)
+    : entries_(context.view_count()), tools_{tools}, counters_{counters} {
     if (context.demand.files.type) typer_.emplace(context.run.magic_database);
 }
 
@@ -22,14 +22,14 @@ bool ViewCache::needs_building(Entry& entry) const {
 
 void ViewCache::transform(const View& view, Entry& entry) {
     if (view.transforms.empty()) return;
-    const std::uint64_t earlier_give_ups = regex_.give_ups();
+    const std::uint64_t earlier_give_ups = tools_.regex.give_ups();
     for (const Transform& apply : view.transforms) {
         for (Window& window : entry.windows)
-            if (ByteBuffer& out = entry.fresh_storage(); apply(window.bytes, out, regex_))
+            if (ByteBuffer& out = entry.fresh_storage(); apply(window.bytes, out, tools_))
                 window.bytes = out.view();
     }
     // Rules share a view, so none of them is to blame.
-    counters_["unseen.pcre_limit"] += regex_.give_ups() - earlier_give_ups;
+    counters_["unseen.pcre_limit"] += tools_.regex.give_ups() - earlier_give_ups;
 }
 
 std::span<const Window> ViewCache::of_packet(const View& view, const Packet& packet) {

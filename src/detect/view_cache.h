@@ -12,7 +12,7 @@ namespace hornbill {
 // Builds a buffer, with its transforms, when the first rule asks for it, and keeps it for the rest.
 class ViewCache {
 public:
-    ViewCache(const RuleContext& context, RegexMatcher& regex, DetectCounters& counters);
+    ViewCache(const RuleContext& context, Toolbox& tools, DetectCounters& counters);
 
     // Before each packet and each transaction.
     void forget() {
@@ -45,7 +45,7 @@ private:
     void transform(const View& view, Entry& entry);
 
     std::vector<PerDirection<Entry>> entries_;
-    RegexMatcher& regex_;
+    Toolbox& tools_;
     DetectCounters& counters_;
     std::optional<FileTyper> typer_;
     std::uint64_t generation_ = 1;

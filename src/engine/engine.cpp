@@ -7,6 +7,7 @@
 #include "app/http/setting_rows.h"
 #include "base/failure.h"
 #include "engine/rule_advice.h"
+#include "output/output_script.h"
 #include "threads/control_groups.h"
 
 namespace hornbill {
@@ -86,7 +87,10 @@ Engine::Engine(const Settings& settings, Parts parts, Messages& messages)
                      }},
                 parts_.sources,
                 logs_},
-      logs_{open_logs()} {}
+      logs_{open_logs()} {
+    if (parts_.is_rehearsal) return;
+    for (const auto& script : settings.outputs.scripts) script->open(messages);
+}
 
 LogWriter Engine::open_logs() const {
     if (parts_.is_rehearsal) return LogWriter{settings_.outputs, parts_.onlooker};
@@ -108,6 +112,7 @@ Stats Engine::run() {
     if (rules != nullptr && !parts_.is_rehearsal)
         attempt([&] { rules->context().datasets.save(); });
     attempt([&] { logs_.close(); });
+    for (const auto& script : settings_.outputs.scripts) attempt([&] { script->close(); });
     Stats stats;
     attempt([&] { stats = pipeline_.totals(); });
     if (parts_.on_end && attempt.all_went_well()) attempt([&] { parts_.on_end(*this, stats); });

@@ -35,7 +35,6 @@ constexpr auto other_rows = std::to_array<SettingRow>({
     {"outputs.*.file-log", as::unsupported("no"), "", long_gone},
     {"outputs.*.drop", as::unsupported("no"), "", long_gone},
     {"outputs.*.pcap-info", as::unsupported("no"), "", long_gone},
-    {"security.lua", as::no_effect, "", "Rules with scripts are refused"},
     {"af-xdp", as::no_effect, "", other_capture},
     {"dpdk", as::no_effect, "", other_capture},
     {"ipfw", as::no_effect, "", other_capture},

@@ -9,6 +9,7 @@
 
 #include "app/protocols.h"
 #include "base/text.h"
+#include "lua/script.h"
 #include "rules/vocabulary.h"
 #include "testing/engine_rig.h"
 #include "testing/keyword_rows.h"
@@ -40,6 +41,9 @@ RigSettings with_every_list() {
          {"categories", "1,Bad,Known to be bad"},
          {"scores", "10.0.0.1,1,10"},
          {"hosts", "10.0.0.1"},
+         {"yes.lua",
+          "function init() return {} end function match() return 1 end "
+          "function transform(input) return input:reverse(), #input end"},
          {"rated", "10.0.0.1,100"},
          {"md5", "a7966bf58e23583c9a5a4059383ff850"},
          {"sha1", "7b4758d4baa20873585b9597c7cb9ace2d690ab8"},
@@ -166,6 +170,8 @@ TEST(Vocabulary, HasNoKeywordWithoutARow) {
         for (const KeywordRow& row : each.rows) untested.erase(row.keyword);
     for (const EffectRow& row : effect_rows())
         untested.erase(row.option.substr(0, row.option.find_first_of(":;")));
+    if (!lua::is_built_in)
+        std::erase_if(untested, [](auto name) { return name.starts_with("lua"); });
     EXPECT_THAT(untested, testing::IsEmpty());
 }
 

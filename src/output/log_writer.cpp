@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "base/text.h"
+#include "output/output_script.h"
 #include "output/sinks/artefact_sink.h"
 #include "output/sinks/file_sink.h"
 
@@ -117,6 +118,9 @@ void LogWriter::write(const StatsReport& report) {
         append_stats_table(merged_, report, options);
         deliver(options.log, merged_.view());
     }
+    for (const std::shared_ptr<OutputScript>& script : settings_.scripts)
+        if (script->subject() == OutputScript::Subject::stats && settings_.stats.enabled)
+            script->log({}, {.stats = &report.totals, .previous_stats = &report.previous});
 }
 
 void LogWriter::report(Stats& stats) const {

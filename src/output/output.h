@@ -91,7 +91,8 @@ public:
     virtual bool on_transaction(const PacketContext&, const Transaction&, bool /*complete*/) {
         return false;
     }
-    virtual void on_stream(const Flow&, Direction, Bytes) {}
+    // The last piece is empty.
+    virtual void on_stream(const PacketContext&, Direction, const Window&) {}
     // While a deferred threshold is undecided, it comes once as alerted and once as not.
     virtual void on_flow(const FlowSummary&, bool /*alerted*/) {}
 

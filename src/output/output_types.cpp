@@ -29,6 +29,7 @@ constexpr auto output_types = std::to_array<TypeRow<OutputType>>({
     {"alert-debug", &alert_debug, "Alerts with their packets and flows, in alert-debug.log"},
     {"http-log", &http_log, "A line for each request of HTTP/1, in http.log"},
     {"tls-log", &tls_log, "A line for each handshake, in tls.log"},
+    {"lua", &script_output, "Lua scripts, which write what they like"},
 });
 
 constexpr auto eve_types = std::to_array<TypeRow<EveType>>({
@@ -43,10 +44,6 @@ constexpr auto eve_types = std::to_array<TypeRow<EveType>>({
     {"netflow", &netflow_records, "Each direction of a flow, at its end"},
     {"flow", &flow_records, "Each flow, at its end"},
     {"stats", &stats_records, "The counters"},
-});
-
-constexpr auto missing_outputs = std::to_array<SettingRow>({
-    {"lua", as::unsafe("no"), "", "Have the script read EVE from a file or a socket"},
 });
 
 struct EntrySwitch {
@@ -109,7 +106,7 @@ private:
     std::deque<SettingRow> switches_;
     std::vector<SettingRow> of_logs_ = rows_of_destinations();
     std::vector<SettingRow> of_eve_types_;
-    std::vector<SettingRow> of_outputs_{missing_outputs.begin(), missing_outputs.end()};
+    std::vector<SettingRow> of_outputs_;
 };
 
 const OutputRows rows_of_outputs;

@@ -23,7 +23,7 @@ struct EveType {
 };
 
 extern const OutputType fast_log, eve_log, stats_log, file_store, tls_store, pcap_log, tcp_data;
-extern const OutputType syslog_alerts;
+extern const OutputType syslog_alerts, script_output;
 extern const OutputType alert_debug, http_log, tls_log, http_body_data;
 extern const EveType arp_records, metadata_records, alert_records, anomaly_records, drop_records,
     file_records, frame_records, netflow_records, flow_records, stats_records, stream_records;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "output/output_script.h"
 #include "output/output_types.h"
 #include "output/records/eve_output.h"
 
@@ -53,6 +54,8 @@ void OutputSettings::count_transaction_log(const Setting& entry) {
 
 void OutputSettings::add_to(Demand& demand) const {
     demand.alerts_show_bodies = alerts_show_bodies;
+    for (const std::shared_ptr<OutputScript>& script : scripts)
+        demand.keywords.insert(script->buffers_needed().begin(), script->buffers_needed().end());
     if (logs_frames) demand.frames.fill(UINT32_MAX);
     DigestKinds& digests = demand.files.digests;
     const DigestKinds& forced = forced_file_needs.digests;

@@ -16,6 +16,7 @@
 namespace hornbill {
 
 class Output;
+class OutputScript;
 struct OutputContext;
 
 // With paths from the root. It is put together at start-up, so no static initialiser may read it.
@@ -95,6 +96,7 @@ struct OutputSettings : OutputFacts {
     std::optional<FileStore> file_store;
     std::optional<std::string> certificate_store;
     std::optional<PacketLogOptions> packet_log;
+    std::vector<std::shared_ptr<OutputScript>> scripts;  // the engine opens and closes them
     FileNeeds forced_file_needs;
     std::size_t transaction_logs = 0;
     bool logs_ethernet = false;

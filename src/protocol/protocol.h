@@ -13,6 +13,7 @@
 #include "protocol/line_writer.h"
 #include "protocol/parser.h"
 #include "protocol/record.h"
+#include "protocol/script_support.h"
 
 namespace hornbill {
 
@@ -39,7 +40,7 @@ enum class Recognition : std::uint8_t {
 struct Demand {
     // The names of buffers and keywords. `file.data` is there if any rule reads files, and
     // `PROTOCOL.events` if any tests an event of that protocol, `PROTOCOL.hooks` if any names a
-    // stage.
+    // stage, and `PROTOCOL.scripts` if a script has loaded its library.
     std::set<std::string, std::less<>> keywords;
     std::array<FrameTypes, 64> frames{};  // by the place of the protocol in the list
     FileNeeds files;
@@ -99,6 +100,7 @@ struct Protocol {
     std::span<const TransactionKeyword> keywords{};
     // When its files can be read.
     Readiness files_ready{never, never};
+    ScriptSupport scripts{};
 
     // Its limits that can keep something from being inspected.
     std::span<const CounterRow> limits{};

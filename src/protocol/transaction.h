@@ -44,6 +44,15 @@ public:
     // What a sticky buffer of the shape `body` reads.
     virtual Body* body(Direction /*direction*/) { return nullptr; }
 
+    // Its `body`, or else the content of its first file. Null if it has neither.
+    const Body* content(Direction direction) const {
+        // NOLINTNEXTLINE(*-const-cast): nothing is changed through it
+        if (const Body* own = const_cast<Transaction*>(this)->body(direction)) return own;
+        for (const Owned<File>& file : files)
+            if (file->direction() == direction) return &file->content;
+        return nullptr;
+    }
+
     void advance(Direction direction, Progress reached) {
         if (reached <= progress[direction]) return;
         progress[direction] = reached;

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "protocol/packet_context.h"
-#include "rules/regex.h"
+#include "rules/toolbox.h"
 
 namespace hornbill {
 
@@ -50,7 +50,7 @@ struct Buffer {
 };
 
 // Writes the transformed bytes to `out`, which is empty, or returns false to leave them unchanged.
-using Transform = std::function<bool(Bytes in, ByteBuffer& out, RegexMatcher&)>;
+using Transform = std::function<bool(Bytes in, ByteBuffer& out, Toolbox&)>;
 
 // A buffer with its transforms. Rules that ask for the same one share it, so it is built once.
 struct View {

@@ -11,6 +11,7 @@
 #include "rules/rule_builder.h"
 #include "rules/rule_file.h"
 #include "rules/rule_parser.h"
+#include "rules/rule_script.h"
 #include "rules/thresholds.h"
 
 namespace hornbill {
@@ -36,6 +37,7 @@ public:
     Loader(std::unique_ptr<RuleContext> context, const RuleSources& sources, Messages& messages)
         : settings_{context->settings}, sources_{sources}, messages_{messages} {
         result_.context = std::move(context);
+        result_.context->messages = &messages;
     }
 
     LoadedRules load() && {
@@ -47,6 +49,7 @@ public:
         for (const std::string& path : configured) load_configured(path);
         for (const std::string& path : named) load_file(path);
         std::erase(result_.rules, nullptr);
+        start_scripts(result_, messages_);
 
         if (const auto path = threshold_path())
             result_.other_faults +=

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "lua/script.h"
 #include "protocol/comparison.h"
 #include "rules/arguments.h"
 
@@ -47,6 +48,7 @@ std::vector<std::string_view> provided_features(const Vocabulary& vocabulary,
     std::vector<std::string_view> features{"geoip"};
     if (vocabulary.find("ja3.hash") != nullptr) features.emplace_back("ja3");
     if (vocabulary.find("ja4.hash") != nullptr) features.emplace_back("ja4");
+    if (lua::is_built_in) features.emplace_back("lua");
     if (run.has_file_store) features.emplace_back("output::file-store");
     return features;
 }

@@ -5,6 +5,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -176,6 +177,24 @@ struct FlowBitNames {
     std::vector<std::vector<const VariableName*>> awaited;  // one of each must be set
 };
 
+struct Rule;
+class RuleScript;
+
+// What a rule's script is called for.
+struct ScriptCall {
+    const Rule& rule;
+    const PacketContext& context;
+    const Transaction* transaction;
+    std::span<const std::uint64_t> byte_variables;
+    Toolbox& tools;
+};
+
+struct RuleScripts {
+    // They are tried last, since a script costs most and may change things.
+    std::vector<Written<std::function<bool(const ScriptCall&)>>> tests;
+    std::vector<std::shared_ptr<RuleScript>> all;  // with those of its transforms
+};
+
 struct Rule {
     using PacketTest = std::function<bool(const PacketContext&)>;
     using FileTest = std::function<bool(const File&)>;
@@ -185,6 +204,8 @@ struct Rule {
         return file.direction() == direction && !file.is_done_with() &&
                std::ranges::all_of(file_tests, [&](const auto& test) { return test(file); });
     }
+
+    bool tests_by_script() const { return scripts && !scripts->tests.empty(); }
 
     // How a rule uses one kind of variable. Writers run before readers.
     struct Use {
@@ -218,6 +239,7 @@ struct Rule {
         file_tests;  // one file must pass them all; each new file gets a try
     std::vector<HostBit> host_bits;
     std::vector<WantedText> packet_texts;
+    std::unique_ptr<RuleScripts> scripts;  // null without any
 
     NumberSet payload_sizes = NumberSet::everything();  // what `dsize` allows
     std::vector<FieldKey> field_keys;

@@ -221,6 +221,18 @@ void RuleBuilder::add_test(std::vector<Place> places, std::optional<Direction> d
                        .origin = origin()});
 }
 
+void RuleBuilder::add_variable_test(Rule::PacketTest test) {
+    if (!rule.tests_by_script() || rule.hook) return add_test(std::move(test));
+    scripts().tests.push_back(
+        {[test = std::move(test)](const ScriptCall& call) { return test(call.context); },
+         origin()});
+}
+
+RuleScripts& RuleBuilder::scripts() {
+    if (!rule.scripts) rule.scripts = std::make_unique<RuleScripts>();
+    return *rule.scripts;
+}
+
 void RuleBuilder::restrict_protocols(ProtocolSet protocols) {
     ProtocolSet parsed;
     ProtocolSet plain;

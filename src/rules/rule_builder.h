@@ -77,6 +77,9 @@ public:
         add_flow_wide_test(std::move(test));
         traits.tests_more_than_addresses = true;
     }
+    // For one of a flow's variable, which a script that is written before it may change.
+    void add_variable_test(Rule::PacketTest test);
+    RuleScripts& scripts();
     void add_effect(Rule::Effect effect) { rule.effects.push_back({std::move(effect), origin()}); }
     void restrict_protocols(ProtocolSet protocols);
     void restrict_ip_protocols(const std::function<bool(std::size_t)>& allows);

@@ -109,7 +109,7 @@ void RuleBuilder::finish() {
     rule.header.needs_ip = !rule.event_key;
     rule.label.priority =
         traits.explicit_priority.value_or(traits.class_priority.value_or(rule.label.priority));
-    rule.shares_variables = check_steps(rule.payload);
+    rule.shares_variables = check_steps(rule.payload) || rule.shares_variables;
     check_room("dsize", rule.payload_sizes, rule.payload);
     for (Check& check : checks_) {
         rule.shares_variables = check_steps(check.steps) || rule.shares_variables;

@@ -23,7 +23,16 @@ RuleContext::RuleContext(RuleSettings configured, const ProtocolList& protocol_l
 
 const VariableName* RuleContext::name(VariableName::Kind kind, std::string_view text) {
     if (text.empty()) throw Error{"a name is missing"};
-    return &*names_->insert({kind, std::string{text}}).first;
+    const VariableName* found = &*names_->insert({kind, std::string{text}}).first;
+    if (kind == VariableName::Kind::flow_text || kind == VariableName::Kind::flow_integer)
+        flow_variables_.try_emplace({kind, found->text}, found);
+    return found;
+}
+
+const VariableName* RuleContext::find_flow_variable(VariableName::Kind kind,
+                                                    std::string_view text) const {
+    const auto found = flow_variables_.find({kind, text});
+    return found == flow_variables_.end() ? nullptr : found->second;
 }
 
 const RuleLabel::Tagline* RuleContext::tagline(std::string_view text) {

@@ -7,6 +7,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "base/messages.h"
 #include "rules/glossary.h"
 #include "rules/lists/countries.h"
 #include "rules/lists/dataset.h"
@@ -26,6 +27,7 @@ struct RuleFacts {
     bool has_file_store = false;
     bool tracks_rates = false;
     std::string magic_database{};
+    std::string log_directory{};
 };
 
 // What the rules of one ruleset draw on and share. They point into it, so it outlives them.
@@ -36,6 +38,8 @@ public:
                 const RuleContext* predecessor = nullptr);
 
     const VariableName* name(VariableName::Kind kind, std::string_view text);
+    // A text or an integer that these rules have named, or null. Workers may ask during a reload.
+    const VariableName* find_flow_variable(VariableName::Kind kind, std::string_view text) const;
     // A copy that lasts as long as the rules.
     std::string_view lasting(std::string_view text) { return *arguments_.emplace(text).first; }
     // Rules share these, since most have the same few.
@@ -67,11 +71,14 @@ public:
     Reputation reputation;
     Glossary glossary;
     Demand demand;
+    Messages* messages = nullptr;  // for scripts, as long as they run
+    std::map<std::string, std::shared_ptr<RuleScript>> transform_scripts;  // rules share them
 
 private:
     static constexpr std::uint32_t default_match_limit = 3500;
 
     std::shared_ptr<std::set<VariableName>> names_ = std::make_shared<std::set<VariableName>>();
+    std::map<std::pair<VariableName::Kind, std::string_view>, const VariableName*> flow_variables_;
     std::map<std::string, std::size_t, std::less<>> transaction_bits_;
     std::unordered_map<std::string, RuleLabel::Tagline, TextHash, std::equal_to<>> taglines_;
     std::unordered_set<std::string> arguments_;

@@ -74,6 +74,15 @@ constexpr auto rule_table = table_of<RuleSettings>({
     {"pcre.match-limit-recursion", as::no_effect, "", "Compiled expressions do not recurse"},
     {"legacy.uricontent", as::no_effect, "", "The keyword is always known"},
 
+    {"security.lua.allow-rules", as::flag<&RuleSettings::allows_scripts>, "yes",
+     "Whether rules may have lua and luaxform"},
+    {"security.lua.max-bytes", as::size<&RuleSettings::script_bytes>, "500000",
+     "The memory for one call of a rule's script; 0 is no limit"},
+    {"security.lua.max-instructions", as::count<&RuleSettings::script_instructions>, "500000",
+     "The instructions for one call; 0 is no limit"},
+    {"security.lua.allow-restricted-functions", as::flag<&RuleSettings::scripts_are_unrestricted>,
+     "no", "Whether those scripts may use files, programs and the rest of Lua"},
+
     {"default-data-dir", as::text<&RuleSettings::data_directory>, "/var/lib/suricata/data",
      "Where datasets are saved"},
     {"datasets.defaults.memcap", as::size<&RuleSettings::set_memcap>, "",

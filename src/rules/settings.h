@@ -42,6 +42,9 @@ struct RuleSettings {
     std::vector<Action> action_order;
     std::uint32_t match_limit{};
 
+    bool allows_scripts{}, scripts_are_unrestricted{};
+    std::uint64_t script_bytes{}, script_instructions{};
+
     std::string data_directory;
     std::map<std::string, Set> sets;
     std::uint64_t set_memcap = UINT64_MAX;

@@ -59,7 +59,8 @@ Vocabulary::Vocabulary(const ProtocolList& protocols) {
     for (const auto add_table :
          {add_meta_keywords, add_content_keywords, add_pcre_keyword, add_byte_keywords,
           add_transforms, add_header_keywords, add_flow_keywords, add_event_keywords,
-          add_variable_keywords, add_threshold_keywords, add_list_keywords, add_file_keywords})
+          add_variable_keywords, add_threshold_keywords, add_list_keywords, add_file_keywords,
+          add_script_keywords})
         add_table(*this);
     add(frame_keywords, "Frames", "sticky buffer");
     for (const ProtocolList::Entry& entry : protocols) {

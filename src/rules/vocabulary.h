@@ -86,6 +86,7 @@ void add_variable_keywords(Vocabulary& vocabulary);
 void add_threshold_keywords(Vocabulary& vocabulary);
 void add_list_keywords(Vocabulary& vocabulary);
 void add_file_keywords(Vocabulary& vocabulary);
+void add_script_keywords(Vocabulary& vocabulary);
 // These exist in every protocol that carries files, from the progress that it names.
 std::span<const StickyBuffer> file_buffers();
 

@@ -47,6 +47,9 @@ inline std::vector<KeywordSample> keyword_samples() {
               R"(content:"a"; fast_pattern; content:"Deg";)"},
              {"prefilter", "dsize:14; prefilter;", "dsize:15; prefilter;"},
              {"isdataat", "13", "14"},
+#ifdef HAVE_LUA
+             {"lua", "yes.lua", "!yes.lua"},
+#endif
              {"entropy", "value > 3.8", "value > 3.9"},
              {"asn1", "oversize_length 2", "oversize_length 300"},
              {"base64_decode", R"(base64_decode:offset 10; base64_data; content:"foo";)",
@@ -225,6 +228,10 @@ inline std::vector<KeywordSample> keyword_samples() {
               R"(http.uri.raw; url_decode; content:"%20";)"},
              {"header_lowercase", R"(http.header; header_lowercase; content:"host: WWW";)",
               R"(http.header; header_lowercase; content:"host: www";)"},
+#ifdef HAVE_LUA
+             {"luaxform", R"(http.method; luaxform:yes.lua; content:"TSOP";)",
+              R"(http.method; luaxform:yes.lua; content:"POST";)"},
+#endif
              {"pcrexform", R"x(http.cookie; pcrexform:"=(.)"; content:"1";)x",
               R"x(http.cookie; pcrexform:"=(.)"; content:"=";)x"},
              {"xor", R"(http.method; xor:"2000"; content:"pOsT";)",

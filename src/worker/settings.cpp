@@ -41,7 +41,8 @@ Settings::Settings(const Setting& config, Protocols all_protocols, const RunFact
       detection{config,
                 {.ips = is_inline,
                  .inline_inspection = streams.inline_inspection,
-                 .defers_thresholds = !outputs.logs_some_packets() && !outputs.groups_alerts,
+                 .defers_thresholds = !outputs.logs_some_packets() && !outputs.groups_alerts &&
+                                      outputs.scripts.empty(),
                  .profiles_rules = facts.profiles_rules}} {}
 
 RuleFacts Settings::rule_facts() const {
@@ -49,7 +50,8 @@ RuleFacts Settings::rule_facts() const {
             .checksums_matter = streams.checksums_matter,
             .has_file_store = outputs.file_store.has_value(),
             .tracks_rates = flows.rates.bytes != 0,
-            .magic_database = outputs.magic_database};
+            .magic_database = outputs.magic_database,
+            .log_directory = outputs.directory};
 }
 
 }  // namespace hornbill

@@ -71,10 +71,16 @@ void Worker::log_stream(TrackedFlow& flow, const PacketContext& context) {
         stream.for_each_run(*stream.logged, flow.tcp->parse_limit(direction, context.ends_stream()),
                             [&](std::uint64_t offset, Bytes bytes) {
                                 for (Output* output : outputs_[Topic::stream])
-                                    output->on_stream(flow, direction, bytes);
+                                    output->on_stream(context, direction, {bytes, offset, false});
                                 stream.logged = offset + bytes.size();
                             });
     }
+    if (!context.ends_stream() || context.packet.layer->origin == Origin::protocol_change) return;
+    // As in Suricata, a packet ends the direction whose bytes it releases.
+    const Direction ended =
+        settings_.streams.inline_inspection ? context.direction : opposite(context.direction);
+    for (Output* output : outputs_[Topic::stream])
+        output->on_stream(context, ended, {{}, *flow.tcp->stream(ended).logged, true});
 }
 
 void Worker::log_transaction(const PacketContext& context, Transaction& transaction, bool final) {

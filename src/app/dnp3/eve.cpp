@@ -8,6 +8,7 @@
 
 #include "app/common/secrets.h"
 #include "app/dnp3/fragment.h"
+#include "protocol/script_support.h"
 
 namespace hornbill::dnp3 {
 namespace {
@@ -18,7 +19,9 @@ void write_formatted(JsonWriter& json, Number number) {
     json.raw({text.data(), fmt::format_to_n(text.data(), text.size(), "{}", number).size});
 }
 
-void write_value(JsonWriter& json, const Point::Value& value, bool shows_passwords) {
+enum class Reader : std::uint8_t { log, log_with_passwords, script };
+
+void write_value(JsonWriter& json, const Point::Value& value, Reader reader) {
     const Field& field = *value.field;
     json.key(field.name);
     switch (field.kind) {
@@ -36,29 +39,30 @@ void write_value(JsonWriter& json, const Point::Value& value, bool shows_passwor
         }
         case Field::Kind::text: return json.text(value.bytes);
         case Field::Kind::secret:
-            return json.text(shows_passwords || value.bytes.empty() ? value.bytes : redacted);
+            return json.text(reader != Reader::log || value.bytes.empty() ? value.bytes : redacted);
         case Field::Kind::binary:
+            if (reader == Reader::script) return write_for_script(json, value.bytes);
             return json.plain([&](ByteBuffer& out) { append_base64(out, value.bytes); });
     }
 }
 
-void write_points(JsonWriter& json, const Object& object, bool shows_passwords) {
-    PointReader reader{object};
-    const Point* point = reader.next();
+void write_points(JsonWriter& json, const Object& object, Reader reader) {
+    PointReader points{object};
+    const Point* point = points.next();
     if (point == nullptr) return;
     json.open_array("points");
-    for (; point != nullptr; point = reader.next()) {
+    for (; point != nullptr; point = points.next()) {
         json.open();
         json.number("prefix", point->prefix);
         json.number("index", point->index);
         if (object.has_size_prefix()) json.number("size", point->prefix);
-        for (const Point::Value& value : point->values) write_value(json, value, shows_passwords);
+        for (const Point::Value& value : point->values) write_value(json, value, reader);
         json.close();
     }
     json.close_array();
 }
 
-void write_objects(JsonWriter& json, const Fragment& fragment, bool shows_passwords) {
+void write_objects(JsonWriter& json, const Fragment& fragment, Reader reader) {
     if (fragment.objects.empty()) return;
     json.open_array("objects");
     for (const Object& object : fragment.objects) {
@@ -71,7 +75,7 @@ void write_objects(JsonWriter& json, const Fragment& fragment, bool shows_passwo
         json.number("start", object.start);
         json.number("stop", object.stop);
         json.number("count", object.count);
-        write_points(json, object, shows_passwords);
+        write_points(json, object, reader);
         json.close();
     }
     json.close_array();
@@ -94,7 +98,7 @@ std::string_view type_of(const Fragment& fragment) {
                                                                       : "response";
 }
 
-void write_fragment(JsonWriter& json, const Fragment& fragment, bool shows_passwords) {
+void write_fragment(JsonWriter& json, const Fragment& fragment, Reader reader) {
     const LinkHeader& link = fragment.link;
     json.text("type", type_of(fragment));
     json.open("control");
@@ -117,7 +121,7 @@ void write_fragment(JsonWriter& json, const Fragment& fragment, bool shows_passw
     json.number("sequence", control & 0x0fU);
     json.close();
     json.number("function_code", fragment.function().value_or(0));
-    write_objects(json, fragment, shows_passwords);
+    write_objects(json, fragment, reader);
     json.flag("complete", fragment.is_all_read);
     json.close();
     if (fragment.is_response()) write_indicators(json, fragment.indicators());
@@ -125,20 +129,21 @@ void write_fragment(JsonWriter& json, const Fragment& fragment, bool shows_passw
 
 class FragmentRecorder final : public Recorder {
 public:
-    explicit FragmentRecorder(bool shows_passwords) : shows_passwords_{shows_passwords} {}
+    explicit FragmentRecorder(bool shows_passwords)
+        : reader_{shows_passwords ? Reader::log_with_passwords : Reader::log} {}
 
     void write(const Transaction& transaction, RecordSink& sink) const override {
         const Fragment& fragment = as_fragment(transaction);
         if (!fragment.has_ended || fragment.is_confirmation()) return;
         JsonWriter& json = sink.begin(Direction::to_server);
         json.open("dnp3");
-        write_fragment(json, fragment, shows_passwords_);
+        write_fragment(json, fragment, reader_);
         json.close();
         sink.end();
     }
 
 private:
-    bool shows_passwords_;
+    Reader reader_;
 };
 
 void describe(JsonWriter& json, const Transaction& transaction) {
@@ -147,7 +152,7 @@ void describe(JsonWriter& json, const Transaction& transaction) {
     json.open("dnp3");
     json.key(fragment.is_response() ? "response" : "request");
     json.open();
-    write_fragment(json, fragment, false);
+    write_fragment(json, fragment, Reader::log);
     json.close();
     json.close();
 }
@@ -159,5 +164,30 @@ std::unique_ptr<Recorder> make_recorder(const Setting& options) {
 }
 
 Describer make_describer(const Setting& /*alert_options*/) { return describe; }
+
+void describe_for_scripts(JsonWriter& json, const Transaction& transaction) {
+    const Fragment& fragment = as_fragment(transaction);
+    json.number("tx_num", fragment.id + 1);
+    json.flag("is_request", !fragment.is_response());
+    json.key(fragment.is_response() ? "response" : "request");
+    json.open();
+    json.flag("done", fragment.has_ended);
+    json.flag("complete", fragment.is_all_read);
+    json.open("link_header");
+    json.number("len", fragment.link.length);
+    json.number("control", fragment.link.control);
+    json.number("dst", fragment.link.destination);
+    json.number("src", fragment.link.source);
+    json.number("crc", fragment.link.crc);
+    json.close();
+    json.number("transport_header", fragment.transport.bits);
+    json.open("application_header");
+    json.number("control", fragment.control());
+    json.number("function_code", fragment.function().value_or(0));
+    json.close();
+    if (fragment.is_response()) json.number("indicators", fragment.indicators());
+    write_objects(json, fragment, Reader::script);
+    json.close();
+}
 
 }  // namespace hornbill::dnp3

@@ -106,6 +106,13 @@ constexpr auto keywords = std::to_array<TransactionKeyword>({
      compile_object, "dnp3.obj"},
 });
 
+constexpr auto script_libraries = std::to_array<ScriptLibrary>({
+    {
+        "dnp3",
+#include "app/dnp3/library.lua.inc"
+    },
+});
+
 }  // namespace
 
 constinit const Protocol protocol{
@@ -118,6 +125,7 @@ constinit const Protocol protocol{
     .events = event_names,
     .buffers = buffers,
     .keywords = keywords,
+    .scripts = {.libraries = script_libraries, .describe_details = describe_for_scripts},
     .limits = limit_rows,
     .settings = setting_rows,
     .record_settings = password_rows,

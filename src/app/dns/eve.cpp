@@ -263,4 +263,17 @@ Describer make_carried_writer(const Setting& options) {
     };
 }
 
+void describe_records(JsonWriter& json, const Transaction& transaction) {
+    if (!as_message(transaction).is_response) return;
+    const Message& message = as_message(transaction).message;
+    const auto write = [&](const Record& record) {
+        open_entry(json, message, record);
+        json.key("data");
+        write_data(json, message, record);
+        json.close();
+    };
+    write_section(json, "answers", message, Section::answers, write);
+    write_section(json, "authorities", message, Section::authorities, write);
+}
+
 }  // namespace hornbill::dns

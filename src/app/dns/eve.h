@@ -46,5 +46,7 @@ Describer make_describer(const Setting& alert_options);
 // For the record of a protocol that carries DNS: version 3, or nothing if the options filter it
 // out.
 Describer make_carried_writer(const Setting& options);
+// For scripts: one entry for each answer and authority, whatever its type.
+void describe_records(JsonWriter& json, const Transaction& transaction);
 
 }  // namespace hornbill::dns

@@ -83,6 +83,13 @@ constexpr auto keywords = std::to_array<TransactionKeyword>({
      in_any_message, compile_rrtype},
 });
 
+constexpr auto script_libraries = std::to_array<ScriptLibrary>({
+    {
+        "dns",
+#include "app/dns/library.lua.inc"
+    },
+});
+
 }  // namespace
 
 constinit const Protocol protocol{
@@ -96,6 +103,7 @@ constinit const Protocol protocol{
     .frames = frame_names,
     .buffers = buffers,
     .keywords = keywords,
+    .scripts = {.libraries = script_libraries, .describe_details = describe_records},
     .limits = limit_rows,
     .record_settings = record_rows,
     .configure = configure,

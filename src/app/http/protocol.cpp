@@ -107,6 +107,13 @@ std::optional<Bytes> request_header(const Transaction& transaction, std::string_
     return Exchange::of(transaction).request.head.value(name);
 }
 
+constexpr auto script_libraries = std::to_array<ScriptLibrary>({
+    {
+        "http",
+#include "app/http/library.lua.inc"
+    },
+});
+
 }  // namespace
 
 constexpr Protocol protocol{
@@ -120,6 +127,7 @@ constexpr Protocol protocol{
     .buffers = buffers,
     .keywords = keywords,
     .files_ready = {stage::body, stage::body},
+    .scripts = {.libraries = script_libraries},
     .limits = limit_rows,
     .settings = setting_rows,
     .record_settings = record_rows,

@@ -100,6 +100,13 @@ constexpr auto keywords = std::to_array<TransactionKeyword>({
     {"ntp.stratum", "The stratum", in_any_message, compare_field<&Message::stratum, UINT8_MAX>},
 });
 
+constexpr auto script_libraries = std::to_array<ScriptLibrary>({
+    {
+        "ntp",
+#include "app/ntp/library.lua.inc"
+    },
+});
+
 }  // namespace
 
 constinit const Protocol protocol{
@@ -111,6 +118,7 @@ constinit const Protocol protocol{
     .events = event_names,
     .buffers = buffers,
     .keywords = keywords,
+    .scripts = {.libraries = script_libraries},
     .configure = configure,
     .make_recorder = make_plain_recorder<describe>,
     .make_describer = make_plain_describer<describe>,

@@ -56,6 +56,12 @@ constexpr auto buffers = std::to_array<StickyBuffer>({
     {"ja4.hash", {}, from_client, read_ja4},
 });
 
+constexpr auto script_libraries = std::to_array<ScriptLibrary>({
+    {"ja3"},
+});
+constexpr auto script_needs =
+    std::to_array<ScriptNeed>({{"ja3", from_client}, {"ja3s", from_server}});
+
 }  // namespace
 
 constinit const Protocol protocol{
@@ -66,6 +72,7 @@ constinit const Protocol protocol{
     .stages = {request_stages, response_stages},
     .events = event_names,
     .buffers = buffers,
+    .scripts = {.libraries = script_libraries, .needs = script_needs},
     .limits = limit_rows,
     .configure = configure,
     .make_recorder = make_recorder,

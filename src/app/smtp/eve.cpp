@@ -156,4 +156,25 @@ Describer make_describer(const Setting& /*alert_options*/) {
     };
 }
 
+void describe_fields(JsonWriter& json, const Transaction& transaction) {
+    const std::optional<Mail>& mail = Delivery::of(transaction).mail;
+    if (!mail) return;
+    const auto write = [&](JsonWriter::Key key, const ByteList& fields) {
+        json.open_array(key);
+        for (std::size_t index = 0; index < fields.size(); ++index) {
+            const Halves field = cut(fields[index], ':');
+            json.open();
+            json.text("name", trim(field.before));
+            json.key("value");
+            write_for_script(json, trim(field.after));
+            json.close();
+        }
+        json.close_array();
+    };
+    json.open("mail");
+    write("fields", mail->fields);
+    write("part_fields", mail->part_fields);
+    json.close();
+}
+
 }  // namespace hornbill::smtp

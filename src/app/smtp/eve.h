@@ -27,5 +27,7 @@ inline constexpr auto record_rows = table_of<LogOptions>({
 
 std::unique_ptr<Recorder> make_recorder(const Setting& options);
 Describer make_describer(const Setting& alert_options);
+// For scripts: the header fields of the mail, and of the part that is being read.
+void describe_fields(JsonWriter& json, const Transaction& transaction);
 
 }  // namespace hornbill::smtp

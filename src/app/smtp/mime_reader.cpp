@@ -112,6 +112,7 @@ bool MimeReader::read_boundary(Delivery& delivery, Bytes line) {
     }
     if (depth == 0) return false;
     end_part(delivery);
+    delivery.mail->part_fields.clear();
     const bool is_last = after(line, size).starts_with("--");
     boundaries_.resize(is_last ? depth - 1 : depth);
     return true;
@@ -144,6 +145,9 @@ void MimeReader::end_field(Delivery& delivery) {
     const Halves field = cut(field_.view(), ':');
     const Bytes name = trim(field.before);
     const Bytes value = without_leading_space(field.after);
+    if (settings_.keeps_all_fields && field.found)
+        delivery.add_to(top_header_ ? delivery.mail->fields : delivery.mail->part_fields,
+                        field_.view());
     if (equals_nocase(name, "content-type")) {
         read_content_type(delivery, value);
     } else if (equals_nocase(name, "content-disposition")) {

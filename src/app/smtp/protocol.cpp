@@ -62,6 +62,13 @@ constexpr auto buffers = std::to_array<StickyBuffer>({
     {"email.url", "Each URL in the mail's text and attachments", at_once, read_url, several},
 });
 
+constexpr auto script_libraries = std::to_array<ScriptLibrary>({
+    {
+        "smtp",
+#include "app/smtp/library.lua.inc"
+    },
+});
+
 }  // namespace
 
 constinit const Protocol protocol{
@@ -74,6 +81,9 @@ constinit const Protocol protocol{
     .frames = frame_names,
     .buffers = buffers,
     .files_ready = at_once,
+    .scripts = {.libraries = script_libraries,
+                .describe_details = describe_fields,
+                .shows_newest = true},
     .limits = limit_rows,
     .settings = setting_rows,
     .record_settings = record_rows,

@@ -22,6 +22,7 @@ Settings read_settings(const Setting& section, const Demand& demand) {
     settings.files = demand.file_settings(std::min(settings.minimal_inspect_size, limit),
                                           settings.inspect_window);
     settings.rules_test_events = demand.uses("smtp.events");
+    settings.keeps_all_fields = demand.uses("smtp.scripts");
     return settings;
 }
 

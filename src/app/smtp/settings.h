@@ -22,6 +22,7 @@ struct Settings {
     std::uint32_t content_limit, minimal_inspect_size, inspect_window;
     File::Settings files;
     bool rules_test_events;
+    bool keeps_all_fields;
 };
 
 std::vector<std::string> read_url_prefixes(const Setting& schemes);

@@ -88,11 +88,14 @@ private:
 };
 
 struct Mail {
-    explicit Mail(Memory& memory) : header{memory}, attachments{memory}, urls{memory} {}
+    explicit Mail(Memory& memory)
+        : header{memory}, attachments{memory}, urls{memory}, fields{memory}, part_fields{memory} {}
 
     Header header;  // empty until it is whole
     ByteList attachments;
     ByteList urls;
+    // Only for scripts: every `name: value` at its top, and of the part that is being read.
+    ByteList fields, part_fields;
     std::optional<Digest<16>> body_md5;
 };
 

@@ -110,6 +110,13 @@ std::unique_ptr<Recorder> make_recorder(const Setting& /*options*/) {
     return std::make_unique<SessionRecorder>();
 }
 
+constexpr auto script_libraries = std::to_array<ScriptLibrary>({
+    {
+        "ssh",
+#include "app/ssh/library.lua.inc"
+    },
+});
+
 }  // namespace
 
 constinit const Protocol protocol{
@@ -120,6 +127,7 @@ constinit const Protocol protocol{
     .events = event_names,
     .frames = frame_names,
     .buffers = buffers,
+    .scripts = {.libraries = script_libraries},
     .limits = limit_rows,
     .settings = setting_rows,
     .configure = configure,

@@ -185,4 +185,18 @@ Describer make_describer(const Setting& /*alert_options*/) {
     };
 }
 
+void describe_peers(JsonWriter& json, const Transaction& transaction) {
+    for (const Direction direction : both_directions) {
+        const Peer& peer = as_session(transaction).peers[direction];
+        json.key(direction == Direction::to_server ? "client" : "server");
+        json.open();
+        write_version(json, peer.version);
+        if (peer.certificate) {
+            json.raw("not_before", std::to_string(peer.certificate->not_before));
+            json.raw("not_after", std::to_string(peer.certificate->not_after));
+        }
+        json.close();
+    }
+}
+
 }  // namespace hornbill::tls

@@ -53,5 +53,7 @@ inline constexpr auto record_rows = table_of<LogOptions>({
 
 std::unique_ptr<Recorder> make_recorder(const Setting& options);
 Describer make_describer(const Setting& alert_options);
+// For scripts: each side's version, and the validity of its certificate in seconds.
+void describe_peers(JsonWriter& json, const Transaction& transaction);
 
 }  // namespace hornbill::tls

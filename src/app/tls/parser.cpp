@@ -245,7 +245,7 @@ ParserFactory configure(const Setting& section, const Demand& demand) {
         settings.encryption = Encryption::bypass;
     settings.computes_ja3 =
         is_on(settings.ja3, uses_any({"ja3.hash", "ja3.string", "ja3s.hash", "ja3s.string"}));
-    settings.follows_to_the_end = uses_any({"tls.events", "tls.hooks", "ssl_state"});
+    settings.follows_to_the_end = uses_any({"tls.events", "tls.hooks", "tls.scripts", "ssl_state"});
     return [settings](Memory& memory, const Connection& connection) -> Owned<Parser> {
         return make_owned<RecordParser>(memory, memory, settings, connection);
     };

@@ -165,6 +165,19 @@ constexpr auto keywords = std::to_array<TransactionKeyword>({
      compile_chain_length},
 });
 
+constexpr auto script_libraries = std::to_array<ScriptLibrary>({
+    {
+        "tls",
+#include "app/tls/library.lua.inc"
+    },
+    {
+        "ja3",
+#include "app/tls/ja3.lua.inc"
+    },
+});
+constexpr auto script_needs = std::to_array<ScriptNeed>(
+    {{"ja3", in_client_hello}, {"ja3s", in_response(after_server_hello_done)}});
+
 }  // namespace
 
 constinit const Protocol protocol{
@@ -178,6 +191,10 @@ constinit const Protocol protocol{
     .frames = frame_names,
     .buffers = buffers,
     .keywords = keywords,
+    .scripts = {.libraries = script_libraries,
+                .needs = script_needs,
+                .describe_details = describe_peers,
+                .shows_newest = true},
     .limits = limit_rows,
     .settings = setting_rows,
     .record_settings = record_rows,

@@ -40,6 +40,8 @@ void disarm(Rule& rule) {
     rule.tags.clear();
     rule.effects.clear();
     rule.packet_tests.clear();
+    // Only the rule itself may call its script, and it tells if that has passed.
+    if (rule.tests_by_script()) rule.scripts->tests = {{[](const ScriptCall&) { return false; }}};
     std::erase_if(rule.host_bits,
                   [](const HostBit& bit) { return bit.command > HostBit::Command::is_not_set; });
     for_each_list(rule, [](Steps& steps) {

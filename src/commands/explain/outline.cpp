@@ -64,6 +64,8 @@ Outline::Outline(const RuleParts& written, const Rule& rule, const Rule& underst
             state.push_back(written.text_of(bit.origin));
     for (const WantedText& wanted : rule.packet_texts)
         state.push_back(written.text_of(wanted.origin));
+    if (rule.scripts)
+        for (const auto& test : rule.scripts->tests) state.push_back(written.text_of(test.origin));
     if (!state.empty())
         conditions.push_back({Kind::host_bits, fmt::format("{}", fmt::join(state, "; "))});
 }

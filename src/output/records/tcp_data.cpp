@@ -39,8 +39,9 @@ public:
     TcpData(OutputContext& common, Topic topic, TcpDataOptions options)
         : Output{common, {topic}}, options_{std::move(options)} {}
 
-    void on_stream(const Flow& flow, Direction direction, Bytes bytes) override {
-        write(flow, nullptr, direction, bytes);
+    void on_stream(const PacketContext& context, Direction direction,
+                   const Window& piece) override {
+        if (!piece.is_last) write(*context.flow, nullptr, direction, piece.bytes);
     }
     void on_bodies(const PacketContext& context, Transaction& transaction) override {
         const auto take_body = protocol_of(context).take_body;

@@ -1,6 +1,4 @@
 // Keywords that change a sticky buffer before it is matched.
-#include "rules/keywords/transforms.h"
-
 #include <libpsl.h>
 
 #include <algorithm>
@@ -113,7 +111,8 @@ void parse_pcre_transform(RuleBuilder& builder, std::string_view text) {
     const Regex* regex = builder.context.regex(text.substr(1, text.size() - 2), "", false);
     if (regex->group_count() != 1) throw Error{"the pattern must have exactly one group"};
     builder.add_transform(
-        [regex](Bytes in, ByteBuffer& out, RegexMatcher& matcher) {
+        [regex](Bytes in, ByteBuffer& out, Toolbox& tools) {
+            RegexMatcher& matcher = tools.regex;
             const auto group = matcher.match(*regex, in) == RegexMatcher::Outcome::match
                                    ? matcher.group(1)
                                    : std::nullopt;
@@ -128,7 +127,7 @@ void parse_pcre_transform(RuleBuilder& builder, std::string_view text) {
 template <const char* (*find)(const psl_ctx_t*, const char*)>
 void parse_suffix_part(RuleBuilder& builder, std::string_view /*text*/) {
     builder.add_transform(
-        [list = builder.context.public_suffixes()](Bytes in, ByteBuffer& out, RegexMatcher&) {
+        [list = builder.context.public_suffixes()](Bytes in, ByteBuffer& out, Toolbox&) {
             for (const char c : in) out.append(c == '\0' ? '_' : c);  // NUL must not end the name
             out.append('\0');
             const char* domain = psl_registrable_domain(list.get(), out.view().data());
@@ -144,7 +143,7 @@ void parse_xor(RuleBuilder& builder, std::string_view text) {
     if (key.empty() || key.size() > UINT8_MAX)
         throw Error{"the key must be 1 to 255 bytes in hexadecimal"};
     builder.add_transform(
-        [key](Bytes in, ByteBuffer& out, RegexMatcher&) {
+        [key](Bytes in, ByteBuffer& out, Toolbox&) {
             for (std::size_t at = 0; at < in.size(); ++at)
                 out.append(static_cast<char>(octet(in[at]) ^ octet(key[at % key.size()])));
             return true;
@@ -162,7 +161,7 @@ void parse_from_base64(RuleBuilder& builder, std::string_view text) {
                            {{"rfc4648", rfc4648}, {"rfc2045", rfc2045}, {"strict", strict}});
     arguments.finish();
     builder.add_transform(
-        [=](Bytes in, ByteBuffer& out, RegexMatcher&) {
+        [=](Bytes in, ByteBuffer& out, Toolbox&) {
             if (offset + size > in.size()) return false;
             append_lenient_base64(out, in.substr(offset, size == 0 ? Bytes::npos : size), mode);
             return !out.empty();
@@ -177,7 +176,7 @@ void parse_inflate(RuleBuilder& builder, std::string_view text) {
     arguments.finish();
     if (most == 0) throw Error{"max-size must not be 0"};
     builder.add_transform(
-        [most](Bytes in, ByteBuffer& out, RegexMatcher&) {
+        [most](Bytes in, ByteBuffer& out, Toolbox&) {
             Inflater{out.memory(), format}.inflate(in, out, most);
             return true;
         },
@@ -200,24 +199,6 @@ constexpr auto transform_keywords = std::to_array<Keyword>({
 
 }  // namespace
 
-void append_lenient_base64(ByteBuffer& out, Bytes text, Base64Mode mode) {
-    if (mode == Base64Mode::strict) {
-        const Bytes padding = after(text, text.find_first_not_of(base64_alphabet));
-        if (text.size() % 4 != 0 || !Bytes{"=="}.starts_with(padding)) return;
-    }
-    // MIME passes over foreign bytes, and has whole groups of four digits (RFC 2045, section 6.8).
-    const bool is_mime = mode == Base64Mode::rfc2045;
-    for (Base64Decoder decoder; !text.empty();) {
-        const Bytes run =
-            first(text, is_mime ? text.find('=') : text.find_first_not_of(base64_alphabet));
-        text = after(text, run.size());
-        const bool is_padded = consume(text, "=");
-        decoder.decode(run, out);
-        if (is_padded || !is_mime) decoder.finish(out);
-        if (!is_padded) return;
-    }
-}
-
 void add_transforms(Vocabulary& vocabulary) {
     for (const PlainTransform& row : plain_transforms)
         vocabulary.add({std::string{row.name},
@@ -228,7 +209,7 @@ void add_transforms(Vocabulary& vocabulary) {
                         Argument::none,
                         [&row](RuleBuilder& builder, std::string_view) {
                             builder.add_transform(
-                                [&row](Bytes in, ByteBuffer& out, RegexMatcher&) {
+                                [&row](Bytes in, ByteBuffer& out, Toolbox&) {
                                     row.apply(in, out);
                                     return true;
                                 },

@@ -120,7 +120,7 @@ void parse_flow_integer(RuleBuilder& builder, std::string_view text) {
     if (is_letter(sign.front())) {
         const bool wanted =
             one_of<bool>(sign, {{"isset", true}, {"notset", false}, {"isnotset", false}});
-        builder.add_test([=](const PacketContext& context) {
+        builder.add_variable_test([=](const PacketContext& context) {
             return (context.variables->find(name) != nullptr) == wanted;
         });
         return;
@@ -148,7 +148,7 @@ void parse_flow_integer(RuleBuilder& builder, std::string_view text) {
         });
         return;
     }
-    builder.add_test([=](const PacketContext& context) {
+    builder.add_variable_test([=](const PacketContext& context) {
         const auto* variable = context.variables->find(name);
         return variable != nullptr && operation(variable->number, operand(*context.variables)) != 0;
     });
@@ -164,7 +164,7 @@ WantedText wanted_text(RuleBuilder& builder, VariableName::Kind kind, std::strin
 
 void parse_flow_text(RuleBuilder& builder, std::string_view text) {
     builder.rule.needs_flow = true;
-    builder.add_test(
+    builder.add_variable_test(
         [wanted = wanted_text(builder, VariableName::Kind::flow_text, text)](
             const PacketContext& context) { return wanted.is_in(*context.variables); });
 }

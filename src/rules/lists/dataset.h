@@ -96,9 +96,10 @@ public:
     void save() const;
     bool have_bad_lines() const;
 
-private:
     using Sets = std::map<std::string, std::shared_ptr<Dataset>, std::less<>>;
+    const Sets& by_name() const { return sets_; }
 
+private:
     Sets sets_;
     Sets inherited_;  // and not declared again
     const RuleSettings& settings_;
