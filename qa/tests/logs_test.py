@@ -96,6 +96,21 @@ class Readers(LiveTest):
         self.assertEqual(sensor.ctl("dump-counters")["unseen"]["lost_records_by_log"],
                          {"pipe": 3, "syslog": 3})
 
+    def test_a_stalled_log_of_messages_holds_up_no_worker(self):
+        pipe = self.pipe_reader(self.place / "messages")
+        sensor = self.sensor(
+            EVERY_DATAGRAM, "-i", "eth0", "--set", "stats.interval=1",
+            yaml=eve_outputs("", "filename: /dev/full")
+            + f"logging: {{outputs: [file: {{filename: {self.place}/messages}}]}}\n")
+        with open(os.open(self.place / "messages", os.O_WRONLY | os.O_NONBLOCK), "wb", 0) as filler:
+            while filler.write(b"x"):
+                pass
+        self.send(sensor, 1)
+        sensor.wait_for_events("stats", len(sensor.events("stats")) + 2)
+        self.send(sensor, 1)
+        pipe.close()
+        self.assertEqual(sensor.stop()["detect"]["alert"], 2)
+
     def test_a_warning_comes_again_while_its_cause_lasts(self):
         sensor = self.sensor(EVERY_DATAGRAM, "-i", "eth0", "--set", "stats.interval=1",
                              yaml=eve_outputs("filename: /dev/full", types="alert"))

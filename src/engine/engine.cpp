@@ -81,15 +81,16 @@ Engine::Engine(const Settings& settings, Parts parts, Messages& messages)
                  .budget = budget_,
                  .rejecter = parts_.rejecter,
                  .is_traced = parts_.is_traced,
-                 .on_report =
-                     [this](const Stats& stats) {
-                         if (layout_.is_live) blind_spots_.warn_of_new(stats);
-                     }},
+                 .on_report = std::bind_front(&Engine::warn_meanwhile, this)},
                 parts_.sources,
                 logs_},
       logs_{open_logs()} {
     if (parts_.is_rehearsal) return;
     for (const auto& script : settings.outputs.scripts) script->open(messages);
+}
+
+void Engine::warn_meanwhile(const Stats& stats) {
+    if (layout_.is_live) logs_.backlog()->defer([this, stats] { blind_spots_.warn_of_new(stats); });
 }
 
 LogWriter Engine::open_logs() const {

@@ -65,6 +65,7 @@ public:
 
 private:
     LogWriter open_logs() const;
+    void warn_meanwhile(const Stats& stats);
 
     MemoryBudget budget_;
     const Settings& settings_;

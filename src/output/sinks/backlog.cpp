@@ -1,5 +1,7 @@
 #include "output/sinks/backlog.h"
 
+#include <utility>
+
 namespace hornbill {
 namespace {
 
@@ -28,6 +30,11 @@ void Backlog::report(Stats& stats) const {
     }
 }
 
+void Backlog::defer(std::function<void()> warn) {
+    const std::scoped_lock lock{mutex_};
+    deferred_ = std::move(warn);
+}
+
 void Backlog::drain() {
     const auto deadline = last_deadline();
     for (Log& log : logs_) log.queue.hurry();
@@ -47,6 +54,10 @@ bool Backlog::keep_watch() {
             log_.warning("{}; records are being lost, and inspection goes on", loss);
         if (!other.empty()) log_.warning("{}", other);
     }
+    std::unique_lock lock{mutex_};
+    const std::function<void()> warn = std::exchange(deferred_, {});
+    lock.unlock();
+    if (warn) warn();
     return !has_ended;
 }
 

@@ -1,7 +1,9 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 #include <future>
+#include <mutex>
 #include <vector>
 
 #include "base/messages.h"
@@ -28,6 +30,9 @@ public:
     void add(std::size_t outlet, Bytes records) { logs_[outlet].queue.add(records); }
     void reopen();
     void report(Stats& stats) const;
+    // Messages may wait for a console or a disk too, so a busy thread leaves its warnings to the
+    // one that keeps watch. They replace any that it has not got to.
+    void defer(std::function<void()> warn);
     // Near the end of a run: waits until what has been added is written or counted as lost.
     void drain();
     // Nothing more will be added.
@@ -49,6 +54,8 @@ private:
 
     std::deque<Log> logs_;
     Messages& log_;
+    std::mutex mutex_;
+    std::function<void()> deferred_;
     std::promise<void> end_;
     std::future<void> ended_ = end_.get_future();
 };
