@@ -109,10 +109,8 @@ MetricsServer::Site::Answer MetricsServer::Site::answer(std::string_view method,
 #else
 class MetricsServer::Site {
 public:
-    Site(const std::string& /*address*/, const std::function<StatsReport()>& /*count*/,
-         const std::function<void()>& /*prepare*/) {
-        throw Error{"metrics.listen: this build has no metrics; build it with prometheus-cpp"};
-    }
+    // Never called, since the setting is refused.
+    explicit Site(const auto&... /*arguments*/) {}
 };
 #endif
 
@@ -123,6 +121,9 @@ MetricsServer::MetricsServer(const std::string& address, std::function<StatsRepo
 MetricsServer::~MetricsServer() = default;
 
 std::string read_listening_address(const Setting& setting) {
+#ifndef HAVE_METRICS
+    setting.refuse("this build has no metrics; build it with prometheus-cpp");
+#endif
     const std::string text = setting.text();
     const std::size_t colon = text.rfind(':');
     std::string_view host = colon == std::string::npos ? "localhost" : first(text, colon);
