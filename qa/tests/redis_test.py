@@ -2,6 +2,7 @@
 
 import json
 import signal
+import socket
 import subprocess
 
 from harness import hornbill, write
@@ -41,7 +42,9 @@ class FromACapture(LiveTest):
             f"mode: rpush, key: a %s b, server: {redis.socket}, pipelining: {{enabled: no}}",
             "mode: xadd, key: few, stream-maxlen: 7, stream-trim-exact: yes, server: localhost, "
             "pipelining: {enabled: yes, batch-size: 10}")
-        lines = (run.logs / "eve.json").read_text().splitlines()
+        # Without `sensor-name`, records in Redis have the machine's.
+        lines = [f'{line[:-1]},"host":"{socket.gethostname()}"}}'
+                 for line in (run.logs / "eve.json").read_text().splitlines()]
         self.assertEqual(len(lines), 250)
         self.assertEqual(redis.ask("lrange", "suricata", "0", "-1"), lines[::-1])
         self.assertEqual(redis.ask("lrange", "a %s b", "0", "-1"), lines)

@@ -110,7 +110,7 @@ void LogWriter::write(const StatsReport& report) {
     const std::scoped_lock lock{mutex_};
     for (const StatsOptions& options : settings_.eve_stats) {
         merged_.clear();
-        append_stats_record(merged_, report, options, settings_.sensor_name);
+        append_stats_record(merged_, report, options, settings_.host_in(options.log));
         deliver(options.log, merged_.view());
     }
     for (const StatsOptions& options : settings_.stats_logs) {

@@ -68,6 +68,10 @@ struct OutputSettings : OutputFacts {
     // Throws an Error if there are too many outputs of transactions.
     void count_transaction_log(const Setting& entry);
 
+    // The `host` of a log's records; empty for none.
+    const std::string& host_in(std::size_t log) const {
+        return sensor_name.empty() ? logs[log].host : sensor_name;
+    }
     // Adds what the outputs need of the parsers.
     void add_to(Demand& demand) const;
     // Whether `pcap-log` goes by alerts or tags.

@@ -81,7 +81,8 @@ JsonWriter EveOutput::begin(ByteBuffer& out, const PacketContext& context, const
 }
 
 void EveOutput::end(JsonWriter& json) const {
-    if (!common_.settings.sensor_name.empty()) json.text("host", common_.settings.sensor_name);
+    if (const std::string& host = common_.settings.host_in(eve_.log); !host.empty())
+        json.text("host", host);
     if (eve_.file_name && !common_.is_live) json.text("pcap_filename", common_.source_name);
     json.close_line();
 }

@@ -22,6 +22,7 @@ struct LogDestination {
     std::string channel{};    // tells apart those with one path
     std::string prefix{};     // for each line
     std::string label{};      // for counters, if not the last part of the path
+    std::string host{};       // for its records, unless `sensor-name` is given
 };
 
 struct SinkType {

@@ -1,4 +1,6 @@
 // `filetype: redis`
+#include <unistd.h>
+
 #include <algorithm>
 #include <array>
 #include <deque>
@@ -110,6 +112,13 @@ std::vector<std::string> redis_command(const RedisOptions& options) {
     return words;
 }
 
+// Many sensors may write to one key.
+std::string name_of_this_machine() {
+    std::array<char, 256> name{};
+    gethostname(name.data(), name.size() - 1);
+    return name.data();
+}
+
 LogDestination to_redis(const Setting& entry, const std::string& /*directory*/,
                         const std::string& /*name*/) {
     const RedisOptions options = redis_rows.read(entry);
@@ -128,7 +137,8 @@ LogDestination to_redis(const Setting& entry, const std::string& /*directory*/,
                     return std::make_unique<RedisSink>(server, command, batch_size, must_connect);
                 },
             .channel = fmt::format("{} {}", options.command, options.key),
-            .label = "redis"};
+            .label = "redis",
+            .host = name_of_this_machine()};
 }
 #else
 LogDestination to_redis(const Setting& entry, const std::string& /*directory*/,
