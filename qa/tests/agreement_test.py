@@ -71,10 +71,13 @@ class Cases(unittest.TestCase):
         self.run_cases("--expect", ROOT / "qa/conformance.txt")
 
     def test_faults_that_were_reported(self):
-        self.run_cases("--suite", SHARED / "reports", "--area", "detection", "--min", "100", "-v")
+        self.run_cases("--suite", SHARED / "reports", "--area", "detection,caps", "--min", "100",
+                       "-v")
 
     def test_awkward_traffic(self):
-        succeed(sys.executable, SHARED / "stress/run", HORNBILL, "two-clocks", "http2-cancelled")
+        succeed(sys.executable, SHARED / "stress/run", HORNBILL, "two-clocks", "http2-cancelled",
+                "proxy", "proxy-and-bystanders", "smb-in-flight", "segment-size-waves",
+                "pause-after-many-flows")
 
     def test_files_as_users_save_them(self):
         self.run_cases("--suite", SHARED / "field", "--area", "captures,text", "--min", "100", "-v")
