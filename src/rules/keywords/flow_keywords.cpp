@@ -135,12 +135,12 @@ void parse_tcp_session(RuleBuilder& builder, std::string_view text) {
 }
 
 void parse_elephant(RuleBuilder& builder, std::string_view text) {
-    using Sides = PerDirection<bool>;
-    const auto test = one_of<bool (*)(Sides)>(
-        text, {{"toserver", [](Sides is) { return is.to_server; }},
-               {"toclient", [](Sides is) { return is.to_client; }},
-               {"either", [](Sides is) { return is.to_server || is.to_client; }},
-               {"both", [](Sides is) { return is.to_server && is.to_client; }}});
+    using Marks = PerDirection<bool>;
+    const auto test = one_of<bool (*)(Marks)>(
+        text, {{"toserver", [](Marks is) { return is.to_server; }},
+               {"toclient", [](Marks is) { return is.to_client; }},
+               {"either", [](Marks is) { return is.to_server || is.to_client; }},
+               {"both", [](Marks is) { return is.to_server && is.to_client; }}});
     if (!builder.context.run.tracks_rates)
         throw RuleSkipped{"flow.elephant needs the setting flow.rate-tracking.bytes"};
     add_flow_test(builder,
