@@ -2,6 +2,8 @@
 
 #include <bit>
 
+#include "base/error.h"
+
 namespace hornbill {
 namespace {
 
@@ -16,7 +18,8 @@ TallyTable::Key tally_key(std::uint64_t owner, Tracked tracked, const Endpoints&
     }
 }
 
-std::uint64_t owner_of(const HostBit& bit) { return std::bit_cast<std::uintptr_t>(bit.name); }
+std::uint64_t owner_of(const VariableName& bit) { return std::bit_cast<std::uintptr_t>(&bit); }
+std::uint64_t owner_of(const HostBit& bit) { return owner_of(*bit.name); }
 
 }  // namespace
 
@@ -97,6 +100,21 @@ void HostState::apply(const HostBit& bit, const Packet& packet) {
         tally->until = on ? now + bit.lifetime : Time{};
     };
     shared_.gate.defer(worker_, change);
+}
+
+Seconds HostState::time_left(const VariableName& bit, const Address& host) {
+    const Tally* tally = table_for(Tracked::source).find({owner_of(bit), host, {}}, now_.elapsed);
+    if (tally == nullptr || tally->until <= now_.time) return {};
+    return std::chrono::ceil<Seconds>(tally->until - now_.time);
+}
+
+void HostState::set_bit(const VariableName& bit, const Address& host, Seconds lifetime) {
+    if (lifetime == Seconds{} && time_left(bit, host) == Seconds{}) return;
+    if (now_.time == Time{}) throw Error{"no packet has told the time yet"};
+    Tally* tally = table_for(Tracked::source)
+                       .keep({{owner_of(bit), host, {}}, now_.elapsed, lifetime + now_.doubtful});
+    if (tally == nullptr) throw Error{"couldn't create host: host.memcap is reached"};
+    tally->until = lifetime == Seconds{} ? Time{} : now_.time + lifetime;
 }
 
 }  // namespace hornbill

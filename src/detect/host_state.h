@@ -124,6 +124,11 @@ public:
     bool holds(const HostBit& bit, const Packet& packet);
     void apply(const HostBit& bit, const Packet& packet);
 
+    // These two are for an operator, and go by the latest tick.
+    Seconds time_left(const VariableName& bit, const Address& host);
+    // No lifetime clears it. Throws an Error if it cannot be set.
+    void set_bit(const VariableName& bit, const Address& host, Seconds lifetime);
+
 private:
     TallyTable& table_for(Tracked tracked);
 

@@ -180,7 +180,7 @@ bool StepMatcher::passes(const DatasetLookup& lookup, const Window& window,
     Dataset& dataset = *lookup.dataset;
     if (window.bytes.empty() || !dataset.can_hold(window.bytes))
         return lookup.command == is_not_set && !window.bytes.empty();
-    if (dataset.written_by_rules) hosts_.wait_for_turn();
+    if (dataset.written_by_rules || dataset.is_being_edited) hosts_.wait_for_turn();
     if (lookup.command == unset) return dataset.erase(window.bytes);
     if (lookup.command == set) {
         const Dataset::Insertion insertion = dataset.insert(window.bytes);

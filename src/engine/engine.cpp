@@ -134,4 +134,21 @@ void Engine::reload(std::shared_ptr<const Ruleset> rules) {
     parts_.rules = std::move(rules);
 }
 
+bool Engine::send(const Errand& errand) {
+    const std::scoped_lock lock{rules_mutex_};
+    bool has_had_turn = false;
+    std::exception_ptr failure;  // it is the sender's, and must not end the run
+    pipeline_.send({errand.for_each_flow, [&](HostState& hosts) {
+                        has_had_turn = true;
+                        try {
+                            if (errand.in_turn) errand.in_turn(hosts);
+                        } catch (const std::exception&) {
+                            failure = std::current_exception();
+                        }
+                    }});
+    if (failure) std::rethrow_exception(failure);
+    if (has_had_turn && errand.afterwards) errand.afterwards();
+    return has_had_turn;
+}
+
 }  // namespace hornbill

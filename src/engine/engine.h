@@ -40,12 +40,14 @@ public:
     // thrown.
     Stats run();
 
-    // These are for any other thread. `reload` and `counters` wait for the run to begin.
+    // These are for any other thread. `reload`, `send` and `counters` wait for the run to begin.
 
     // Ends the input early.
     void stop() { pipeline_.stop(); }
     // For an engine that has rules. Returns once no worker uses those any more.
     void reload(std::shared_ptr<const Ruleset> rules);
+    // Returns false if the run has ended first. It throws what the errand's turn has thrown.
+    bool send(const Errand& errand);
     // After another program has rotated the logs.
     void reopen() { logs_.reopen(); }
     StatsReport counters() { return pipeline_.survey(); }

@@ -88,9 +88,10 @@ StatsReport Pipeline::survey() {
     return collector_.current_report(own_counters(), true);
 }
 
-void Pipeline::run_request(const RuleIdMap* id_map) {
+void Pipeline::run_request(const RuleIdMap* id_map, const Errand* errand) {
     const std::scoped_lock lock{request_mutex_};
     id_map_ = id_map;
+    errand_ = errand;
     const std::uint64_t number = ++requests_;
     for (Circuit& circuit : circuits_) circuit.source.wake();
     for (Circuit& circuit : circuits_) circuit.requests_done.wait_for(number);
@@ -133,6 +134,8 @@ void Pipeline::work(Batch& batch, std::size_t worker) {
     if (workers_[worker] && !attempt([&] {
             if (batch.id_map != nullptr) workers_[worker]->adopt(*batch.id_map);
             workers_[worker]->work(batch);
+            if (workers_[worker]->is_new_request(batch.request) && errand_ != nullptr)
+                workers_[worker]->run(*errand_, batch);
         }))
         workers_[worker].reset();
     shared_.gate.rest(worker, {batch.next_serial()});

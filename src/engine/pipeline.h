@@ -57,6 +57,8 @@ public:
     void adopt(const RuleIdMap& id_map);
     // Has every thread count anew.
     StatsReport survey();
+    // Returns once the workers have run it, or have ended.
+    void send(const Errand& errand) { run_request(nullptr, &errand); }
 
     // Of the thread at this position in the layout, up to its latest batch.
     ThreadUsage usage(std::size_t thread) const { return meters_[thread].usage(); }
@@ -111,7 +113,7 @@ private:
     void write_own(Circuit& circuit, Batch& batch, std::size_t worker);
     void conclude(std::size_t circuit, Batch& batch);
     Stats own_counters() const;
-    void run_request(const RuleIdMap* id_map);
+    void run_request(const RuleIdMap* id_map, const Errand* errand = nullptr);
 
     // Runs a step. Returns false, having stopped the input, if it throws.
     template <typename Step>
@@ -145,6 +147,7 @@ private:
     // A request rides on the next batch of each circuit. There is one at a time.
     std::mutex request_mutex_;
     const RuleIdMap* id_map_ = nullptr;
+    const Errand* errand_ = nullptr;
     std::atomic<std::uint64_t> requests_{0};
 
     std::vector<ThreadMeter> meters_;

@@ -73,6 +73,13 @@ RuleKeeper::Edition RuleKeeper::current() const {
     return edition_;
 }
 
+void RuleKeeper::between_reloads(const std::function<void(const Ruleset&)>& use) {
+    const std::scoped_lock lock{reload_mutex_};
+    const std::shared_ptr<const Ruleset> rules = current().ruleset;
+    if (!rules) throw Error{"detection is disabled"};
+    use(*rules);
+}
+
 void RuleKeeper::reload(const Handover& handover) {
     const std::scoped_lock lock{reload_mutex_};
     try {

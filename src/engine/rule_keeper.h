@@ -43,6 +43,8 @@ public:
     // If that fails, this logs and throws an Error, and the old rules stay.
     void reload(const Handover& handover);
     Edition current() const;
+    // For what a reload takes over, such as datasets. Throws an Error if detection is disabled.
+    void between_reloads(const std::function<void(const Ruleset&)>& use);
 
 private:
     std::shared_ptr<const Ruleset> compile(const Ruleset& old) const;

@@ -73,12 +73,12 @@ const View* RuleContext::view(const Buffer& buffer, std::vector<Transform> trans
     return &found->second;
 }
 
-std::string RuleContext::path_of_list(std::string_view name,
-                                      std::string_view rule_directory) const {
+std::string RuleContext::path_of_list(std::string_view name, std::string_view rule_directory) {
     const std::filesystem::path beside = std::filesystem::path{rule_directory} / name;
     const std::filesystem::path usual = std::filesystem::path{settings.rule_directory} / name;
     std::error_code ignored;
-    return !exists(beside, ignored) && exists(usual, ignored) ? usual : beside;
+    return *lists_.insert(!exists(beside, ignored) && exists(usual, ignored) ? usual : beside)
+                .first;
 }
 
 const Countries& RuleContext::countries() {

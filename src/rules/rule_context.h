@@ -52,7 +52,11 @@ public:
                      const std::string& key);
 
     // A list that a rule names is looked for beside its file, and then in `default-rule-path`.
-    std::string path_of_list(std::string_view name, std::string_view rule_directory) const;
+    std::string path_of_list(std::string_view name, std::string_view rule_directory);
+    // All that it has returned.
+    const std::set<std::string>& lists() const { return lists_; }
+    // A reload adds to them.
+    const std::set<VariableName>& names() const { return *names_; }
 
     // These are opened for the first rule that asks.
     const Countries& countries();
@@ -84,6 +88,7 @@ private:
     std::unordered_set<std::string> arguments_;
     std::unordered_map<std::string, Regex> regexes_;
     std::map<std::pair<const Buffer*, std::string>, View> views_;
+    std::set<std::string> lists_;
     std::optional<Countries> countries_;
     PublicSuffixes public_suffixes_;
 };

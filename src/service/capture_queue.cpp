@@ -32,6 +32,10 @@ void CaptureQueue::add_commands(ControlCommands& commands) {
         json.close_array();
         json.close();
     });
+    add("pcap-last-processed", [this](const CommandArguments&, JsonWriter& json) {
+        const auto since_epoch = std::max(last_processed_.load(), Time{}).time_since_epoch();
+        json.number(static_cast<std::uint64_t>(since_epoch / std::chrono::milliseconds{1}));
+    });
     add("pcap-interrupt", [this](const CommandArguments&, JsonWriter& json) {
         interrupt();
         json.text("Interrupted");
@@ -50,6 +54,7 @@ void CaptureQueue::submit(const CommandArguments& arguments, bool continuous) {
     if (const auto delay = arguments.number("delay")) job.capture.delay = Seconds{*delay};
     if (const auto interval = arguments.number("poll-interval"))
         job.capture.poll_interval = Seconds{*interval};
+    job.capture.on_file_read = [this](Time modified) { last_processed_ = modified; };
     waiting_.push_back(std::move(job));
     changed_.notify_one();
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <condition_variable>
 #include <deque>
 #include <functional>
@@ -38,6 +39,7 @@ private:
     std::deque<Job> waiting_;
     std::optional<std::string> current_;
     std::function<void()> interrupt_;
+    std::atomic<Time> last_processed_{};  // when that file was modified
     bool is_interrupted_ = false;
     bool is_closed_ = false;
 };

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "output/eve_fields.h"
 #include "rules/requirements.h"
+#include "service/state_commands.h"
 
 namespace hornbill {
 namespace {
@@ -75,6 +76,8 @@ ControlCommand saying(std::string answer) {
 ControlCommands common_commands(Service& service) {
     ControlCommands commands;
     add_rule_commands(commands, service);
+    add_dataset_commands(commands, service);
+    add_traffic_commands(commands, service);
     commands["version"] =
         saying(fmt::format("{} compatible: hornbill {}", suricata_version, PACKAGE_VERSION));
     commands["running-mode"] = saying(std::string{service.parts().running_mode});

@@ -50,6 +50,13 @@ std::optional<std::uint32_t> CommandArguments::number(const char* name) const {
     return static_cast<std::uint32_t>(json_integer_value(value));
 }
 
+std::uint64_t CommandArguments::large_number(const char* name) const {
+    const json_t* value = json_object_get(object_, name);
+    if (!json_is_integer(value) || json_integer_value(value) < 0)
+        throw Error{"{} must be given, as a whole number", name};
+    return static_cast<std::uint64_t>(json_integer_value(value));
+}
+
 std::string ControlSession::answer(Bytes bytes) {
     constexpr std::size_t longest_request = 65536;
     received_ += bytes;

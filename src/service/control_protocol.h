@@ -27,6 +27,7 @@ public:
     std::string text(const char* name) const;
     bool flag(const char* name) const;
     std::optional<std::uint32_t> number(const char* name) const;
+    std::uint64_t large_number(const char* name) const;
 
 private:
     const json_t* object_;

@@ -47,6 +47,7 @@ void Service::attach(Engine* engine, bool takes_new_rules) {
     const std::scoped_lock lock{mutex_};
     engine_ = engine;
     takes_new_rules_ = takes_new_rules;
+    engine_changed_.notify_all();
 }
 
 void Service::stop() {
@@ -67,6 +68,30 @@ void Service::reload() {
         const std::shared_lock lock{mutex_};
         if (takes_new_rules_) engine_->reload(rules);
     });
+}
+
+Engine& Service::running_engine() const {
+    if (engine_ == nullptr) throw Error{"no capture is being read"};
+    return *engine_;
+}
+
+void Service::send(const Errand& errand) {
+    const std::shared_lock lock{mutex_};
+    if (!running_engine().send(errand)) throw Error{"the capture has ended"};
+}
+
+void Service::with_budget(const std::function<void(MemoryBudget&)>& use) {
+    const std::shared_lock lock{mutex_};
+    use(running_engine().budget());
+}
+
+void Service::in_turn(const std::function<void()>& step, const std::function<void()>& afterwards) {
+    const Errand errand{.in_turn = [&](HostState&) { step(); }, .afterwards = afterwards};
+    std::shared_lock lock{mutex_};
+    for (; engine_ != nullptr; engine_changed_.wait(lock))
+        if (engine_->send(errand)) return;
+    step();
+    if (afterwards) afterwards();
 }
 
 StatsReport Service::counters() {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <condition_variable>
 #include <functional>
 #include <mutex>
 #include <optional>
@@ -45,16 +46,23 @@ public:
     void reload();
     // Of the engine that runs, or else of the last that has ended well.
     StatsReport counters();
+    // These two throw an Error if no engine runs.
+    void send(const Errand& errand);
+    void with_budget(const std::function<void(MemoryBudget&)>& use);
+    // As those parts of an errand, for datasets, which are there without an engine too.
+    void in_turn(const std::function<void()>& step, const std::function<void()>& afterwards = {});
     const Parts& parts() const { return parts_; }
 
 private:
     void attach(Engine* engine, bool takes_new_rules);
+    Engine& running_engine() const;
     void take_place(std::string_view name) const;
 
     Parts parts_;
     Messages& messages_;
 
     std::shared_mutex mutex_;  // shared, so that a slow command holds up no signal
+    std::condition_variable_any engine_changed_;
     Engine* engine_ = nullptr;
     bool takes_new_rules_ = false;
     StatsReport last_counters_{};

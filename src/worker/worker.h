@@ -13,6 +13,7 @@
 #include "worker/batch.h"
 #include "worker/cap_account.h"
 #include "worker/enforcer.h"
+#include "worker/errand.h"
 #include "worker/settings.h"
 
 namespace hornbill {
@@ -31,6 +32,10 @@ public:
     void work(Batch& batch);
     // Between two batches. After it, the worker holds nothing of its earlier ruleset.
     void adopt(const RuleIdMap& id_map);
+    // Whether a batch carries a request that this worker has not met before.
+    bool is_new_request(std::uint64_t request);
+    // After its work on the batch, and before it rests at the gate.
+    void run(const Errand& errand, const Batch& batch);
     // Once its work is done.
     void add_costs_to(RuleProfile& profile) const;
 
@@ -176,6 +181,7 @@ private:
     Outputs outputs_{logging_};
     std::optional<FileTyper> typer_;
     std::uint64_t spools_ = 0;
+    std::uint64_t latest_request_ = 0;
     Batch* batch_ = nullptr;
     std::shared_ptr<const std::string> file_name_;
     std::vector<std::shared_ptr<const std::string>> interface_names_;

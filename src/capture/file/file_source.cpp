@@ -67,6 +67,7 @@ public:
         delete_spent_files(packets_logged_);
         while (file_ && !fill_from_file(block)) {
             if (options_.delete_when_done) note_spent_file();
+            if (options_.on_file_read && version_) options_.on_file_read(version_->modified);
             open_next_file();
         }
         if (!file_) return watched_ && watch_directory();

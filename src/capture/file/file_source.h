@@ -31,6 +31,7 @@ struct FileSourceOptions {
 
     std::vector<std::string> further_paths{};                // read after `path`, in this order
     std::function<void(const ReadProgress&)> on_progress{};  // after each block
+    std::function<void(Time modified)> on_file_read{};
 };
 
 // `bpf-filter` and the section `pcap-file`.

@@ -22,6 +22,16 @@ std::vector<std::string_view> parameters_of(std::string_view command) {
         return {"filename", "output-dir"};
     if (command == "iface-stat") return {"iface"};
     if (command == "conf-get") return {"variable"};
+    if (command == "dataset-add" || command == "dataset-remove" || command == "dataset-lookup")
+        return {"setname", "settype", "datavalue"};
+    if (command == "dataset-add-json") return {"setname", "settype", "datavalue", "datajson"};
+    if (command == "dataset-clear") return {"setname", "settype"};
+    if (command == "add-hostbit") return {"ipaddress", "hostbit", "expire"};
+    if (command == "remove-hostbit") return {"ipaddress", "hostbit"};
+    if (command == "list-hostbit") return {"ipaddress"};
+    if (command == "memcap-set") return {"config", "memcap"};
+    if (command == "memcap-show") return {"config"};
+    if (command == "get-flow-stats-by-id") return {"flow_id"};
     return {};
 }
 
@@ -41,7 +51,12 @@ std::string request_for(const std::vector<std::string>& words) {
             // The engine has another working directory.
             const bool is_path = words[0].starts_with("pcap-file") && !word.empty();
             json.key(parameters[index]);
-            json.text(is_path ? std::filesystem::absolute(word).string() : word);
+            const auto number = parse_integer<std::uint64_t>(word);
+            if (number && (parameters[index] == "expire" || parameters[index] == "flow_id")) {
+                json.number(*number);
+            } else {
+                json.text(is_path ? std::filesystem::absolute(word).string() : word);
+            }
             continue;
         }
         const auto [name, value, has_value] = cut(word, '=');

@@ -55,8 +55,7 @@ void parse_dataset(RuleBuilder& builder, std::string_view text) {
     }
     for (const std::string_view unknown : arguments.rest()) builder.ignore(unknown);
     Dataset& dataset = builder.context.datasets.declare(name, std::move(spec));
-    // An inherited set is in use meanwhile, and has the mark already.
-    if (writes && !dataset.written_by_rules) dataset.written_by_rules = true;
+    if (writes) dataset.written_by_rules = true;
     builder.add_step(DatasetLookup{&dataset, command, std::nullopt, context});
 }
 

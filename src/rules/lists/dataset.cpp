@@ -44,6 +44,13 @@ void append_value_as_text(ByteBuffer& out, DatasetSpec::Type type, Bytes value) 
 
 }  // namespace
 
+std::string compact_json(const json_t* json) {
+    constexpr std::size_t flags = JSON_COMPACT | JSON_ENSURE_ASCII;
+    std::string text(json_dumpb(json, nullptr, 0, flags), '\0');
+    json_dumpb(json, text.data(), text.size(), flags);
+    return text;
+}
+
 DatasetSpec::Type DatasetSpec::type_named(std::string_view name) {
     std::vector<std::string_view> allowed;
     for (const auto& [text, type] : types) {
@@ -100,22 +107,35 @@ bool Dataset::erase(Bytes value) {
     return true;
 }
 
+void Dataset::clear() {
+    entries_.clear();
+    bytes_ = 0;
+}
+
+bool Dataset::has_plain_strings() const {
+    return spec.type == DatasetSpec::Type::string && !spec.value_key.empty();
+}
+
 std::string_view Dataset::expected_value() const {
+    return has_plain_strings() ? "a string" : encoding();
+}
+
+std::string_view Dataset::encoding() const {
     switch (spec.type.value_or(DatasetSpec::Type::string)) {
         using enum DatasetSpec::Type;
         case md5: return "an MD5 digest in hexadecimal";
         case sha256: return "a SHA-256 digest in hexadecimal";
         case ipv4: return "an IPv4 address";
         case ip: return "an IP address";
-        default: return spec.value_key.empty() ? "a string in base64" : "a string";
+        default: return "a string in base64";
     }
 }
 
-std::optional<std::string> Dataset::value_from_text(std::string_view text) const {
+std::optional<std::string> Dataset::decode(std::string_view text) const {
     using enum DatasetSpec::Type;
     std::optional<std::string> value;
     if (spec.type == string) {
-        value = spec.value_key.empty() ? decode_base64(text) : std::string{text};
+        value = decode_base64(text);
     } else if (spec.type == md5 || spec.type == sha256) {
         value = decode_hex(text);
     } else if (const auto address = parse_address(text)) {
@@ -127,7 +147,7 @@ std::optional<std::string> Dataset::value_from_text(std::string_view text) const
 }
 
 bool Dataset::load_value(std::string_view text, Entry entry) {
-    const std::optional<std::string> value = value_from_text(text);
+    const std::optional<std::string> value = has_plain_strings() ? std::string{text} : decode(text);
     if (value && insert(*value, std::move(entry)) == Insertion::full)
         throw Error{"{} is over the set's memcap of {} bytes", spec.load, spec.memcap};
     return value.has_value();
@@ -172,9 +192,7 @@ void Dataset::load_json(Warnings& warnings) {
                 dot == std::string::npos ? item : json_at(item, spec.value_key.substr(0, dot));
             json_object_del(parent, spec.value_key.substr(dot + 1).c_str());
         }
-        std::string json(json_dumpb(item, nullptr, 0, JSON_COMPACT | JSON_ENSURE_ASCII), '\0');
-        json_dumpb(item, json.data(), json.size(), JSON_COMPACT | JSON_ENSURE_ASCII);
-        return load_value(value, {0, std::move(json)});
+        return load_value(value, {0, compact_json(item)});
     };
     ListReview review{
         spec.load, fmt::format("JSON with {} as '{}'", expected_value(), spec.value_key), warnings};
@@ -194,30 +212,35 @@ void Dataset::load_json(Warnings& warnings) {
     review.require_entries();
 }
 
-void Dataset::save() const {
-    if (spec.save.empty() || !spec.type) return;
+std::string Dataset::text() const {
     std::vector<Bytes> values;
     for (const auto& [value, entry] : entries_) values.emplace_back(value);
     std::ranges::sort(values);
     ByteBuffer text;
     for (const Bytes value : values) {
-        append_value_as_text(text, *spec.type, value);
+        append_value_as_text(text, spec.type.value_or(DatasetSpec::Type::string), value);
         if (has_reputations_.value_or(false))
             text.append(fmt::format(",{}", find(value)->reputation));
         text.append('\n');
     }
     text.append(unread_lines_);
+    return std::string{text.view()};
+}
+
+void Dataset::write(Bytes text) const {
     std::error_code ignored;  // writing the file reports it
     std::filesystem::create_directories(std::filesystem::path{spec.save}.parent_path(), ignored);
-    replace_file(spec.save, text.view());
+    replace_file(spec.save, text);
 }
 
 Datasets::Datasets(const RuleSettings& settings, Warnings& warnings, const Datasets* predecessor)
     : settings_{settings}, warnings_{warnings} {
     if (predecessor != nullptr) {
         inherited_ = predecessor->inherited_;
-        for (const auto& [name, set] : predecessor->sets_)
-            if (set->written_by_rules) inherited_[name] = set;
+        for (const auto& [name, set] : predecessor->sets_) {
+            const bool mirrors_file = !set->spec.load.empty() && set->spec.save.empty();
+            if (set->written_by_rules || (set->was_edited && !mirrors_file)) inherited_[name] = set;
+        }
     }
     const auto path = [&](const std::string& file) {
         return file.empty() ? "" : (std::filesystem::path{settings.data_directory} / file).string();
@@ -241,8 +264,10 @@ Dataset& Datasets::declare(std::string_view name, DatasetSpec spec) {
         if (!spec.type) throw Error{"the set '{}' is not declared; give its type", name};
         if (spec.memcap == 0) spec.memcap = settings_.set_memcap;
         const auto earlier = inherited_.extract(std::string{name});
-        const bool lasts = earlier && earlier.mapped()->spec.type == spec.type &&
-                           earlier.mapped()->spec.save == spec.save;
+        const bool lasts =
+            earlier && earlier.mapped()->spec.type == spec.type &&
+            earlier.mapped()->spec.save == spec.save &&
+            (earlier.mapped()->written_by_rules || earlier.mapped()->spec.load == spec.load);
         return *sets_
                     .emplace(name, lasts ? earlier.mapped()
                                          : std::make_shared<Dataset>(std::move(spec), warnings_))
@@ -285,18 +310,27 @@ bool Datasets::have_bad_lines() const {
                                [](const auto& named) { return named.second->has_bad_lines; });
 }
 
+Dataset* Datasets::find(std::string_view name) const {
+    const auto found = sets_.find(name);
+    return found == sets_.end() ? nullptr : found->second.get();
+}
+
+std::vector<const Dataset*> Datasets::all() const {
+    std::vector<const Dataset*> all;
+    for (const Sets* sets : {&inherited_, &sets_})
+        for (const auto& [name, set] : *sets) all.push_back(set.get());
+    return all;
+}
+
 // One that cannot be written does not cost the others.
-void Datasets::save() const {
+void Datasets::save(const std::function<void(const Dataset&)>& save_one) const {
     std::exception_ptr failure;
-    for (const Sets* sets : {&inherited_, &sets_}) {
-        for (const auto& [name, set] : *sets) {
-            try {
-                set->save();
-            } catch (const std::exception&) {
-                if (!failure) failure = std::current_exception();
-            }
+    for (const Dataset* set : all()) try {
+            if (set->spec.save.empty()) continue;
+            save_one ? save_one(*set) : set->write(set->text());
+        } catch (const std::exception&) {
+            if (!failure) failure = std::current_exception();
         }
-    }
     if (failure) std::rethrow_exception(failure);
 }
 

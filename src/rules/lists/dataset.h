@@ -1,16 +1,21 @@
 #pragma once
 
+#include <atomic>
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
 #include <string>
 #include <unordered_map>
+#include <vector>
 
 #include "base/bytes.h"
 #include "base/hash.h"
 #include "config/row.h"
 #include "rules/list_file.h"
+
+struct json_t;  // NOLINT(readability-identifier-naming)
 
 namespace hornbill {
 
@@ -39,7 +44,11 @@ struct DatasetSpec {
     bool remove_key = false;
 };
 
-// A set of strings, digests or addresses. If any rule writes to it, it is used only at the gate.
+// As an entry keeps it.
+std::string compact_json(const json_t* json);
+
+// A set of strings, digests or addresses. If any rule writes to it, and while an operator does, it
+// is used only at the gate.
 class Dataset {
 public:
     struct Entry {
@@ -55,17 +64,24 @@ public:
     bool can_hold(Bytes value) const;
     Insertion insert(Bytes value, Entry entry = {.reputation = 0, .json = {}});
     bool erase(Bytes value);
-    // Sorted, so that equal sets give equal files.
-    void save() const;
+    void clear();
+
+    // A value from its form in a file of lines, and that form in words.
+    std::optional<std::string> decode(std::string_view text) const;
+    std::string_view encoding() const;
+    // Saving takes these two steps. The text is sorted, so that equal sets give equal files.
+    std::string text() const;
+    void write(Bytes text) const;
 
     const DatasetSpec spec;
-    bool written_by_rules = false;
+    std::atomic<bool> written_by_rules = false, is_being_edited = false;
+    bool was_edited = false;
     bool has_bad_lines = false;
 
 private:
     Bytes canonical(Bytes value) const;
+    bool has_plain_strings() const;
     std::string_view expected_value() const;
-    std::optional<std::string> value_from_text(std::string_view text) const;
     // These two return whether the entry was good.
     bool load_value(std::string_view text, Entry entry);
     bool load_line(std::string_view line);
@@ -82,7 +98,8 @@ private:
 class Datasets {
 public:
     // Loads those that the `datasets` section declares. A set that the rules of a `predecessor`
-    // have written to is not loaded again, but shared with it.
+    // have written to is not loaded again, but shared with it. So is one that an operator has
+    // edited, unless it only mirrors a file.
     Datasets(const RuleSettings& settings, Warnings& warnings,
              const Datasets* predecessor = nullptr);
 
@@ -93,7 +110,12 @@ public:
     std::string path_for_writing(std::string_view name) const;
     // A file to load is looked for beside the rule's file, and then in the data directory.
     std::string path_for_reading(std::string_view name, std::string_view rule_directory) const;
-    void save() const;
+    // Null if there is none.
+    Dataset* find(std::string_view name) const;
+    // Also those that only earlier rules have declared.
+    std::vector<const Dataset*> all() const;
+    // Those that have a file, in the usual way or by `save_one`.
+    void save(const std::function<void(const Dataset&)>& save_one = {}) const;
     bool have_bad_lines() const;
 
     using Sets = std::map<std::string, std::shared_ptr<Dataset>, std::less<>>;
