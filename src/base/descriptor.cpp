@@ -26,9 +26,22 @@ Descriptor attach_unix_socket(const std::string& path, int type, decltype(&conne
     return result;
 }
 
+// Anyone else may list the root.
+bool seems_confined() {
+    const Descriptor root{open("/", O_RDONLY | O_DIRECTORY | O_CLOEXEC)};
+    return !root && errno == EACCES;
+}
+
 }  // namespace
 
-std::string last_error() { return std::generic_category().message(errno); }
+std::string last_error() {
+    const int reason = errno;
+    std::string text = std::generic_category().message(reason);
+    if (reason == EACCES && seems_confined())
+        text += " (the process is confined; security.landlock.directories gives it more paths)";
+    errno = reason;
+    return text;
+}
 
 Descriptor::~Descriptor() {
     const int reason = errno;

@@ -167,6 +167,15 @@ void configure_logging(Messages& messages, const Setting& config, const Options&
     messages.replace_listeners(std::move(listeners));
 }
 
+std::vector<std::string> message_file_names(const Setting& config) {
+    std::vector<std::string> names;
+    for (const auto& [name, section] : config["logging.outputs"].named_items())
+        if (const auto output = message_output_table.read(section);
+            name == "file" && output.enabled)
+            names.push_back(output.file_name);
+    return names;
+}
+
 void report_layout(Messages& messages, const Layout& layout, const Threading& threading) {
     for (const std::string& warning : layout.warnings) messages.warning("{}", warning);
     for (const std::string& note : layout.notes) {

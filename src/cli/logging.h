@@ -20,6 +20,9 @@ void log_to_console(Messages& messages, const Options& options);
 void configure_logging(Messages& messages, const Setting& config, const Options& options,
                        const std::string* directory);
 
+// Of the files that `logging.outputs` has messages written to.
+std::vector<std::string> message_file_names(const Setting& config);
+
 void report_layout(Messages& messages, const Layout& layout, const Threading& threading);
 
 }  // namespace hornbill

@@ -9,6 +9,7 @@
 #include "base/failure.h"
 #include "base/heap.h"
 #include "capture/filter.h"
+#include "cli/confine.h"
 #include "cli/launch.h"
 #include "cli/profile_view.h"
 #include "cli/progress.h"
@@ -17,6 +18,7 @@
 #include "engine/analysis/reports.h"
 #include "rules/requirements.h"
 #include "service/capture_queue.h"
+#include "service/confinement.h"
 #include "service/control_commands.h"
 
 namespace hornbill {
@@ -67,6 +69,12 @@ bool is_endless(const FileSourceOptions& capture) {
     return capture.continuous && std::filesystem::is_directory(capture.path, left_to_open);
 }
 
+// Once every thread is there. A projection starts one more.
+void finish_starting(const Launch& launch, Process& process) {
+    if (launch.service.forbids_processes && !launch.options.projects) forbid_new_processes();
+    process.announce_readiness();
+}
+
 void run_on_files(const Launch& launch, Process& process) {
     Messages& messages = launch.messages;
     FileSourceOptions capture = launch.capture;
@@ -82,6 +90,7 @@ void run_on_files(const Launch& launch, Process& process) {
 
     ThreadGroup threads{launch.machine, launch.layout, messages};
     const auto serve = [&](std::shared_ptr<const Ruleset> rules, Service::Parts parts) {
+        confine(launch, {process, socket.get(), rules.get(), watches});
         const auto start = std::chrono::steady_clock::now();
         const auto sum_up = [&](const Engine& ended, const Stats& stats) {
             progress.erase();
@@ -92,7 +101,7 @@ void run_on_files(const Launch& launch, Process& process) {
                        .sources = {source.get()},
                        .threads = &threads,
                        .is_traced = launch.options.projects,
-                       .on_start = [&] { process.announce_readiness(); },
+                       .on_start = [&] { finish_starting(launch, process); },
                        .on_end = sum_up},
                       messages};
         Service{std::move(parts), messages}.run(engine, watches);
@@ -129,6 +138,7 @@ void run_sensor(const Launch& launch, const LiveSettings& live, Process& process
     launch.drop_privileges();
     launch.announce();
     RuleKeeper rules = launch.keep_rules();
+    confine(launch, {process, socket.get(), rules.current().ruleset.get(), true});
 
     ThreadGroup threads{launch.machine, layout, messages};
     const auto sum_up = [&](const Engine&, const Stats& stats) {
@@ -142,7 +152,7 @@ void run_sensor(const Launch& launch, const LiveSettings& live, Process& process
                    .threads = &threads,
                    .rejecter = &rejecter,
                    .cure_for_drops = live.method->cure_for_drops,
-                   .on_start = [&] { process.announce_readiness(); },
+                   .on_start = [&] { finish_starting(launch, process); },
                    .on_end = sum_up},
                   messages};
     Service::Parts parts = launch.service_parts();
@@ -185,6 +195,7 @@ void run_queue(const Launch& launch, Process& process) {
     launch.announce();
     RuleKeeper rules = launch.keep_rules();
     launch.rehearse(rules.current().ruleset);
+    confine(launch, {process, &socket, rules.current().ruleset.get(), true});
 
     CaptureQueue queue;
     Service::Parts parts = launch.service_parts();

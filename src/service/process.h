@@ -21,6 +21,8 @@ public:
     ~Process();
 
     void announce_readiness();
+    // Empty if there is no PID file.
+    const std::string& pid_path() const { return pid_path_; }
 
 private:
     void detach();

@@ -31,9 +31,14 @@ constexpr auto service_table = table_of<ServiceSettings>({
      as::parsed<&ServiceSettings::metrics_address, read_listening_address>("PORT or ADDRESS:PORT"),
      "", "Where a sensor serves /metrics and /healthz; a bare port is on loopback"},
     {"coredump.max-dump", as::no_effect, "", "ulimit -c decides"},
-    {"security.limit-noproc", as::no_effect, "", "The engine starts no other program"},
-    {"security.landlock.enabled", as::unsafe("no"), "", "Confine it with systemd's unit instead"},
-    {"security.landlock.directories", as::no_effect, "", "Landlock is not used"},
+    {"security.limit-noproc", as::flag<&ServiceSettings::forbids_processes>, "no",
+     "Start no process or thread once the engine runs; it does not bind root"},
+    {"security.landlock.enabled", as::flag_or_auto<&ServiceSettings::is_confined>, "",
+     "Keep to the paths that are named; auto is all but batch mode, and unset is runs with -r"},
+    {"security.landlock.directories.read", as::texts<&ServiceSettings::readable>, "",
+     "What a confined process may also read"},
+    {"security.landlock.directories.write", as::texts<&ServiceSettings::writable>, "",
+     "Where it may also write"},
 });
 
 }  // namespace

@@ -4,6 +4,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "config/row.h"
 
@@ -22,6 +23,9 @@ struct ServiceSettings {
     Toggle has_socket = Toggle::automatic;
     std::string socket_name;
     std::string metrics_address;  // empty for none
+    bool forbids_processes = false;
+    std::optional<Toggle> is_confined;
+    std::vector<std::string> readable, writable;  // besides what the run names
 };
 
 extern const SettingRows service_rows;

@@ -144,8 +144,11 @@ std::unique_ptr<LogSink> open_file_or_pipe(const LogFile& log, bool is_for_captu
 LogDestination to_file(const Setting& entry, const std::string& directory,
                        const std::string& name) {
     const LogFile log = LogFile::read(entry, directory, name);
-    return {log.path, std::bind_front(open_file_or_pipe, log), [log](bool) { check_file(log); },
-            !log.append};
+    return {.path = log.path,
+            .open = std::bind_front(open_file_or_pipe, log),
+            .check = [log](bool) { check_file(log); },
+            .is_emptied = !log.append,
+            .file = std::filesystem::path{directory} / cut(name, '%').before};
 }
 
 }  // namespace

@@ -23,6 +23,9 @@ struct LogDestination {
     std::string prefix{};     // for each line
     std::string label{};      // for counters, if not the last part of the path
     std::string host{};       // for its records, unless `sensor-name` is given
+    // For confinement: the file that is written, up to any part that the time decides.
+    std::string file{};
+    bool looks_up_name = false;  // of a host
 };
 
 struct SinkType {

@@ -7,6 +7,7 @@
 #include <numeric>
 #include <optional>
 
+#include "base/address.h"
 #include "base/text.h"
 #include "output/sinks/log_destination.h"
 #include "output/sinks/redis_connection.h"
@@ -138,7 +139,8 @@ LogDestination to_redis(const Setting& entry, const std::string& /*directory*/,
                 },
             .channel = fmt::format("{} {}", options.command, options.key),
             .label = "redis",
-            .host = name_of_this_machine()};
+            .host = name_of_this_machine(),
+            .looks_up_name = !options.server.starts_with('/') && !parse_address(options.server)};
 }
 #else
 LogDestination to_redis(const Setting& entry, const std::string& /*directory*/,
