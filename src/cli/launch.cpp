@@ -16,13 +16,6 @@ namespace {
 
 bool reads_files(const Options& options) { return !options.capture.path.empty(); }
 
-std::optional<LiveSettings> live_settings_of(const Options& options, const Setting& config) {
-    if (!options.live) return std::nullopt;
-    LiveRequest request = *options.live;
-    request.filter = read_filter(options);
-    return LiveSettings{config, request};
-}
-
 RunFacts facts_of(const Options& options, const Setting& config,
                   const std::optional<LiveSettings>& live) {
     const EngineSettings engine{config};
@@ -45,13 +38,6 @@ Account account_of(const Options& options, const ServiceSettings& service) {
     return {service.user, service.group};
 }
 
-Threading threading_of(const Options& options, const Setting& config,
-                       const std::optional<LiveSettings>& live) {
-    Threading threading{config, options.threads, live ? live->interfaces.front().name : ""};
-    if (live) threading.go_live(*live);
-    return threading;
-}
-
 }  // namespace
 
 Launch::Launch(const Invocation& invocation)
@@ -67,8 +53,8 @@ Launch::Launch(const Invocation& invocation)
       settings{config, all_protocols(), facts},
       service{config},
       account{account_of(options, service)},
-      threading{threading_of(options, config, live)},
-      machine{live && threading.autopin ? live->interfaces.front().name : ""},
+      threading{threading_of(config, options.threads, live)},
+      machine{threading.autopin ? threading.interface_names() : std::vector<std::string>{}},
       layout{plan_layout(machine.topology(), threading)} {}
 
 std::unique_ptr<ControlSocket> Launch::open_socket() const {

@@ -132,7 +132,8 @@ void run_sensor(const Launch& launch, const LiveSettings& live, Process& process
     const Layout& layout = launch.layout;
     Signals::hold();
     LiveCapture capture{live, layout.workers_read() ? layout.count(Role::worker) : 1,
-                        layout.workers_read(), messages};
+                        std::bind_front(&Layout::readers_of, &layout), layout.workers_read(),
+                        messages};
     Rejecter rejecter{live, launch.options.reject_device};
     const std::unique_ptr<ControlSocket> socket = launch.open_socket();
     launch.drop_privileges();

@@ -44,6 +44,20 @@ void require_capture(const Options& options) {
         throw Error{"name a capture with -r, or an interface with -i; see hornbill --help"};
 }
 
+std::optional<LiveSettings> live_settings_of(const Options& options, const Setting& config) {
+    if (!options.live) return std::nullopt;
+    LiveRequest request = *options.live;
+    request.filter = read_filter(options);
+    return LiveSettings{config, request};
+}
+
+Threading threading_of(const Setting& config, std::optional<std::size_t> workers,
+                       const std::optional<LiveSettings>& live) {
+    Threading threading{config, workers};
+    if (live) threading.go_live(*live);
+    return threading;
+}
+
 RuleRequest rule_request(const Options& options, const Topology& topology) {
     return {options.rules, options.errors_are_fatal, topology.capacity()};
 }

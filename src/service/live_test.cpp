@@ -31,7 +31,7 @@ af-packet:
     const InterfaceSettings usual = live_settings("", {&af_packet_capture, {"a"}}).interfaces[0];
     EXPECT_EQ(usual.buffer_size_among(2), 32U << 20U);
     EXPECT_EQ(usual.buffer_size_among(64), 4U << 20U);
-    EXPECT_EQ(settings.threads, 3U);
+    EXPECT_EQ(settings.interfaces[1].threads, 3U);
     EXPECT_EQ(settings.checksums, Toggle::off);
     EXPECT_FALSE(settings.is_inline());
 }

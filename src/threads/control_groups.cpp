@@ -5,19 +5,12 @@
 #include <algorithm>
 #include <vector>
 
-#include "base/error.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "threads/kernel_file.h"
 
 namespace hornbill {
 namespace {
-
-// Most of these files exist only in some groups, and none on other systems.
-std::string kernel_file(const std::string& path) try {
-    return read_text_file(path, std::size_t{16} << 20U);
-} catch (const Error&) {
-    return "";
-}
 
 bool names_controller(std::string_view list, std::string_view controller) {
     return std::ranges::count(split(list, ','), controller) > 0;

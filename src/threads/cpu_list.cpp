@@ -44,7 +44,7 @@ void put_whole_cores_first(CpuNumbers& numbers, const Topology& topology) {
     std::map<unsigned, unsigned> seen_on_core;
     std::map<unsigned, unsigned> turn;
     for (const unsigned number : numbers)
-        if (const Cpu* cpu = topology.find_usable(number)) turn[number] = seen_on_core[cpu->core]++;
+        if (const Cpu* cpu = topology.find(number)) turn[number] = seen_on_core[cpu->core]++;
     std::ranges::stable_sort(numbers, {}, [&](unsigned number) { return turn[number]; });
 }
 
@@ -99,14 +99,14 @@ std::vector<Cpu> CpuList::cpus_of(const Place& place, const Topology& topology) 
         chosen = std::move(inner);
         outer = &step;
     }
-    std::erase_if(chosen, [](const Cpu& cpu) { return !cpu.usable; });
+    std::erase_if(chosen, [](const Cpu& cpu) { return !cpu.allowed; });
     return chosen;
 }
 
 CpuList::Resolved CpuList::resolve(const Topology& topology) const {
     Resolved resolved;
     CpuNumbers lacking;
-    std::ranges::set_difference(numbers_, topology.usable(), std::back_inserter(lacking));
+    std::ranges::set_difference(numbers_, topology.allowed(), std::back_inserter(lacking));
     if (!lacking.empty())
         resolved.missing.push_back((lacking.size() == 1 ? "CPU " : "CPUs ") + spell_cpus(lacking));
 

@@ -4,78 +4,52 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <span>
 
 #include "base/words.h"
 #include "threads/placement.h"
+#include "threads/teams.h"
 
 namespace hornbill {
 namespace {
 
-std::string spell_capacity(const Topology& topology) {
-    const std::size_t allowed = topology.usable().size();
-    std::string text = counted(topology.capacity(), "usable CPU");
-    if (topology.quota && topology.capacity() < allowed)
-        return fmt::format("{} (the cgroup's quota is {:g})", text, *topology.quota);
-    if (allowed < topology.cpus.size())
-        return fmt::format("{} (of {}, by the affinity mask and cpuset)", text,
-                           topology.cpus.size());
-    return text;
-}
-
-// The number, and the reason for it.
-std::pair<std::size_t, std::string> count_workers(const Topology& topology,
-                                                  const Threading& threading) {
-    if (threading.mode == RunMode::single) return {1, "the run mode is single"};
-    if (threading.forced_workers)
-        return {*threading.forced_workers, std::string{threading.forced_because}};
-    if (const auto set = threading.sets.find(Role::worker);
-        threading.pin && set != threading.sets.end() && set->second.threads)
-        return {*set->second.threads, fmt::format("`threads` in {} says so", set->second.key)};
-
-    constexpr double rounding_error = 1e-9;  // 0.29 * 100 is a little under 29
-    const double product = threading.ratio * static_cast<double>(topology.capacity());
-    const auto count = static_cast<std::size_t>(
-        std::clamp(product + rounding_error, 1.0, static_cast<double>(most_workers)));
-    std::string reason =
-        fmt::format("detect-thread-ratio {:g} x {}", threading.ratio, spell_capacity(topology));
-    if (product + rounding_error < 1) reason += ", and at least 1";
-    if (product > most_workers) reason += fmt::format(", and at most {}", most_workers);
-    return {count, reason};
-}
-
-// A file gets readers and writers enough to keep its workers busy, but not more than their set has
-// CPUs. The kernel takes one write to a file at a time, so many writers would only wait.
+// A file gets no more readers or writers than their set has CPUs.
 std::size_t count_for_files(Role role, std::size_t workers, const Topology& topology,
                             const Threading& threading) {
     if (threading.is_live) return 1;
-    const std::size_t usual = role == Role::receive ? std::min<std::size_t>(1 + (workers / 4), 32)
-                                                    : std::min<std::size_t>(1 + (workers / 8), 8);
-    const auto set = threading.sets.find(role);
-    if (!threading.pin || set == threading.sets.end()) return usual;
-    if (set->second.threads) return *set->second.threads;
-    if (set->second.cpus.empty()) return usual;
-    return std::clamp<std::size_t>(set->second.cpus.resolve(topology).numbers.size(), 1, usual);
+    const std::size_t usual = usual_for_files(role, workers);
+    const CpuSet* set = threading.set_for(role, threading.first_interface());
+    if (set == nullptr) return usual;
+    if (set->threads) return *set->threads;
+    if (set->cpus.empty()) return usual;
+    return std::clamp<std::size_t>(set->cpus.resolve(topology).numbers.size(), 1, usual);
 }
 
 // The readers and the workers have the names that Suricata gives them.
-std::vector<ThreadPlan> list_threads(const Layout& layout, std::size_t workers,
-                                     const Topology& topology, const Threading& threading) {
-    std::vector<ThreadPlan> threads{{"hornbill", Role::management},
-                                    {"signals", Role::management, 1}};
-    const auto add = [&](std::string_view name, Role role, std::size_t count) {
-        for (std::size_t index = 0; index < count; ++index)
-            threads.push_back({fmt::format("{}#{:02}", name, index + 1), role, index});
+void list_threads(Layout& layout, const std::vector<Team>& teams, const Topology& topology,
+                  const Threading& threading) {
+    const std::vector<std::string> all = threading.interface_names();
+    layout.threads = {{.name = "hornbill", .role = Role::management, .interfaces = all},
+                      {.name = "signals", .role = Role::management, .index = 1, .interfaces = all}};
+    const auto add = [&](std::string_view name, Role role, std::size_t count,
+                         const std::vector<std::string>& interfaces) {
+        for (std::size_t index = layout.count(role); count > 0; --count, ++index)
+            layout.threads.push_back({.name = fmt::format("{}#{:02}", name, index + 1),
+                                      .role = role,
+                                      .index = index,
+                                      .interfaces = interfaces});
     };
-    if (!layout.workers_read())
-        add("RX", Role::receive, count_for_files(Role::receive, workers, topology, threading));
-    if (layout.mode == RunMode::auto_decode) add("DC", Role::decode, 1);
-    add("W", Role::worker, workers);
+    const auto helpers = [&](Role role) {
+        return count_for_files(role, teams.front().workers, topology, threading);
+    };
+    if (!layout.workers_read()) add("RX", Role::receive, helpers(Role::receive), all);
+    if (layout.mode == RunMode::auto_decode) add("DC", Role::decode, 1, all);
+    for (const Team& team : teams) add("W", Role::worker, team.workers, team.interfaces);
     // Live, nothing that a packet waits for may wait for a disk.
-    if (layout.is_live && !layout.workers_read()) add("TX", Role::verdict, 1);
+    if (layout.is_live && !layout.workers_read()) add("TX", Role::verdict, 1, all);
     if (layout.is_live || !layout.workers_read())
-        add("OUT", Role::output, count_for_files(Role::output, workers, topology, threading));
-    return threads;
+        add("OUT", Role::output, helpers(Role::output), all);
 }
 
 std::string_view why_no_thread(Role role, const Layout& layout) {
@@ -99,10 +73,25 @@ void note_idle_settings(Layout& layout, const Topology& topology, const Threadin
                                                set.key, counted(count, "such thread")));
         }
     }
-    for (const std::string& key : threading.other_interfaces)
-        layout.notes.push_back(key + " does not apply: that interface is not being read");
-    if (threading.autopin && std::ranges::none_of(topology.cpus, &Cpu::near_interface))
+    const std::vector<std::string> read = threading.interface_names();
+    for (const auto& entry : threading.own_sets) {
+        const std::string& interface = entry.first.first;
+        const auto takes_it = [&](const ThreadPlan& thread) {
+            return thread.role == entry.first.second && thread.interfaces.front() == interface;
+        };
+        if (std::ranges::count(read, interface) == 0) {
+            layout.notes.push_back(entry.second.key +
+                                   " does not apply: that interface is not being read");
+        } else if (std::ranges::none_of(layout.threads, takes_it)) {
+            layout.notes.push_back(entry.second.key +
+                                   " does not apply: that interface has no such thread of its own");
+        }
+    }
+    if (threading.autopin && read.empty())
         layout.notes.emplace_back("autopin has no interface to pin threads near");
+    for (const std::string& interface : read)
+        if (threading.autopin && topology.near(interface).empty())
+            layout.notes.push_back(fmt::format("autopin cannot tell where {} is", interface));
     for (const std::string& name : threading.unknown_sets)
         layout.warnings.push_back(fmt::format("threading.cpu-affinity: {} is not a CPU set", name));
 }
@@ -113,7 +102,7 @@ void advise_on_sharing(Layout& layout, const Topology& topology) {
     for (const ThreadPlan& thread : layout.threads) {
         if (!thread.is_busy() || thread.cpus.empty()) continue;
         if (topology.count(&Cpu::core, thread.cpus) == 1) {
-            on_core[topology.find_usable(thread.cpus.front())->core].push_back(thread.name);
+            on_core[topology.find(thread.cpus.front())->core].push_back(thread.name);
         } else {
             on_several_cores[thread.cpus].push_back(thread.name);
         }
@@ -132,9 +121,14 @@ void advise_on_sharing(Layout& layout, const Topology& topology) {
         if (const std::size_t cores = topology.count(&Cpu::core, cpus); names.size() > cores)
             layout.advice.push_back(
                 fmt::format("{} are busy threads that share {} cores", spell_names(names), cores));
-    if (layout.count(Role::worker) > topology.capacity())
+    const CpuNumbers usable = topology.usable();
+    std::set<unsigned> open{usable.begin(), usable.end()};
+    for (const ThreadPlan& thread : layout.threads)
+        if (thread.role == Role::worker) open.insert(thread.cpus.begin(), thread.cpus.end());
+    if (const std::size_t cpus = topology.within_quota(open.size());
+        layout.count(Role::worker) > cpus)
         layout.advice.push_back(fmt::format("{} workers take turns on {}",
-                                            layout.count(Role::worker), spell_capacity(topology)));
+                                            layout.count(Role::worker), counted(cpus, "CPU")));
 }
 
 void advise_on_distance(Layout& layout, const Topology& topology) {
@@ -167,11 +161,25 @@ std::size_t Layout::count(Role role) const {
 
 const ThreadPlan& Layout::reader() const { return threads[count(Role::management)]; }
 
+std::vector<std::size_t> Layout::readers_of(const std::string& interface) const {
+    std::vector<std::size_t> readers;
+    for (const ThreadPlan& thread : threads)
+        if (thread.role == reader().role && std::ranges::count(thread.interfaces, interface) > 0)
+            readers.push_back(thread.index);
+    return readers;
+}
+
+// The kernel takes one write to a file at a time, so many writers would only wait.
+std::size_t usual_for_files(Role role, std::size_t workers) {
+    return role == Role::receive ? std::min<std::size_t>(1 + (workers / 4), 32)
+                                 : std::min<std::size_t>(1 + (workers / 8), 8);
+}
+
 Layout plan_layout(const Topology& topology, const Threading& threading) {
-    auto [workers, reason] = count_workers(topology, threading);
+    const std::vector<Team> teams = form_teams(topology, threading);
     Layout layout{threading.mode, threading.steer_by_pair, threading.is_live};
-    layout.threads = list_threads(layout, workers, topology, threading);
-    layout.reason = std::move(reason);
+    list_threads(layout, teams, topology, threading);
+    layout.reason = spell_reasons(teams);
     if (threading.configured_mode.value_or(layout.mode) != layout.mode)
         layout.notes.emplace_back(
             "the run mode workers is for live capture; files are read in autofp");

@@ -18,6 +18,8 @@ struct ThreadPlan {
     std::size_t index = 0;  // among those of its role
     CpuNumbers cpus{};      // ascending; none if it is not pinned
     Priority priority = Priority::medium;
+    // Those that it serves. The first one's CPU sets and place apply to it.
+    std::vector<std::string> interfaces{};
 };
 
 struct Layout {
@@ -26,6 +28,8 @@ struct Layout {
     bool workers_read() const { return mode == RunMode::single || mode == RunMode::workers; }
     // The thread that reads the packets, or the first worker if they do.
     const ThreadPlan& reader() const;
+    // Which of the threads that read, by their index, have a socket on this interface.
+    std::vector<std::size_t> readers_of(const std::string& interface) const;
     // The two of management, which the process has before any engine starts.
     const ThreadPlan& main_thread() const { return threads[0]; }
     const ThreadPlan& signal_thread() const { return threads[1]; }
@@ -43,6 +47,9 @@ struct Layout {
 };
 
 Layout plan_layout(const Topology& topology, const Threading& threading);
+
+// How many readers or writers keep so many workers busy with a file.
+std::size_t usual_for_files(Role role, std::size_t workers);
 
 // "W#01, W#02", or for many "W#01, W#02, W#03 and 9 more".
 std::string spell_names(const std::vector<std::string>& names);

@@ -53,6 +53,13 @@ std::string places_of(const Layout& layout, Role role) {
     return fmt::format("{}", fmt::join(places, " "));
 }
 
+CpuNumbers node_of(const Topology& topology, unsigned node) {
+    CpuNumbers numbers;
+    for (const Cpu& cpu : topology.cpus)
+        if (cpu.node == node) numbers.push_back(cpu.number);
+    return numbers;
+}
+
 TEST(WorkerCount, FollowsTheRatio) {
     for (const auto& [machine, ratio, workers] :
          std::to_array<std::tuple<const char*, const char*, std::size_t>>({
@@ -190,10 +197,93 @@ TEST(CpuSets, AnInterfaceHasItsOwnSetsAndAttractsThreads) {
 
     const std::string autopin = "threading.autopin: yes";
     EXPECT_THAT(plan_from(topology, yaml + autopin, 2).notes, Contains(HasSubstr("autopin")));
-    for (Cpu& cpu : topology.cpus) cpu.near_interface = cpu.node == 1;
+    topology.interfaces["eth1"] = node_of(topology, 1);
     EXPECT_EQ(places_of(plan_from(topology, yaml + autopin, 2, "eth1"), Role::worker), "12 13");
     EXPECT_EQ(places_of(plan_from(topology, with_sets("") + autopin, 2, "eth1"), Role::worker),
               "14 16");
+}
+
+TEST(CpuSets, MayLeaveTheAffinityMaskButNotTheCpuset) {
+    Topology topology = synthetic_topology(two_sockets);
+    for (Cpu& cpu : topology.cpus) {
+        cpu.usable = cpu.number < 2;
+        cpu.allowed = cpu.number < 8;
+    }
+    const auto plan = [&](std::string_view cpus) {
+        return plan_from(topology, with_sets(fmt::format(
+                                       "worker-cpu-set: {{cpu: [{}], mode: exclusive}}", cpus)));
+    };
+    EXPECT_EQ(places_of(plan("4-7"), Role::worker), "4 5 6 7");
+    EXPECT_THAT(plan("4-7").warnings, IsEmpty());
+    EXPECT_EQ(places_of(plan("'core:2'"), Role::worker), "4 5");
+    EXPECT_EQ(places_of(plan("all"), Role::worker), "0 1 2 3 4 5 6 7");
+    EXPECT_THAT(plan("6-8").warnings, ElementsAre(HasSubstr("names CPU 8,")));
+    EXPECT_EQ(places_of(plan_from(topology, with_sets("")), Role::worker), "0 1");
+}
+
+// The card `a` is on the second of two nodes, and `b` on the first.
+Layout plan_sensor(const std::string& yaml, std::optional<std::size_t> workers = {}) {
+    Topology topology = synthetic_topology("package:2 [numa] core:16 pu:2");
+    topology.interfaces = {{"a", node_of(topology, 1)}, {"b", node_of(topology, 0)}};
+    const Config config{yaml};
+    Threading threading{config.root(), workers};
+    threading.go_live({config.root(), {&af_packet_capture, {"a", "b"}}});
+    return plan_layout(topology, threading);
+}
+
+TEST(Interfaces, EachHasItsOwnWorkers) {
+    struct Row {
+        std::string yaml;
+        std::optional<std::size_t> forced;
+        std::size_t of_a, of_b, in_all;
+    };
+    const std::string uneven =
+        "af-packet: [{interface: a, threads: 1}, {interface: b, threads: 16}]\n";
+    const std::string joined = "livedev: {use-for-tracking: no}\n";
+    for (const Row& row : std::to_array<Row>({
+             {uneven, {}, 1, 16, 17},
+             {uneven, 5, 3, 2, 5},
+             {uneven, 1, 1, 1, 1},
+             {uneven + "runmode: autofp", {}, 1, 1, 64},
+             {"", {}, 32, 32, 64},
+             {"af-packet: [{interface: b, threads: 4}]", {}, 60, 4, 64},
+             {"af-packet: [{interface: b, threads: 70}]", {}, 1, 70, 71},
+             {with_sets("worker-cpu-set: {interface-specific-cpu-set: [{interface: a, cpu: [2-4]}, "
+                        "{interface: b, threads: 5}]}"),
+              {},
+              3,
+              5,
+              8},
+             {joined, {}, 64, 64, 64},
+             {joined + uneven, {}, 1, 16, 17},
+         })) {
+        SCOPED_TRACE(row.yaml);
+        const Layout layout = plan_sensor(row.yaml, row.forced);
+        EXPECT_EQ(layout.readers_of("a").size(), row.of_a);
+        EXPECT_EQ(layout.readers_of("b").size(), row.of_b);
+        EXPECT_EQ(layout.count(Role::worker), row.in_all);
+    }
+    EXPECT_THAT([] { plan_sensor("af-packet: [{interface: default, threads: 600}]"); },
+                ThrowsMessage<Error>(HasSubstr("1200 workers")));
+}
+
+TEST(Interfaces, TheirWorkersRunOnTheirCardsNodes) {
+    const auto places = [](std::string_view sets, std::size_t threads) {
+        return places_of(plan_sensor(with_sets(sets) +
+                                     fmt::format("threading.autopin: yes\n"
+                                                 "af-packet: [{{interface: default, threads: {}}}]",
+                                                 threads)),
+                         Role::worker);
+    };
+    EXPECT_EQ(places("", 16),
+              "32 34 36 38 40 42 44 46 48 50 52 54 56 58 60 62 "
+              "0 2 4 6 8 10 12 14 16 18 20 22 24 26 28 30");
+    EXPECT_EQ(places("worker-cpu-set: {cpu: [all], mode: exclusive}", 2), "32 33 0 1");
+    EXPECT_EQ(places("worker-cpu-set: {cpu: [all]}", 1), "32-63 0-31");
+    EXPECT_EQ(places("worker-cpu-set: {cpu: [32-36], mode: exclusive, interface-specific-cpu-set: "
+                     "[{interface: b, cpu: [32, 34], mode: exclusive, prio: {default: low}}]}",
+                     2),
+              "33 35 32:low 34:low");
 }
 
 TEST(Threading, FaultsNameTheKey) {

@@ -64,9 +64,9 @@ unsigned holder_of(hwloc_topology_t handle, const hwloc_obj& cpu, hwloc_obj_type
     return fallback;
 }
 
-std::vector<Cpu> list_cpus(hwloc_topology_t handle, const std::string& interface) {
+std::vector<Cpu> list_cpus(hwloc_topology_t handle) {
     const Bitmap usable = usable_set(handle);
-    const hwloc_const_cpuset_t near = cpus_near(handle, interface);
+    const hwloc_const_cpuset_t allowed = hwloc_topology_get_allowed_cpuset(handle);
     std::vector<Cpu> cpus;
     for (hwloc_obj_t cpu = nullptr;
          (cpu = hwloc_get_next_obj_by_type(handle, HWLOC_OBJ_PU, cpu)) != nullptr;) {
@@ -79,7 +79,7 @@ std::vector<Cpu> list_cpus(hwloc_topology_t handle, const std::string& interface
             .node = holder_of(handle, *cpu, HWLOC_OBJ_NUMANODE, 0),
             .package = package,
             .usable = hwloc_bitmap_isset(usable.get(), cpu->os_index) != 0,
-            .near_interface = near != nullptr && hwloc_bitmap_isset(near, cpu->os_index) != 0,
+            .allowed = hwloc_bitmap_isset(allowed, cpu->os_index) != 0,
         });
     }
     return cpus;
@@ -87,16 +87,22 @@ std::vector<Cpu> list_cpus(hwloc_topology_t handle, const std::string& interface
 
 }  // namespace
 
-Machine::Machine(const std::string& interface) : handle_{new_topology(), hwloc_topology_destroy} {
+Machine::Machine(const std::vector<std::string>& interfaces)
+    : handle_{new_topology(), hwloc_topology_destroy} {
     hwloc_topology_t handle = handle_.get();
     const std::string name = choose_machine(handle);
     // With the forbidden CPUs listed too, `core:4` is the same core in a container and outside it.
     hwloc_topology_set_flags(handle, HWLOC_TOPOLOGY_FLAG_INCLUDE_DISALLOWED);
-    if (!interface.empty())
+    if (!interfaces.empty())
         hwloc_topology_set_io_types_filter(handle, HWLOC_TYPE_FILTER_KEEP_IMPORTANT);
     if (hwloc_topology_load(handle) != 0) throw Error{"cannot read the topology of {}", name};
 
-    topology_.cpus = list_cpus(handle, interface);
+    topology_.cpus = list_cpus(handle);
+    for (const std::string& interface : interfaces)
+        if (const hwloc_const_cpuset_t near = cpus_near(handle, interface))
+            for (const unsigned number : topology_.allowed())
+                if (hwloc_bitmap_isset(near, number) != 0)
+                    topology_.interfaces[interface].push_back(number);
     if (topology_.usable().empty()) throw Error{"{} has no CPU that may be used", name};
     topology_.is_this_machine = hwloc_topology_is_thissystem(handle) != 0;
     if (topology_.is_this_machine) topology_.quota = read_cpu_quota();

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "threads/topology.h"
 
@@ -12,9 +13,9 @@ namespace hornbill {
 // This machine as hwloc finds it, or the one that HWLOC_SYNTHETIC or HWLOC_XMLFILE describes.
 class Machine {
 public:
-    // Also finds the CPUs that are near `interface`, if one is named. Throws an Error for a faulty
-    // description.
-    explicit Machine(const std::string& interface = "");
+    // Also finds the CPUs that are near these interfaces, which takes a look at every device.
+    // Throws an Error for a faulty description.
+    explicit Machine(const std::vector<std::string>& interfaces = {});
 
     const Topology& topology() const { return topology_; }
 

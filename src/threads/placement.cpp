@@ -17,33 +17,40 @@ bool names_its_cpus(const CpuSet& set) {
     return !set.cpus.empty() || set.mode == CpuSet::Mode::balanced;
 }
 
-// Returns the names of the threads that got no CPU.
-std::vector<std::string> hand_out(const CpuNumbers& numbers, bool exclusive,
-                                  const ThreadPlans& threads, const Topology& topology) {
-    std::vector<std::string> unpinned;
-    for (ThreadPlan* thread : threads) {
-        thread->cpus = exclusive && !numbers.empty()
-                           ? CpuNumbers{numbers[thread->index % numbers.size()]}
-                           : numbers;
-        std::erase_if(thread->cpus,
-                      [&](unsigned number) { return topology.find_usable(number) == nullptr; });
-        std::ranges::sort(thread->cpus);
-        if (thread->cpus.empty()) unpinned.push_back(thread->name);
-    }
-    return unpinned;
+std::string home_of(const ThreadPlan& thread) {
+    return thread.interfaces.empty() ? "" : thread.interfaces.front();
 }
+
+// The CPUs that a thread is to prefer, in ascending order.
+CpuNumbers attraction(const ThreadPlan& thread, const Topology& topology, bool autopin) {
+    return autopin && thread.role != Role::management ? topology.near(home_of(thread))
+                                                      : CpuNumbers{};
+}
+
+using Occupancy = std::map<unsigned, std::size_t>;  // how many threads each CPU has
 
 // Returns a warning, if the set names what cannot be used.
 std::optional<std::string> place_by_set(const CpuSet& set, const ThreadPlans& threads,
-                                        const Topology& topology, bool autopin) {
-    auto [numbers, missing] =
+                                        const Topology& topology, bool autopin, Occupancy& taken) {
+    const auto [numbers, missing] =
         set.cpus.empty() ? CpuList::Resolved{topology.usable(), {}} : set.cpus.resolve(topology);
-    if (autopin)
-        std::ranges::stable_partition(numbers, [&](unsigned number) {
-            const Cpu* cpu = topology.find_usable(number);
-            return cpu != nullptr && cpu->near_interface;
-        });
-    const auto unpinned = hand_out(numbers, set.mode == CpuSet::Mode::exclusive, threads, topology);
+    std::vector<std::string> unpinned;
+    for (ThreadPlan* thread : threads) {
+        const CpuNumbers near = attraction(*thread, topology, autopin);
+        const auto is_far = [&](unsigned cpu) { return !std::ranges::binary_search(near, cpu); };
+        CpuNumbers& cpus = thread->cpus = numbers;
+        if (set.mode == CpuSet::Mode::exclusive && !cpus.empty()) {
+            cpus = {std::ranges::min(cpus, {}, [&](unsigned cpu) {
+                return std::pair<std::size_t, bool>{taken[cpu], is_far(cpu)};
+            })};
+            ++taken[cpus.front()];
+        } else if (!std::ranges::all_of(cpus, is_far)) {
+            std::erase_if(cpus, is_far);
+        }
+        std::erase_if(cpus, [&](unsigned cpu) { return topology.find(cpu) == nullptr; });
+        std::ranges::sort(cpus);
+        if (cpus.empty()) unpinned.push_back(thread->name);
+    }
     if (missing.empty()) return std::nullopt;
     return fmt::format("{} names {}, which this machine lacks or this process may not use; {}",
                        set.key, fmt::join(missing, " and "),
@@ -68,26 +75,36 @@ void prioritise(const CpuSet& set, const ThreadPlans& threads, const Topology& t
 // Hands out CPUs to threads that have no set, around those that are placed already.
 class Seating {
 public:
-    Seating(const Layout& layout, const Topology& topology, const CpuNumbers& pool, bool autopin) {
+    Seating(const Layout& layout, const Topology& topology, const CpuNumbers& pool, bool autopin)
+        : topology_{topology}, autopin_{autopin} {
         for (const Cpu& cpu : topology.cpus)
             if (std::ranges::binary_search(pool, cpu.number)) pool_.push_back(cpu);
-        const auto near = std::ranges::find(pool_, true, &Cpu::near_interface);
-        anchor_ = autopin && near != pool_.end() ? *near : pool_.front();
+        const CpuNumbers near = attraction(layout.reader(), topology, autopin);
+        anchor_ = std::ranges::min(pool_, {}, [&](const Cpu& cpu) {
+            return !std::ranges::binary_search(near, cpu.number);
+        });
         bool anchored = false;
         for (const ThreadPlan& thread : layout.threads) {
             if (!thread.is_busy() || thread.cpus.empty()) continue;
-            if (!std::exchange(anchored, true)) anchor_ = *topology.find_usable(thread.cpus[0]);
-            for (const unsigned number : thread.cpus) occupy(*topology.find_usable(number));
+            if (!std::exchange(anchored, true)) anchor_ = *topology.find(thread.cpus[0]);
+            for (const unsigned number : thread.cpus) occupy(*topology.find(number));
         }
     }
 
-    std::size_t free_cpus() const { return pool_.size() - on_cpu_.size(); }
+    std::ptrdiff_t free_cpus() const {
+        return std::ranges::count_if(pool_,
+                                     [&](const Cpu& cpu) { return !on_cpu_.contains(cpu.number); });
+    }
 
-    CpuNumbers take_one() {
+    CpuNumbers take_one(const ThreadPlan& thread) {
+        const CpuNumbers near = attraction(thread, topology_, autopin_);
         const Cpu best = std::ranges::min(pool_, {}, [&](const Cpu& cpu) {
             const auto load = on_cpu_.find(cpu.number);
-            return std::tuple{load == on_cpu_.end() ? 0 : load->second, on_core_[cpu.core],
-                              cpu.package != anchor_.package, cpu.node != anchor_.node,
+            return std::tuple{load == on_cpu_.end() ? 0 : load->second,
+                              !std::ranges::binary_search(near, cpu.number),
+                              on_core_[cpu.core],
+                              cpu.package != anchor_.package,
+                              cpu.node != anchor_.node,
                               cpu.cache != anchor_.cache};
         });
         occupy(best);
@@ -104,6 +121,7 @@ public:
             all.push_back(cpu.number);
             if (!on_cpu_.contains(cpu.number)) free.push_back(cpu.number);
         }
+        if (all.empty()) all = topology_.usable();  // that package is outside the affinity mask
         CpuNumbers chosen = free.empty() ? all : free;
         std::ranges::sort(chosen);
         return chosen;
@@ -115,9 +133,11 @@ private:
         ++on_core_[cpu.core];
     }
 
+    const Topology& topology_;
+    bool autopin_;
     std::vector<Cpu> pool_;
     Cpu anchor_;
-    std::map<unsigned, std::size_t> on_cpu_, on_core_;  // how many busy threads
+    Occupancy on_cpu_, on_core_;  // by busy threads
 };
 
 // Whoever has placed the reader and the workers has fenced the engine in, and does not expect
@@ -134,10 +154,10 @@ CpuNumbers cpus_for_the_rest(const Layout& layout, const Topology& topology) {
 
 void place_the_rest(const ThreadPlans& threads, Seating seating) {
     const auto busy = std::ranges::count_if(threads, &ThreadPlan::is_busy);
-    const bool all_fit = static_cast<std::size_t>(busy) <= seating.free_cpus();
+    const bool all_fit = busy <= seating.free_cpus();
     for (ThreadPlan* thread : threads)
         if (thread->role == Role::worker || (thread->is_busy() && all_fit))
-            thread->cpus = seating.take_one();
+            thread->cpus = seating.take_one(*thread);
     for (ThreadPlan* thread : threads)
         if (thread->cpus.empty() && thread->role != Role::management)
             thread->cpus = seating.surroundings();
@@ -146,21 +166,31 @@ void place_the_rest(const ThreadPlans& threads, Seating seating) {
 }  // namespace
 
 void place_threads(Layout& layout, const Topology& topology, const Threading& threading) {
-    std::map<Role, ThreadPlans> by_role;
-    for (ThreadPlan& thread : layout.threads) by_role[thread.role].push_back(&thread);
-
+    // An interface's own sets come before the general one, which then fills the gaps.
+    std::map<std::tuple<Role, bool, std::string>, ThreadPlans> by_set;
     ThreadPlans rest;
-    for (const auto& [role, threads] : by_role) {
-        const auto set = threading.sets.find(role);
-        if (set == threading.sets.end() || !names_its_cpus(set->second)) {
-            rest.insert(rest.end(), threads.begin(), threads.end());
-        } else if (auto warning = place_by_set(set->second, threads, topology, threading.autopin)) {
+    const auto set_of = [&](const ThreadPlan& thread) {
+        return threading.set_for(thread.role, home_of(thread));
+    };
+    for (ThreadPlan& thread : layout.threads) {
+        const CpuSet* set = set_of(thread);
+        if (set == nullptr || !names_its_cpus(*set)) rest.push_back(&thread);
+        if (set != nullptr)
+            by_set[{thread.role, !threading.has_own_set(thread.role, home_of(thread)), set->key}]
+                .push_back(&thread);
+    }
+    std::map<Role, Occupancy> taken;
+    for (const auto& [key, threads] : by_set) {
+        const CpuSet& set = *set_of(*threads.front());
+        if (!names_its_cpus(set)) continue;
+        if (auto warning = place_by_set(set, threads, topology, threading.autopin,
+                                        taken[threads.front()->role]))
             layout.warnings.push_back(std::move(*warning));
-        }
     }
     place_the_rest(rest,
                    {layout, topology, cpus_for_the_rest(layout, topology), threading.autopin});
-    for (const auto& [role, set] : threading.sets) prioritise(set, by_role[role], topology);
+    for (const auto& [key, threads] : by_set)
+        prioritise(*set_of(*threads.front()), threads, topology);
 }
 
 }  // namespace hornbill

@@ -109,16 +109,17 @@ Threading::Threading(const Setting& config, std::optional<std::size_t> workers,
                      std::string_view interface)
     : forced_workers{workers} {
     threading_table.fill(*this, config);
+    if (!interface.empty()) intakes.push_back({std::string{interface}});
     mode = configured_mode == RunMode::workers ? RunMode::autofp
                                                : configured_mode.value_or(RunMode::autofp);
     for (const Setting& entry : config["threading.cpu-affinity"].children()) {
         const std::vector<Setting> members = entry.children();
         if (!std::ranges::all_of(entry.name(), is_digit)) {
-            read_set(entry, entry, interface);
+            read_set(entry, entry);
         } else if (!members.empty()) {
             // In a list, the options are often indented only as far as the set's name.
             const Setting& named = members.front();
-            read_set(named, named.children().empty() ? entry : named, interface);
+            read_set(named, named.children().empty() ? entry : named);
         }
     }
 }
@@ -132,18 +133,31 @@ void Threading::go_live(const LiveSettings& capture) {
         capture.method->is_queue && capture.interfaces.size() == 1 && !forced_workers && !pin;
     mode =
         configured_mode.value_or(has_fanout || is_lone_queue ? RunMode::workers : RunMode::autofp);
+    intakes.clear();
+    for (const InterfaceSettings& each : capture.interfaces)
+        intakes.push_back({each.name, each.threads});
     if (mode != RunMode::workers) return;
+    may_share_workers = has_fanout && !capture.interfaces_separate_flows;
     steer_by_pair = false;  // the kernel steers
     if (!has_fanout) {
         forced_workers = capture.interfaces.size();
         forced_because = "one for each interface or queue";
-    } else if (!forced_workers && capture.threads) {
-        forced_workers = capture.threads;
-        forced_because = "`threads` in af-packet says so";
     }
 }
 
-void Threading::read_set(const Setting& named, const Setting& options, std::string_view interface) {
+const CpuSet* Threading::set_for(Role role, const std::string& interface) const {
+    if (has_own_set(role, interface)) return &own_sets.at({interface, role});
+    return pin && sets.contains(role) ? &sets.at(role) : nullptr;
+}
+
+std::vector<std::string> Threading::interface_names() const {
+    std::vector<std::string> names;
+    names.reserve(intakes.size());
+    for (const Intake& intake : intakes) names.push_back(intake.name);
+    return names;
+}
+
+void Threading::read_set(const Setting& named, const Setting& options) {
     const std::optional<Role> role = role_of_set(std::string{named.name()});
     if (!role) {
         unknown_sets.emplace_back(named.name());
@@ -160,11 +174,7 @@ void Threading::read_set(const Setting& named, const Setting& options, std::stri
         cpu_set_table.update(own, item);
         const std::string name =
             std::exchange(own.key, std::string{named.name()} + " of " + own.key);
-        if (name == interface) {
-            set = std::move(own);
-        } else {
-            other_interfaces.push_back(own.key);
-        }
+        own_sets[{name, *role}] = std::move(own);
     }
 }
 

@@ -63,13 +63,28 @@ struct CpuSet {
 };
 
 struct Threading {
-    // `workers` is the number from the command line. With an `interface`, its own sets replace the
-    // general ones. Throws an Error that names the key of a faulty value.
+    // An interface or a queue that is read.
+    struct Intake {
+        std::string name;
+        std::size_t threads = 0;  // 0 for `auto`
+    };
+
+    // `workers` is the number from the command line. With an `interface`, the plan is as if that
+    // were read. Throws an Error that names the key of a faulty value.
     explicit Threading(const Setting& config, std::optional<std::size_t> workers = std::nullopt,
                        std::string_view interface = {});
 
     // Fits the run mode and the number of workers to live capture.
     void go_live(const LiveSettings& capture);
+
+    // The interface's own set, or else the general one. Null if there is neither, or no pinning.
+    const CpuSet* set_for(Role role, const std::string& interface) const;
+    bool has_own_set(Role role, const std::string& interface) const {
+        return pin && own_sets.contains({interface, role});
+    }
+    std::vector<std::string> interface_names() const;
+    // Its sets apply to the threads that serve all interfaces.
+    std::string first_interface() const { return intakes.empty() ? "" : intakes.front().name; }
 
     std::optional<RunMode> configured_mode;
     RunMode mode{};  // a file is read in `autofp` mode in place of `workers`
@@ -80,10 +95,13 @@ struct Threading {
     double ratio = 0;
     bool pin = false, autopin = false;
     std::map<Role, CpuSet> sets;
-    std::vector<std::string> unknown_sets, other_interfaces;
+    std::map<std::pair<std::string, Role>, CpuSet> own_sets;  // of interfaces
+    std::vector<std::string> unknown_sets;
+    std::vector<Intake> intakes;
+    bool may_share_workers = false;  // a flow may come by several intakes, and each has fanout
 
 private:
-    void read_set(const Setting& named, const Setting& options, std::string_view interface);
+    void read_set(const Setting& named, const Setting& options);
 };
 
 extern const SettingRows threading_rows;

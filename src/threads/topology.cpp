@@ -7,29 +7,42 @@
 #include <set>
 
 namespace hornbill {
+namespace {
 
-const Cpu* Topology::find_usable(unsigned number) const {
-    const auto found = std::ranges::find(cpus, number, &Cpu::number);
-    return found != cpus.end() && found->usable ? &*found : nullptr;
-}
-
-CpuNumbers Topology::usable() const {
+CpuNumbers numbers_of(const std::vector<Cpu>& cpus, bool Cpu::* wanted) {
     CpuNumbers numbers;
     for (const Cpu& cpu : cpus)
-        if (cpu.usable) numbers.push_back(cpu.number);
+        if (cpu.*wanted) numbers.push_back(cpu.number);
     std::ranges::sort(numbers);
     return numbers;
 }
 
-std::size_t Topology::capacity() const {
-    const auto allowed = static_cast<double>(std::ranges::count(cpus, true, &Cpu::usable));
-    return static_cast<std::size_t>(std::clamp(std::ceil(quota.value_or(allowed)), 1.0, allowed));
+}  // namespace
+
+const Cpu* Topology::find(unsigned number) const {
+    const auto found = std::ranges::find(cpus, number, &Cpu::number);
+    return found != cpus.end() && found->allowed ? &*found : nullptr;
+}
+
+CpuNumbers Topology::usable() const { return numbers_of(cpus, &Cpu::usable); }
+CpuNumbers Topology::allowed() const { return numbers_of(cpus, &Cpu::allowed); }
+
+CpuNumbers Topology::near(const std::string& interface) const {
+    const auto found = interfaces.find(interface);
+    return found == interfaces.end() ? CpuNumbers{} : found->second;
+}
+
+std::size_t Topology::capacity() const { return within_quota(usable().size()); }
+
+std::size_t Topology::within_quota(std::size_t count) const {
+    if (!quota) return count;
+    return std::min(count, static_cast<std::size_t>(std::max(std::ceil(*quota), 1.0)));
 }
 
 std::size_t Topology::count(unsigned Cpu::* level, const CpuNumbers& numbers) const {
     std::set<unsigned> holders;
     for (const unsigned number : numbers)
-        if (const Cpu* cpu = find_usable(number)) holders.insert(cpu->*level);
+        if (const Cpu* cpu = find(number)) holders.insert(cpu->*level);
     return holders.size();
 }
 

@@ -40,7 +40,7 @@ constexpr std::string_view no_ebpf = "No eBPF program is loaded";
 constexpr auto ring_table = table_of<Ring>({
     {"", as::section<interface_rows>, "", ""},
     {"threads", as::parsed<&Ring::threads, read_thread_count>("auto, or up to 1024"), "auto",
-     "The number of workers"},
+     "The number of its own workers"},
     {"cluster-type", as::choice<&Ring::fanout, fanout_words>, "cluster_flow",
      "How the kernel deals packets to them; the last three cannot be used"},
     {"defrag", as::flag<&Ring::defragment>, "yes", "The kernel joins fragments before that"},

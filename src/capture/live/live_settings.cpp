@@ -95,7 +95,6 @@ LiveSettings::LiveSettings(const Setting& config, const LiveRequest& request)
         if (!request.filter.empty()) interface.filter = request.filter;
         const PacketFilter check{interface.filter};  // since the interface may be absent
         if (checksums == Toggle::automatic) checksums = interface.checksums;
-        if (!threads && interface.threads > 0) threads = interface.threads;
         // Each direction of a flow may then come from a place of its own.
         if (method->is_queue || interface.copy != Copy::none) interfaces_separate_flows = false;
     }

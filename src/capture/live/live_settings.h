@@ -107,8 +107,7 @@ struct LiveSettings {
     const CaptureMethod* method;
     std::vector<InterfaceSettings> interfaces;
     bool interfaces_separate_flows = false;
-    // These apply to all interfaces. The first that has the setting decides.
-    std::optional<std::size_t> threads;
+    // It applies to all interfaces. The first that has the setting decides.
     Toggle checksums = Toggle::automatic;
 };
 

@@ -183,8 +183,8 @@ void LiveSource::report(Stats& stats) {
     }
 }
 
-LiveCapture::LiveCapture(const LiveSettings& settings, std::size_t readers, bool may_lend,
-                         Messages& messages)
+LiveCapture::LiveCapture(const LiveSettings& settings, std::size_t readers,
+                         const ReadersOf& readers_of, bool may_lend, Messages& messages)
     : sources_(readers) {
     const auto is_inline = [&](const InterfaceSettings& each) {
         return settings.method->is_queue || each.copy != InterfaceSettings::Copy::none;
@@ -201,11 +201,11 @@ LiveCapture::LiveCapture(const LiveSettings& settings, std::size_t readers, bool
         const auto space =
             static_cast<std::uint16_t>(settings.interfaces_separate_flows ? position : 0);
         const CaptureMethod& method = *settings.method;
-        std::size_t reader = method.has_fanout ? 0 : position % readers;
-        const std::size_t count = method.has_fanout ? readers : 1;
-        for (auto& tap : open_lasting_taps(method, interface, count, lends, messages))
-            sources_[reader++].add(std::move(tap), method.is_queue ? "" : interface.name, space,
-                                   is_inline(each));
+        const std::vector<std::size_t> own = readers_of(each.name);
+        auto reader = own.begin();
+        for (auto& tap : open_lasting_taps(method, interface, own.size(), lends, messages))
+            sources_[*reader++].add(std::move(tap), method.is_queue ? "" : interface.name, space,
+                                    is_inline(each));
     }
     refuse_misspelt(interfaces_);
 }

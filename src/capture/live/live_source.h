@@ -3,6 +3,7 @@
 #include <poll.h>
 
 #include <deque>
+#include <functional>
 #include <span>
 
 #include "base/descriptor.h"
@@ -60,11 +61,12 @@ private:
 // All the sockets of a sensor, as one source for each thread that reads.
 class LiveCapture {
 public:
-    // With fanout, each reader has a socket on every interface. Otherwise the interfaces are
-    // dealt to the readers. With `may_lend`, the packets of a lone reader need last only until it
-    // fills another block.
-    LiveCapture(const LiveSettings& settings, std::size_t readers, bool may_lend,
-                Messages& messages);
+    // Those that have a socket on an interface, by their number. Without fanout it is one.
+    using ReadersOf = std::function<std::vector<std::size_t>(const std::string& interface)>;
+
+    // With `may_lend`, the packets of a lone reader need last only until it fills another block.
+    LiveCapture(const LiveSettings& settings, std::size_t readers, const ReadersOf& readers_of,
+                bool may_lend, Messages& messages);
 
     std::vector<Source*> sources();
     const std::deque<Interface>& interfaces() const { return interfaces_; }

@@ -13,7 +13,7 @@ namespace {
 
 // A thread that is held to one CPU goes by its name, and those that move among several by a tilde.
 std::string occupants_of(const Cpu& cpu, const Layout& layout) {
-    if (!cpu.usable) return "(not usable)";
+    if (!cpu.allowed) return "(forbidden)";
     std::vector<std::string> names;
     bool visited = false;
     for (const ThreadPlan& thread : layout.threads) {
@@ -22,6 +22,7 @@ std::string occupants_of(const Cpu& cpu, const Layout& layout) {
         visited = visited || thread.cpus.size() > 1;
     }
     if (visited) names.emplace_back("~");
+    if (names.empty() && !cpu.usable) return "(reserved)";
     return fmt::format("{}", fmt::join(names, " "));
 }
 
@@ -62,16 +63,68 @@ std::string tabulate_threads(const Layout& layout) {
     return text;
 }
 
-std::vector<std::string> all_warnings(const Layout& layout) {
+std::string spell_interrupts(const Card& card) {
+    std::map<CpuNumbers, CpuNumbers> by_place;
+    for (const Card::Interrupt& each : card.interrupts) by_place[each.cpus].push_back(each.number);
+    std::vector<std::string> parts;
+    parts.reserve(by_place.size());
+    for (const auto& [cpus, numbers] : by_place)
+        parts.push_back(fmt::format("{} on {}", spell_cpus(numbers),
+                                    cpus.empty() ? "unknown CPUs" : "CPU " + spell_cpus(cpus)));
+    return parts.empty() ? "unknown" : fmt::format("{}", fmt::join(parts, "; "));
+}
+
+std::string describe_card(const CardReview& review) {
+    const Card& card = review.card;
+    const auto known = [](const auto& value) { return value ? fmt::to_string(*value) : "unknown"; };
+    std::string_view symmetry = "unknown";
+    if (card.hash.is_symmetric) symmetry = *card.hash.is_symmetric ? "yes" : "no";
+    return fmt::format(
+        "\n{}\n  read by         {}\n  NUMA node       {}\n  receive queues  {}\n"
+        "  interrupts      {}\n  symmetric hash  {}\n",
+        printable(card.name), spell_names(review.readers), known(card.node), known(card.queues),
+        spell_interrupts(card), symmetry);
+}
+
+std::vector<std::string> all_warnings(const Layout& layout, const std::vector<CardReview>& cards) {
     std::vector<std::string> warnings = layout.warnings;
     warnings.insert(warnings.end(), layout.advice.begin(), layout.advice.end());
+    for (const CardReview& card : cards)
+        warnings.insert(warnings.end(), card.warnings.begin(), card.warnings.end());
     return warnings;
+}
+
+void write_cpus(JsonWriter& json, const CpuNumbers& cpus) {
+    json.open_array("cpus");
+    for (const unsigned number : cpus) json.number(number);
+    json.close_array();
 }
 
 void write_texts(JsonWriter& json, JsonWriter::Key key, const std::vector<std::string>& texts) {
     json.open_array(key);
     for (const std::string& text : texts) json.text(text);
     json.close_array();
+}
+
+void write_card(JsonWriter& json, const CardReview& review) {
+    const Card& card = review.card;
+    const auto known = [](const auto& value) { return value ? fmt::to_string(*value) : "null"; };
+    json.open();
+    json.text("interface", card.name);
+    write_texts(json, "readers", review.readers);
+    json.raw("numa_node", known(card.node));
+    json.raw("receive_queues", known(card.queues));
+    json.raw("symmetric_hash", known(card.hash.is_symmetric));
+    json.open_array("interrupts");
+    for (const Card::Interrupt& each : card.interrupts) {
+        json.open();
+        json.number("irq", each.number);
+        write_cpus(json, each.cpus);
+        json.close();
+    }
+    json.close_array();
+    write_texts(json, "commands", review.commands);
+    json.close();
 }
 
 }  // namespace
@@ -84,16 +137,23 @@ std::string describe_machine(const Topology& topology) {
                        counted(usable.size(), "CPU"));
 }
 
-std::string draw_layout(const Layout& layout, const Topology& topology) {
-    std::string text =
-        fmt::format("Usable on {} machine: {}\nRun mode {}, with {}: {}\n{}\n{}",
-                    topology.is_this_machine ? "this" : "the described", describe_machine(topology),
-                    name_of(layout.mode), counted(layout.count(Role::worker), "worker"),
-                    layout.reason, draw_machine(layout, topology), tabulate_threads(layout));
-    const std::vector<std::string> warnings = all_warnings(layout);
+std::string draw_layout(const Layout& layout, const std::vector<CardReview>& cards,
+                        const Topology& topology) {
+    std::string text = fmt::format(
+        "Usable on {} machine: {}\nRun mode {}, with {}: {}\n{}\n{}",
+        topology.is_this_machine ? "this" : "the described", describe_machine(topology),
+        name_of(layout.mode), counted(layout.count(Role::worker), "worker"),
+        printable(layout.reason), draw_machine(layout, topology), tabulate_threads(layout));
+    for (const CardReview& card : cards) text += describe_card(card);
+    const std::vector<std::string> warnings = all_warnings(layout, cards);
     if (!warnings.empty() || !layout.notes.empty()) text += '\n';
     for (const std::string& note : layout.notes) text += "note: " + printable(note) + '\n';
     for (const std::string& warning : warnings) text += "warning: " + printable(warning) + '\n';
+    for (const CardReview& card : cards) {
+        if (card.commands.empty()) continue;
+        text += fmt::format("\nTo mend {}, run as root:\n", printable(card.card.name));
+        for (const std::string& command : card.commands) text += "  " + printable(command) + '\n';
+    }
     return text;
 }
 
@@ -110,6 +170,7 @@ void write_machine(JsonWriter& json, const Topology& topology) {
         json.number("numa_node", cpu.node);
         json.number("package", cpu.package);
         json.flag("usable", cpu.usable);
+        json.flag("allowed", cpu.allowed);
         json.close();
     }
     json.close_array();
@@ -123,10 +184,7 @@ void write_threads(JsonWriter& json, const Layout& layout, const Topology& topol
         json.open();
         json.text("name", thread.name);
         json.text("role", name_of(thread.role));
-        json.open_array("cpus");
-        for (const unsigned number : thread.cpus.empty() ? usable : thread.cpus)
-            json.number(number);
-        json.close_array();
+        write_cpus(json, thread.cpus.empty() ? usable : thread.cpus);
         json.text("priority", name_of(thread.priority));
         json.flag("pinned", !thread.cpus.empty());
         json.close();
@@ -134,7 +192,8 @@ void write_threads(JsonWriter& json, const Layout& layout, const Topology& topol
     json.close_array();
 }
 
-std::string layout_as_json(const Layout& layout, const Topology& topology) {
+std::string layout_as_json(const Layout& layout, const std::vector<CardReview>& cards,
+                           const Topology& topology) {
     ByteBuffer out;
     JsonWriter json{out};
     json.open();
@@ -146,7 +205,10 @@ std::string layout_as_json(const Layout& layout, const Topology& topology) {
     for (const Role role : layout.sets_without_thread) json.text(name_of(role));
     json.close_array();
     write_texts(json, "notes", layout.notes);
-    write_texts(json, "warnings", all_warnings(layout));
+    write_texts(json, "warnings", all_warnings(layout, cards));
+    json.open_array("cards");
+    for (const CardReview& card : cards) write_card(json, card);
+    json.close_array();
     write_machine(json, topology);
     json.close_line();
     return std::string{out.view()};

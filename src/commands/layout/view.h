@@ -4,12 +4,14 @@
 #include <string>
 
 #include "codec/json.h"
-#include "threads/layout.h"
+#include "commands/layout/card_review.h"
 
 namespace hornbill {
 
-std::string draw_layout(const Layout& layout, const Topology& topology);
-std::string layout_as_json(const Layout& layout, const Topology& topology);
+std::string draw_layout(const Layout& layout, const std::vector<CardReview>& cards,
+                        const Topology& topology);
+std::string layout_as_json(const Layout& layout, const std::vector<CardReview>& cards,
+                           const Topology& topology);
 
 // "2 packages, 2 NUMA nodes, 12 cores, 24 CPUs", of those that may be used.
 std::string describe_machine(const Topology& topology);
