@@ -26,13 +26,13 @@ EVERY_DATAGRAM = 'alert udp any any -> any any (content:"watched"; sid:2;)\n'
 class Engine:
     """A process with its own logs, rules and control socket."""
 
-    def __init__(self, test, rules, *arguments, yaml="", wrapper=(), env=None):
+    def __init__(self, test, rules, *arguments, yaml="", wrapper=(), env=None, threads="2"):
         self.logs = new_directory()
         self.rules = write("test.rules", rules)
         self.socket = self.logs / "control"
         self._console = new_directory() / "console"
         command = [*wrapper, HORNBILL, "-l", self.logs, "--data-dir", self.logs, "-S", self.rules,
-                   f"--unix-socket={self.socket}", "--threads", "2",
+                   f"--unix-socket={self.socket}", *(["--threads", threads] if threads else []),
                    "--include", write("test.yaml", "%YAML 1.1\n---\nsensor-name: test\n" + yaml),
                    *arguments]
         with self._console.open("wb") as console:

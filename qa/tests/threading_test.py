@@ -13,6 +13,7 @@ from xml.etree import ElementTree
 from harness import (ET_OPEN, HORNBILL, SHARED, STARTER_RULES, assert_same_logs, execute, hornbill,
                      needs_shared, new_directory, reference_run, sample, shared_capture, succeed,
                      write)
+from live_harness import EVERY_REQUEST, LiveTest, each_once
 from packets import Capture
 
 CPUS = sorted(os.sched_getaffinity(0))
@@ -32,6 +33,30 @@ def cpu_sets(**sets):
     named = {f"{name}-cpu-set": options for name, options in sets.items()}
     settings = {"threading": {"set-cpu-affinity": "yes", "cpu-affinity": named}}
     return ["--include", write("sets.yaml", json.dumps(settings))]
+
+
+def sensor_with(**threads):
+    items = [{"interface": name, "threads": count} for name, count in threads.items()]
+    return ["--include", write("sensor.yaml", json.dumps({"af-packet": items}))]
+
+
+def server_with_two_cards():
+    """The environment for a machine with two nodes, each with 16 CPUs and a card."""
+    def part(kind, index, mask, nodes, inside=""):
+        return (f'<object type="{kind}" os_index="{index}" cpuset="{mask:#x}" '
+                f'complete_cpuset="{mask:#x}" nodeset="{nodes:#x}" complete_nodeset="{nodes:#x}">'
+                f'{inside}</object>')
+
+    def package(node):
+        mask = 0xFFFF << 16 * node
+        cpus = (part("PU", cpu, 1 << cpu, 1 << node) for cpu in range(16 * node, 16 * node + 16))
+        return part("Package", node, mask, 1 << node,
+                    part("NUMANode", node, mask, 1 << node) + "".join(cpus)
+                    + f'<object type="OSDev" name="eth{node}" osdev_type="2"/>')
+
+    machine = part("Machine", 0, 0xFFFFFFFF, 3, package(0) + package(1))
+    path = write("machine.xml", f'<topology version="2.0">{machine}</topology>\n')
+    return {**os.environ, "HWLOC_XMLFILE": str(path)}
 
 
 def layout(*arguments, env=None):
@@ -142,6 +167,13 @@ class RunningThreads(unittest.TestCase):
         threads, _ = running_engine(prefix=["taskset", "-c", str(FIRST)])
         self.assertEqual([name for name in threads if name.startswith("W#")], ["W#01"])
 
+    @unittest.skipIf(len(CPUS) < 2, "needs two CPUs")
+    def test_a_set_may_name_a_cpu_outside_the_affinity_mask(self):
+        threads, said = running_engine(*cpu_sets(worker={"cpu": [LAST], "mode": "exclusive"}),
+                                       prefix=["taskset", "-c", str(FIRST)])
+        self.assertEqual(threads["W#01"][0], [LAST])
+        self.assertNotIn("unpinned", said)
+
     def test_a_missing_cpu_is_a_warning(self):
         threads, said = running_engine(*cpu_sets(
             management={"cpu": [FIRST]},
@@ -183,36 +215,80 @@ class Layout(unittest.TestCase):
         self.assertIn("warning: W#03 is far from the reader", drawing)
 
     def test_autopin_on_a_machine_from_an_xml_file(self):
-        def part(kind, mask, inside="", index=0):
-            return (f'<object type="{kind}" os_index="{index}" cpuset="{mask:#x}" '
-                    f'complete_cpuset="{mask:#x}" nodeset="0x1" complete_nodeset="0x1">'
-                    f'{inside}</object>')
+        machine = server_with_two_cards()
+        autopin = [*AFFINITY, "--set", "threading.autopin=yes"]
+        plan = layout(*autopin, "--interface", "eth1", "--threads", "1", env=machine)
+        self.assertEqual([worker["cpus"] for worker in workers_of(plan)], [[17]])
 
-        def cpus(*numbers):
-            return "".join(part("PU", 1 << number, index=number) for number in numbers)
+        plan = layout(*autopin, "--af-packet", *sensor_with(eth1=16, eth0=16), env=machine)
+        self.assertEqual([worker["cpus"] for worker in workers_of(plan)],
+                         [[cpu] for cpu in (*range(16, 32), *range(16))])
+        self.assertEqual([(card["interface"], card["numa_node"], card["receive_queues"],
+                           card["readers"][-1]) for card in plan["cards"]],
+                         [("eth1", 1, None, "W#16"), ("eth0", 0, None, "W#32")])
+        self.assertEqual(plan["warnings"], [])
 
-        card = '<object type="OSDev" name="eth7" osdev_type="2"/>'
-        machine = part("Machine", 0xF, part("NUMANode", 0xF) + part("Package", 0x3, cpus(0, 1))
-                       + part("Package", 0xC, cpus(2, 3) + card, index=1))
-        path = write("machine.xml", f'<topology version="2.0">{machine}</topology>\n')
-        plan = layout(*AFFINITY, "--set", "threading.autopin=yes", "--interface", "eth7",
-                      "--threads", "1", env={**os.environ, "HWLOC_XMLFILE": str(path)})
-        self.assertEqual([worker["cpus"] for worker in workers_of(plan)], [[3]])
+
+class Sensor(LiveTest):
+    def test_each_interface_is_read_by_the_workers_that_the_layout_gives_it(self):
+        self.make_network()
+        self.server.connect("quiet", self.new_host(), "eth0")
+        options = ["--af-packet", *sensor_with(eth0=1, quiet=16)]
+        sensor = self.sensor(EVERY_REQUEST, *options, threads=None)
+        planned = [worker["name"] for worker in workers_of(layout(*options))]
+        self.assertEqual(len(planned), 17)
+        self.assertEqual(sorted(name for name in threads_of(sensor.process) if name[0] == "W"),
+                         planned)
+        self.curl("/watched/[1-20]")
+        sensor.wait_for_events("alert", 20)
+        threads = sensor.ctl("dump-counters")["threads"]
+        self.assertEqual([name for name in planned if threads[name]["decoder"]["tcp"]], ["W#01"])
+        self.assertEqual(sensor.alerted_urls(), each_once(20))
+
+    def test_layout_shows_what_a_card_tells_and_changes_nothing(self):
+        said = succeed("unshare", "--net", "--mount", "sh", "-ec", """
+            mount -t sysfs sysfs /sys
+            ip link add eth0 numrxqueues 3 numtxqueues 3 type veth peer name other
+            ethtool -L eth0 rx 3
+            "$0" layout -i eth0 --threads 2 --set af-packet.eth0.cluster-type=cluster_qm
+            ls /sys/class/net/eth0/queues""", HORNBILL)
+        self.assertIn("eth0\n read by W#01, W#02\n NUMA node unknown\n receive queues 3\n"
+                      " interrupts unknown\n symmetric hash unknown\n", re.sub(" +", " ", said))
+        self.assertIn("cluster_qm does not suit eth0: it has 3 receive queues for 2 workers", said)
+        self.assertIn("  ethtool -L eth0 combined 2\nrx-0\nrx-1\nrx-2\n", said)
+
+
+@functools.cache
+def lookups():
+    capture = Capture()
+    for host in range(2000):
+        capture.between(f"192.0.2.{host % 200}", "198.51.100.1").dns(f"host{host}.example.com")
+    return write("names.pcap", capture.pcap())
+
+
+def tune(*arguments, capture=None, env=None):
+    """What it prints, its directory, and tune.json."""
+    logs = new_directory()
+    said = succeed(HORNBILL, "tune", "-r", capture or lookups(), "--disable-detection",
+                   "--budget", "1", "-l", logs, *arguments, env=env)
+    return said, logs, json.loads((logs / "tune.json").read_bytes())
+
+
+def chosen_of(report):
+    return next(result for result in report["results"]
+                if report["chosen"].items() <= result.items())
 
 
 @functools.cache
 def tuned():
     """Tunes with a rule that saves a dataset, and with a log outside the log directory."""
-    capture = Capture()
-    for host in range(2000):
-        capture.between(f"192.0.2.{host % 200}", "198.51.100.1").dns(f"host{host}.example.com")
     rules = write("names.rules", "alert dns any any -> any any (dns.query; "
                                  "dataset:set,names,type string,state names.txt; sid:1;)\n")
     log = write("fast.log", "from an earlier run\n")
     outputs = {"outputs": [{"fast": {"enabled": "yes", "filename": str(log), "append": "no"}},
                            {"eve-log": {"enabled": "yes", "types": ["alert", "dns"]}}]}
     logs = new_directory()
-    done = execute(HORNBILL, "tune", "-r", write("names.pcap", capture.pcap()), "-S", rules,
+    done = execute(HORNBILL, "tune", "-r", lookups(), "-S", rules,
                    "--include", write("outputs.yaml", json.dumps(outputs)), "--budget", "2",
                    "--threads", "2", "-l", logs, "--data-dir", logs, cwd=logs)
     if done.returncode != 0:
@@ -235,18 +311,56 @@ class Tune(unittest.TestCase):
                          {"single", "autofp", "auto"})
         for result in report["results"]:
             self.assertEqual(len(result["packets_per_second"]["trials"]), report["rounds"])
-        leaders = sum(result["within_noise_of_fastest"] for result in report["results"])
-        self.assertEqual(report["winner"] is None, leaders > 1)
         chart = ElementTree.parse(logs / "tune.svg").getroot()
-        self.assertLessEqual({"single", "autofp", "auto"}, set(chart.itertext()))
+        self.assertLessEqual({"single", "autofp", "auto", "Gbit/s"}, set(chart.itertext()))
+        self.assertEqual({result["projected"] for result in report["results"]}, {False})
+        self.assertEqual({result["projected"] for result in report["outlook"]}, {True})
+        self.assertGreater(report["outlook"][-1]["workers"], len(CPUS))
 
     def test_its_yaml_gives_the_layout_that_it_chose(self):
         _, logs, _ = tuned()
         report = json.loads((logs / "tune.json").read_bytes())
-        chosen, = (result for result in report["results"]
-                   if report["chosen"].items() <= result.items())
-        plan = layout(*cpu_sets(worker={"threads": 9}), "--include", logs / "tune.yaml")
-        self.assertEqual(plan["threads"], chosen["threads"])
+        self.assertEqual(layout("--include", logs / "tune.yaml")["threads"],
+                         chosen_of(report)["threads"])
+        self.assertEqual(layout("-i", "eth0", "--include", logs / "tune.yaml")["runmode"],
+                         "workers")
+
+    def test_a_sensor_is_measured_in_its_run_mode_and_keeps_it(self):
+        for mode, sensor, method in (
+                ("workers", sensor_with(eth0=1, eth1=3), []),
+                ("workers", [], ["-i", "eth0"]),
+                ("autofp", [], ["-q", "0:1"])):
+            with self.subTest(mode=mode, method=method):
+                _, logs, report = tune(*sensor, *method, "--threads", "2")
+                self.assertEqual({result["runmode"] for result in report["results"]}, {mode})
+                self.assertNotIn("runmode", (logs / "tune.yaml").read_text())
+                plan = layout(*sensor, *(method or ["--af-packet"]), "--include",
+                              logs / "tune.yaml")
+                self.assertEqual(plan["threads"], chosen_of(report)["threads"])
+                self.assertTrue(report["winner"] or chosen_of(report)["configured"])
+
+    def test_all_that_is_said_of_another_machine_is_projected(self):
+        said, logs, report = tune(*sensor_with(eth0=2), "--threads", "4", "--rate", "10T",
+                                  env=SERVER)
+        self.assertEqual({result["projected"] for result in report["results"]}, {True})
+        self.assertIn("cannot reach 10,000 Gbit/s", said)
+        for text in (said, (logs / "tune.svg").read_text(), (logs / "tune.yaml").read_text()):
+            self.assertIn("projected", text)
+            self.assertNotIn("measured", text.lower())
+
+    def test_its_caps_hold_the_capture_without_much_to_spare(self):
+        capture = Capture()
+        for flow in range(16000):
+            capture.between(f"10.0.{flow // 250}.{flow % 250}", "10.1.0.1").udp(5000, 9, b"x")
+        path = write("flows.pcap", capture.pcap())
+        tight = ["--include", write("tight.yaml", "flow: {memcap: 1 MiB}")]
+        _, logs, report = tune(*tight, "--runmode", "single", "--set", "af-packet.0.interface=a",
+                               "--threads", "1", capture=path)
+        cap, = (cap for cap in report["sizing"]["caps"] if cap["setting"] == "flow.memcap")
+        self.assertLess(cap["size"], 3 * 16000 * 296)
+        run = hornbill("-r", path, "--disable-detection", *tight, "--include", logs / "tune.yaml")
+        flows = run.events("stats")[-1]["stats"]["flow"]
+        self.assertEqual((flows["total"], flows["memcap"]), (16000, 0))
 
     def test_it_refuses_what_it_cannot_measure(self):
         for capture, cause in (("-", "many times"), ("absent.pcap", "absent.pcap"),

@@ -361,7 +361,8 @@ Options parse_options(std::span<char*> arguments) {
             .emplace_back(word);
     const bool has_capture = !options.capture.path.empty();
     if (has_capture) take_further_captures(options);
-    if (options.live && has_capture)
+    const bool plans_sensor = options.command != nullptr && options.command->name == "tune";
+    if (options.live && has_capture && !plans_sensor)
         throw Error{"-r reads a file, and cannot be combined with live capture"};
     if (options.profiled_rules > 0 && (options.action != run_engine || !has_capture))
         throw Error{"--profile-rules measures the inspection of a capture, and so needs -r"};

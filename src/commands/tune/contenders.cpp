@@ -7,9 +7,9 @@
 #include <map>
 #include <set>
 #include <span>
+#include <utility>
 
 #include "base/words.h"
-#include "config/config.h"
 
 namespace hornbill {
 namespace {
@@ -69,61 +69,143 @@ std::vector<Placement> pinned_placements(const Topology& topology) {
 }
 
 // Doubling, and the counts that just fill the cores of a socket, all cores, and all CPUs.
-std::set<std::size_t> worker_counts(const Topology& topology, const ContenderLimits& limits) {
-    const CpuNumbers usable = topology.usable();
-    const std::size_t cores = topology.count(&Cpu::core, usable);
+// `readers` is how many of those cores the workers leave.
+std::set<std::size_t> worker_counts(const Topology& topology, const CpuNumbers& open,
+                                    std::size_t readers, const ContenderLimits& limits) {
+    const std::size_t cores = topology.count(&Cpu::core, open);
     // On a small machine, a few more workers than CPUs can even out the load.
-    const std::size_t most =
-        limits.most_workers.value_or(std::clamp<std::size_t>(topology.capacity(), 4, most_workers));
-    std::set<std::size_t> counts{3, (cores / topology.count(&Cpu::package, usable)) - 1, cores - 1,
-                                 most};
+    const std::size_t useful = topology.is_this_machine
+                                   ? std::max<std::size_t>(topology.within_quota(open.size()), 4)
+                                   : cores;
+    const std::size_t most = limits.most_workers.value_or(std::min(useful, most_workers));
+    std::set<std::size_t> counts{3, (cores / topology.count(&Cpu::package, open)) - readers,
+                                 cores - readers, most};
     for (std::size_t count = 1; count < most; count *= 2) counts.insert(count);
     std::erase_if(counts, [&](std::size_t count) { return count == 0 || count > most; });
     return counts;
 }
 
-std::string set_as_yaml(Role role, std::span<const unsigned> seats, bool exclusive) {
-    return fmt::format("    {}-cpu-set:\n      cpu: [{}]\n      mode: {}\n", name_of(role),
-                       fmt::join(seats, ", "), exclusive ? "exclusive" : "balanced");
+std::string set_key(Role role, std::string_view option) {
+    return fmt::format("threading.cpu-affinity.{}-cpu-set.{}", name_of(role), option);
 }
 
 // The stages before the workers get seats of their own if there are enough, and otherwise roam.
-std::string pinned_yaml(RunMode mode, std::size_t workers, const CpuNumbers& seats) {
-    std::vector<Role> feeders;
-    if (mode != RunMode::single) feeders.push_back(Role::receive);
-    if (mode == RunMode::auto_decode) feeders.push_back(Role::decode);
-    const bool all_fit = feeders.size() + workers <= seats.size();
-
-    std::string yaml = "  set-cpu-affinity: yes\n  cpu-affinity:\n";
+void seat_threads(Changes& changes, RunMode mode, std::size_t workers, const CpuNumbers& seats) {
+    const auto give = [&](Role role, std::span<const unsigned> cpus, bool exclusive) {
+        changes[set_key(role, "cpu")] = fmt::format("[{}]", fmt::join(cpus, ", "));
+        changes[set_key(role, "mode")] = exclusive ? "exclusive" : "balanced";
+    };
+    const std::size_t readers =
+        mode == RunMode::single ? 0 : usual_for_files(Role::receive, workers);
+    const std::size_t decoders = mode == RunMode::auto_decode ? 1 : 0;
+    const bool all_fit = readers + decoders + workers <= seats.size();
     std::span<const unsigned> free{seats};
     const auto take = [&](std::size_t count) {
         return std::exchange(free, free.subspan(count)).first(count);
     };
-    for (const Role role : feeders) yaml += set_as_yaml(role, all_fit ? take(1) : free, all_fit);
-    yaml += set_as_yaml(Role::worker, take(workers), true);
-    yaml += fmt::format("      threads: {}\n", workers);
-    if (mode != RunMode::single)
-        yaml += set_as_yaml(Role::output, free.empty() ? seats : free.first(1), false);
-    return yaml;
+    if (readers > 0) give(Role::receive, all_fit ? take(readers) : free, all_fit);
+    if (decoders > 0) give(Role::decode, all_fit ? take(decoders) : free, all_fit);
+    give(Role::worker, take(workers), true);
+    if (readers > 0) give(Role::output, free.empty() ? seats : free, false);
 }
 
-// Without affinity, `threads` does not apply. The product is rounded down, so the ratio goes up.
-std::string unpinned_yaml(std::size_t workers, std::size_t capacity) {
-    constexpr double steps = 10000;
-    return fmt::format(
-        "  set-cpu-affinity: no\n  detect-thread-ratio: {}\n",
-        std::ceil(steps * static_cast<double>(workers) / static_cast<double>(capacity)) / steps);
+class Roster {
+public:
+    Roster(const Subject& subject, const Topology& topology)
+        : subject_{subject}, topology_{topology}, current_{subject.plan(topology)} {}
+
+    const Layout& current() const { return current_; }
+    std::string_view current_placement() const {
+        return subject_.threading.pin ? "as configured" : "unpinned";
+    }
+
+    Changes changes_for(RunMode mode, std::size_t workers, bool pin) const {
+        Changes changes;
+        if (mode != current_.mode) changes["runmode"] = name_of(mode);
+        if (pin != subject_.threading.pin)
+            changes["threading.set-cpu-affinity"] = pin ? "yes" : "no";
+        if (mode == RunMode::single) return changes;
+        if (counts_by_interface()) {
+            share_among_interfaces(changes, workers);
+        } else if (pin) {
+            changes[set_key(Role::worker, "threads")] = std::to_string(workers);
+        } else {
+            // Without affinity, `threads` does not apply. The product is rounded down.
+            constexpr double steps = 10000;
+            const double ratio =
+                static_cast<double>(workers) / static_cast<double>(topology_.capacity());
+            changes["threading.detect-thread-ratio"] =
+                fmt::to_string(std::ceil(steps * ratio) / steps);
+        }
+        return changes;
+    }
+
+    // Unless it comes to the threads of an earlier one, or to another mode than was meant.
+    void enter(RunMode mode, std::string_view placement, Changes changes) {
+        Layout layout = subject_.plan(topology_, changes);
+        const auto is_alike = [&](const Contender& other) {
+            return other.layout.mode == mode &&
+                   std::ranges::equal(other.layout.threads, layout.threads,
+                                      [](const ThreadPlan& a, const ThreadPlan& b) {
+                                          return a.name == b.name && a.cpus == b.cpus;
+                                      });
+        };
+        if (layout.mode == mode && std::ranges::none_of(entered, is_alike))
+            entered.push_back({placement, std::move(changes), std::move(layout)});
+    }
+
+    std::vector<Contender> entered;
+
+private:
+    // `threads` under af-packet would part interfaces that share their workers.
+    bool counts_by_interface() const {
+        if (!subject_.live || !subject_.live->method->has_fanout) return false;
+        return current_.mode == RunMode::workers &&
+               (current_.reader().interfaces.size() == 1 || !subject_.threading.may_share_workers);
+    }
+
+    // In the proportions that they have.
+    void share_among_interfaces(Changes& changes, std::size_t workers) const {
+        std::size_t had = 0;
+        std::size_t given = 0;
+        for (const std::string& name : subject_.threading.interface_names()) {
+            had += current_.readers_of(name).size();
+            const std::size_t due = workers * had / current_.count(Role::worker);
+            const std::size_t own = due > given ? due - given : 1;
+            subject_.change_item(changes, name, "threads", own);
+            given += own;
+        }
+    }
+
+    const Subject& subject_;
+    const Topology& topology_;
+    const Layout current_;
+};
+
+void enter_for_files(Roster& roster, RunMode mode, std::size_t workers,
+                     std::span<const Placement> pinned) {
+    roster.enter(mode, "unpinned", roster.changes_for(mode, workers, false));
+    // The finer placements are tried in one mode only, to leave time for repeats.
+    if (mode != RunMode::autofp && !pinned.empty()) pinned = pinned.first(1);
+    for (const Placement& placement : pinned) {
+        if (workers > placement.seats.size()) continue;
+        Changes changes = roster.changes_for(mode, workers, true);
+        seat_threads(changes, mode, workers, placement.seats);
+        roster.enter(mode, placement.name, std::move(changes));
+    }
 }
 
-Contender make_contender(RunMode mode, std::size_t workers, const Placement& placement,
-                         const Topology& topology, bool steer_by_pair) {
-    std::string yaml =
-        fmt::format("runmode: {}\nautofp-scheduler: {}\nthreading:\n{}", name_of(mode),
-                    steer_by_pair ? "ippair" : "hash",
-                    placement.seats.empty() ? unpinned_yaml(workers, topology.capacity())
-                                            : pinned_yaml(mode, workers, placement.seats));
-    Layout layout = plan_layout(topology, Threading{Config{yaml}.root()});
-    return {placement.name, std::move(yaml), std::move(layout)};
+// A hyperthread is not counted as a core, and floating helpers fill no more than one each.
+std::size_t cores_for(const Layout& layout, const Topology& topology) {
+    CpuNumbers of_workers;
+    for (const ThreadPlan& thread : layout.threads)
+        if (thread.role == Role::worker)
+            of_workers.insert(of_workers.end(), thread.cpus.begin(), thread.cpus.end());
+    const std::size_t open = topology.count(&Cpu::core, cpus_open_to(layout, topology));
+    if (of_workers.empty()) return open;
+    const std::size_t helpers = layout.count(Role::receive) + layout.count(Role::decode) +
+                                (layout.workers_read() ? 0 : layout.count(Role::output));
+    return std::min(open, topology.count(&Cpu::core, of_workers) + helpers);
 }
 
 }  // namespace
@@ -132,29 +214,64 @@ std::string Contender::title() const {
     return fmt::format("{}, {}, {}", name_of(layout.mode), counted(workers(), "worker"), placement);
 }
 
-std::vector<Contender> list_contenders(const Topology& topology, const ContenderLimits& limits) {
-    std::vector<Placement> placements;
-    if (limits.can_pin && topology.usable().size() > 1) placements = pinned_placements(topology);
-    placements.insert(placements.begin(), {"unpinned", {}});
+CpuNumbers cpus_open_to(const Layout& layout, const Topology& topology) {
+    const CpuNumbers usable = topology.usable();
+    std::set<unsigned> cpus;
+    for (const ThreadPlan& thread : layout.threads) {
+        const CpuNumbers& own = thread.cpus.empty() ? usable : thread.cpus;
+        if (thread.is_busy()) cpus.insert(own.begin(), own.end());
+    }
+    return {cpus.begin(), cpus.end()};
+}
 
-    std::vector<Contender> contenders;
-    for (const RunModeInfo& info : run_modes) {
-        // The finer placements are tried in one mode only, to leave time for repeats.
-        const auto tried = std::span{placements}.first(
-            info.mode == RunMode::autofp ? placements.size()
-                                         : std::min<std::size_t>(placements.size(), 2));
-        for (const std::size_t workers : worker_counts(topology, limits)) {
-            if (info.mode == RunMode::single && workers > 1) break;
-            for (const Placement& placement : tried) {
-                if (!placement.seats.empty() && workers > placement.seats.size()) continue;
-                Contender next =
-                    make_contender(info.mode, workers, placement, topology, limits.steer_by_pair);
-                if (std::ranges::find(contenders, next.yaml, &Contender::yaml) == contenders.end())
-                    contenders.push_back(std::move(next));
-            }
+std::vector<Contender> list_contenders(const Subject& subject, const Topology& topology,
+                                       const ContenderLimits& limits) {
+    Roster roster{subject, topology};
+    const RunMode mode = roster.current().mode;
+    const bool is_pinned = subject.threading.pin;
+    const bool tries_pinning =
+        topology.is_this_machine && limits.can_pin && topology.usable().size() > 1;
+    const std::vector<Placement> pinned =
+        tries_pinning ? pinned_placements(topology) : std::vector<Placement>{};
+    CpuNumbers open;
+    std::ranges::set_union(topology.usable(), cpus_open_to(roster.current(), topology),
+                           std::back_inserter(open));
+
+    roster.enter(mode, roster.current_placement(), {});
+    for (const std::size_t workers :
+         worker_counts(topology, open, roster.current().workers_read() ? 0 : 1, limits)) {
+        roster.enter(mode, roster.current_placement(),
+                     roster.changes_for(mode, workers, is_pinned));
+        if (!topology.is_this_machine) continue;
+        if (!subject.live) {
+            for (const RunModeInfo& info : run_modes)
+                enter_for_files(roster, info.mode, info.mode == RunMode::single ? 1 : workers,
+                                pinned);
+        } else if (tries_pinning && !is_pinned && workers <= open.size()) {
+            // A sensor that is pinned stays so: its operator knows of cards and interrupts.
+            Changes changes = roster.changes_for(mode, workers, true);
+            changes["threading.autopin"] = "yes";
+            roster.enter(mode, "autopin", std::move(changes));
         }
     }
-    return contenders;
+    if (!topology.is_this_machine)
+        for (Contender& each : roster.entered)
+            each.projected_cores = cores_for(each.layout, topology);
+    return std::move(roster.entered);
+}
+
+std::vector<Contender> list_outlook(const Subject& subject, const Topology& topology) {
+    if (!topology.is_this_machine) return {};
+    constexpr std::size_t most_cores = 256;
+    Roster roster{subject, topology};
+    const RunMode mode = roster.current().mode;
+    const std::size_t real = topology.within_quota(topology.count(&Cpu::core, topology.allowed()));
+    for (const std::size_t cores : {real, 2 * real, 4 * real})
+        if (cores <= most_cores)
+            roster.enter(mode, "projected", roster.changes_for(mode, cores, false));
+    if (roster.entered.size() < 2) return {};  // its number of workers is fixed
+    for (Contender& each : roster.entered) each.projected_cores = each.workers();
+    return std::move(roster.entered);
 }
 
 }  // namespace hornbill

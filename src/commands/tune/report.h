@@ -1,8 +1,9 @@
 #pragma once
 
+#include <span>
 #include <string>
 
-#include "commands/tune/scores.h"
+#include "commands/tune/sizing.h"
 
 namespace hornbill {
 
@@ -13,12 +14,20 @@ struct TuneReport {
 
     // One sentence: who won, or that nobody did.
     std::string headline() const;
+    // "Measured for capture files, on 1 package, ..."
+    std::string basis() const;
+    bool is_projected() const { return !topology.is_this_machine; }
     std::size_t rounds() const { return ranking.scores.front().rates.size(); }
+    double bits(double packets_per_second) const { return 8 * packet_size * packets_per_second; }
 
-    const Ranking& ranking;
+    const Subject& subject;
     const Topology& topology;
+    const Ranking& ranking;
+    std::span<const Score> outlook;  // by their cores
+    const Sizing& sizing;
     std::string capture;
     std::uint64_t packets;  // in each trial
+    double packet_size;     // their mean, on the wire
 };
 
 }  // namespace hornbill

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
-#include <set>
 
 namespace hornbill {
 namespace {
@@ -16,21 +15,17 @@ double student_t(std::size_t degrees) {
                                    : 1.96 + (2.6 / static_cast<double>(degrees));
 }
 
-std::size_t cpus_open_to(const Layout& layout, const Topology& topology) {
-    std::set<unsigned> cpus;
-    for (const ThreadPlan& thread : layout.threads)
-        cpus.insert(thread.cpus.begin(), thread.cpus.end());
-    return cpus.empty() ? topology.capacity() : std::min(cpus.size(), topology.capacity());
-}
-
-Limit find_limit(const Load& load, const Layout& layout, const Topology& topology) {
+Limit find_limit(const Load& load, const Contender& contender, const Topology& topology) {
+    const Layout& layout = contender.layout;
+    const std::size_t cpus = contender.projected_cores.value_or(
+        topology.within_quota(cpus_open_to(layout, topology).size()));
     constexpr double saturated = 0.85;
     constexpr double uneven = 0.7;
     const double mean_worker = load.all_workers / static_cast<double>(layout.count(Role::worker));
     const double highest = std::max({load.reader, load.decode, load.busiest_worker, load.writer});
     if (highest < saturated) {
         const double total = load.reader + load.decode + load.all_workers + load.writer;
-        if (total >= saturated * static_cast<double>(cpus_open_to(layout, topology)))
+        if (total >= saturated * static_cast<double>(cpus))
             return {"CPUs", "all the CPUs are in use, so only more CPUs or fewer rules would help"};
         return {"waiting",
                 "no stage is busy all the time: threads wait for the disk, for each other, or for "
@@ -44,7 +39,10 @@ Limit find_limit(const Load& load, const Layout& layout, const Topology& topolog
         return {"writer", "the writer is busy all the time; log fewer types of event"};
     if (mean_worker < uneven * load.busiest_worker)
         return {"one worker",
-                "one worker has far more to do than the others; try autofp-scheduler: hash"};
+                layout.steer_by_pair
+                    ? "one worker has far more to do than the others; try autofp-scheduler: hash"
+                    : "one worker has far more to do than the others, since a few flows have most "
+                      "of the work"};
     return {"workers",
             "the workers are busy all the time, so more of them on more CPUs would help"};
 }
@@ -70,21 +68,30 @@ Score::Score(const Contender& measured, std::span<const Timing> timings, const T
     double squares = 0;
     for (const double rate : rates) squares += (rate - mean) * (rate - mean);
     margin = student_t(rates.size() - 1) * std::sqrt(squares / (count - 1) / count);
-    limit = find_limit(load, measured.layout, topology);
+    limit = find_limit(load, measured, topology);
 }
 
 Ranking::Ranking(std::vector<Score> all) : scores{std::move(all)} {
     // In great noise every interval overlaps, which is no reason to choose a slow layout.
     constexpr double about_as_fast = 0.97;
     std::ranges::stable_sort(scores, std::greater{}, &Score::mean);
-    for (std::size_t index = 0; index < scores.size(); ++index) {
-        const Score& score = scores[index];
-        if (!is_leader(score)) continue;
-        ++leaders;
-        if (score.mean >= about_as_fast * scores.front().mean &&
-            fussiness(score) < fussiness(scores[chosen]))
-            chosen = index;
-    }
+    leaders = static_cast<std::size_t>(
+        std::ranges::count_if(scores, [&](const Score& score) { return is_leader(score); }));
+    const auto current = std::ranges::find_if(
+        scores, [](const Score& score) { return score.contender->is_current(); });
+    const auto mode_of = [](const Score& score) { return score.contender->layout.mode; };
+    const auto fastest = std::ranges::find(scores, mode_of(*current), mode_of);
+    auto best = fastest->low() > current->high() ? fastest : current;
+    for (auto each = best; best != current && each != scores.end(); ++each)
+        if (mode_of(*each) == mode_of(*current) && each->mean >= about_as_fast * fastest->mean &&
+            each->low() > current->high() && fussiness(*each) < fussiness(*best))
+            best = each;
+    chosen = static_cast<std::size_t>(best - scores.begin());
+}
+
+const Score* Ranking::winner() const {
+    if (leaders == 1) return &scores.front();
+    return choice().contender->is_current() ? nullptr : &choice();
 }
 
 }  // namespace hornbill

@@ -1,6 +1,8 @@
 // From timings to a ranking that does not claim more than they show.
 #pragma once
 
+#include <array>
+#include <cstdint>
 #include <span>
 #include <vector>
 
@@ -18,6 +20,8 @@ struct Timing {
     std::uint64_t packets = 0;
     double seconds = 0;
     Load load{};
+    std::array<std::uint64_t, 5> peaks{};  // of the memory caps, in the budget's order
+    bool has_read_all = false;
 };
 
 struct Limit {
@@ -39,14 +43,19 @@ struct Score {
 };
 
 struct Ranking {
+    // One of them is of the layout that is configured.
     explicit Ranking(std::vector<Score> all);
 
     bool is_leader(const Score& score) const { return score.high() >= scores.front().low(); }
-    bool has_winner() const { return leaders == 1; }
+    const Score& choice() const { return scores[chosen]; }
+    // Null if there is none.
+    const Score* winner() const;
 
     std::vector<Score> scores;  // the fastest first
     std::size_t leaders = 0;    // how many cannot be told from the fastest, itself included
-    std::size_t chosen = 0;     // the winner, or the plainest of those that do about as well
+    // What is configured, or the plainest near the top that beats it beyond the noise. It is of the
+    // same run mode, since `runmode` would also apply to a sensor, for which it was not measured.
+    std::size_t chosen = 0;
 };
 
 }  // namespace hornbill
