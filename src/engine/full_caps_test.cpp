@@ -39,12 +39,17 @@ Traffic one_after_another(std::size_t count, Make make) {
     return all;
 }
 
-std::vector<Traffic> bystanders(std::size_t count) {
+template <typename Make>
+std::vector<Traffic> many(std::size_t count, Make make) {
     std::vector<Traffic> all;
-    while (all.size() < count)
-        all.push_back(
-            TcpConversation{numbered_pair(all.size(), "10.2")}.client(marked_request).server());
+    while (all.size() < count) all.push_back(make(all.size()));
     return all;
+}
+
+std::vector<Traffic> bystanders(std::size_t count) {
+    return many(count, [](std::size_t number) {
+        return TcpConversation{numbered_pair(number, "10.2")}.client(marked_request).server();
+    });
 }
 
 std::size_t forced_flows(const Inspection& result) {
@@ -140,14 +145,103 @@ TEST(FullCapsInline, RefuseNewcomersAndGoOnInspectingTheEstablished) {
     }
 }
 
-TEST(FullCapsInline, CutTheFlowThatHoldsTooMuchAndNoOther) {
-    TcpConversation hog{numbered_pair(0), {.destination_port = 9000}};
+constexpr std::array any_policy{"auto", "pass-flow", "bypass", "ignore"};
+
+Traffic behind_a_gap(std::size_t number, int segments) {
+    TcpConversation hog{numbered_pair(number), {.destination_port = 9000}};
     hog.client("lost").lose_last();
-    for (int segment = 0; segment < 40; ++segment) hog.client(std::string(1400, 'a'));
-    const Inspection result = inspect(drop_marked, around(bystanders(5), 3, hog),
-                                      inline_with("stream.reassembly.memcap: 32kb"));
-    EXPECT_EQ(result.stats["ips.drop_reason.stream_reassembly"], 1);
-    EXPECT_EQ(result.stats["ips.drop_reason.rules"], 5);
+    while (segments-- > 0) hog.client(std::string(1400, 'a'));
+    return hog;
+}
+
+Traffic endless_header(std::size_t number) {
+    TcpConversation hog{numbered_pair(number)};
+    hog.client("GET / HTTP/1.1\r\n");
+    for (int field = 0; field < 12; ++field)
+        hog.client(fmt::format("X{}: {}\r\n", field, std::string(6000, 'a'))).server();
+    return hog;
+}
+
+TEST(FullCapsInline, HoldUpOlderFlowsThatTakeTooMuchAndInspectTheSmall) {
+    struct Row {
+        std::string yaml, reason;
+        std::vector<Traffic> hogs;
+    };
+    for (const auto& [cap, reason, hogs] : std::initializer_list<Row>{
+             {"stream.reassembly.memcap: 64kb", "stream_reassembly",
+              many(30, [](std::size_t number) { return behind_a_gap(number, 8); })},
+             {"app-layer.memcap: 128kb", "applayer_error", many(8, endless_header)},
+         }) {
+        const Traffic traffic = around(bystanders(10), 3, around(hogs, 3, {}));
+        for (const auto* policy : any_policy)
+            for (const std::size_t workers : {0U, 7U}) {
+                const std::string yaml = fmt::format("{}\nexception-policy: {}", cap, policy);
+                SCOPED_TRACE(fmt::format("{}, {} workers", yaml, workers));
+                const Inspection result = inspect(drop_marked, traffic, inline_with(yaml, workers));
+                EXPECT_EQ(result.stats["ips.drop_reason.rules"], 10);
+                EXPECT_GT(result.stats.named("ips.drop_reason." + reason), 0);
+                EXPECT_EQ(result.stats["ips.drop_reason.exception_policy_flow_drop"], 0);
+            }
+    }
+}
+
+TEST(FullCapsInline, InspectASegmentThatWasHeldUpWhenItComesAgain) {
+    const std::string start = "GET /mar", rest = "ked HTTP/1.1\r\n\r\n";
+    const Traffic reordered = TcpConversation{}
+                                  .client(start)
+                                  .client(rest)
+                                  .swap_last_two()
+                                  .rewind(static_cast<std::uint32_t>(rest.size()))
+                                  .client(rest);
+    // Their floors alone take more than the overdraft.
+    const auto hogs = many(20, [](std::size_t number) {
+        return TcpConversation{numbered_pair(number)}.client(std::string(4000, 'a'));
+    });
+    for (const auto* policy : any_policy) {
+        const Inspection result =
+            inspect(drop_marked, around({reordered}, 3, around(hogs, 3, {})),
+                    inline_with(fmt::format("stream.reassembly.memcap: 16kb\nexception-policy: {}",
+                                            policy)));
+        EXPECT_EQ(result.column("drop", "drop.reason"), "stream reassembly rules") << policy;
+    }
+}
+
+TEST(FullCapsInline, GiveAnOlderFlowItsFloorAndNoMore) {
+    TcpConversation unacknowledged{numbered_pair(0), {.destination_port = 9000}};
+    TcpConversation acknowledged{numbered_pair(1)};
+    acknowledged.client("POST / HTTP/1.1\r\nContent-Length: 50000\r\n\r\n");
+    for (int segment = 0; segment < 40; ++segment) {
+        unacknowledged.client(std::string(1024, 'a'));
+        acknowledged.client(std::string(1024, 'a')).server();
+    }
+    const Inspection result = inspect(R"(drop tcp any any -> any any (content:"needle";))",
+                                      around({unacknowledged, acknowledged}, 3, {}),
+                                      inline_with("stream.reassembly.memcap: 4kb"));
+    EXPECT_THAT(result.values("drop", "src_ip"),
+                testing::AllOf(testing::SizeIs(40 - 16), testing::Each("10.1.0.0")));
+}
+
+TEST(FullCapsInline, InspectTheEstablishedHoweverManyWorkersLetNewcomersIn) {
+    const Traffic traffic =
+        around(bystanders(20), 3,
+               one_after_another(300, [](std::size_t number) { return behind_a_gap(number, 3); }));
+    RigSettings rig = inline_with("stream.reassembly.memcap: 128kb\nexception-policy: bypass", 64);
+    rig.batch_size = 4000;
+    EXPECT_EQ(inspect(drop_marked, traffic, rig).stats["ips.drop_reason.rules"], 20);
+}
+
+TEST(FullCapsInline, AdmitConnectionsAfterASynFloodWithManyWorkers) {
+    Traffic traffic = one_after_another(3000, [](std::size_t number) {
+        return TcpConversation{numbered_pair(number)}.lose_last().lose_last();
+    });
+    for (const Traffic& each : bystanders(50)) traffic.then(each);
+    for (const auto* yaml : {"flow.memcap: 128kb", "stream.memcap: 128kb"}) {
+        RigSettings rig = inline_with(yaml, 64);
+        rig.batch_size = 4000;
+        const Inspection result = inspect(drop_marked, traffic, rig);
+        EXPECT_EQ(result.stats["ips.drop_reason.rules"], 50) << yaml;
+        EXPECT_EQ(result.stats["ips.blocked"], 50 + 50) << yaml;
+    }
 }
 
 TEST(FullCapsInline, LetHalfOpenFlowsGiveWay) {

@@ -31,6 +31,7 @@ public:
         unsigned rank = 0;            // the lowest goes first
         std::uint64_t staleness = 0;  // by this table's own clock, so that tables can be compared
         std::size_t alike = 0;        // how many flows are in its queue
+        std::size_t kept = 0;         // how many are out of the question, for being connected
     };
 
     // `share` is about how many flows it has when all tables are full.
@@ -154,17 +155,22 @@ public:
                               ~each.staleness};
         };
         Worst worst;
+        std::size_t kept = 0;
         for (const Queue& queue : queues_) {
             Entry* const entry = queue.oldest;
             if (entry == nullptr || (among == Among::sessions && !entry->has_session)) continue;
             const bool is_connected =
                 entry->state == FlowState::established || entry->state == FlowState::bypassed;
-            if (is_connected && keeps_connected) continue;
+            if (is_connected && keeps_connected) {
+                kept += queue.size;
+                continue;
+            }
             const unsigned rank = (is_connected ? 2U : 0U) + (entry->is_of_heavy_pair ? 0U : 1U);
             const Worst each{entry, queue.size < (size_ / 16) + 4 ? last_rank : rank,
                              staleness(*entry, serial), queue.size};
             if (worst.flow == nullptr || order(each) < order(worst)) worst = each;
         }
+        worst.kept = kept;
         return worst;
     }
 

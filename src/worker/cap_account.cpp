@@ -1,7 +1,6 @@
 #include "worker/cap_account.h"
 
 #include <algorithm>
-#include <climits>
 #include <utility>
 
 #include "worker/batch.h"
@@ -52,30 +51,32 @@ std::uint64_t CapAccount::total_with(std::uint64_t use, std::uint64_t serial) {
     return in_order;
 }
 
-std::uint64_t CapAccount::offered_before(const Offer& offer, Survey& survey) const {
-    if (survey.uses_left-- == 0 || survey.rank != offer.rank)
-        survey = {offer.rank, cap_.offered_before(worker_, offer),
-                  item_ == 0 ? 0 : unit() / (4 * item_)};
-    return survey.bytes;
+std::uint64_t CapAccount::offered_before(const Offer& offer) {
+    if (survey_.uses_left-- == 0 || survey_.rank != offer.rank)
+        survey_ = {offer.rank, cap_.offered_before(worker_, offer),
+                   item_ == 0 ? 0 : unit() / (4 * item_)};
+    return survey_.bytes;
 }
 
 bool CapAccount::must_give(std::uint64_t use, std::uint64_t serial, const Offer& offer) {
     cap_.post(worker_, offer);
     const std::uint64_t over = look(use, serial);
-    return over > 0 && offer.bytes > 0 && over > offered_before(offer, cheaper_);
+    return over > 0 && offer.bytes > 0 && over > offered_before(offer);
 }
 
 bool CapAccount::admits(std::uint64_t use, std::uint64_t serial, const Offer& offer) {
+    // What is booked must be on offer, or the others would give up their newest in its place.
+    cap_.post(worker_, offer);
     const std::uint64_t over = look(use + item_, serial);
     if (over > 0) span_ = 0;  // so that room is made once the item is there
-    return over <= offer.bytes || over <= offer.bytes + offered_before({.rank = UINT_MAX}, all_);
+    return over == 0 || cap_.kept() + item_ <= limit_;
 }
 
 void CapAccount::rest(std::uint64_t use, std::uint64_t serial, const Offer& offer) {
     book(use, serial);
     cap_.post(worker_, offer);
     span_ = 0;
-    cheaper_ = all_ = {};
+    survey_ = {};
 }
 
 }  // namespace hornbill

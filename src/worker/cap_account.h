@@ -26,7 +26,7 @@ public:
     std::uint64_t look(std::uint64_t use, std::uint64_t serial);
     // The same, but returns whether it is for this worker to give up what it offers.
     bool must_give(std::uint64_t use, std::uint64_t serial, const Offer& offer);
-    // Whether one more item fits, once all workers have given up what they offer.
+    // Whether one more item fits, once all workers have given up all that they do not keep.
     bool admits(std::uint64_t use, std::uint64_t serial, const Offer& offer);
     // For a worker that may now sleep. It covers nothing until it has looked again.
     void rest(std::uint64_t use, std::uint64_t serial, const Offer& offer);
@@ -45,7 +45,7 @@ private:
     std::uint64_t unit() const;
     void book(std::uint64_t bytes, std::uint64_t serial);
     std::uint64_t total_with(std::uint64_t use, std::uint64_t serial);
-    std::uint64_t offered_before(const Offer& offer, Survey& survey) const;
+    std::uint64_t offered_before(const Offer& offer);
 
     std::uint64_t booked_ = 0, span_ = 0;
     SharedCap& cap_;
@@ -56,7 +56,7 @@ private:
     std::optional<std::uint64_t> full_since_;
     std::uint64_t next_turn_ = 0;  // the serial up to which a full total is taken at its word
     std::uint64_t use_at_turn_ = 0;
-    Survey cheaper_, all_;
+    Survey survey_;
 };
 
 }  // namespace hornbill

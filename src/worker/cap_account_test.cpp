@@ -5,7 +5,9 @@
 #include <deque>
 
 #include "config/config.h"
+#include "flow/flow_table.h"
 #include "testing/support.h"
+#include "worker/tracked_flow.h"
 
 namespace hornbill {
 namespace {
@@ -87,6 +89,16 @@ TEST(CapAccount, LeavesTheOverdraftToWhoeverHoldsTheLeastWorthKeeping) {
     EXPECT_FALSE(all.must_give(0, 69, 5, cheap));
 }
 
+TEST(CapAccount, AdmitsAnItemUnlessWhatIsKeptFillsTheCap) {
+    SharingWorkers all{100, 2};
+    CapAccount newcomers{all.cap, all.gate, 1, 10};
+    for (const std::uint64_t kept : {100U, 90U, 91U, 0U}) {
+        all.accounts[0].rest(500, 1, {.bytes = 10, .kept = kept});
+        all.gate.move(1, {2});
+        EXPECT_EQ(newcomers.admits(0, 2, {}), kept <= 90) << kept;
+    }
+}
+
 TEST(CapAccount, FollowsALimitThatIsSetWhileItRuns) {
     SharingWorkers all{100, 1};
     all.accounts[0].rest(80, 1, {});
@@ -111,6 +123,19 @@ TEST(MemoryBudget, FitsTheMachineWhereNoCapIsSet) {
     const MemoryBudget container{settings, 2, 256U << 20U};
     EXPECT_LT(container.flows.limit() + container.sessions.limit() + container.parsers.limit(),
               64U << 20U);
+}
+
+TEST(MemoryBudget, RestsOnAFlowThatTakes384Bytes) {
+    const FlowSettings settings{Config{""}.root(), false};
+    const Layer layer{};
+    Packet packet{layer};
+    packet.headers.raise("tcp");
+    packet.ends.protocol = ip_protocol::tcp;
+    packet.ends.source = packet.ends.destination = Address::v4(1);
+    Pool pool;
+    FlowTable<TrackedFlow> table{settings, pool};
+    table.insert(FlowKey::of(packet, settings).value(), packet, std::uint64_t{1}, pool);
+    EXPECT_EQ(pool.bytes_in_use(), 384);
 }
 
 }  // namespace

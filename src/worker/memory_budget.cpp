@@ -1,6 +1,7 @@
 #include "worker/memory_budget.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace hornbill {
 namespace {
@@ -69,6 +70,8 @@ void SharedCap::post(std::size_t worker, const Offer& offer) {
     seat.rank.store(offer.rank, std::memory_order_relaxed);
     seat.weight.store(offer.weight, std::memory_order_relaxed);
     seat.bytes.store(offer.bytes, std::memory_order_relaxed);
+    if (const std::uint64_t before = std::exchange(seat.kept, offer.kept); before != offer.kept)
+        kept_.fetch_add(offer.kept - before, std::memory_order_relaxed);
 }
 
 std::uint64_t SharedCap::offered_before(std::size_t worker, const Offer& offer) const {

@@ -17,6 +17,7 @@ struct Offer {
     unsigned rank = 0;         // the lowest goes first
     std::uint64_t weight = 0;  // within a rank the highest does; it falls to 0 as `bytes` go
     std::uint64_t bytes = 0;
+    std::uint64_t kept = 0;  // the bytes that it would never give up
 };
 
 // A cap with a seat for each worker, where the others can see what it holds and would give up.
@@ -32,6 +33,8 @@ public:
     void post(std::size_t worker, const Offer& offer);
     // How many bytes the others should give up before this offer is taken.
     std::uint64_t offered_before(std::size_t worker, const Offer& offer) const;
+    // By all workers, as they have posted it.
+    std::uint64_t kept() const { return kept_.load(std::memory_order_relaxed); }
 
 private:
     struct Booking {
@@ -41,11 +44,13 @@ private:
         // An offer is a hint, so its parts may be of two moments.
         std::atomic<unsigned> rank{0};
         std::atomic<std::uint64_t> weight{0}, bytes{0};
+        std::uint64_t kept = 0;  // only for its worker
         std::mutex mutex;
         std::deque<Booking> latest_bookings;
     };
 
     std::vector<Seat> seats_ = std::vector<Seat>(holders());
+    std::atomic<std::uint64_t> kept_{0};
 };
 
 // For any thread.

@@ -58,7 +58,8 @@ struct ParserState {
     MemoryAccount held;
     std::uint8_t counted_limits = 0;  // of those that the conversation has hit
     bool has_failed = false;          // since the worker last looked
-    PerDirection<bool> due;           // for inspection and logging, on the next packet
+    bool has_lacked_room = false;
+    PerDirection<bool> due;  // for inspection and logging, on the next packet
 };
 
 // All that a worker keeps for a flow.

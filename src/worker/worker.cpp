@@ -272,10 +272,12 @@ void Worker::handle_in_flow(TrackedFlow& flow, PacketContext& context) {
     } else {
         if (flow.inspected_once[opposite(context.direction)]) flow.state = FlowState::established;
         context.established = flow.state == FlowState::established;
-        if (context.packet.is_udp()) app_.read_datagram(flow, context);
+        if (context.packet.is_udp() &&
+            !(is_full_inline(accounts_.parsers) && holds_up_for_parser(flow, context)))
+            app_.read_datagram(flow, context);
         if (flow.parser_state && app_.is_overfull(*flow.parser_state)) app_.abandon(flow);
     }
-    if (settings_.flows.ips && accounts_.parsers.full_since()) limit_parser(flow, context);
+    if (is_full_inline(accounts_.parsers)) refuse_parser_of_newcomer(flow, context);
     if (flow.parser_state && std::exchange(flow.parser_state->has_failed, false))
         enforcer_.apply(Exception::parser_error, flow, context.verdict);
 
@@ -326,8 +328,10 @@ void Worker::follow_tcp(TrackedFlow& flow, PacketContext& context) {
     if (!flow.tcp && !start_session(flow, context)) return;
 
     TcpSession& tcp = *flow.tcp;
-    tcp_.room = settings_.flows.ips && accounts_.streams.full_since() ? room_in_full_streams(flow)
-                                                                      : accounts_.streams.limit();
+    tcp_.room = accounts_.streams.limit();
+    if ((is_full_inline(accounts_.streams) && holds_up_for_streams(flow, context)) ||
+        (is_full_inline(accounts_.parsers) && holds_up_for_parser(flow, context)))
+        return;
     context.earlier_state = tcp.tracker.state();
     const bool ends_handshake = tcp.tracker.state() == TcpState::syn_recv;
     const TcpSession::Delivery delivery =

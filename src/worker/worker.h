@@ -154,10 +154,15 @@ private:
                                   std::size_t (*size_of)(const TrackedFlow&));
     // The rest is for IPS mode.
     bool admits_newcomer(Among among);
-    // How many bytes the flow may hold.
-    std::uint64_t allowance(CapAccount& account, const Pool& memory, const TrackedFlow& flow);
-    [[gnu::cold]] std::uint64_t room_in_full_streams(const TrackedFlow& flow);
-    [[gnu::cold]] void limit_parser(TrackedFlow& flow, PacketContext& context);
+    // How many bytes a flow may hold that was there before the cap filled.
+    std::uint64_t allowance(CapAccount& account, const Pool& memory);
+    // These two drop the packet of such a flow, if it would take too much, and return whether so.
+    [[gnu::cold]] bool holds_up_for_streams(TrackedFlow& flow, PacketContext& context);
+    [[gnu::cold]] bool holds_up_for_parser(TrackedFlow& flow, PacketContext& context);
+    [[gnu::cold]] void refuse_parser_of_newcomer(TrackedFlow& flow, PacketContext& context);
+    bool is_full_inline(const CapAccount& account) const {
+        return settings_.flows.ips && account.full_since();
+    }
     void meet_exceptions_without_flow(const Prepared& prepared, Verdict& verdict);
 
     const Settings& settings_;

@@ -1,8 +1,9 @@
 // How workers keep within the memory caps. They end the flows that are least worth keeping, so that
 // a flood cannot shut out what comes after it. Inline that would cut a connection, or let it pass
-// uninspected, so there it is the newcomer that is refused.
+// uninspected, so there it is the newcomer that is refused, and an older flow at worst waits.
 #include <algorithm>
 #include <tuple>
+#include <utility>
 
 #include "worker/worker.h"
 
@@ -16,6 +17,42 @@ std::size_t bytes_in_streams(const TrackedFlow& flow) {
 std::size_t bytes_in_parser(const TrackedFlow& flow) {
     if (!flow.parser_state) return 0;
     return sizeof(ParserState) + static_cast<std::size_t>(flow.parser_state->held);
+}
+
+// Inline, a flow that was there before a cap filled has this much, whatever the others have taken.
+constexpr std::uint64_t stream_floor = 16U << 10U, parser_floor = 32U << 10U;
+
+bool is_newcomer(const TrackedFlow& flow, const CapAccount& account) {
+    return account.full_since() && flow.first_serial >= *account.full_since();
+}
+
+bool adds_to_stream(const TcpSession& tcp, const Packet& packet, Direction direction) {
+    const TcpStream& stream = tcp.stream(direction);
+    if (packet.payload.empty() || packet.tcp.has(tcp_flag::rst) || !stream.is_wanted() ||
+        stream.reached_depth)
+        return false;
+    const std::int64_t offset = tcp.offset_of(packet, direction);
+    return offset < 0 ||
+           static_cast<std::uint64_t>(offset) + packet.payload.size() > stream.bytes.end();
+}
+
+// Bytes behind a gap do not count, or they would shut out the segment that lets them go.
+bool is_within_stream_floor(const TcpSession& tcp, const Packet& packet, Direction direction) {
+    const TcpStream& stream = tcp.stream(direction);
+    const std::uint64_t end = stream.bytes.end(), acknowledged = tcp.acknowledged(direction);
+    if (std::cmp_greater(tcp.offset_of(packet, direction), std::max(end, acknowledged)))
+        return false;
+    const std::uint64_t done =
+        std::min({end, acknowledged, stream.wants_parsing ? stream.parsed() : end});
+    const std::uint64_t refused = tcp.memory_held() - stream.bytes.memory_held() -
+                                  tcp.stream(opposite(direction)).bytes.memory_held();
+    return end - done + refused < stream_floor;
+}
+
+// The flow's state knows nothing of the packet, so it is inspected when it is sent again.
+void hold_up(PacketContext& context, DropReason reason) {
+    context.verdict.drop(reason);
+    context.payload_hidden = true;
 }
 
 // Whoever holds most gives way first.
@@ -52,7 +89,8 @@ Worker::Accounts::Accounts(MemoryBudget& budget, Gate& gate, std::size_t worker)
 
 Worker::Candidate Worker::least_worth_keeping(Among among) const {
     const auto worst = flows_.least_worth_keeping(among, settings_.flows.ips, serial_);
-    return {worst.flow, {worst.rank, worst.staleness, worst.alike * charge_for_one(among)}};
+    const std::uint64_t each = charge_for_one(among);
+    return {worst.flow, {worst.rank, worst.staleness, worst.alike * each, worst.kept * each}};
 }
 
 void Worker::make_room(Time now) {
@@ -129,22 +167,49 @@ bool Worker::admits_newcomer(Among among) {
 // Flows that were there before the cap was full may overdraw it by half. The less of that is left,
 // the less each may hold, so the large are refused first and the small go on (Choudhury and Hahne,
 // "Dynamic Queue Length Thresholds", 1998).
-std::uint64_t Worker::allowance(CapAccount& account, const Pool& memory, const TrackedFlow& flow) {
+std::uint64_t Worker::allowance(CapAccount& account, const Pool& memory) {
     const std::uint64_t over = account.look(memory.bytes_in_use(), serial_);
-    if (over == 0) return UINT64_MAX;
-    if (flow.first_serial >= account.full_since()) return 0;
-    return account.limit() - std::min(account.limit(), 2 * over);
+    return over == 0 ? UINT64_MAX : account.limit() - std::min(account.limit(), 2 * over);
 }
 
-std::uint64_t Worker::room_in_full_streams(const TrackedFlow& flow) {
-    const std::uint64_t most = allowance(accounts_.streams, tcp_.stream_memory, flow);
-    return most - std::min<std::uint64_t>(most, bytes_in_streams(flow));
+bool Worker::holds_up_for_streams(TrackedFlow& flow, PacketContext& context) {
+    const Packet& packet = context.packet;
+    if (!adds_to_stream(*flow.tcp, packet, context.direction)) return false;
+    const std::uint64_t most = allowance(accounts_.streams, tcp_.stream_memory);
+    if (bytes_in_streams(flow) + packet.payload.size() <= most &&
+        !is_newcomer(flow, accounts_.streams))
+        return false;
+    // One that the policy has let pass stays a newcomer, however often the cap fills anew.
+    if (is_newcomer(flow, accounts_.streams) ||
+        flow.exceptions[index_of(Exception::reassembly_memcap)] == Policy::pass_flow) {
+        tcp_.room = 0;
+        return false;
+    }
+    if (is_within_stream_floor(*flow.tcp, packet, context.direction)) return false;
+    ++tcp_.counters["tcp.segment_memcap_drop"];
+    context.stream_events.raise("reassembly_insert_memcap");
+    hold_up(context, DropReason::reassembly);
+    return true;
 }
 
-void Worker::limit_parser(TrackedFlow& flow, PacketContext& context) {
-    if (!flow.parser_state || flow.parser_state->has_ended() || context.packet.payload.empty() ||
-        bytes_in_parser(flow) <= allowance(accounts_.parsers, parser_memory_, flow))
+bool Worker::holds_up_for_parser(TrackedFlow& flow, PacketContext& context) {
+    const std::uint64_t held = bytes_in_parser(flow);
+    if (held <= parser_floor || flow.parser_state->has_ended() ||
+        (flow.tcp && !adds_to_stream(*flow.tcp, context.packet, context.direction)) ||
+        held <= allowance(accounts_.parsers, parser_memory_) ||
+        is_newcomer(flow, accounts_.parsers))
+        return false;
+    if (!std::exchange(flow.parser_state->has_lacked_room, true))
+        ++counters_["unseen.app_layer_memcap"];
+    hold_up(context, DropReason::parser_error);
+    return true;
+}
+
+void Worker::refuse_parser_of_newcomer(TrackedFlow& flow, PacketContext& context) {
+    if (!flow.parser_state || flow.parser_state->has_ended() || context.packet.payload.empty())
         return;
+    accounts_.parsers.look(parser_memory_.bytes_in_use(), serial_);
+    if (!is_newcomer(flow, accounts_.parsers)) return;
     ++counters_["unseen.app_layer_memcap"];
     AppLayer::stop_parsing(flow);
     if (flow.tcp) flush(flow, context, true);
