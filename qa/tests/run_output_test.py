@@ -318,7 +318,7 @@ class Unseen(unittest.TestCase):
 
     def test_memory_cap(self):
         run = self.inspect(requests(), "--runmode", "single", "--set", "flow.memcap=300")
-        self.assertIn("2 flows were ended early; raise flow.memcap", run.stderr)
+        self.assertIn("2 times the flow table was full; raise flow.memcap", run.stderr)
 
     def test_rule_that_failed_to_load(self):
         run = self.inspect(requests(), rules=RULE + "alert tcp any any -> any any (oops; sid:2;)")
