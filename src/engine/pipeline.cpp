@@ -136,9 +136,19 @@ void Pipeline::work(Batch& batch, std::size_t worker) {
             workers_[worker]->work(batch);
             if (workers_[worker]->is_new_request(batch.request) && errand_ != nullptr)
                 workers_[worker]->run(*errand_, batch);
+            if (batch.reader_stats) count(batch, worker);
         }))
         workers_[worker].reset();
     shared_.gate.rest(worker, {batch.next_serial()});
+}
+
+// Each worker has this to do, so it is no part of the work that they share.
+void Pipeline::count(Batch& batch, std::size_t worker) {
+    const auto first = std::ranges::find(layout_.threads, Role::worker, &ThreadPlan::role);
+    Trace& trace = traces_[static_cast<std::size_t>(first - layout_.threads.begin()) + worker];
+    trace.turn_to(Stage::starting);
+    batch.shares[worker].stats = workers_[worker]->stats();
+    trace.turn_to(Stage::inspecting);
 }
 
 void Pipeline::enforce(Circuit& circuit, Batch& batch) {

@@ -103,6 +103,7 @@ private:
     void sequence(Circuit& circuit, Batch& batch);
     void decode_all(Batch& batch) const;
     void work(Batch& batch, std::size_t worker);
+    void count(Batch& batch, std::size_t worker);
     void enforce(Circuit& circuit, Batch& batch);
     void decide(Circuit& circuit, std::span<EventBuffer> events);
     // Into `merged`, or if only one buffer has text, in place. Returns where the text is.

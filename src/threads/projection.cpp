@@ -12,8 +12,8 @@ namespace hornbill {
 namespace {
 
 constexpr auto stage_names = std::to_array<std::string_view>({
-    "starting the workers",
-    "reading a stream",
+    "starting and counting",
+    "reading from one end",
     "reading and dealing",
     "numbering packets and joining fragments",
     "decoding",

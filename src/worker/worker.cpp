@@ -121,7 +121,6 @@ void Worker::work(Batch& batch) {
     catch_up(UINT64_MAX);
     if (batch.closing) close_flows(*batch.closing);
     rest_accounts();
-    if (batch.reader_stats) share.stats = stats();
 }
 
 void Worker::name_source(const std::string& name) {

@@ -36,6 +36,7 @@ public:
     bool is_new_request(std::uint64_t request);
     // After its work on the batch, and before it rests at the gate.
     void run(const Errand& errand, const Batch& batch);
+    Stats stats();
     // Once its work is done.
     void add_costs_to(RuleProfile& profile) const;
 
@@ -110,9 +111,6 @@ private:
     void log_files(const PacketContext& context, Transaction& transaction, bool final);
     void save_file(const PacketContext& context, const Transaction& transaction, File& file);
     void log_flow(const TrackedFlow& flow, FlowEnd reason, Time now);
-
-    // worker_counters.cpp
-    Stats stats();
 
     // worker_flows.cpp
     TrackedFlow* flow_of(const Prepared& prepared);
