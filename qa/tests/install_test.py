@@ -82,7 +82,7 @@ class Companions(unittest.TestCase):
     def test_completion(self):
         script = '. "$0"; COMP_CWORD=$4; _hornbill "$1" "$2" "$3"; echo "${COMPREPLY[@]}"'
         for previous, word, place, expected in [
-                ("hornbill", "rep", "1", "report"), ("hornbill", "--dump", "1", "--dump-config"),
+                ("hornbill", "rep", "1", "report"), ("hornbill", "--dump-c", "1", "--dump-config"),
                 ("--runmode", "s", "2", "single"), ("--set", "stream.m", "2", "stream.midstream="),
                 ("-r", "rep", "2", "")]:
             with self.subTest(word):

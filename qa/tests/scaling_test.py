@@ -1,13 +1,12 @@
 """More workers give more speed and the same records, whatever the traffic's shape."""
 
 import gzip
-import os
 import re
 import struct
-import subprocess
+import sys
 import unittest
 
-from harness import HORNBILL, assert_same_logs, hornbill, new_directory, write
+from harness import HORNBILL, assert_same_logs, hornbill, new_directory, succeed, write
 from packets import Capture, checksum, http_request, http_response
 
 RULES = """
@@ -17,6 +16,11 @@ alert http any any -> any any (file.data; content:"needle"; \
 threshold:type threshold, track by_both, count 5, seconds 9; sid:3;)
 """
 CONNECTIONS = 1500
+PEAK_OF_A_CHILD = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
 
 
 def frames_of(capture):
@@ -127,15 +131,12 @@ class ManyFlowsEndAtOnce(unittest.TestCase):
 
     def peak_kilobytes(self, capture, threads):
         logs = new_directory()
-        process = subprocess.Popen([HORNBILL, "-r", capture, "-l", logs, "-k", "none", "--quiet",
-                                    "--disable-detection", "--threads", threads],
-                                   stderr=subprocess.DEVNULL)
-        _, status, usage = os.wait4(process.pid, 0)
-        process.returncode = os.waitstatus_to_exitcode(status)
-        self.assertEqual(process.returncode, 0)
+        # A child starts with the peak of its parent, which so must be a small one.
+        peak = succeed(sys.executable, "-c", PEAK_OF_A_CHILD, HORNBILL, "-r", capture, "-l", logs,
+                       "-k", "none", "--quiet", "--disable-detection", "--threads", threads)
         eve = (logs / "eve.json").read_bytes()
         self.assertGreaterEqual(eve.count(b'"event_type":"flow"'), self.FLOWS)
-        return usage.ru_maxrss, len(eve) / 1024
+        return int(peak.split()[-1]), len(eve) / 1024
 
     def test_their_records_are_not_all_held(self):
         at_the_end, _ = self.peak_kilobytes(self.burst(0), "3")
