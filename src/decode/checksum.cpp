@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "base/cursor.h"
+#include "decode/store.h"
 
 namespace hornbill {
 namespace {
@@ -94,8 +95,7 @@ void renew_transport_checksum(const Packet& packet, std::span<char> copy) {
     message[field_offset] = message[field_offset + 1] = 0;
     unsigned sum = all_ones - unsigned{internet_sum({message.data(), message.size()}, pseudo)};
     if (sum == 0 && packet.is_udp()) sum = all_ones;  // 0 would waive it
-    message[field_offset] = static_cast<char>(sum >> 8U);
-    message[field_offset + 1] = static_cast<char>(sum);
+    store_be16(message, field_offset, sum);
 }
 
 }  // namespace hornbill

@@ -2,6 +2,7 @@
 
 #include "decode/checksum.h"
 #include "decode/headers.h"
+#include "decode/store.h"
 
 namespace hornbill {
 namespace {
@@ -54,26 +55,21 @@ constexpr auto defrag_table = table_of<DefragSettings>({
      "Whether VLANs keep flows and fragments apart"},
 });
 
-void put_be16(std::span<char> out, std::size_t offset, std::size_t value) {
-    out[offset] = static_cast<char>(value >> 8U);
-    out[offset + 1] = static_cast<char>(value);
-}
-
 // These two turn the headers of the first fragment into those of the whole datagram.
 
 void mend_ipv4_header(std::span<char> header, std::size_t length) {
     const Bytes view{header.data(), header.size()};
     const std::uint16_t old_sum = internet_sum(view);
-    put_be16(header, 2, length);
-    put_be16(header, 6, 0);
-    put_be16(header, 10, 0);
+    store_be16(header, 2, length);
+    store_be16(header, 6, 0);
+    store_be16(header, 10, 0);
     // The header sums to what it did, so a wrong checksum stays wrong.
     const auto missing = static_cast<std::uint16_t>(~internet_sum(view));
-    put_be16(header, 10, internet_sum({}, std::uint64_t{old_sum} + missing));
+    store_be16(header, 10, internet_sum({}, std::uint64_t{old_sum} + missing));
 }
 
 void mend_ipv6_headers(std::span<char> headers, std::size_t length, char next_header) {
-    put_be16(headers, 4, length);
+    store_be16(headers, 4, length);
     headers[last_next_header_offset({headers.data(), headers.size()})] = next_header;
 }
 

@@ -5,14 +5,10 @@
 #include "decode/checksum.h"
 #include "decode/decoder.h"
 #include "decode/headers.h"
+#include "decode/store.h"
 
 namespace hornbill {
 namespace {
-
-void store_be16(std::span<char> bytes, std::size_t at, std::size_t value) {
-    bytes[at] = static_cast<char>(value >> 8U);
-    bytes[at + 1] = static_cast<char>(value);
-}
 
 // To UDP a checksum of zero means none (RFC 768), and the others take either form.
 void store_checksum(std::span<char> message, std::size_t at, std::uint16_t pseudo_sum = 0) {
