@@ -251,4 +251,4 @@ def delay_added_by_queue(name: str, command: list[str]) -> tuple[float, float]:
         launch(name, [*command, "-q", "0"], route.router, cleanup)
         route.router.run("iptables -A FORWARD -j NFQUEUE --queue-num 0")
         percentiles = statistics.quantiles(route.delays(), n=100)
-        return percentiles[49] - usual, percentiles[98] - usual
+    return percentiles[49] - usual, percentiles[98] - usual
