@@ -86,6 +86,14 @@ class Metrics(LiveTest):
         self.sensor(EVERY_REQUEST, "-i", "eth0", "--set", f"metrics.listen=0.0.0.0:{PORT}")
         self.assertEqual(fetch(self.client, "/healthz", SERVER)[0], 200)
 
+    def test_idle_connections_hold_up_no_probe(self):
+        self.sensor(EVERY_REQUEST, "-i", "eth0", "--set", f"metrics.listen={PORT}")
+        idle = [self.enterContext(self.server.socket()) for _ in range(50)]
+        for each in idle:
+            each.connect(("127.0.0.1", PORT))
+        self.assertEqual(fetch(self.server, "/healthz"), (200, "ok\n"))
+        self.assertEqual(select.select(idle, [], [], 0)[0], [])  # none had to time out for that
+
     def test_is_unhealthy_while_the_engine_is_stuck(self):
         # A capture waits for its log, here a pipe that is full.
         watched, pipe = new_directory(), new_directory() / "pipe"

@@ -68,8 +68,9 @@ MetricsServer::Site::Site(const std::string& address, std::function<StatsReport(
         std::call_once(site.has_complained_, [&] { site.first_complaint_ = text; });
         return 1;
     };
-    std::array<const char*, 7> options{"listening_ports",    address.c_str(), "num_threads", "4",
-                                       "request_timeout_ms", "3000",          nullptr};
+    // A connection holds a thread even while it is silent, so there are many, with little patience.
+    std::array<const char*, 7> options{"listening_ports",    address.c_str(), "num_threads", "64",
+                                       "request_timeout_ms", "1000",          nullptr};
     mg_init_library(0);
     server_.reset(mg_start(&callbacks, this, options.data()));
     if (!server_) throw Error{"metrics.listen: {}", first_complaint_};
