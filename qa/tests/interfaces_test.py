@@ -108,3 +108,17 @@ class Interfaces(inline_test.InlineTest):
             self.sensor_host.run("ip link delete right")
             sensor.wait_to_say("right has gone", times)
         sensor.stop()
+
+    def test_bridge_leaves_a_renamed_side_for_the_one_that_takes_its_name(self):
+        self.make_network(bridged=True)
+        sensor = self.bridge(EVERY_REQUEST)
+        self.assertEqual(self.curl("/before"), "hello")
+        self.client.run("ip address flush dev eth0")
+        for host, name in ((self.client, "eth0"), (self.sensor_host, "left")):
+            for change in (f"{name} down", f"{name} name old", "old up"):
+                host.run(f"ip link set {change}")
+        self.client.connect("eth0", self.sensor_host, "left")
+        self.address(self.client, CLIENT)
+        self.server.run("ip neighbour flush all")
+        sensor.wait_to_say("left is up again")
+        self.assertEqual(self.curl("/after"), "hello")

@@ -60,6 +60,12 @@ public:
         send_letters();
     }
 
+    // A copy-iface that has been renamed still takes packets, so no error would tell of it.
+    bool attend() override {
+        find_peer();
+        return PacketTap::attend();
+    }
+
     Counts counts() override {
         counts_.send_errors = send_errors_;
         return PacketTap::counts();
@@ -71,7 +77,11 @@ private:
         std::array<iovec, 2> parts;
     };
 
+    // The copy-iface has another index each time that it is made.
+    int find_peer() { return peer_index_ = static_cast<int>(link_state(interface.copy_to).index); }
+
     void send_letters() {
+        peer_.sll_ifindex = peer_index_;
         headers_.clear();
         for (Letter& letter : letters_) {
             letter.parts[0] = {&letter.offloads, sizeof letter.offloads};
@@ -86,8 +96,7 @@ private:
             const int sent = sendmmsg(outlet_.get(), &headers_[next],
                                       static_cast<unsigned>(headers_.size() - next), MSG_DONTWAIT);
             if (sent < 0 && errno == ENXIO && !std::exchange(has_looked, true)) {
-                // The copy-iface has another index each time that it is made.
-                peer_.sll_ifindex = static_cast<int>(link_state(interface.copy_to).index);
+                peer_.sll_ifindex = find_peer();
                 continue;
             }
             if (sent <= 0) ++send_errors_;
@@ -130,6 +139,7 @@ private:
 
     Mailbox mailbox_{largest_frame};
     ByteBuffer tagged_;
+    std::atomic<int> peer_index_{0};
 
     // These belong to the thread that finishes blocks.
     Descriptor outlet_;
