@@ -100,20 +100,23 @@ class Passive(LiveTest):
         sensor.process.send_signal(signal.SIGCONT)
         self.assert_sees_whole_conversations(sensor, 1000)
 
-    def test_every_fragmented_ipv6_answer(self):
+    def test_every_fragmented_answer_on_each_of_two_sensors(self):
         self.make_network(ipv6=True)
-        sensor = self.sensor('alert udp any any -> any any (flow:to_client; content:"watched"; '
-                             'sid:1;)', "-i", "eth0", *EIGHT)
+        sensors = [self.sensor('alert udp any any -> any any (flow:to_client; content:"watched"; '
+                               'sid:1;)', "-i", "eth0", *EIGHT) for _ in range(2)]
         ports = []
-        for _ in range(100):
-            asker, server = self.datagrams(SERVER6)
+        for address in [SERVER, SERVER6] * 50:
+            asker, server = self.datagrams(address)
             asker.send(b"question")
             server.sendto(bytes(4000) + b"watched", server.recvfrom(100)[1])
             asker.recv(5000)
             ports.append(asker.getsockname()[1])
-        stats = sensor.stop()
-        self.assertCountEqual([alert["dest_port"] for alert in sensor.events("alert")], ports)
-        self.assertEqual((stats["flow"]["udp"], stats["defrag"]["ipv6"]["reassembled"]), (100, 100))
+        for sensor in sensors:
+            stats = sensor.stop()
+            self.assertCountEqual([alert["dest_port"] for alert in sensor.events("alert")], ports)
+            self.assertEqual(stats["flow"]["udp"], 100)
+            for version in ("ipv4", "ipv6"):
+                self.assertEqual(stats["defrag"][version]["reassembled"], 50)
 
     @unittest.skipIf(len(CPUS) < 2 or CPUS[0] % 2 == CPUS[1] % 2, "it takes two CPUs")
     def test_a_socket_for_each_cpu(self):

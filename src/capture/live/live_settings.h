@@ -86,7 +86,6 @@ struct InterfaceSettings {
     std::size_t block_size = 0;
     std::chrono::milliseconds block_timeout{10};
     Fanout fanout = Fanout::by_flow;
-    bool defragment = true;
     Copy copy = Copy::none;
     std::string copy_to{};
 };

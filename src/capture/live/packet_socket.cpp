@@ -83,9 +83,8 @@ unsigned fanout_of(const Interface& interface) {
     const unsigned flags = copies ? ignore_outgoing : 0;
     if (interface.fanout == by_cpu) return PACKET_FANOUT_CPU | flags;
     if (interface.fanout == by_queue) return PACKET_FANOUT_QM | flags;
-    // A datagram that the kernel has reassembled would be too long to send on.
-    if (copies) return PACKET_FANOUT_CBPF | flags;
-    return PACKET_FANOUT_HASH | (interface.defragment ? PACKET_FANOUT_FLAG_DEFRAG : 0U);
+    // Never PACKET_FANOUT_FLAG_DEFRAG: all groups share one table, and take each other's fragments.
+    return (copies ? PACKET_FANOUT_CBPF : PACKET_FANOUT_HASH) | flags;
 }
 
 }  // namespace
