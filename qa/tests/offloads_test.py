@@ -5,12 +5,13 @@ import os
 import signal
 import socket
 import struct
+import sys
 import threading
 import unittest
 from pathlib import Path
 
 import inline_test
-from harness import hornbill, write
+from harness import execute, hornbill, succeed, write
 from interfaces_test import as_nobody
 from live_harness import CLIENT, EVERY_DATAGRAM, LARGE, SERVER, SERVER6
 from live_test import datagram_frame
@@ -181,6 +182,44 @@ class JoinedSegments(OffloadTest):
                 self.upload(self.make_tunnel(port))
                 stats = self.assert_saw_all(sensor, alerts)
                 self.assertGreater(stats["decoder"]["pkts"], stats["capture"]["kernel_packets"])
+
+
+class LongestPackets(OffloadTest):
+    """A queue shows 65,531 bytes, and loopback carries more."""
+
+    def setUp(self):
+        self.client = self.server = self.sensor_host = self.new_host(ipv6=True)
+        for tables in ("iptables", "ip6tables"):
+            self.server.run(f"{tables} -A INPUT -j NFQUEUE")
+
+    @unittest.skipUnless(os.stat("/proc/self/ns/user").st_ino == 0xEFFFFFFD, "in a user namespace")
+    def test_tcp_gets_through_and_is_inspected_whole(self):
+        sensor = self.sensor(THE_END + BAD_CHECKSUMS, "-q", "0")
+        for address in ("127.0.0.1", "::1"):
+            self.upload(address)
+        stats = sensor.stop()
+        self.assertEqual([each["alert"]["signature_id"] for each in sensor.events("alert")], [1, 1])
+        self.assertEqual((stats["decoder"]["invalid"], stats["capture"]["errors"]), (0, 0))
+
+    @unittest.skipIf(execute("unshare", "--user", "true").returncode, "needs user namespaces")
+    def test_tcp_connects_where_no_packet_may_be_changed(self):
+        contained = ["unshare", "--map-root-user", "--net", "sh", "-c",
+                     'ip link set lo up && iptables -A INPUT -j NFQUEUE && exec "$@"', "-"]
+        sensor = self.sensor(THE_END, "-q", "0", wrapper=contained)
+        succeed("nsenter", f"--net=/proc/{sensor.process.pid}/ns/net", sys.executable, "-c",
+                "from socket import *; server = create_server(('127.0.0.1', 0));"
+                "create_connection(server.getsockname(), 10)")
+
+    def test_datagram_whose_end_is_hidden_is_dropped(self):
+        sensor = self.sensor(EVERY_DATAGRAM, "-q", "0")
+        for address, longest in (("127.0.0.1", 65503), ("::1", 65483)):
+            sender, sink = self.datagrams(address)
+            for size in (longest + 1, longest + 4, longest):
+                sender.send(b"watched".rjust(size))
+            self.assertEqual(len(sink.recv(70000)), longest)
+        stats = sensor.stop()
+        self.assertEqual((stats["detect"]["alert"], stats["capture"]["errors"]), (2, 4))
+        self.assertIn("warning: queue 0 drops packets of over 65531 bytes", sensor.said())
 
 
 class Checksums(OffloadTest):

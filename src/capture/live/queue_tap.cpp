@@ -8,6 +8,10 @@
 #include <libmnl/libmnl.h>
 #include <libnetfilter_queue/libnetfilter_queue.h>
 #include <linux/netfilter.h>
+#include <linux/nsfs.h>
+#include <linux/sockios.h>
+#include <sys/ioctl.h>
+#include <sys/stat.h>
 
 #include <cerrno>
 #include <fstream>
@@ -16,7 +20,9 @@
 #include "base/text.h"
 #include "base/wall_clock.h"
 #include "capture/live/mailbox.h"
+#include "decode/checksum.h"
 #include "decode/decoder.h"
+#include "decode/store.h"
 
 namespace hornbill {
 namespace {
@@ -30,8 +36,46 @@ bool is_plain_tcp(Bytes datagram) {
     return decode_outside_of_tunnels(wire).is_tcp();
 }
 
+// The length of a netlink attribute has 16 bits, and counts its header of 4 bytes.
+constexpr std::size_t most_copied = UINT16_MAX - 4;
+// Full segments of this size are copied whole, with the headers of IPv6 and TCP (RFC 6691).
+constexpr std::uint16_t largest_mss = most_copied - 40 - 20;
+
+// In a network that a user namespace owns, recent kernels drop a packet that a verdict changes.
+bool may_change_packets(int socket) {
+    constexpr ino_t initial_user_namespace = 0xeffffffd;  // Linux's USER_NS_INIT_INO
+    const Descriptor network{ioctl(socket, SIOCGSKNS)};
+    const Descriptor owner{ioctl(network.get(), NS_GET_USERNS)};
+    struct stat about{};
+    return fstat(owner.get(), &about) == 0 && about.st_ino == initial_user_namespace;
+}
+
+// Whether it is a SYN that invites segments too long for a queue, as those on loopback do. One
+// that is signed or damaged cannot be changed.
+bool needs_clamping(const Layer& wire) {
+    const Packet packet = decode_outside_of_tunnels(wire);
+    return packet.is_tcp() && packet.tcp.has(tcp_flag::syn) && packet.tcp.mss > largest_mss &&
+           !packet.tcp.authenticated && transport_checksum(packet) == Checksum::right;
+}
+
+// Returns a copy, in `out`, of such a SYN that offers `largest_mss`.
+Bytes clamp_mss(Bytes syn, ByteBuffer& out) {
+    const Layer wire{.bytes = syn, .link = LinkType::raw};
+    const Packet packet = decode_outside_of_tunnels(wire);
+    std::array<char, 4> option{2, 4};  // RFC 9293, section 3.2
+    store_be16(option, 2, packet.tcp.mss.value_or(0));
+    const auto options_at =
+        static_cast<std::size_t>(packet.transport_header.data() - syn.data()) + 20;
+    out.assign(syn);
+    store_be16(out.writable(), syn.find({option.data(), option.size()}, options_at) + 2,
+               largest_mss);
+    renew_transport_checksum(packet, out.writable());
+    return out.view();
+}
+
 struct Ticket {
     std::uint32_t id, mark;
+    bool needs_clamping;
 };
 
 struct Decision {
@@ -53,6 +97,7 @@ public:
         Mailbox::enlarge_buffer(descriptor(), interface.buffer_size);
         set_option(descriptor(), SOL_NETLINK, NETLINK_NO_ENOBUFS, 1);
         bind_queue();
+        may_clamp_ = may_change_packets(descriptor());
         drop_table_.open("/proc/net/netfilter/nfnetlink_queue");
         // While the rules are compiled, packets wait; or with fail-open they pass.
         if (!settings_.fail_open) set_length(settings_.length);
@@ -161,11 +206,25 @@ private:
             nfq_nlmsg_cfg_put_qmaxlen(message, settings_.length);
         });
         for (const std::uint32_t id : std::exchange(to_be_split_, {}))
-            send(NFQNL_MSG_VERDICT, "give verdicts to", [&](nlmsghdr* message) {
-                nfq_nlmsg_verdict_put(message, static_cast<int>(id),
-                                      static_cast<int>(to_queue(number_)));
-            });
+            send_verdict(id, to_queue(number_));
         if (is_sealed_) set_length(0);
+    }
+
+    // What cannot be inspected must not pass.
+    void drop_overlong(std::uint32_t id) {
+        send_verdict(id, NF_DROP);
+        ++counts_.packets;
+        if (++counts_.errors == 1)
+            messages_.warning(
+                "queue {} drops packets of over {} bytes, whose end the kernel does not show; "
+                "send shorter datagrams, or for TCP lower the interface's MTU to 65000",
+                number_, most_copied);
+    }
+
+    void send_verdict(std::uint32_t id, std::uint32_t verdict) {
+        send(NFQNL_MSG_VERDICT, "give verdicts to", [&](nlmsghdr* message) {
+            nfq_nlmsg_verdict_put(message, static_cast<int>(id), static_cast<int>(verdict));
+        });
     }
 
     void send_verdicts() {
@@ -242,20 +301,28 @@ private:
             to_be_split_.push_back(id);
             return;
         }
-        add_packet(block, packet, now, whole - packet.size(), LinkType::raw,
-                   (notes & NFQA_SKB_CSUMNOTREADY) != 0 ? Checksums::unready : Checksums::final);
-        add_envelope(block, Ticket{id, number_of(NFQA_MARK)});
+        if (whole > packet.size()) {
+            drop_overlong(id);
+            return;
+        }
+        Layer wire{.bytes = packet, .link = LinkType::raw};
+        wire.checksums =
+            (notes & NFQA_SKB_CSUMNOTREADY) != 0 ? Checksums::unready : Checksums::final;
+        add_packet(block, packet, now, 0, wire.link, wire.checksums);
+        add_envelope(block, Ticket{id, number_of(NFQA_MARK), may_clamp_ && needs_clamping(wire)});
     }
 
-    Decision decide(const Block& block, std::size_t index) const {
+    Decision decide(const Block& block, std::size_t index) {
         using enum QueueSettings::Mode;
         const Fate fate = block.packets[index].fate;
         if (fate == Fate::drop) return {NF_DROP, 0};
-        std::uint32_t mark = envelope_of<Ticket>(block, index).mark;
+        const auto ticket = envelope_of<Ticket>(block, index);
+        std::uint32_t mark = ticket.mark;
         if (index < block.marks.size()) mark = block.marks[index].put_on(mark);
         if (fate == Fate::bypass)
             mark = Mark{settings_.bypass_mark, settings_.bypass_mask}.put_on(mark);
-        const Bytes bytes = fate == Fate::rewrite ? block.packets[index].bytes : Bytes{};
+        Bytes bytes = fate == Fate::rewrite ? block.packets[index].bytes : Bytes{};
+        if (ticket.needs_clamping) bytes = clamp_mss(block.packets[index].bytes, clamped_);
         if (settings_.mode == repeat)
             return {NF_REPEAT, Mark{settings_.repeat_mark, settings_.repeat_mask}.put_on(mark),
                     bytes};
@@ -275,9 +342,9 @@ private:
     std::ifstream drop_table_;
     Mailbox mailbox_{std::size_t{68} << 10U};
     std::vector<std::uint32_t> to_be_split_;  // their ids
-    ByteBuffer verdicts_;
+    ByteBuffer verdicts_, clamped_;
     Counts counts_;
-    bool is_sealed_ = false, kernel_splits_ = false;
+    bool may_clamp_ = false, is_sealed_ = false, kernel_splits_ = false;
 };
 
 }  // namespace
