@@ -3,12 +3,23 @@
 #include <algorithm>
 
 namespace hornbill {
+namespace {
+
+// It covers the usual body limit, and the three windows that Suricata keeps at most.
+std::uint64_t longest_whole_body(const Body::Settings& settings) {
+    const std::uint64_t window = std::max(settings.minimal_inspect_size, settings.inspect_window);
+    return std::max(std::uint64_t{128} << 10U, 3 * window);
+}
+
+}  // namespace
 
 void Body::append(Bytes bytes) {
     if (closed_) return;
     if (settings_.wanted) {
+        const bool stays_whole =
+            settings_.keeps_start && size_ + bytes.size() <= longest_whole_body(settings_);
         // Bytes are dropped here, not when inspected, so that the alert can still show them.
-        if (inspected_ > settings_.minimal_inspect_size) {
+        if (!stays_whole && inspected_ > settings_.minimal_inspect_size) {
             const std::uint64_t needed = size_ - inspected_ + settings_.inspect_window;
             if (kept_.size() > needed) kept_.drop_front(kept_.size() - needed);
         }

@@ -24,6 +24,7 @@ public:
         std::uint32_t inspect_window = 0;
         bool inspect_at_once = false;  // inline, a packet's verdict cannot wait for more
         bool wanted = true;            // if nothing will read the bytes, they are only counted
+        bool keeps_start = false;      // for scripts, which read a body after rules have
     };
 
     Body(Memory& memory, Direction direction, Settings settings)

@@ -30,6 +30,7 @@ Settings settings_of(const Setting& section, const Group& group, const Demand& d
         BodySettings made{limit == 0 ? UINT64_MAX : limit,
                           demand.file_settings(minimal_size, window)};
         made.file.content.inspect_at_once = is_on(group.inspects_at_once, demand.inline_inspection);
+        made.file.content.keeps_start = demand.uses("http.scripts");
         return made;
     };
     Settings settings{
