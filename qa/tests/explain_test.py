@@ -216,6 +216,17 @@ class Limits(unittest.TestCase):
                 text = explain(f"{HTTP} (file.data; {options} sid:1;)", options=("--set", setting))
                 self.assertIn(f"A limit cut its matching short:\n  {limit}: ", text)
 
+    def test_a_script_that_fails(self) -> None:
+        script = write("s.lua", "function init() return {} end\n"
+                                "function match() error('one') end\n"
+                                "function transform() error('two') end")
+        transform = f'http.uri; luaxform:{script}; content:"absent";'
+        for rules, reason in [([f"{UDP} (lua:{script}; sid:1;)"], "2: one"),
+                              ([f"{HTTP} ({transform} sid:{sid};)" for sid in (2, 1)], "3: two")]:
+            text = explain(*rules)
+            self.assertRegex(text, rf"Its script has failed:\n  \S+s\.lua:{reason}\n")
+            self.assertNotIn("A limit", text)
+
 
 class TheCommand(unittest.TestCase):
     def test_a_rule_that_is_not_loaded(self) -> None:

@@ -133,6 +133,25 @@ class Analysis(unittest.TestCase):
             self.assertEqual(re.findall(r"== Sid: (\w+) ==", text), ["UNKNOWN", "1"])
             self.assertRegex(text, r"FAILURE: the keyword 'oops'.*\n.*\n    Line: 2\n")
 
+    def test_a_script_is_listed_and_wants_a_literal(self):
+        script = write("s.lua", "function init() return {} end function match() end")
+        bare, led = analysed(f"{TCP} (lua:{script};", f'{TCP} (content:"needle"; lua:{script};')
+        self.assertEqual([each["name"] for each in led["engines"]], ["payload", "lua"])
+        self.assertNotIn("warnings", led)
+        self.assertIn("its script is called for all", bare["warnings"][0])
+        self.assertNotIn("notes", bare)
+
+    def test_a_script_that_cannot_start_is_refused_like_any_rule(self):
+        script = write("s.lua", "function init() return {} end function match() end\n"
+                                "function thread_init() error('no') end")
+        run = analyse(f"{TCP} (", f"alert tcp any 1 <> any any (lua:{script};",
+                      arguments=logging_to("console: {type: json}"))
+        cause, refusal = (json.loads(line)["engine"] for line in run.stderr.splitlines())
+        self.assertEqual((cause["module"], cause["line_number"]), ("detect-parse", 2))
+        self.assertIn("s.lua:2: no", cause["message"])
+        self.assertRegex(refusal["message"], '^error parsing signature ".*sid:2;.* at line 2$')
+        self.assertIn("1 rules analysed, 1 refused", run.stdout)
+
     def test_settings_choose_the_files(self):
         run = analyse(f"{TCP} (", arguments=("--set", "engine-analysis.rules=no"))
         self.assertEqual([path.name for path in run.logs.iterdir()], ["rules_fast_pattern.txt"])

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <optional>
 #include <set>
@@ -135,10 +136,15 @@ std::unique_ptr<Script> load_script(const std::string& path, Environment environ
 // Tells the user of the first failure of each kind. The rest are only counted.
 class FailureLog {
 public:
-    bool is_first(const Failure& failure) { return kinds_.insert(failure.kind).second; }
+    using Reasons = std::map<Failure::Kind, std::string>;
+
+    bool is_first(const Failure& failure) {
+        return reasons_.try_emplace(failure.kind, failure.what()).second;
+    }
+    const Reasons& reasons() const { return reasons_; }
 
 private:
-    std::set<Failure::Kind> kinds_;
+    Reasons reasons_;
 };
 
 }  // namespace hornbill::lua

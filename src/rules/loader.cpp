@@ -48,8 +48,8 @@ public:
         read_glossary({configured, named});
         for (const std::string& path : configured) load_configured(path);
         for (const std::string& path : named) load_file(path);
+        start_scripts();
         std::erase(result_.rules, nullptr);
-        start_scripts(result_, messages_);
 
         if (const auto path = threshold_path())
             result_.other_faults +=
@@ -64,6 +64,15 @@ public:
 
 private:
     using Paths = std::vector<std::string>;
+
+    struct Position {
+        std::size_t first, count;  // a rule with `<>` is two
+    };
+    struct ScriptedRule {
+        Position position;
+        std::string text, path;
+        std::size_t line;
+    };
 
     Paths configured_files() const {
         Paths paths;
@@ -144,7 +153,10 @@ private:
             if (sources_.on_rule) sources_.on_rule(path, rule);
             const Citation citation{path, rule.number, rule.text, true};
             try {
-                add(parse_rule(rule.text, *result_.context, directory), rule.text);
+                const Position added =
+                    add(parse_rule(rule.text, *result_.context, directory), rule.text);
+                if (result_.rules[added.first]->scripts)
+                    scripted_.push_back({added, std::string{rule.text}, path, rule.number});
             } catch (const RuleSkipped& reason) {
                 messages_.say(Severity::warning, fmt::format("skipped: {}", reason.what()),
                               &citation);
@@ -161,7 +173,27 @@ private:
         result_.files.push_back(path);
     }
 
-    void add(std::vector<std::unique_ptr<Rule>> parsed, std::string_view text) {
+    // After the last rule has been read, since a script may use what any rule declares.
+    void start_scripts() {
+        for (const auto& [position, text, path, line] : scripted_) {
+            const auto rules = std::span{result_.rules}.subspan(position.first, position.count);
+            if (!rules.front()) continue;  // a higher rev has replaced it
+            try {
+                for (const std::unique_ptr<Rule>& rule : rules)
+                    for (const auto& script : rule->scripts->all) script->start(*rule);
+            } catch (const Error& error) {
+                const auto excerpt = point_at(text, LocatedError{error, text, text});
+                const Citation citation{path, line, text, true, excerpt};
+                messages_.say(Severity::error, error.what(), &citation);
+                result_.refused.push_back({text, path, line, error.what()});
+                for (auto& refused : rules) refused.reset();
+                --result_.loaded;
+                ++result_.failed;
+            }
+        }
+    }
+
+    Position add(std::vector<std::unique_ptr<Rule>> parsed, std::string_view text) {
         for (const std::unique_ptr<Rule>& rule : parsed) {
             if (sources_.keeps_text) break;
             std::string{}.swap(rule->label.text);
@@ -184,17 +216,15 @@ private:
             known->second = position;
         }
         std::ranges::move(parsed, std::back_inserter(rules));
+        return position;
     }
-
-    struct Position {
-        std::size_t first, count;
-    };
 
     const RuleSettings& settings_;
     const RuleSources& sources_;
     Messages& messages_;
     LoadedRules result_;
     std::unordered_map<std::uint64_t, Position> by_id_;
+    std::vector<ScriptedRule> scripted_;
 };
 
 }  // namespace

@@ -1,10 +1,7 @@
 #include "rules/rule_script.h"
 
-#include <algorithm>
 #include <array>
-#include <set>
 
-#include "rules/loader.h"
 #include "rules/rule_builder.h"
 
 namespace hornbill {
@@ -151,24 +148,6 @@ RuleScript::Addition RuleScript::add_to_set(std::string_view name, Bytes value) 
         case Dataset::Insertion::not_added: return Addition::was_there;
         default: tools_->count("unseen.dataset_memcap"); return Addition::failed;
     }
-}
-
-void start_scripts(LoadedRules& loaded, Messages& messages) {
-    std::set<std::pair<std::uint32_t, std::uint32_t>> refused;  // a rule with `<>` is two
-    std::erase_if(loaded.rules, [&](const std::unique_ptr<Rule>& rule) {
-        if (!rule->scripts) return false;
-        try {
-            for (const std::shared_ptr<RuleScript>& script : rule->scripts->all)
-                script->start(*rule);
-            return false;
-        } catch (const Error& error) {
-            if (refused.emplace(rule->label.gid, rule->label.sid).second)
-                messages.error("sid {} is refused: {}", rule->label.sid, error.what());
-            return true;
-        }
-    });
-    loaded.loaded -= refused.size();
-    loaded.failed += refused.size();
 }
 
 }  // namespace hornbill

@@ -15,7 +15,6 @@ namespace hornbill {
 
 class RuleBuilder;
 class RuleContext;
-struct LoadedRules;
 
 lua::RuleView view_of(const Rule& rule);
 
@@ -32,6 +31,8 @@ public:
     ~RuleScript() = default;
 
     const std::vector<lua::Need>& needs() const { return needs_; }
+    // Only while no worker runs.
+    const lua::FailureLog& failures() const { return failures_; }
     // Runs `thread_init`, once all rules have declared their variables and sets. Failures are
     // counted for the first rule that starts it. Throws an Error.
     void start(const Rule& rule);
@@ -64,8 +65,5 @@ private:
     lua::FailureLog failures_;
     std::unique_ptr<lua::Script> script_;
 };
-
-// After the last rule has been read. Refuses those whose scripts cannot start.
-void start_scripts(LoadedRules& loaded, Messages& messages);
 
 }  // namespace hornbill

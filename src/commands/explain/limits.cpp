@@ -43,7 +43,7 @@ Limits limits_of_flow(const Rule& rule, const PacketContext& context) {
 Limits limits_of_matching(const Rule& rule, const Stats& stats) {
     Limits limits;
     for (const Counter limit : {Counter{"unseen.pcre_limit"}, Counter{"unseen.recursion_limit"},
-                                Counter{"unseen.script_limit"}, Counter{"unseen.script_error"}})
+                                Counter{"unseen.script_limit"}})
         if (stats.named(fmt::format("{}_by_sid.{}", limit.name(), rule.label.sid)) > 0)
             limits.push_back(row_of(limit));
     if (stats["unseen.state_memcap"] > 0 && !(rule.thresholds.empty() && rule.host_bits.empty()))

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "commands/explain/checklist.h"
 #include "rules/rule_builder.h"
+#include "rules/rule_script.h"
 
 namespace hornbill::explain {
 namespace {
@@ -166,6 +167,14 @@ private:
                 describe_limit(*limit));
         for (const CounterRow* limit : limits_of_matching(facts_.rule, facts_.stats))
             say("A limit cut its matching short:\n  {}.", describe_limit(*limit));
+        tell_of_scripts();
+    }
+
+    void tell_of_scripts() {
+        if (!facts_.rule.scripts) return;
+        for (const auto& script : facts_.rule.scripts->all)
+            for (const auto& [kind, reason] : script->failures().reasons())
+                say("Its script has failed:\n  {}", printable(reason));
     }
 
     void tell_of_obstacles() {

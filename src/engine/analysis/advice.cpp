@@ -66,7 +66,11 @@ void advise_without_lead(AnalysedRule& rule) {
     const auto searches = [](const RuleMatch& match) {
         return match.step != nullptr && !is_step<DatasetLookup>(match);
     };
-    if (rule.rule->type == RuleType::frame) {
+    if (rule.rule->tests_by_script() && !has_match(rule, searches)) {
+        rule.warnings.emplace_back(
+            "It has no literal, so its script is called for all the traffic that the rest admits, "
+            "and workers wait for each other at every call. Add a content that every match has.");
+    } else if (rule.rule->type == RuleType::frame) {
         rule.notes.emplace_back("It is tried on every frame of its kind.");
     } else if (!has_match(rule, searches)) {
         rule.notes.emplace_back("It searches no bytes, and so needs no literal.");

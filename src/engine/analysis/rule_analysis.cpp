@@ -64,10 +64,18 @@ public:
                 result_.parts.push_back({test.keyword, nullptr, false, true, {test}});
             }
         }
+        if (rule.scripts) add_scripts(*rule.scripts);
         return std::move(result_);
     }
 
 private:
+    void add_scripts(const RuleScripts& scripts) {
+        for (const auto& script : scripts.tests) {
+            const AnalysedRule::Match test = match_of(nullptr, script.origin, text_);
+            result_.parts.push_back({test.keyword, nullptr, false, false, {test}});
+        }
+    }
+
     void add_payload(const Steps& steps) { add({"payload", nullptr, true, false, {}}, steps); }
 
     void add(AnalysedRule::Part part, const Steps& steps) {
