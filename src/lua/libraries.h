@@ -16,6 +16,9 @@ extern const std::span<const Library> traffic_libraries, variable_libraries, too
 
 // Pushes a protocol's library, or returns false if there is none of this name.
 bool push_protocol_library(lua_State* state, std::string_view name);
+// Parsers are set up before the first packet, but a script may ask for a library or a buffer at any
+// time. So this asks for those that its source names.
+void foresee_needs(lua_State* state, std::string_view source);
 
 // Gives a new state Lua's own libraries, as far as it may have them, and `require`.
 void open_libraries(lua_State* state);

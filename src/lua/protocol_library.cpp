@@ -198,12 +198,20 @@ int get_transaction(lua_State* state) {
     return 1;
 }
 
+void add_need(Machine& machine, std::string_view name) {
+    const bool is_late = machine.scene.context != nullptr || machine.scene.flow != nullptr;
+    Messages* messages = machine.environment.messages;
+    if (machine.buffers_needed.emplace(name).second && is_late && messages != nullptr)
+        messages->warning("{}: it is too late to ask for {}; do so while the script loads",
+                          machine.path, name);
+}
+
 int keep_buffer(lua_State* state) {
     const Bytes name = bytes_at(state, 1);
     Machine& machine = Machine::of(state);
     for (const ProtocolList::Entry& entry : machine.environment.protocols) {
         if (std::ranges::count(entry.protocol->buffers, name, &StickyBuffer::name) == 0) continue;
-        machine.buffers_needed.emplace(name);
+        add_need(machine, name);
         return 0;
     }
     throw Error{"there is no buffer '{}'", name};
@@ -225,7 +233,43 @@ void run_source(lua_State* state, const ScriptLibrary& library) {
     lua_call(state, 2, 0);
 }
 
+bool quotes(std::string_view source, std::string_view text) {
+    return std::ranges::any_of(std::array{R"("{}")", "'{}'", "[[{}]]"}, [&](const char* form) {
+        return source.find(fmt::format(fmt::runtime(form), text)) != std::string_view::npos;
+    });
+}
+
+// Returns whether the source names it.
+bool foresee_library(lua_State* state, std::string_view source, std::string_view library) {
+    const std::string name = fmt::format("suricata.{}", library);
+    if (!quotes(source, name)) return false;
+    lua_getglobal(state, "require");
+    push(state, name);
+    lua_call(state, 1, 1);
+    for (lua_pushnil(state); lua_next(state, -2) != 0; lua_pop(state, 1)) {
+        const Bytes function = bytes_at(state, -2);
+        if (!function.starts_with("enable_") || source.find(function) == std::string_view::npos)
+            continue;
+        lua_pushvalue(state, -1);
+        lua_call(state, 0, 0);
+    }
+    lua_pop(state, 1);
+    return true;
+}
+
 }  // namespace
+
+void foresee_needs(lua_State* state, std::string_view source) {
+    Machine& machine = Machine::of(state);
+    for (const ProtocolList::Entry& entry : machine.environment.protocols) {
+        const Protocol& protocol = *entry.protocol;
+        bool is_used = foresee_library(state, source, protocol.name);
+        for (const ScriptLibrary& library : protocol.scripts.libraries)
+            is_used = foresee_library(state, source, library.name) || is_used;
+        for (const StickyBuffer& row : protocol.buffers)
+            if (is_used && quotes(source, row.name)) add_need(machine, row.name);
+    }
+}
 
 bool push_protocol_library(lua_State* state, std::string_view name) {
     const ProtocolList& protocols = Machine::of(state).environment.protocols;
@@ -244,7 +288,7 @@ bool push_protocol_library(lua_State* state, std::string_view name) {
     for (const ProtocolList::Entry& entry : protocols) {
         const ScriptLibrary* library = library_in(*entry.protocol, name);
         if (library == nullptr) continue;
-        Machine::of(state).buffers_needed.insert(fmt::format("{}.scripts", entry.protocol->name));
+        add_need(Machine::of(state), fmt::format("{}.scripts", entry.protocol->name));
         run_source(state, *library);
     }
     lua_pop(state, 1);

@@ -60,56 +60,87 @@ void keep_first_globals(lua_State* state) {
     lua_setfield(state, LUA_REGISTRYINDEX, first_globals_key);
 }
 
-// Its upvalues are the keys in order, and how many of them have been given.
-int next_in_order(lua_State* state) {
-    luaL_checktype(state, 1, LUA_TTABLE);
-    lua_Integer given = lua_tointeger(state, lua_upvalueindex(2));
-    while (lua_rawgeti(state, lua_upvalueindex(1), ++given) != LUA_TNIL) {
-        lua_pushvalue(state, -1);
-        if (lua_rawget(state, 1) == LUA_TNIL) {
-            lua_pop(state, 2);
-            continue;
-        }
-        lua_pushinteger(state, given);
-        lua_replace(state, lua_upvalueindex(2));
-        return 2;
-    }
-    return 1;
+bool has_string_key(lua_State* state) {
+    const int top = lua_gettop(state);
+    bool found = false;
+    for (lua_pushnil(state); !found && lua_next(state, 1) != 0; lua_pop(state, 1))
+        found = lua_type(state, -2) == LUA_TSTRING;
+    lua_settop(state, top);
+    return found;
 }
 
-// Pushes a list of the keys of the table at 1, or nothing if none is a string.
-bool push_sorted_keys(lua_State* state) {
+// Pushes a list of the keys of the table at 1.
+void push_sorted_keys(lua_State* state) {
     std::vector<std::tuple<int, lua_Number, Bytes, lua_Integer>> keys;
-    bool has_string = false;
-    for (lua_pushnil(state); !has_string && lua_next(state, 1) != 0; lua_pop(state, 1))
-        has_string = lua_type(state, -2) == LUA_TSTRING;
-    lua_settop(state, 1);
-    if (!has_string) return false;
-
     lua_newtable(state);
+    const int unsorted = lua_gettop(state);
     for (lua_pushnil(state); lua_next(state, 1) != 0; lua_pop(state, 1)) {
         const int type = lua_type(state, -2);
         keys.emplace_back(type, type == LUA_TNUMBER ? lua_tonumber(state, -2) : 0,
                           type == LUA_TSTRING ? bytes_at(state, -2) : "", std::ssize(keys) + 1);
         lua_pushvalue(state, -2);
-        lua_rawseti(state, 2, std::ssize(keys));
+        lua_rawseti(state, unsorted, std::ssize(keys));
     }
     std::ranges::sort(keys);
     lua_newtable(state);
     for (lua_Integer place = 0; const auto& key : keys) {
-        lua_rawgeti(state, 2, std::get<3>(key));
+        lua_rawgeti(state, unsorted, std::get<3>(key));
         lua_rawseti(state, -2, ++place);
     }
-    return true;
+    lua_remove(state, unsorted);
+}
+
+// The upvalues of `next_in_order`. They only save work: it answers by its arguments, as `next`
+// does.
+constexpr int sorted_table = lua_upvalueindex(1), sorted_keys = lua_upvalueindex(2),
+              latest_place = lua_upvalueindex(3);
+
+// Of the key at 2 among the sorted keys, or 0.
+lua_Integer place_of_key(lua_State* state) {
+    const auto is_at = [&](lua_Integer place) {
+        lua_rawgeti(state, sorted_keys, place);
+        const bool is_equal = lua_rawequal(state, -1, 2) != 0;
+        lua_pop(state, 1);
+        return is_equal;
+    };
+    if (lua_isnil(state, 2) || lua_rawequal(state, 1, sorted_table) == 0) return 0;
+    if (const lua_Integer latest = lua_tointeger(state, latest_place); is_at(latest)) return latest;
+    auto place = static_cast<lua_Integer>(lua_rawlen(state, sorted_keys));
+    while (place > 0 && !is_at(place)) --place;
+    return place;
+}
+
+int next_in_order(lua_State* state) {
+    luaL_checktype(state, 1, LUA_TTABLE);
+    lua_settop(state, 2);
+    lua_Integer place = place_of_key(state);
+    if (place == 0) {
+        push_sorted_keys(state);
+        lua_replace(state, sorted_keys);
+        lua_copy(state, 1, sorted_table);
+        place = place_of_key(state);
+        luaL_argcheck(state, place > 0 || lua_isnil(state, 2), 2, "the table has no such key");
+    }
+    while (lua_rawgeti(state, sorted_keys, ++place) != LUA_TNIL) {
+        lua_pushvalue(state, -1);
+        if (lua_rawget(state, 1) == LUA_TNIL) {
+            lua_pop(state, 2);
+            continue;
+        }
+        lua_pushinteger(state, place);
+        lua_replace(state, latest_place);
+        return 2;
+    }
+    return 1;
 }
 
 // Lua seeds its hash of strings by the clock, so its own order of them differs in every run.
 int repeatable_pairs(lua_State* state) {
     lua_settop(state, 1);
     if (lua_istable(state, 1) && luaL_getmetafield(state, 1, "__pairs") == LUA_TNIL &&
-        push_sorted_keys(state)) {
-        lua_pushinteger(state, 0);
-        lua_pushcclosure(state, next_in_order, 2);
+        has_string_key(state)) {
+        lua_settop(state, 4);  // its upvalues start as nil
+        lua_pushcclosure(state, next_in_order, 3);
         lua_pushvalue(state, 1);
         lua_pushnil(state);
     } else {

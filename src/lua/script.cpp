@@ -54,6 +54,7 @@ public:
         : source_{read_text_file(path, largest_script)}, machine_{path, std::move(environment)} {
         if (source_.starts_with('#')) source_.insert(0, "--");
         machine_.run({}, open_libraries);
+        machine_.run({}, [&](lua_State* state) { foresee_needs(state, source_); });
         machine_.settle();
         machine_.run({}, [&](lua_State* state) {
             // Only text: Lua does not verify compiled code, which could leave the sandbox.
@@ -118,9 +119,9 @@ public:
                 lua_rawseti(state, -2, ++place);
             }
             lua_call(state, 2, 2);
-            const lua_Integer size = lua_tointeger(state, -1);
-            has_result = lua_isstring(state, -2) != 0 && size > 0;
-            if (has_result) out.append(first(bytes_at(state, -2), static_cast<std::size_t>(size)));
+            const Bytes result = transformed_bytes(state);
+            has_result = !result.empty();
+            out.append(result);
         };
         machine_.run({}, work, in.size());
         return has_result;
@@ -144,6 +145,23 @@ public:
     const std::set<std::string>& buffers_needed() const override { return machine_.buffers_needed; }
 
 private:
+    // From the string and the length at the top.
+    Bytes transformed_bytes(lua_State* state) {
+        if (lua_toboolean(state, -2) == 0) return {};
+        const auto fail = [&](std::string_view fault) {
+            machine_.fail(state, Failure::Kind::other,
+                          fmt::format("{}: transform returns {}", machine_.path, fault));
+        };
+        if (lua_isstring(state, -2) == 0) fail("no string");
+        const Bytes bytes = bytes_at(state, -2);
+        int is_integer = 0;
+        const lua_Integer size = lua_tointegerx(state, -1, &is_integer);
+        if (is_integer == 0) fail("no length after its string");
+        if (size < 0 || size > std::ssize(bytes))
+            fail(fmt::format("the length {} for a string of {} bytes", size, bytes.size()));
+        return first(bytes, static_cast<std::size_t>(size));
+    }
+
     void push_function(lua_State* state, const char* name) {
         if (lua_getglobal(state, name) != LUA_TFUNCTION)
             machine_.fail(state, Failure::Kind::other,

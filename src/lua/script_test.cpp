@@ -164,14 +164,94 @@ TEST(Scripts, TransformABufferWithTheirArguments) {
     for (const auto& [body, wanted] : std::vector<std::pair<std::string, std::string> >{
              {"return input:lower() .. table.concat(args), 7", "posta b"},
              {"return input, 2", "PO"},
-             {"return 'x', 99", "x"},
              {"return nil", "POST"},
              {"error('no')", "POST"},
          })
         EXPECT_EQ(transformed(body, wanted).column("alert", "alert.signature_id"), "1") << body;
+    EXPECT_EQ(transformed("return nil, 0", "POST").stats["transform.lua.errors"], 0U);
+    for (const auto& [body, fault] : std::vector<std::pair<std::string, std::string> >{
+             {"return 'x', 2", "the length 2 for a string of 1 bytes"},
+             {"return 'x', -1", "the length -1"},
+             {"return 'x'", "no length"},
+             {"return {}, 1", "no string"},
+         }) {
+        const Inspection result = transformed(body, "POST");
+        EXPECT_EQ(result.column("alert", "alert.signature_id"), "1") << body;
+        EXPECT_EQ(result.stats["transform.lua.errors"], 1U) << body;
+        EXPECT_THAT(result.messages, HasSubstr("s.lua: transform returns " + fault));
+    }
     const Stats stats = transformed("while true do end", "POST").stats;
     EXPECT_EQ(stats["transform.lua.instruction_limit_errors"], 1U);
     EXPECT_EQ(stats.named("unseen.script_limit_by_sid.1"), 1U);
+}
+
+TEST(Scripts, SeeALongBodyFromItsStart) {
+    const std::string piece(20000, 'x');
+    const std::string rest = "\r\nHost: a\r\nContent-Length: 100000\r\n\r\n" + piece;
+    const Traffic traffic = sample::over_tcp(
+        80, {"PUT / HTTP/1.1" + rest, "", piece, "", piece, "", piece, "", piece,
+             "HTTP/1.1 200 OK" + rest, "", piece, "", piece, "", piece, "", piece});
+    const std::string rules =
+        "alert http1:response_complete any any -> any any (lua:s.lua;)\n"
+        R"(alert http any any -> any any (file.data; content:"absent";))";
+    for (const std::string_view side : {"request", "response"}) {
+        const std::string script = matching(
+            fmt::format("local body, from, to = require('suricata.http').get_tx():{}_body()\n"
+                        "return #body[1] == 100000 and from == 0 and to == 100000 and 1",
+                        side));
+        EXPECT_EQ(with_script(rules, script, traffic,
+                              "app-layer.protocols.http.libhtp.default-config: "
+                              "{request-body-limit: 100 KiB, response-body-limit: 100 KiB}")
+                      .column("alert", "alert.signature_id"),
+                  "1")
+            << side;
+    }
+}
+
+TEST(Scripts, MayAskForWhatTheyReadAtAnyTime) {
+    const auto run = [](std::string_view hook, std::string_view body, const Traffic& traffic) {
+        return with_script(fmt::format("alert {} any any -> any any (lua:s.lua;)", hook),
+                           matching(body), traffic);
+    };
+    const Inspection body =
+        run("http1:response_complete",
+            "return require('suricata.http').get_tx():response_body() and 1", sample::http());
+    EXPECT_EQ(body.column("alert", "alert.signature_id"), "1");
+    const Inspection hassh = run("ssh:request_finished",
+                                 "local ssh = require('suricata.ssh') ssh.enable_hassh()\n"
+                                 "return ssh.get_tx():client_hassh() and 1",
+                                 sample::ssh());
+    EXPECT_NE(hassh.alerts(), "") << hassh.messages;
+    EXPECT_THAT(body.messages + hassh.messages, testing::Not(HasSubstr("too late")));
+    EXPECT_THAT(
+        run("http1:response_complete", "require('suricata.' .. 'http')", sample::http()).messages,
+        HasSubstr("s.lua: it is too late to ask for http.response_body"));
+}
+
+TEST(Scripts, GetFromPairsAnIteratorWithoutState) {
+    const Inspection result = with_script(on_datagrams, matching(R"(
+        local step, t = pairs({c = 3, a = 1, b = 2})
+        assert(step(t) == "a" and step(t) == "a")
+        assert(step(t, "b") == "c" and step(t, "a") == "b" and step(t, "c") == nil)
+        assert(step({z = 1, y = 2}, "y") == "z")
+        local seen = ""
+        for key in step, t do seen, t[key] = seen .. key, nil end
+        t.d = 4
+        return seen == "abc" and step(t) == "d" and 1)"),
+                                          datagrams({"a"}));
+    EXPECT_EQ(result.alerts(), "1@1") << result.messages;
+}
+
+TEST(Scripts, CannotSetAnIntegerOutOfRange) {
+    for (const auto& [value, errors] : std::vector<std::pair<std::string, std::uint64_t> >{
+             {"-1", 1}, {"0", 0}, {"4294967295", 0}, {"4294967296", 1}}) {
+        const std::string script =
+            matching(fmt::format("require('suricata.flowint').get('n'):set({})", value),
+                     "{flowint = {'n'}}");
+        EXPECT_EQ(with_script(on_datagrams, script, datagrams({"a"})).stats["detect.lua.errors"],
+                  errors)
+            << value;
+    }
 }
 
 TEST(Scripts, ShareVariablesWithRules) {

@@ -80,8 +80,10 @@ int integer_value(lua_State* state) {
 }
 
 int set_integer(lua_State* state) {
-    const auto value = static_cast<std::uint32_t>(luaL_checkinteger(state, 2));
-    variable_to_set(state, VariableKind::flow_integer).number = value;
+    const lua_Integer value = luaL_checkinteger(state, 2);
+    if (value < 0 || value > UINT32_MAX)
+        throw Error{"{} is out of range: a flowint is from 0 to {}", value, UINT32_MAX};
+    variable_to_set(state, VariableKind::flow_integer).number = static_cast<std::uint32_t>(value);
     return 0;
 }
 
