@@ -35,7 +35,8 @@ inline constexpr auto counter_table = [] {
         {"capture.kernel_ifdrops", sum,
          "packets were dropped by the interface, as libpcap counts them"},
         {"capture.errors", sum, "packets could not be received",
-         "turn off the offloads of SCTP, and before Linux 6.2 those of UDP"},
+         "on a queue, keep packets under 65,532 bytes; elsewhere turn off the offloads of SCTP, "
+         "and before Linux 6.2 those of UDP"},
         {"capture.overdue_blocks", sum,
          "blocks of packets were inspected without waiting longer for a worker that lags"},
         {"capture.afpacket.busy_loop_avg", absent},

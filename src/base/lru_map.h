@@ -19,7 +19,7 @@ public:
         : by_age_{&memory}, index_{&memory}, capacity_{capacity} {}
 
     // Replaces any value that the key has.
-    Value& put(const Key& key, Value value) {
+    Value& put(const Key& key, Value value) {  // NOLINT(performance-unnecessary-value-param)
         take(key);
         if (full() && !by_age_.empty()) take(Key{by_age_.front().first});
         by_age_.emplace_back(key, std::move(value));

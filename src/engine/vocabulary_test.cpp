@@ -171,7 +171,7 @@ TEST(Vocabulary, HasNoKeywordWithoutARow) {
     for (const EffectRow& row : effect_rows())
         untested.erase(row.option.substr(0, row.option.find_first_of(":;")));
     if (!lua::is_built_in)
-        std::erase_if(untested, [](auto name) { return name.starts_with("lua"); });
+        std::erase_if(untested, [](const auto& name) { return name.starts_with("lua"); });
     EXPECT_THAT(untested, testing::IsEmpty());
 }
 

@@ -30,8 +30,8 @@ public:
     template <typename Work>
     void run(const Scene& shown, Work work, std::size_t input_size = 0) {
         run(
-            shown, [](lua_State* state, void* each) { (*static_cast<Work*>(each))(state); }, &work,
-            input_size);
+            shown, [](lua_State* state, void* each) { (*static_cast<Work*>(each))(state); },
+            static_cast<void*>(&work), input_size);
     }
     // The memory in use becomes the ground from which the limit counts.
     void settle();

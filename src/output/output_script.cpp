@@ -26,9 +26,8 @@ void OutputScript::read_needs(const std::vector<lua::Need>& needs) {
         const ProtocolList::Entry* named = environment_.protocols.find(value);
         if (key == "type") {
             type = value;
-        } else if (key == "filter" && (value == "alerts" || value == "tcp")) {
-            filter = value;
-        } else if (key == "streaming" && value == "tcp") {
+        } else if ((key == "filter" && value == "alerts") ||
+                   ((key == "filter" || key == "streaming") && value == "tcp")) {
             filter = value;
         } else if ((key == "streaming" || key == "protocol") && named != nullptr) {
             protocol_ = named->id;

@@ -24,7 +24,7 @@ std::string PacketLogOptions::path_of(Bytes stamp, std::size_t thread) const {
 }
 
 std::vector<std::string> PacketLogOptions::stamps_on_disk(std::size_t thread) const {
-    const std::string pattern = path_of({"", 1}, thread);
+    const std::string pattern = path_of(std::string(1, '\0'), thread);
     const Halves around = cut(pattern, '\0');
     std::vector<std::string> stamps;
     std::error_code absent;

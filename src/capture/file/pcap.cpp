@@ -62,7 +62,7 @@ public:
 
     // Each header must lead to another, of about the same time.
     bool may_start_records(Bytes bytes) const override {
-        constexpr std::int64_t records = 8, a_year = 366 * 86400;
+        constexpr std::int64_t records = 8, a_year = 31'622'400;
         std::optional<std::int64_t> before;
         for (std::int64_t count = 0; count < records; ++count) {
             if (bytes.size() < variant_.record_header_size) return count > 1;
