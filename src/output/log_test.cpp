@@ -197,7 +197,7 @@ TEST(BlindSpots, ComeAgainAtGrowingPausesWhileTheirCauseLasts) {
     std::vector<std::string> warnings;
     int second = 0;
     log.listen(Severity::warning, [&](Severity, std::string_view text) {
-        warnings.push_back(fmt::format("{}: {}", second, text.substr(0, text.find(" flows"))));
+        warnings.push_back(fmt::format("{}: {}", second, text.substr(0, text.find(" times"))));
     });
     for (; second < 4000; ++second) {
         Stats stats;
