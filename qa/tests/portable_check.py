@@ -23,7 +23,8 @@ PORTABLE = set("""
     pthread_mutex_lock pthread_mutex_unlock pthread_once pthread_rwlock_rdlock pthread_rwlock_unlock
     pthread_rwlock_wrlock pthread_self pthread_sigmask read rename sched_yield send setgid setgroups
     setsid setsockopt setuid sigaddset sigemptyset signal sigwait snprintf socket sqrt sscanf stat
-    gethostname pthread_cond_clockwait pthread_mutex_clocklock pthread_mutex_trylock realloc setrlimit
+    gethostname pthread_cond_clockwait pthread_mutex_clocklock
+    pthread_mutex_trylock realloc setrlimit
     stderr stdout strcmp strftime strlen sysconf syslog umask unlink waitpid write
 """.split())
 # What the compiler and libstdc++'s headers bring in on Linux.
