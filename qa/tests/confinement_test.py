@@ -81,6 +81,31 @@ class Watching(unittest.TestCase):
 
 @needs_landlock
 class Captures(unittest.TestCase):
+    def test_scripts_of_rules_and_outputs_are_read(self):
+        matcher = write("any.lua", "function init() return {} end function match() return 1 end")
+        logger = write("count.lua", """
+            local alerts = 0
+            function init() return {type = "packet", filter = "alerts"} end
+            function setup() end
+            function log() alerts = alerts + 1 end
+            function deinit()
+                local file = io.open(require("suricata.config").log_path() .. "/count", "w")
+                file:write(alerts)
+                file:close()
+            end""")
+        config = write("lua.yaml", f"""%YAML 1.1
+---
+default-rule-path: {matcher.parent}
+outputs:
+  - fast: {{enabled: yes}}
+  - lua: {{enabled: yes, scripts-dir: {logger.parent}, scripts: [count.lua]}}
+""")
+        rules = write("lua.rules", "alert udp any any -> any any (lua:any.lua; sid:1;)\n")
+        run = hornbill("-v", "-c", config, "-S", rules, "-r", sample())
+        self.assertIn("confined to the paths", run.stdout + run.stderr)
+        self.assertTrue(run.lines("fast.log"))
+        self.assertEqual(int(run.lines("count")[0]), len(run.lines("fast.log")))
+
     def test_which_runs_are_confined(self):
         bare = ["-c", write("bare.yaml", "%YAML 1.1\n---\nsensor-id: 1\n")]
         off = ["--set", "security.landlock.enabled=no"]

@@ -21,7 +21,7 @@ public:
         add_listed("write", write, launch.service.writable);
         add_captures();
         add_outputs();
-        add_modules_of_scripts();
+        add_output_scripts();
         confinement_.allow_around(remove, holdings.process.pid_path());
         if (holdings.socket != nullptr) confinement_.allow_around(remove, holdings.socket->path());
         if (holdings.rules == nullptr) return;
@@ -109,9 +109,12 @@ private:
             confinement_.allow_around(read, path);
     }
 
-    void add_modules_of_scripts() {
+    void add_output_scripts() {
         for (const auto& [name, output] : launch_.config["outputs"].named_items()) {
             if (name != "lua") continue;
+            const fs::path directory = output["scripts-dir"].text();
+            for (const std::string& script : output["scripts"].texts())
+                confinement_.allow_around(read, directory / script);
             for (const std::string& patterns : {output["path"].text(), output["cpath"].text()})
                 for (const std::string_view pattern : split(patterns, ';'))
                     confinement_.allow_around(read, stem_of(pattern));
