@@ -39,11 +39,19 @@ struct Block {
         std::optional<Records> records{};
     };
 
+    // A packet's number in its file, as Wireshark shows it.
+    std::uint64_t frame_of(std::size_t packet) const {
+        return first_frame + (places.empty() ? packet : places[packet]);
+    }
+
     ByteBuffer storage;
     std::vector<CapturedPacket> packets;
     std::vector<Mark> marks;  // that rules have given those; empty if none has any
     std::string file_name;    // all of a block's packets come from one file, or one interface
     std::optional<Stretch> stretch;  // if `Source::fill` has left the reading to `Source::load`
+    std::uint64_t first_frame = 1;
+    std::vector<std::uint32_t> places;  // under a filter, the index that each packet had before it
+    bool is_renumbered = false;         // by a filter or by further files: `pcap_cnt` is no frame
 
     // The rest is for live sources.
     bool is_live = false;

@@ -171,6 +171,8 @@ constexpr auto flags = std::to_array<Flag>({
          o.threads =
              static_cast<std::size_t>(parse_signed(v, 1, most_workers, LeadingZero::decimal));
      }},
+    {'\0', "extract-files", "", "store every file whole, and list them in files.csv",
+     [](Options& o, Value) { assign(o, "files.extract", "yes"); }},
     {'\0', "pcap-file-recursive", "", "with -r DIR, read its subdirectories too",
      [](Options& o, Value) { o.capture.recursive = true; }},
     {'\0', "pcap-file-continuous", "", "with -r DIR, keep reading the files that appear in it",

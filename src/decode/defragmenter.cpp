@@ -77,9 +77,11 @@ void mend_ipv6_headers(std::span<char> headers, std::size_t length, char next_he
 
 constinit const SettingRows defrag_rows = defrag_table;
 
-DefragSettings read_defrag_settings(const Setting& config, bool refuses_newcomers) {
+DefragSettings read_defrag_settings(const Setting& config, bool refuses_newcomers,
+                                    FragmentObserver on_fragment) {
     DefragSettings settings = defrag_table.read(config);
     settings.refuses_newcomers = refuses_newcomers;
+    settings.on_fragment = std::move(on_fragment);
     for (std::uint32_t* limit : {&settings.most_datagrams, &settings.most_pieces})
         if (*limit == 0) *limit = usual_fragment_limit;
     for (const auto& [name, section] : config["defrag.host-config"].named_items()) {
@@ -114,6 +116,9 @@ std::optional<Layer> Defragmenter::take(const Packet& fragment, DecodeEvents& ev
         if (!settings_.refuses_newcomers || datagram->content.piece_count() == 0) forget(datagram);
         return std::nullopt;
     }
+    const std::uint64_t earlier = std::exchange(datagram->latest_packet, fragment.layer->number);
+    if (settings_.on_fragment && earlier != 0)
+        settings_.on_fragment(earlier, fragment.layer->number);
     if (merge(fragment, *datagram)) events.raise(family.overlap);
     if (!datagram->size || datagram->content.unbroken_size() < *datagram->size) return std::nullopt;
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <list>
 #include <map>
 #include <optional>
@@ -12,6 +13,9 @@
 
 namespace hornbill {
 
+// Hears the numbers of two wire packets that hold fragments of one datagram, one after the other.
+using FragmentObserver = std::function<void(std::uint64_t earlier, std::uint64_t later)>;
+
 struct DefragSettings {
     HostPolicies policies;
     PrefixMap<Seconds> host_timeouts;
@@ -21,11 +25,13 @@ struct DefragSettings {
     bool tracks_vlans;
     // Inline, a datagram that was given up would reach its host uninspected.
     bool refuses_newcomers;
+    FragmentObserver on_fragment{};
 };
 
 extern const SettingRows defrag_rows;
 // From `defrag`, `host-os-policy` and `vlan` of the whole configuration.
-DefragSettings read_defrag_settings(const Setting& config, bool refuses_newcomers = false);
+DefragSettings read_defrag_settings(const Setting& config, bool refuses_newcomers = false,
+                                    FragmentObserver on_fragment = {});
 
 // Reassembles IPv4 and IPv6 datagrams. Its only clock is the time of the fragments.
 class Defragmenter {
@@ -61,6 +67,7 @@ private:
         Seconds timeout{};
         Time deadline{};
         std::optional<std::uint32_t> size{};  // of the content, once a last fragment has come
+        std::uint64_t latest_packet = 0;
     };
     using Datagrams = std::pmr::list<Datagram>;
 

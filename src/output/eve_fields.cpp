@@ -274,7 +274,7 @@ void write_file(JsonWriter& json, const File& file, const Transaction& transacti
     if (file.truncated()) {
         json.text("state", "TRUNCATED");
     } else {
-        json.text("state", file.content.closed() ? "CLOSED" : "UNKNOWN");
+        json.text("state", file.closed() ? "CLOSED" : "UNKNOWN");
     }
     if (const Digests* digests = file.digests()) {
         // The store names a truncated file by its SHA-256 too.

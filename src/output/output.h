@@ -38,6 +38,7 @@ struct OutputContext {
     EventBuffer* events = nullptr;
     bool is_live = false;
     std::string_view source_name{};  // of the capture or the interface
+    std::uint64_t frame = 0;         // in that capture, if alerts are to name it
     const FlowVariables* packet_variables = nullptr;
     TimeFormatter times{};
     ByteBuffer scratch{};
@@ -49,6 +50,7 @@ public:
     // One for each function below.
     enum class Topic : std::uint8_t {
         packet,
+        bypassed,
         before_alerts,
         alert,
         after_alerts,
@@ -67,6 +69,8 @@ public:
 
     // Every packet. A TCP session has a backlog if `pcap-log` is conditional.
     virtual void on_packet(const PacketContext&, const Findings&, PacketBacklog*) {}
+    // But those of a bypassed flow come here instead.
+    virtual void on_bypassed(const PacketContext&) {}
     // Only a packet that is ARP, or for which rules have noted variables.
     virtual void before_alerts(const PacketContext&, const Findings&) {}
     // A deferred threshold may yet strike out all that this writes.

@@ -31,6 +31,11 @@ extern const EveType arp_records, metadata_records, alert_records, anomaly_recor
 // These add what is enabled in the lists `outputs` and `types`.
 void add_outputs(const Setting& list, OutputSettings& all);
 void add_eve_types(const Setting& list, const EveOptions& eve, OutputSettings& all);
+// For `files.extract`, after those: a file store, unless there is one, and files.csv.
+void add_file_extraction(OutputSettings& all);
+void add_file_list(const std::string& store, OutputSettings& all);
+// Where a store keeps a file that has ended. Only its digest goes into that.
+void append_stored_path(ByteBuffer& out, std::string_view store, const File& file);
 // Those outside `outputs`.
 extern const SettingRows general_output_rows;
 

@@ -15,6 +15,12 @@ constexpr auto general_rows = table_of<OutputSettings>({
     {"sensor-id", as::count<&OutputSettings::sensor_id>, "", "The `sensor_id` of EVE's records"},
     {"magic-file", as::text<&OutputSettings::magic_database>, "",
      "The database of file types, if not the system's"},
+    {"pcap-file.locate-alerts", as::flag_or_auto<&OutputSettings::locates_alerts>, "auto",
+     "Give alerts their capture and frame; auto does so for several captures, or under a filter"},
+    {"files.whole", as::flag<&OutputSettings::follows_files>, "no",
+     "Follow every file to its end, whatever the limits, and find its digests"},
+    {"files.extract", as::flag<&OutputSettings::extracts_files>, "no",
+     "The same; and store every file, and list it in files.csv"},
     {"heartbeat.output-flush-interval", as::no_effect, "", "Records are written at once"},
 });
 
@@ -29,9 +35,16 @@ OutputSettings::OutputSettings(const Setting& config, const ProtocolList& protoc
       stats{stats_rows.read(config)},
       networks{config["vars"]} {
     general_rows.fill(*this, config);
+    if (follows_files || extracts_files)
+        forced_file_needs = {.digests = {true, true, true}, .type = extracts_files, .whole = true};
     add_outputs(config["outputs"], *this);
+    if (extracts_files) add_file_extraction(*this);
     if (on_alert)
         alert_records.configure({}, {.log = add_log(in_memory(on_alert)), .metadata = true}, *this);
+    if (only_output) {
+        factories = {only_output};
+        groups_alerts = true;
+    }
 }
 
 std::size_t OutputSettings::add_log(LogDestination log) {
@@ -62,6 +75,7 @@ void OutputSettings::add_to(Demand& demand) const {
     digests = {digests.md5 || forced.md5, digests.sha1 || forced.sha1,
                digests.sha256 || forced.sha256};
     demand.files.type = demand.files.type || forced_file_needs.type;
+    demand.files.whole = forced_file_needs.whole;
     if (!file_store) return;
     demand.files.storage = file_store->stores_all || demand.uses("filestore");
     demand.file_store_depth = file_store->stream_depth;

@@ -37,14 +37,16 @@ struct OutputFacts {
     bool ips = false;
     bool tallies_alerts = false;  // for the summary of a capture
     std::uint64_t stream_depth = 0;
-    LineReceiver on_alert{};  // if set, it is one more output; see log_writer.h
+    LineReceiver on_alert{};      // if set, it is one more output; see log_writer.h
+    OutputFactory only_output{};  // if set, it stands in for all others, and no alert is struck out
 };
 
 // Reading these touches no file.
 struct OutputSettings : OutputFacts {
     struct FileStore {
-        std::string directory;
-        std::uint64_t stream_depth;  // for a file that is stored, whatever its limit; 0 is all
+        std::string name, directory;  // as configured, and joined to the log directory
+        // For a file that a rule stores, whatever its limit; 0 is all.
+        std::optional<std::uint64_t> stream_depth;
         bool stores_all;
     };
 
@@ -89,6 +91,8 @@ struct OutputSettings : OutputFacts {
     std::string magic_database;
     std::optional<std::uint32_t> sensor_id;
     std::string sensor_name;
+    Toggle locates_alerts{};
+    bool follows_files = false, extracts_files = false;
     StatsSettings stats;
     Networks networks;
 

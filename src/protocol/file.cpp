@@ -14,7 +14,8 @@ File::File(Memory& memory, Direction direction, Bytes file_name, const Settings&
       content{memory, direction, settings.content},
       notes{memory},
       sample_{memory},
-      needs_sample_{settings.needs.type} {
+      needs_sample_{settings.needs.type},
+      must_be_whole_{settings.needs.whole} {
     if (settings.needs.digests.any())
         digests_ = make_owned<Digests>(memory, settings.needs.digests);
     if (!settings.needs.storage) notes.storage = Notes::Storage::unwanted;
@@ -22,8 +23,12 @@ File::File(Memory& memory, Direction direction, Bytes file_name, const Settings&
 
 void File::append(Bytes bytes) {
     if (closed()) return;
-    content.append(bytes);
-    is_all_unpacked = false;
+    if (is_hidden_) {
+        unseen_ += bytes.size();
+    } else {
+        content.append(bytes);
+        is_all_unpacked = false;
+    }
     if (digests_) digests_->add(bytes);
     if (needs_sample_) sample_.append(first(bytes, largest_sample - sample_.size()));
     if (notes.storage != Notes::Storage::unwanted) notes.unsaved.append(bytes);
@@ -32,15 +37,20 @@ void File::append(Bytes bytes) {
 void File::skip(std::uint64_t size) {
     if (closed()) return;
     has_gaps_ = true;
-    missing_ += size;
+    unseen_ += size;
 }
 
 void File::close() {
     if (closed()) return;
     truncated_ = truncated_ || has_gaps_;
+    closed_ = true;
+    close_content();
+    if (digests_) digests_->finish();
+}
+
+void File::close_content() {
     content.close();
     if (unpacked) unpacked->close();
-    if (digests_) digests_->finish();
 }
 
 void File::truncate() {
@@ -49,7 +59,8 @@ void File::truncate() {
 }
 
 Body* File::unpacked_if_due(bool flow_ends) const {
-    return unpacked && (closed() || flow_ends || content.window(false)) ? unpacked.get() : nullptr;
+    return unpacked && (content.closed() || flow_ends || content.window(false)) ? unpacked.get()
+                                                                                : nullptr;
 }
 
 void File::mark_inspected(bool flow_ends) {

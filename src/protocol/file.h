@@ -15,6 +15,7 @@ struct FileNeeds {
     DigestKinds digests;
     bool type = false;     // by libmagic
     bool storage = false;  // some may go to the file store
+    bool whole = false;    // they are followed past body limits and the stream depth
 
     bool operator==(const FileNeeds&) const = default;
 };
@@ -38,12 +39,19 @@ public:
     void close();
     // Ends a file of which the rest will not be seen.
     void truncate();
+    // It lacks some of itself in a way that Suricata does not count as truncated, as when a
+    // response ends before its length. A file that has to be whole does count so.
+    void fall_short() { truncated_ = truncated_ || (must_be_whole_ && !closed_); }
+    // What is appended from here on counts for the size, digests and storage, but is no `content`.
+    void hide_rest() { is_hidden_ = true; }
+    // Rules have had all that they will get of the content.
+    void close_content();
 
     Direction direction() const { return content.direction(); }
-    bool closed() const { return content.closed(); }
+    bool closed() const { return closed_; }
     bool truncated() const { return truncated_; }
     bool has_gaps() const { return has_gaps_; }
-    std::uint64_t size() const { return content.size() + missing_; }
+    std::uint64_t size() const { return content.size() + unseen_; }
     // A packet of the other direction may end and log a file before rules have seen its end.
     bool is_done_with() const { return notes.logged && notes.inspected; }
     // Null before the file is closed, or if none is needed.
@@ -82,8 +90,10 @@ public:
 private:
     Owned<Digests> digests_;
     ByteBuffer sample_;
-    std::uint64_t missing_ = 0;
-    bool needs_sample_;
+    std::uint64_t unseen_ = 0;  // bytes that are missing or hidden
+    bool needs_sample_, must_be_whole_;
+    bool closed_ = false;
+    bool is_hidden_ = false;
     bool truncated_ = false;
     bool has_gaps_ = false;
 };

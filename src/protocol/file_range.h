@@ -30,6 +30,7 @@ struct FileRange {
     std::uint64_t offset, file_size;
     ByteBuffer content;
     Time began{};
+    bool is_past_limit = false;  // so rules are not to see the content of its file
 };
 
 }  // namespace hornbill

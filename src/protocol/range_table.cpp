@@ -30,6 +30,7 @@ void RangeTable::Whole::add(std::uint64_t offset, Bytes bytes) {
 }
 
 void RangeTable::Whole::write_to(File& file) const {
+    if (is_hidden) file.hide_rest();
     for (const auto& [offset, piece] : pieces)
         file.append(after(piece.bytes, file.size() - offset));
     file.close();
@@ -43,7 +44,8 @@ RangeTable::Entry::Entry(const FileRange& range, Time now, const Tick& latest_ti
       content{range.content.view()},
       began{range.began},
       ended{now},
-      tick{latest_tick} {}
+      tick{latest_tick},
+      is_past_limit{range.is_past_limit} {}
 
 bool RangeTable::Entry::is_likely_last() const {
     constexpr std::uint64_t small_file = std::uint64_t{16} << 20U;
@@ -68,6 +70,7 @@ void RangeTable::add(const Entry& range, Transaction* transaction) {
     whole.size = std::max(whole.size, range.file_size);
     whole.awaited_until = range.ended + terms.limits.timeout;
     whole.kept_until = tick.stamp() + terms.limits.timeout + slowest_range;
+    whole.is_hidden = whole.is_hidden || range.is_past_limit;
     whole.add(range.offset, range.content);
     if (whole.front < whole.size) {
         put(key, std::move(whole));

@@ -30,6 +30,7 @@ public:
         std::string content;
         Time began, ended;
         Tick tick;
+        bool is_past_limit;
     };
 
     // If it completes its file, the transaction gets that as a further one. Without a transaction,
@@ -53,7 +54,7 @@ private:
         std::size_t held = 0;     // bytes of the pieces
         Time awaited_until{};
         Seconds kept_until{};  // by the clock
-        bool has_lost_bytes = false;
+        bool has_lost_bytes = false, is_hidden = false;
 
         void add(std::uint64_t offset, Bytes bytes);
         void write_to(File& file) const;

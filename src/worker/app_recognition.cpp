@@ -72,6 +72,7 @@ void AppLayer::open_parser(TrackedFlow& flow, const Connection& connection) {
         flow.parser_state =
             make_owned<ParserState>(memory_, memory_, std::move(parser), counts_of(flow).held);
         flow.parser_state->conversation.frames.wanted = recogniser_.wanted_frames(protocol);
+        if (flow.tcp && recogniser_.is_followed(protocol)) flow.tcp->deepen(0);
         flow.parser_state->conversation.resume(
             std::exchange(flow.dormant, std::nullopt).value_or(0));
     } else {

@@ -48,6 +48,13 @@ public:
     FrameTypes wanted_frames(ProtocolId protocol) const {
         return factories_.load()->demand.frames[index_of(protocol)];
     }
+    // Whether its streams have no depth, since it carries or announces files that must be whole.
+    bool is_followed(ProtocolId protocol) const {
+        const Protocol& of = protocols[protocol];
+        return factories_.load()->demand.files.whole &&
+               (of.files_ready.to_server != never || of.files_ready.to_client != never ||
+                of.foresee != nullptr);
+    }
 
     const ProtocolList& protocols;
 

@@ -33,7 +33,9 @@ struct RunFacts {
     std::optional<Toggle> checksums{};
     bool tallies_alerts = false;  // for a summary
     bool profiles_rules = false;
-    LineReceiver on_alert{};  // gets each as an EVE record, whatever the outputs are
+    LineReceiver on_alert{};      // gets each as an EVE record, whatever the outputs are
+    OutputFactory only_output{};  // for a rehearsal, in place of the configured ones
+    FragmentObserver on_fragment{};
 };
 
 // The settings of every part. The threads of a run share them, and only read them.

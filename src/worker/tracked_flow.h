@@ -82,12 +82,13 @@ struct TrackedFlow : Flow {
     Owned<ByteBuffer> announcement;                // a note for the parser of the expected protocol
     Owned<PacketBacklog> backlog;                  // for a conditional pcap-log
     FlowNotes notes;
+    std::uint32_t frame = 0;               // of its latest packet, if alerts name theirs
+    std::optional<std::uint32_t> dormant;  // the count of transactions, while it needs no parser
     FlowProtocols protocols;
     std::optional<Direction> first_speaker;
     PerDirection<bool> unrecognised;  // no protocol fits, unless the other direction names one
     PerDirection<bool> protocol_just_decided;
     PerDirection<bool> inspected_once;
-    std::optional<std::uint32_t> dormant;  // the count of transactions, while it needs no parser
     std::uint16_t switch_port = 0;  // stands for the server's port after a change of protocol
     bool switching = false;         // between two protocols
     bool payload_hidden = false;

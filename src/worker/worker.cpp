@@ -89,6 +89,8 @@ void Worker::work(Batch& batch) {
     logging_.events = &batch.events[index_];
     logging_.is_live = batch.block.is_live;
     name_source(batch.block.file_name);
+    names_frames_ =
+        !batch.block.is_live && is_on(settings_.outputs.locates_alerts, batch.block.is_renumbered);
     const std::span interfaces{batch.block.interfaces};
     quiet_ = {};
     Batch::Share& share = batch.shares[index_];
@@ -194,6 +196,8 @@ void Worker::handle(const Prepared& prepared) {
     headers_.count_each(packet.headers);
     decode_events_.count_each(packet.events);
     serial_ = item.serial;
+    if (names_frames_)
+        logging_.frame = batch_->block.frame_of(item.layer.number - batch_->first_packet);
     TrackedFlow* flow = prepared.key ? flow_of(prepared) : nullptr;
     const bool may_rewrite = settings_.flows.ips && settings_.streams.inline_inspection &&
                              flow != nullptr && flow->tcp && packet.is_tcp();
@@ -243,9 +247,11 @@ void Worker::handle(TrackedFlow& flow, PacketContext& context) {
         track_rate(flow, context, settings_.flows.rates, counters_);
     if (file_name_ != flow.file_name && !(batch_->block.is_live && flow.file_name))
         flow.file_name = file_name_;
+    if (names_frames_) flow.frame = static_cast<std::uint32_t>(logging_.frame);
     if (flow.state == FlowState::bypassed) {
         ++counters_["flow_bypassed.local_pkts"];
         counters_["flow_bypassed.local_bytes"] += packet.layer->bytes.size();
+        for (Output* output : outputs_[Output::Topic::bypassed]) output->on_bypassed(context);
     } else if (flow.is_dropped()) {
         handle_in_dropped_flow(flow, context);
     } else if (quoted) {
@@ -393,8 +399,8 @@ void Worker::inspect(TrackedFlow* flow, PacketContext& context, Finality finalit
     log_packet(context, findings, flow != nullptr ? flow->backlog.get() : nullptr);
     if (flow == nullptr) return;
     if (const auto& store = settings_.outputs.file_store;
-        findings.stores_a_file && flow->tcp && store)
-        flow->tcp->deepen(store->stream_depth);
+        findings.stores_a_file && flow->tcp && store && store->stream_depth)
+        flow->tcp->deepen(*store->stream_depth);
     if (parser_state != nullptr && context.transactions_due) {
         if (parser_state->conversation.frames.wanted != 0) log_frames(*flow, context);
         if (parser_state->has_ended()) finality = std::max(finality, Finality::parser_done);

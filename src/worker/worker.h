@@ -186,6 +186,7 @@ private:
     std::uint64_t spools_ = 0;
     std::uint64_t latest_request_ = 0;
     Batch* batch_ = nullptr;
+    bool names_frames_ = false;  // in that batch
     std::shared_ptr<const std::string> file_name_;
     std::vector<std::shared_ptr<const std::string>> interface_names_;
 

@@ -210,6 +210,7 @@ void Worker::end_listed_flow(std::size_t index, const Batch::TickItem& item) {
 void Worker::end_flow(TrackedFlow& flow, FlowEnd reason, Time now) {
     if (&flow == quiet_.flow) quiet_ = {};
     logging_.source_name = *flow.file_name;
+    const std::uint64_t present_frame = std::exchange(logging_.frame, flow.frame);
     if (flow.tcp && flow.state != FlowState::bypassed && !flow.is_dropped()) {
         chunks_.clear();
         const bool client = needs_pseudo_packet(flow, Direction::to_server, detector_.has_value());
@@ -240,6 +241,7 @@ void Worker::end_flow(TrackedFlow& flow, FlowEnd reason, Time now) {
         --sessions_;
     }
     logging_.source_name = *file_name_;
+    logging_.frame = present_frame;
     flows_.erase(flow);
 }
 

@@ -8,16 +8,25 @@ namespace hornbill::http {
 
 namespace {
 
-bool holds_content(const Settings& settings, Direction direction) {
-    const File::Settings& file = settings.bodies[direction].file;
-    return file.content.wanted || file.needs.storage ||
+bool shows_content(const Settings& settings, Direction direction) {
+    return settings.bodies[direction].file.content.wanted ||
            (direction == Direction::to_server && settings.request_body.wanted);
+}
+
+bool holds_content(const Settings& settings, Direction direction) {
+    return shows_content(settings, direction) || settings.bodies[direction].file.needs.storage;
+}
+
+bool follows_files(const Exchange& exchange) {
+    return exchange.settings.bodies.to_client.file.needs.whole;
 }
 
 // A body that nothing reads is no loss.
 void note_cut(Exchange& exchange, Direction direction) {
     const Settings& settings = exchange.settings;
-    if (holds_content(settings, direction) || settings.bodies[direction].file.needs.digests.any())
+    const FileNeeds& needs = settings.bodies[direction].file.needs;
+    if (shows_content(settings, direction) ||
+        (!needs.whole && (needs.storage || needs.digests.any())))
         exchange.hit(direction == Direction::to_server ? Limit{"request_body_limit"}
                                                        : Limit{"response_body_limit"});
 }
@@ -69,13 +78,14 @@ void BodyWriter::write(Memory& memory, Exchange& exchange, Bytes bytes, Decoding
 }
 
 void BodyWriter::skip(Memory& memory, Exchange& exchange, std::uint64_t size) {
-    if (stopped_ || room(exchange) == 0) {
+    const std::uint64_t wanted = follows_files(exchange) ? UINT64_MAX : room(exchange);
+    if (stopped_ || wanted == 0) {
         abandon(exchange);
         return;
     }
     if (!started_ && !decoder_) start(memory, exchange);
     if (File* const file = current_file(exchange, direction_)) {
-        file->skip(decoder_ ? 0 : std::min(size, room(exchange)));
+        file->skip(decoder_ ? 0 : std::min(size, wanted));
     }
     discard_range(exchange);
     flash_.reset();
@@ -90,7 +100,8 @@ void BodyWriter::abandon(Exchange& exchange) {
 bool BodyWriter::finish(Exchange& exchange) {
     File* const file = current_file(exchange, direction_);
     if (flash_ && !is_cut_) flash_->finish(exchange);
-    if (file != nullptr && is_cut_) file->truncate();
+    if (file != nullptr && decoder_ && !decoder_->is_whole()) file->fall_short();
+    if (file != nullptr && is_cut_ && !follows_files(exchange)) file->truncate();
     if (file != nullptr) file->close();
     if (direction_ == Direction::to_server) exchange.request_body.close();
     end_range(exchange);
@@ -99,6 +110,7 @@ bool BodyWriter::finish(Exchange& exchange) {
 }
 
 std::uint64_t BodyWriter::room(const Exchange& exchange) const {
+    if (exchange.message(direction_).is_past_limit) return 0;
     const Settings& settings = exchange.settings;
     const std::uint64_t usual = settings.bodies[direction_].limit;
     const std::uint64_t limit = exchange.notes.stores_a_file[direction_]
@@ -130,11 +142,14 @@ void BodyWriter::store(Memory& memory, Exchange& exchange, Bytes bytes, Decoding
     if (stopped_ || bytes.empty()) return;
     if (bytes.size() > room(exchange)) {
         note_cut(exchange, direction_);
-        discard_range(exchange);
+        if (!follows_files(exchange)) discard_range(exchange);
     }
     // As in Suricata, it is the piece after the one that reaches the limit that ends a file.
     if (room(exchange) == 0) {
-        stop_storing(exchange);
+        if (!follows_files(exchange)) return stop_storing(exchange);
+        flash_.reset();
+        follow(exchange, bytes);
+        if (File* const file = current_file(exchange, direction_)) file->close_content();
         return;
     }
     if (!started_) {
@@ -145,20 +160,34 @@ void BodyWriter::store(Memory& memory, Exchange& exchange, Bytes bytes, Decoding
             flash_ = make_owned<FlashReader>(memory, memory);
     }
 
-    is_cut_ = is_cut_ || bytes.size() > room(exchange);
-    bytes = first(bytes, room(exchange));
+    const Bytes rest = after(bytes, room(exchange));
+    is_cut_ = is_cut_ || !rest.empty();
+    bytes.remove_suffix(rest.size());
     size_ += bytes.size();
     if (direction_ == Direction::to_server) {
         exchange.request_body.append(bytes);
         if (room(exchange) == 0) exchange.request_body.close();
-    } else {
-        ranges_->append(exchange, bytes);
     }
+    append(exchange, bytes);
+    if (File* const file = flash_ ? current_file(exchange, direction_) : nullptr)
+        unpack(exchange, *file, bytes, ledger);
+    if (!rest.empty() && follows_files(exchange)) follow(exchange, rest);
+}
+
+// Past the limit, files go on, but rules see no more of them.
+void BodyWriter::follow(Exchange& exchange, Bytes bytes) {
+    is_cut_ = exchange.message(direction_).is_past_limit = true;
+    if (File* const file = current_file(exchange, direction_)) file->hide_rest();
+    if (direction_ == Direction::to_client) ranges_->hide(exchange);
+    append(exchange, bytes);
+}
+
+void BodyWriter::append(Exchange& exchange, Bytes bytes) {
+    if (direction_ == Direction::to_client) ranges_->append(exchange, bytes);
     if (multipart_) {
         multipart_->write(exchange, bytes);
     } else if (File* const file = current_file(exchange, direction_)) {
         file->append(bytes);
-        if (flash_) unpack(exchange, *file, bytes, ledger);
     }
 }
 

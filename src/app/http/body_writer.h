@@ -42,6 +42,8 @@ private:
     void discard_range(const Exchange& exchange);
     void start(Memory& memory, Exchange& exchange);
     void store(Memory& memory, Exchange& exchange, Bytes bytes, DecodingLedger& ledger);
+    void follow(Exchange& exchange, Bytes bytes);
+    void append(Exchange& exchange, Bytes bytes);
     void unpack(Exchange& exchange, File& file, Bytes bytes, DecodingLedger& ledger);
     void stop_storing(Exchange& exchange);
 
@@ -53,7 +55,7 @@ private:
     std::uint64_t size_ = 0;      // up to the limit
     Direction direction_;
     bool started_ = false;
-    bool is_cut_ = false;  // by the limit
+    bool is_cut_ = false;  // by the limit, at least for rules
     bool stopped_ = false;
 };
 

@@ -78,6 +78,8 @@ Bytes ContentDecoder::next(Exchange& exchange) {
     return {};
 }
 
+bool ContentDecoder::is_whole() const { return std::ranges::all_of(layers_, &Layer::is_whole); }
+
 bool ContentDecoder::is_bomb(const DecompressionSettings& settings) const {
     return produced_ > settings.bomb_size && produced_ / bomb_ratio > fed_;
 }
@@ -116,6 +118,7 @@ Bytes ContentDecoder::Layer::next(Exchange& exchange) {
             exchange.hit(Limit{"decompression"});
         }
         ended_ = status == Codec::Status::corrupt || status == Codec::Status::finished;
+        finished_ = status == Codec::Status::finished;
         if (ended_) codec_.reset();
         settled_ = settled_ || (output_.empty() && whole_.size() > longest_undecided_start);
         if (!settled_ && start_.empty()) start_.append(whole_);

@@ -21,6 +21,8 @@ public:
     // met a bomb.
     Bytes next(Exchange& exchange);
 
+    // Whether each coding has come to its proper end.
+    bool is_whole() const;
     // Whether it has grown past the size and the ratio that are allowed.
     bool is_bomb(const DecompressionSettings& settings) const;
     // Whether decoding more could still show it to be one, within a bounded effort.
@@ -36,6 +38,10 @@ private:
         void feed(Bytes bytes);
         Bytes next(Exchange& exchange);
         Coding coding() const { return coding_; }
+        // More frames may always follow one of zstd.
+        bool is_whole() const {
+            return finished_ || coding_ == Coding::identity || (coding_ == Coding::zstd && !ended_);
+        }
 
     private:
         void fall_back();
@@ -49,7 +55,7 @@ private:
         Coding coding_;
         bool has_yielded_ = false;
         bool settled_ = false;
-        bool ended_ = false;
+        bool ended_ = false, finished_ = false;
     };
 
     PoolVector<Layer> layers_;  // the outermost first

@@ -22,6 +22,7 @@ struct Message {
     Version::Number version_number = Version::Number::invalid;
     std::uint64_t body_size = 0;   // as sent: compressed, and with the framing of chunks
     std::uint64_t body_taken = 0;  // by `http-body-data`, of the decoded bytes
+    bool is_past_limit = false;    // the body goes on only for the sake of its files
 };
 
 struct Request : Message {

@@ -21,7 +21,9 @@ void read_content_range(Exchange& exchange, File& file, RangeCollector& ranges) 
 
 File& open_file(Exchange& exchange, Direction direction, Bytes name) {
     if (name.size() > File::longest_name) exchange.raise("FILE_NAME_TOO_LONG");
-    return exchange.open_file(direction, name, exchange.settings.bodies[direction].file);
+    File& file = exchange.open_file(direction, name, exchange.settings.bodies[direction].file);
+    if (exchange.message(direction).is_past_limit) file.hide_rest();
+    return file;
 }
 
 void open_body_file(Exchange& exchange, Direction direction, RangeCollector& ranges) {
@@ -38,8 +40,7 @@ void open_body_file(Exchange& exchange, Direction direction, RangeCollector& ran
 
 File* current_file(Exchange& exchange, Direction direction) {
     for (auto file = exchange.files.rbegin(); file != exchange.files.rend(); ++file) {
-        const Body& content = (*file)->content;
-        if (content.direction() == direction) return content.closed() ? nullptr : file->get();
+        if ((*file)->direction() == direction) return (*file)->closed() ? nullptr : file->get();
     }
     return nullptr;
 }

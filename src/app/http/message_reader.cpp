@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "app/http/files.h"
+
 namespace hornbill::http {
 
 namespace {
@@ -262,6 +264,8 @@ MessageReader::Outcome MessageReader::read_body(Pass& pass) {
     if (pass.input.empty()) {
         // A response that is cut short is still logged as complete; a request is not.
         if (!pass.at_end || direction_ == Direction::to_server) return Outcome::wait;
+        File* const file = current_file(*pass.exchange, direction_);
+        if (file != nullptr && step_ != Step::endless_body) file->fall_short();
         step_ = Step::aftermath;
         return Outcome::go_on;
     }

@@ -61,6 +61,11 @@ void RangeCollector::append(Transaction& transaction, Bytes bytes) {
     held_ += bytes.size();
 }
 
+void RangeCollector::hide(const Transaction& transaction) {
+    if (const auto part = find_open(transaction); part != parts_.end())
+        part->range.is_past_limit = true;
+}
+
 void RangeCollector::end(const Transaction& transaction) {
     const auto part = find_open(transaction);
     if (part == parts_.end()) return;

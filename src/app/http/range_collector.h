@@ -30,6 +30,8 @@ public:
     // These do nothing for any other transaction.
     void append(Transaction& transaction, Bytes bytes);
     // The bytes so far are all that is known of the range.
+    // It has passed the body limit, and is collected only for the sake of the whole file.
+    void hide(const Transaction& transaction);
     void end(const Transaction& transaction);
     // The range is not to be joined.
     void discard(const Transaction& transaction);

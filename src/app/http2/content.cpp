@@ -175,6 +175,7 @@ void ContentReader::decode(Stream& stream, Direction direction, Bytes data) {
     }
     // From here on rules see the bytes as they are, in case they only claim to be compressed.
     if (!side.codec || side.file->size() > 0) stream.hit(Limit{"decompression"});
+    if (side.file->size() > 0) side.file->fall_short();
     stream.raise("failed_decompression");
     stop_decoding(side);
     if (side.file->size() == 0) store(stream, direction, data);

@@ -3,6 +3,7 @@
 #include "app/common/line_reader.h"
 #include "app/common/words.h"
 #include "app/pop3/transaction.h"
+#include "app/smtp/mime_reader.h"
 #include "base/text.h"
 
 namespace hornbill::pop3 {
@@ -69,9 +70,27 @@ void check_command(Exchange& exchange) {
         command->lists_without_argument && count == 0 ? Sequel::lines : command->sequel;
 }
 
+// A mail that is being fetched, if files are followed.
+struct FetchedMail {
+    FetchedMail(Memory& memory, const smtp::Settings& settings)
+        : delivery{memory}, reader{memory, settings} {
+        delivery.mail.emplace(memory);
+    }
+
+    smtp::Delivery& for_the(Exchange& exchange) {
+        delivery.fetcher = &exchange;
+        delivery.notes.limits_hit = exchange.notes.limits_hit;
+        return delivery;
+    }
+
+    smtp::Delivery delivery;
+    smtp::MimeReader reader;
+};
+
 class Pop3Parser final : public Parser {
 public:
-    explicit Pop3Parser(const Settings& settings) : settings_{settings} {}
+    Pop3Parser(const Settings& settings, const smtp::Settings& mail_settings)
+        : settings_{settings}, mail_settings_{mail_settings} {}
 
     Parsed parse(Conversation& conversation, Direction direction, Bytes bytes) override {
         conversation.requests.stream_depth = settings_.stream_depth;
@@ -84,6 +103,7 @@ public:
             if (!(direction == to_server ? read_command(conversation, line->text)
                                          : read_response(conversation, line->text)))
                 return Parsed::failure();
+            if (line->cut && mail_ && direction == to_client) note_loss(conversation);
         }
         return {used};
     }
@@ -167,14 +187,23 @@ private:
             conversation.requests.switch_protocol = {.expected = "tls", .port = tls_port};
         lost_.to_client = sequel == Sequel::unknown;
         in_data_ = sequel == Sequel::lines || sequel == Sequel::mail;
+        if (Memory& memory = conversation.memory();
+            sequel == Sequel::mail && mail_settings_.files.needs.whole)
+            mail_ = make_owned<FetchedMail>(memory, memory, mail_settings_);
         if (!in_data_) end_response(conversation, exchange);
         return true;
     }
 
     // RFC 1939, 3
     void read_data(Conversation& conversation, Exchange* exchange, Bytes line) {
+        if (exchange == nullptr || exchange->sequel != Sequel::mail || !exchange->success)
+            mail_.reset();
         if (consume(line, ".") && line.empty()) {
+            if (mail_) mail_->reader.finish(mail_->for_the(*exchange), true);
             end_response(conversation, exchange);
+        } else if (mail_) {
+            for (const Bytes part : {line, Bytes{"\r\n"}})
+                mail_->reader.write(mail_->for_the(*exchange), part);
         } else if (exchange != nullptr && exchange->sequel == Sequel::lines) {
             ByteList& data = exchange->data;
             if (data.size() < most_data_lines && data.total_size() < most_data_bytes) {
@@ -186,13 +215,21 @@ private:
         }
     }
 
+    void note_loss(Conversation& conversation) {
+        if (const Exchange* exchange = oldest_unanswered(conversation))
+            for (const Owned<File>& file : exchange->files) file->fall_short();
+    }
+
     void end_response(Conversation& conversation, Exchange* exchange) {
         in_data_ = false;
+        mail_.reset();
         conversation.requests.inspect_stream.to_client = true;
         if (exchange != nullptr) exchange->advance(to_client, message_complete);
     }
 
     const Settings& settings_;
+    const smtp::Settings& mail_settings_;
+    Owned<FetchedMail> mail_;
     PerDirection<LineReader> lines_;
     PerDirection<bool> lost_;       // lines that make no sense are passed over
     std::uint64_t unanswered_ = 0;  // no exchange before this one is
@@ -203,10 +240,14 @@ private:
 
 }  // namespace
 
-ParserFactory configure(const Setting& section, const Demand& /*demand*/) {
+ParserFactory configure(const Setting& section, const Demand& demand) {
     const Settings settings = setting_rows.read(section);
-    return [settings](Memory& memory, const Connection&) -> Owned<Parser> {
-        return make_owned<Pop3Parser>(memory, settings);
+    // Suricata finds no files here, so rules that were written for it see none of their content.
+    smtp::Settings mail = smtp::read_settings({}, demand);
+    mail.url_prefixes.clear();
+    mail.files.content.wanted = false;
+    return [settings, mail](Memory& memory, const Connection&) -> Owned<Parser> {
+        return make_owned<Pop3Parser>(memory, settings, mail);
     };
 }
 

@@ -83,6 +83,7 @@ constinit const Protocol protocol{
     .recognise = recognise,
     .stages = {request_stages, response_stages},
     .events = event_names,
+    .files_ready = in_response(0),
     .limits = limit_rows,
     .settings = setting_rows,
     .record_settings = password_rows,

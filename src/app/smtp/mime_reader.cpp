@@ -211,9 +211,11 @@ void MimeReader::end_header(Delivery& delivery) {
     }
     part_.in_header = false;
     if (file_name_.empty() && !part_.is_attachment) return;
-    part_.is_file = delivery.files.size() < most_files;
+    part_.is_file = delivery.holder_of_files().files.size() < most_files;
     if (part_.is_file) {
-        delivery.open_file(Direction::to_server, file_name_.view(), settings_.files);
+        delivery.holder_of_files().open_file(
+            delivery.fetcher != nullptr ? Direction::to_client : Direction::to_server,
+            file_name_.view(), settings_.files);
     } else {
         delivery.hit(Limit{"mime_parts"});
         delivery.raise("MIME_PARSE_FAILED");
@@ -255,7 +257,7 @@ void MimeReader::read_quoted_printable(Delivery& delivery, Bytes text, Bytes lin
 void MimeReader::pass_on(Delivery& delivery, Bytes content) {
     if (content.empty()) return;
     urls_.write(delivery, content);
-    if (part_.is_file) delivery.files.back()->append(content);
+    if (part_.is_file) delivery.holder_of_files().files.back()->append(content);
 }
 
 void MimeReader::end_part(Delivery& delivery) {
@@ -263,7 +265,7 @@ void MimeReader::end_part(Delivery& delivery) {
     part_.base64.finish(decoded_);
     pass_on(delivery, decoded_.view());
     urls_.finish(delivery);
-    if (part_.is_file) delivery.files.back()->close();
+    if (part_.is_file) delivery.holder_of_files().files.back()->close();
     part_ = {};
     file_name_.clear();
 }

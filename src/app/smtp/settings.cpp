@@ -15,6 +15,10 @@ std::vector<std::string> read_url_prefixes(const Setting& schemes) {
 
 Settings read_settings(const Setting& section, const Demand& demand) {
     Settings settings = setting_rows.read(section);
+    if (demand.files.whole) {
+        settings.decode_mime = settings.decode_mime || !settings.raw_extraction;
+        settings.decode_base64 = settings.decode_quoted_printable = true;
+    }
     if (settings.decode_mime) settings.raw_extraction = false;
     if (!settings.finds_urls) settings.url_prefixes.clear();
     // In Suricata too, the limit only brings the first inspection forward.

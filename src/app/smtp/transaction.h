@@ -108,6 +108,8 @@ struct Delivery final : Transaction {
     }
     void raise(Named<event_names> event) { Transaction::raise(event); }
 
+    Transaction& holder_of_files() { return fetcher != nullptr ? *fetcher : *this; }
+
     // A list that is full takes no more, and that is an event.
     void add_to(ByteList& list, Bytes item) {
         constexpr std::size_t most_items = 4096;
@@ -124,6 +126,9 @@ struct Delivery final : Transaction {
     std::optional<ByteBuffer> sender;
     ByteList recipients;
     std::optional<Mail> mail;  // if it has been announced, and MIME is decoded
+    // If a client fetches the mail by another protocol: the transaction of that, which gets its
+    // files.
+    Transaction* fetcher = nullptr;
 };
 
 }  // namespace hornbill::smtp

@@ -56,6 +56,8 @@ bool CaptureFile::fill(Block& block) {
     while (!finished_) {
         const Framing::Progress progress =
             framing_->frame(bytes.view(), block.packets, pace_.packets);
+        other_frames_ += progress.other_frames;
+        block.first_frame = frames() + 1;
         packet_count_ += block.packets.size();
         if (!progress.damage.empty()) {
             stop_reading(progress.damage, true);

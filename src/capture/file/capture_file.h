@@ -27,6 +27,8 @@ public:
     std::optional<Stretches::Start> rest() const;
     void skip(const Stretches::Outcome& outcome);
 
+    // How many have been read or skipped.
+    std::uint64_t frames() const { return packet_count_ + other_frames_; }
     const std::string& path() const { return path_; }
     // Whether it has been read to its end without damage.
     bool was_read_whole() const { return was_read_whole_; }
@@ -48,7 +50,7 @@ private:
     ByteBuffer carried_;  // read, and left for the next block
     Pace pace_;
     std::size_t block_size_ = pace_.bytes, record_size_ = 0;
-    std::uint64_t packet_count_ = 0;
+    std::uint64_t packet_count_ = 0, other_frames_ = 0;
     bool finished_ = false;
     bool was_read_whole_ = false;
 };

@@ -39,6 +39,7 @@ public:
         : options_{options}, messages_{messages} {
         if (!options.filter.empty()) filter_.emplace(options.filter);
         const bool is_directory = names_directory(options.path);
+        renumbers_ = is_directory || !options.further_paths.empty() || filter_.has_value();
         if (options.continuous && is_directory) {
             if (!options.further_paths.empty()) throw Error{"only one directory can be watched"};
             watched_.emplace(options.path, options.recursive, messages_);
@@ -63,6 +64,8 @@ public:
 
     bool fill(Block& block) override {
         block.packets.clear();
+        block.places.clear();
+        block.is_renumbered = renumbers_;
         if (shares_out(block)) return true;
         delete_spent_files(packets_logged_);
         while (file_ && !fill_from_file(block)) {
@@ -95,6 +98,7 @@ public:
     }
 
     void confirm(Block& block) override {
+        block.first_frame = file_->frames() + stretches_->outcome().packets + 1;
         if (stretches_->confirm(block)) note_progress(block, stretches_->outcome().offset);
         stretches_->release();
     }
@@ -241,9 +245,13 @@ private:
     }
 
     static void apply_filter(PacketFilter& filter, Block& block, const std::string& file_name) try {
-        std::erase_if(block.packets, [&](const CapturedPacket& packet) {
-            return !is_decoded(packet.link) || !filter.accepts(packet);
-        });
+        std::vector<CapturedPacket>& packets = block.packets;
+        for (std::uint32_t place = 0; place < packets.size(); ++place) {
+            if (!is_decoded(packets[place].link) || !filter.accepts(packets[place])) continue;
+            packets[block.places.size()] = packets[place];
+            block.places.push_back(place);
+        }
+        packets.resize(block.places.size());
     } catch (const Error& error) {
         throw Error{"{}: {}", file_name, error.what()};
     }
@@ -251,6 +259,7 @@ private:
     FileSourceOptions options_;
     Messages& messages_;
     std::optional<PacketFilter> filter_;
+    bool renumbers_ = false;
     Pace pace_;
     ReadAhead ahead_;
     bool has_looked_ahead_ = false;  // from this file

@@ -17,11 +17,14 @@ public:
         std::size_t needed = 0;    // by the next record, as far as is known
         std::string damage{};      // if not empty, why the next record cannot be read
         bool has_context = false;  // a record depends on those before it, or later ones on it
+        // Records before the first packet that hold none, but that Wireshark numbers too.
+        std::size_t other_frames = 0;
     };
 
     virtual ~Framing() = default;
 
-    // Appends the packets of the records at the front of `bytes`, until there are `most`.
+    // Appends the packets of the records at the front of `bytes`, until there are `most`, or
+    // another kind of frame follows.
     // The next call continues with the first byte that was not used.
     virtual Progress frame(Bytes bytes, std::vector<CapturedPacket>& packets, std::size_t most) = 0;
 

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 
 #include "base/error.h"
 #include "capture/file/framing.h"
@@ -12,6 +13,9 @@ namespace {
 namespace block_type {
 constexpr std::uint32_t interface = 1, obsolete_packet = 2, simple_packet = 3, enhanced_packet = 6,
                         section = 0x0a0d0d0a;
+// The systemd journal, Sysdig's events, and custom blocks.
+constexpr auto other_frames =
+    std::to_array<std::uint32_t>({9, 0x204, 0x216, 0x221, 0xbad, 0x40000bad});
 }  // namespace block_type
 
 constexpr std::uint32_t byte_order_magic = 0x1a2b3c4d;
@@ -56,20 +60,26 @@ std::uint64_t ticks_per_second_of(std::uint8_t resolution) {
 class PcapngFraming final : public Framing {
 public:
     Progress frame(Bytes bytes, std::vector<CapturedPacket>& packets, std::size_t most) override {
-        std::size_t used = 0;
+        std::size_t used = 0, others = 0, needed = block_frame_size;
         has_context_ = false;
         try {
             while (packets.size() < most && bytes.size() - used >= block_frame_size) {
                 const Bytes rest = after(bytes, used);
                 const std::size_t size = block_size(rest);
-                if (size > rest.size()) return {used, size, {}, has_context_};
+                const bool is_other = is_other_frame(rest);
+                has_context_ = has_context_ || is_other;
+                if (size > rest.size() || (is_other && !packets.empty())) {
+                    needed = size;
+                    break;
+                }
+                if (is_other) ++others;
                 read_block(first(rest, size), packets);
                 used += size;
             }
         } catch (const Error& damage) {
-            return {used, 0, damage.what()};
+            return {used, 0, damage.what(), has_context_, others};
         }
-        return {used, block_frame_size, {}, has_context_};
+        return {used, needed, {}, has_context_, others};
     }
 
     // Each block ends with its length, as it begins.
@@ -94,6 +104,12 @@ public:
     void note_skipped(Time latest) override { latest_time_ = latest; }
 
 private:
+    bool is_other_frame(Bytes block) const {
+        const std::uint32_t type = FileCursor{block, big_endian_}.u32();
+        return type > block_type::enhanced_packet &&
+               std::ranges::count(block_type::other_frames, type) > 0;
+    }
+
     std::size_t block_size(Bytes block) {
         // A section's type reads the same in both byte orders, and its magic tells which holds.
         if (Cursor{block}.le32() == block_type::section)

@@ -164,6 +164,10 @@ void AlertRecord::on_alert(const PacketContext& context, const Alert& alert) {
     if (common_.settings.packet_log)
         PcapPlanner::leave_gap(json, eve_.log, text_for(common_.settings.artefact_lane()));
     if (options_.verdict) write_verdict(json, context);
+    if (common_.frame != 0) {
+        json.number("pcap_frame", common_.frame);
+        if (!eve_.file_name) json.text("pcap_filename", common_.source_name);
+    }
     end(json);
 }
 

@@ -135,12 +135,8 @@ private:
     }
 
     void publish(const PacketContext& context, const Transaction& transaction, const File& file) {
-        const Bytes digest = file.digests()->sha256->view();
-        path_.assign(options_.directory);
-        path_.append('/');
-        append_hex(path_, first(digest, 1));
-        path_.append('/');
-        append_hex(path_, digest);
+        path_.clear();
+        append_stored_path(path_, options_.directory, file);
         order({Artefact::Order::rename, spool_of(context, file), path_.view()});
         if (!options_.writes_records) return;
 
@@ -158,25 +154,46 @@ private:
     ByteBuffer spool_, path_, content_;
 };
 
-void add_file_store(const Setting& entry, OutputSettings& all) {
-    FileStoreOptions options = file_store_rows.read(entry);
-    if (options.version != 2) entry["version"].refuse("only version 2 of the file store exists");
+void open_store(FileStoreOptions options, const EveOptions& eve, OutputSettings& all) {
     for (unsigned byte = 0; byte <= UINT8_MAX; ++byte)
         all.add_directory(fmt::format("{}/{:02x}", options.directory, byte));
     // A process ID would not do: in a container, a killed run has left its files under the same.
     options.spool_prefix = fmt::format(
         "{}/file.{:08x}.", all.add_directory(options.directory + "/tmp"), std::random_device{}());
-    options.directory = std::filesystem::path{all.directory} / options.directory;
-    const bool is_endless = options.stream_depth == 0 || all.stream_depth == 0;
-    all.file_store = {options.directory,
-                      is_endless ? 0 : std::max(options.stream_depth, all.stream_depth),
-                      options.stores_all};
-    add_forced_needs(entry, all.forced_file_needs);
+    all.file_store = {options.directory, std::filesystem::path{all.directory} / options.directory,
+                      std::nullopt, options.stores_all};
+    options.directory = all.file_store->directory;
     all.forced_file_needs.digests.sha256 = true;
-    all.add<FileStore>(EveOptions{.forwarded_for = xff_rows.read(entry["xff"])}, options);
+    all.add<FileStore>(eve, options);
+}
+
+void add_file_store(const Setting& entry, OutputSettings& all) {
+    const FileStoreOptions options = file_store_rows.read(entry);
+    if (options.version != 2) entry["version"].refuse("only version 2 of the file store exists");
+    add_forced_needs(entry, all.forced_file_needs);
+    open_store(options, {.forwarded_for = xff_rows.read(entry["xff"])}, all);
+    const bool is_endless = options.stream_depth == 0 || all.stream_depth == 0;
+    all.file_store->stream_depth =
+        is_endless ? 0 : std::max(options.stream_depth, all.stream_depth);
 }
 
 }  // namespace
+
+// In a store that was not configured, `filestore` does not let rules see further.
+void add_file_extraction(OutputSettings& all) {
+    if (!all.file_store) open_store(file_store_rows.read({}), {}, all);
+    all.file_store->stores_all = true;
+    add_file_list(all.file_store->name, all);
+}
+
+void append_stored_path(ByteBuffer& out, std::string_view store, const File& file) {
+    const Bytes digest = file.digests()->sha256->view();
+    out.append(store);
+    out.append('/');
+    append_hex(out, first(digest, 1));
+    out.append('/');
+    append_hex(out, digest);
+}
 
 constinit const EveType file_records{file_record_rows, add_file_records};
 constinit const OutputType file_store{file_store_rows, add_file_store};
