@@ -103,9 +103,14 @@ std::string read_text_file(const std::string& path, std::size_t size_limit) {
     std::vector<char> block(std::size_t{1} << 16U);
     while (const std::size_t count = file.read(block)) {
         text.append(block.data(), count);
-        if (text.size() > size_limit)
-            throw Error{"{} is larger than the limit of {} MiB", path, size_limit >> 20U};
+        if (text.size() > size_limit) break;
     }
+    return as_text(std::move(text), path, size_limit);
+}
+
+std::string as_text(std::string text, const std::string& path, std::size_t size_limit) {
+    if (text.size() > size_limit)
+        throw Error{"{} is larger than the limit of {} MiB", path, size_limit >> 20U};
     if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff"))
         throw Error{"{} is in UTF-16; save it as UTF-8", path};
     if (text.starts_with("\xef\xbb\xbf")) text.erase(0, 3);

@@ -49,6 +49,8 @@ private:
 
 // A text file of at most `size_limit` bytes, less its byte order mark.
 std::string read_text_file(const std::string& path, std::size_t size_limit);
+// The same, of the bytes of such a file.
+std::string as_text(std::string text, const std::string& path, std::size_t size_limit);
 
 // Readers see the old content or the new, whenever the program is stopped. The file keeps its mode
 // and the links that lead to it. A pipe or a device is simply written to.

@@ -125,8 +125,10 @@ constexpr auto flags = std::to_array<Flag>({
      name_socket},
     {'c', nullptr, "FILE", "the configuration (default: built in)",
      [](Options& o, Value v) { set_once(o.config_file, v); }},
-    {'S', nullptr, "RULES", "load only these rules: a file or a quoted pattern",
-     [](Options& o, Value v) { set_once(o.rules.only, v); }},
+    {'S', nullptr, "RULES", "load only these rules: a file, directory, archive or quoted pattern",
+     [](Options& o, Value v) {
+         (o.rules.only ? o.rules.extra.emplace_back() : o.rules.only.emplace()) = v;
+     }},
     {'s', nullptr, "RULES", "load these rules besides the configured ones",
      [](Options& o, Value v) { o.rules.extra.emplace_back(v); }},
     {'l', nullptr, "DIR", "write the logs here (default: with -r the working directory)",

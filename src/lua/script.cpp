@@ -50,8 +50,8 @@ void add_counters(lua_State* state, const Stats& stats, const Stats& previous) {
 
 class LoadedScript final : public Script {
 public:
-    LoadedScript(const std::string& path, Environment environment)
-        : source_{read_text_file(path, largest_script)}, machine_{path, std::move(environment)} {
+    LoadedScript(const std::string& path, Environment environment, const SourceReader& read)
+        : source_{read(path, largest_script)}, machine_{path, std::move(environment)} {
         if (source_.starts_with('#')) source_.insert(0, "--");
         machine_.run({}, open_libraries);
         machine_.run({}, [&](lua_State* state) { foresee_needs(state, source_); });
@@ -174,8 +174,9 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Script> load_script(const std::string& path, Environment environment) {
-    return std::make_unique<LoadedScript>(path, std::move(environment));
+std::unique_ptr<Script> load_script(const std::string& path, Environment environment,
+                                    const SourceReader& read) {
+    return std::make_unique<LoadedScript>(path, std::move(environment), read);
 }
 
 }  // namespace hornbill::lua
@@ -185,7 +186,8 @@ std::unique_ptr<Script> load_script(const std::string& path, Environment environ
 namespace hornbill::lua {
 
 // NOLINTNEXTLINE(performance-unnecessary-value-param)
-std::unique_ptr<Script> load_script(const std::string& path, Environment /*environment*/) {
+std::unique_ptr<Script> load_script(const std::string& path, Environment /*environment*/,
+                                    const SourceReader& /*read*/) {
     throw Error{"{} cannot be run: this Hornbill was built without Lua", path};
 }
 

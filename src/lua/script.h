@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -11,6 +12,7 @@
 #include <vector>
 
 #include "base/error.h"
+#include "base/file.h"
 #include "base/messages.h"
 #include "base/stats.h"
 #include "protocol/packet_context.h"
@@ -130,8 +132,11 @@ public:
     virtual const std::set<std::string>& buffers_needed() const = 0;
 };
 
+using SourceReader = std::function<std::string(const std::string& path, std::size_t size_limit)>;
+
 // Reads the file and runs its top level. Throws an Error, also in a build without Lua.
-std::unique_ptr<Script> load_script(const std::string& path, Environment environment);
+std::unique_ptr<Script> load_script(const std::string& path, Environment environment,
+                                    const SourceReader& read = read_text_file);
 
 // Tells the user of the first failure of each kind. The rest are only counted.
 class FailureLog {

@@ -5,12 +5,12 @@
 
 namespace hornbill {
 
-std::string read_list_text(const std::string& path) {
-    return read_text_file(path, std::size_t{4} << 30U);
+std::string read_list_text(FileReader& files, const std::string& path) {
+    return files.read(path, std::size_t{4} << 30U);
 }
 
-void ListReview::read_lines(const std::function<bool(std::string_view)>& take) {
-    const std::string text = read_list_text(path_);
+void ListReview::read_lines(FileReader& files, const std::function<bool(std::string_view)>& take) {
+    const std::string text = read_list_text(files, path_);
     for (const Line& line : content_lines(text)) note(take(line.text), "line", line.number);
 }
 

@@ -7,12 +7,14 @@
 #include <string_view>
 #include <vector>
 
+#include "rules/file_reader.h"
+
 namespace hornbill {
 
 // What the user should hear of, though loading goes on.
 using Warnings = std::vector<std::string>;
 
-std::string read_list_text(const std::string& path);
+std::string read_list_text(FileReader& files, const std::string& path);
 
 // Counts a list's entries, and names the bad ones. A rule may name any file as a list, so no
 // message quotes it.
@@ -23,7 +25,7 @@ public:
         : path_{std::move(path)}, expected_{expected}, warnings_{warnings} {}
 
     // `take` returns whether the line was good.
-    void read_lines(const std::function<bool(std::string_view)>& take);
+    void read_lines(FileReader& files, const std::function<bool(std::string_view)>& take);
     // `unit` is what the numbers count.
     void note(bool is_good, std::string_view unit, std::size_t number);
     // Throws an Error if there were only bad entries: that is the wrong file, and with a negated

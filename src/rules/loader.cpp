@@ -59,6 +59,7 @@ public:
                 "no classification.config defines {} of the classes that rules name, such as "
                 "'{}'; their alerts have that name as category, and priority 3",
                 undefined.size(), undefined.begin()->first);
+        context.files.release();
         return std::move(result_);
     }
 
@@ -74,6 +75,12 @@ private:
         std::size_t line;
     };
 
+    FileReader& files() const { return result_.context->files; }
+
+    static bool is_new(const fs::path& path, std::set<fs::path>& seen) {
+        return path.empty() || seen.insert(fs::absolute(path).lexically_normal()).second;
+    }
+
     Paths configured_files() const {
         Paths paths;
         if (sources_.only) return paths;
@@ -82,10 +89,16 @@ private:
         return paths;
     }
 
+    // A file that is named twice, as by itself and by its directory, is read once.
     Paths named_files() const {
+        Paths named;
+        if (sources_.only) expand_pattern(*sources_.only, named);
+        for (const std::string& pattern : sources_.extra) expand_pattern(pattern, named);
         Paths paths;
-        if (sources_.only) expand_pattern(*sources_.only, paths);
-        for (const std::string& pattern : sources_.extra) expand_pattern(pattern, paths);
+        std::set<fs::path> seen;
+        for (const std::string& name : named)
+            for (std::string& path : files().rule_files_in(name))
+                if (is_new(path, seen)) paths.push_back(std::move(path));
         return paths;
     }
 
@@ -124,14 +137,15 @@ private:
                           void (Glossary::*add_line)(std::string_view)) {
         std::set<fs::path> seen;
         const auto read = [&](const fs::path& path) -> std::size_t {
-            if (!seen.insert(fs::absolute(path).lexically_normal()).second) return 0;
-            return for_each_statement(path, messages_, [&](const Line& line) {
+            if (!is_new(path, seen)) return 0;
+            return for_each_statement(files(), path, messages_, [&](const Line& line) {
                 std::invoke(add_line, result_.context->glossary, line.text);
             });
         };
         if (is_present(key, configured)) result_.other_faults += read(configured);
         for (const fs::path& directory : directories)
-            if (const fs::path path = directory / usual_name; ::access(path.c_str(), R_OK) == 0)
+            if (const fs::path path = directory / usual_name;
+                ::access(path.c_str(), R_OK) == 0 || files().is_member(path))
                 read(path);
     }
 
@@ -169,7 +183,7 @@ private:
             }
             report_warnings(&citation);
         };
-        result_.failed += for_each_statement(path, messages_, load_rule, true);
+        result_.failed += for_each_statement(files(), path, messages_, load_rule, true);
         result_.files.push_back(path);
     }
 
@@ -202,9 +216,9 @@ private:
         auto& rules = result_.rules;
         const RuleLabel& label = parsed.front()->label;
         const Position position{rules.size(), parsed.size()};
-        const auto [known, is_new] =
+        const auto [known, is_first] =
             by_id_.try_emplace(std::uint64_t{label.gid} << 32U | label.sid, position);
-        if (is_new) {
+        if (is_first) {
             ++result_.loaded;
         } else {
             const auto earlier = std::span{rules}.subspan(known->second.first, known->second.count);

@@ -14,8 +14,8 @@
 namespace hornbill {
 
 struct RuleSources {
-    std::optional<std::string> only;  // -S: instead of the configured files
-    std::vector<std::string> extra;   // -s: besides them
+    std::optional<std::string> only;  // the first -S: instead of the configured files
+    std::vector<std::string> extra;   // -s, and each further -S: besides those
     std::string data_directory{};     // instead of default-data-dir
     RuleFacts run{};
     const RuleContext* predecessor = nullptr;  // in a reload

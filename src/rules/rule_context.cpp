@@ -14,8 +14,9 @@ RuleContext::RuleContext(RuleSettings configured, const ProtocolList& protocol_l
       protocols{protocol_list},
       vocabulary{protocols},
       variables{settings.variables},
-      datasets{settings, warnings, predecessor != nullptr ? &predecessor->datasets : nullptr},
-      reputation{settings, warnings} {
+      datasets{settings, files, warnings,
+               predecessor != nullptr ? &predecessor->datasets : nullptr},
+      reputation{settings, files, warnings} {
     if (predecessor == nullptr) return;
     names_ = predecessor->names_;
     transaction_bits_ = predecessor->transaction_bits_;
@@ -76,9 +77,7 @@ const View* RuleContext::view(const Buffer& buffer, std::vector<Transform> trans
 std::string RuleContext::path_of_list(std::string_view name, std::string_view rule_directory) {
     const std::filesystem::path beside = std::filesystem::path{rule_directory} / name;
     const std::filesystem::path usual = std::filesystem::path{settings.rule_directory} / name;
-    std::error_code ignored;
-    return *lists_.insert(!exists(beside, ignored) && exists(usual, ignored) ? usual : beside)
-                .first;
+    return *lists_.insert(!files.exists(beside) && files.exists(usual) ? usual : beside).first;
 }
 
 const Countries& RuleContext::countries() {

@@ -8,6 +8,7 @@
 #include <unordered_set>
 
 #include "base/messages.h"
+#include "rules/file_reader.h"
 #include "rules/glossary.h"
 #include "rules/lists/countries.h"
 #include "rules/lists/dataset.h"
@@ -71,6 +72,7 @@ public:
     const Vocabulary vocabulary;
     Variables variables;
     Warnings warnings;  // since the loader last looked
+    FileReader files;
     Datasets datasets;
     Reputation reputation;
     Glossary glossary;

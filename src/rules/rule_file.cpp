@@ -60,10 +60,10 @@ std::array<std::string, 2> point_at(std::string_view statement, const LocatedErr
             std::string(before.size(), ' ') + caret};
 }
 
-std::size_t for_each_statement(const std::string& path, Messages& messages,
+std::size_t for_each_statement(FileReader& files, const std::string& path, Messages& messages,
                                const std::function<void(const Line&)>& handle, bool has_rules) {
     constexpr std::size_t largest_file = std::size_t{1} << 30U;
-    const std::string text = read_text_file(path, largest_file);
+    const std::string text = files.read(path, largest_file);
     const std::vector<Line> lines = content_lines(text);
     std::size_t faults = 0;
     std::string statement;

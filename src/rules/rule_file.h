@@ -7,6 +7,7 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "base/messages.h"
+#include "rules/file_reader.h"
 
 namespace hornbill {
 
@@ -24,7 +25,7 @@ std::array<std::string, 2> point_at(std::string_view statement, const LocatedErr
 // Reads a file of rules, or a companion such as threshold.config: one statement a line, `#` for
 // comments, and a backslash to go on in the next line. An Error from `handle` is reported with
 // its file and line, and the rest is still read. Returns how many there were.
-std::size_t for_each_statement(const std::string& path, Messages& messages,
+std::size_t for_each_statement(FileReader& files, const std::string& path, Messages& messages,
                                const std::function<void(const Line&)>& handle,
                                bool has_rules = false);
 

@@ -34,13 +34,15 @@ RuleScript::RuleScript(RuleBuilder& builder, const std::string& path, Role role)
     : context_{builder.context}, builder_{&builder}, role_{role} {
     const RuleSettings& settings = context_.settings;
     if (!settings.allows_scripts) throw Error{"security.lua.allow-rules forbids scripts in rules"};
-    script_ = lua::load_script(path, {.protocols = context_.protocols,
-                                      .log_directory = context_.run.log_directory,
-                                      .messages = context_.messages,
-                                      .host = this,
-                                      .is_sandboxed = !settings.scripts_are_unrestricted,
-                                      .most_bytes = settings.script_bytes,
-                                      .most_instructions = settings.script_instructions});
+    script_ = lua::load_script(path,
+                               {.protocols = context_.protocols,
+                                .log_directory = context_.run.log_directory,
+                                .messages = context_.messages,
+                                .host = this,
+                                .is_sandboxed = !settings.scripts_are_unrestricted,
+                                .most_bytes = settings.script_bytes,
+                                .most_instructions = settings.script_instructions},
+                               std::bind_front(&FileReader::read, &builder.context.files));
     if (role == Role::test) {
         needs_ = script_->init();
         if (!script_->has_function("match"))

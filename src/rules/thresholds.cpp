@@ -167,7 +167,8 @@ std::size_t apply_threshold_file(const std::string& path,
     std::vector<Rule*> by_sid;
     for (const auto& rule : rules) by_sid.push_back(rule.get());
     std::ranges::sort(by_sid, {}, sid_of);
-    return for_each_statement(path, messages, [&](const Line& line) {
+    FileReader files;
+    return for_each_statement(files, path, messages, [&](const Line& line) {
         apply_threshold_line(line.text, by_sid, variables);
     });
 }

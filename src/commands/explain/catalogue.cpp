@@ -58,13 +58,14 @@ void Catalogue::settle(const LoadedRules& rules) {
     for (const auto& rule : rules.rules) loaded.insert(rule->label.text_hash);
     for (Listing& listing : listings_)
         if (loaded.erase(TextHash{}(listing.text)) > 0) listing.state = Listing::State::loaded;
-    for (const std::string& file : rules.files) add_comments(file);
+    for (const std::string& file : rules.files) add_comments(file, rules.context->files);
     std::ranges::stable_sort(listings_, {}, &Listing::state);
 }
 
-void Catalogue::add_comments(const std::string& file) {
-    if (!std::filesystem::is_regular_file(file)) return;  // a pipe cannot be read again
-    const std::string text = read_text_file(file, SIZE_MAX);
+void Catalogue::add_comments(const std::string& file, FileReader& files) {
+    // A pipe cannot be read again.
+    if (!std::filesystem::is_regular_file(file) && !files.is_member(file)) return;
+    const std::string text = files.read(file, SIZE_MAX);
     std::size_t number = 0;
     for (std::string_view line : split(text, '\n')) {
         ++number;

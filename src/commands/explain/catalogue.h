@@ -38,7 +38,7 @@ public:
     std::vector<const Listing*> setters_of(std::string_view keyword, std::string_view bit) const;
 
 private:
-    void add_comments(const std::string& file);
+    void add_comments(const std::string& file, FileReader& files);
 
     std::optional<std::uint32_t> gid_;
     std::uint32_t sid_ = 0;

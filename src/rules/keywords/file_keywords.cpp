@@ -85,10 +85,11 @@ void parse_file_size(RuleBuilder& builder, std::string_view text) {
 
 // As md5sum and its kin write them: each line starts with one, in hexadecimal.
 template <std::size_t size>
-auto read_digests(const std::string& path, Warnings& warnings) {
+auto read_digests(const std::string& path, RuleContext& context) {
     std::vector<std::array<char, size>> digests;
-    ListReview review{path, fmt::format("a digest of {} hexadecimal digits", 2 * size), warnings};
-    review.read_lines([&](std::string_view line) {
+    ListReview review{path, fmt::format("a digest of {} hexadecimal digits", 2 * size),
+                      context.warnings};
+    review.read_lines(context.files, [&](std::string_view line) {
         const auto bytes = decode_hex(line.substr(0, line.find_first_of(" \t,;")));
         if (!bytes || bytes->size() != size) return false;
         std::ranges::copy(*bytes, digests.emplace_back().begin());
@@ -104,7 +105,7 @@ void parse_digest_list(RuleBuilder& builder, std::string_view text) {
     const auto direction = take_direction(text);
     const bool negated = consume(text, "!");
     auto list = read_digests<size>(builder.context.path_of_list(trim(text), builder.directory),
-                                   builder.context.warnings);
+                                   builder.context);
     builder.context.demand.files.digests.*kind = true;
     add_file_test(builder, direction, [negated, list = std::move(list)](const File& file) {
         if (file.truncated() || file.digests() == nullptr) return false;

@@ -60,12 +60,13 @@ DatasetSpec::Type DatasetSpec::type_named(std::string_view name) {
     refuse_word(name, allowed);
 }
 
-Dataset::Dataset(DatasetSpec declared, Warnings& warnings) : spec{std::move(declared)} {
+Dataset::Dataset(DatasetSpec declared, FileReader& files, Warnings& warnings)
+    : spec{std::move(declared)} {
     if (spec.load.empty() || (spec.may_be_missing && !std::filesystem::exists(spec.load))) return;
     if (spec.format == DatasetSpec::Format::json || spec.format == DatasetSpec::Format::ndjson) {
-        load_json(warnings);
+        load_json(files, warnings);
     } else {
-        load_lines(warnings);
+        load_lines(files, warnings);
     }
 }
 
@@ -164,7 +165,7 @@ bool Dataset::load_line(std::string_view line) {
     return true;
 }
 
-void Dataset::load_lines(Warnings& warnings) {
+void Dataset::load_lines(FileReader& files, Warnings& warnings) {
     if (spec.format == DatasetSpec::Format::reputation) has_reputations_ = true;
     std::error_code absent;
     const bool is_replaced = std::filesystem::equivalent(spec.load, spec.save, absent);
@@ -172,7 +173,7 @@ void Dataset::load_lines(Warnings& warnings) {
                       fmt::format("{}{}", expected_value(),
                                   has_reputations_ ? ", a comma and a number up to 65535" : ""),
                       warnings};
-    review.read_lines([&](std::string_view line) {
+    review.read_lines(files, [&](std::string_view line) {
         if (load_line(line)) return true;
         has_bad_lines = true;
         if (is_replaced) unread_lines_.append(line).push_back('\n');
@@ -181,7 +182,7 @@ void Dataset::load_lines(Warnings& warnings) {
     if (!is_replaced) review.require_entries();
 }
 
-void Dataset::load_json(Warnings& warnings) {
+void Dataset::load_json(FileReader& files, Warnings& warnings) {
     const auto load_item = [&](json_t* item) {
         const char* found = json_string_value(json_at(item, spec.value_key));
         if (found == nullptr) return false;
@@ -197,10 +198,11 @@ void Dataset::load_json(Warnings& warnings) {
     ListReview review{
         spec.load, fmt::format("JSON with {} as '{}'", expected_value(), spec.value_key), warnings};
     if (spec.format == DatasetSpec::Format::ndjson) {
-        review.read_lines([&](std::string_view line) { return load_item(parse_json(line).get()); });
+        review.read_lines(files,
+                          [&](std::string_view line) { return load_item(parse_json(line).get()); });
     } else {
         json_error_t error{};  // whose text would quote the file
-        const Json document = parse_json(read_list_text(spec.load), &error);
+        const Json document = parse_json(read_list_text(files, spec.load), &error);
         if (!document)
             throw Error{"{}:{}: invalid JSON at column {}", spec.load, error.line, error.column};
         const json_t* items = json_at(document.get(), spec.array_key);
@@ -233,8 +235,9 @@ void Dataset::write(Bytes text) const {
     replace_file(spec.save, text);
 }
 
-Datasets::Datasets(const RuleSettings& settings, Warnings& warnings, const Datasets* predecessor)
-    : settings_{settings}, warnings_{warnings} {
+Datasets::Datasets(const RuleSettings& settings, FileReader& files, Warnings& warnings,
+                   const Datasets* predecessor)
+    : settings_{settings}, files_{files}, warnings_{warnings} {
     if (predecessor != nullptr) {
         inherited_ = predecessor->inherited_;
         for (const auto& [name, set] : predecessor->sets_) {
@@ -269,8 +272,9 @@ Dataset& Datasets::declare(std::string_view name, DatasetSpec spec) {
             earlier.mapped()->spec.save == spec.save &&
             (earlier.mapped()->written_by_rules || earlier.mapped()->spec.load == spec.load);
         return *sets_
-                    .emplace(name, lasts ? earlier.mapped()
-                                         : std::make_shared<Dataset>(std::move(spec), warnings_))
+                    .emplace(name,
+                             lasts ? earlier.mapped()
+                                   : std::make_shared<Dataset>(std::move(spec), files_, warnings_))
                     .first->second;
     }
     const DatasetSpec& known = found->second->spec;
@@ -301,8 +305,7 @@ std::string Datasets::path_for_reading(std::string_view name,
                                        std::string_view rule_directory) const {
     const auto beside_rule = std::filesystem::path{rule_directory} / name;
     const auto in_data = std::filesystem::path{settings_.data_directory} / name;
-    return std::filesystem::exists(beside_rule) || !std::filesystem::exists(in_data) ? beside_rule
-                                                                                     : in_data;
+    return files_.exists(beside_rule) || !files_.exists(in_data) ? beside_rule : in_data;
 }
 
 bool Datasets::have_bad_lines() const {

@@ -57,7 +57,7 @@ public:
     };
     enum class Insertion : std::uint8_t { added, not_added, full };
 
-    Dataset(DatasetSpec declared, Warnings& warnings);
+    Dataset(DatasetSpec declared, FileReader& files, Warnings& warnings);
 
     const Entry* find(Bytes value) const;
     // Whether a value has the size that the set's type needs.
@@ -85,8 +85,8 @@ private:
     // These two return whether the entry was good.
     bool load_value(std::string_view text, Entry entry);
     bool load_line(std::string_view line);
-    void load_lines(Warnings& warnings);
-    void load_json(Warnings& warnings);
+    void load_lines(FileReader& files, Warnings& warnings);
+    void load_json(FileReader& files, Warnings& warnings);
 
     std::unordered_map<std::string, Entry, TextHash, std::equal_to<>> entries_;
     std::uint64_t bytes_ = 0;
@@ -100,7 +100,7 @@ public:
     // Loads those that the `datasets` section declares. A set that the rules of a `predecessor`
     // have written to is not loaded again, but shared with it. So is one that an operator has
     // edited, unless it only mirrors a file.
-    Datasets(const RuleSettings& settings, Warnings& warnings,
+    Datasets(const RuleSettings& settings, FileReader& files, Warnings& warnings,
              const Datasets* predecessor = nullptr);
 
     // The set of that name, loaded if it is new. Throws an Error if the declarations disagree.
@@ -125,6 +125,7 @@ private:
     Sets sets_;
     Sets inherited_;  // and not declared again
     const RuleSettings& settings_;
+    FileReader& files_;
     Warnings& warnings_;
 };
 

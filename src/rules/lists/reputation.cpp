@@ -7,11 +7,11 @@
 
 namespace hornbill {
 
-Reputation::Reputation(const RuleSettings& settings, Warnings& warnings) {
+Reputation::Reputation(const RuleSettings& settings, FileReader& files, Warnings& warnings) {
     if (settings.reputation_categories.empty()) return;
     const auto read = [&](std::string path, std::string_view expected, auto add) {
         ListReview review{std::move(path), expected, warnings};
-        review.read_lines(std::bind_front(add, this));
+        review.read_lines(files, std::bind_front(add, this));
         review.require_entries();
     };
     read(settings.reputation_categories, "NUMBER,NAME,DESCRIPTION", &Reputation::add_category);

@@ -17,7 +17,7 @@ using Scores = PrefixMap<std::uint8_t>;
 // The IP reputation files that the configuration names.
 class Reputation {
 public:
-    Reputation(const RuleSettings& settings, Warnings& warnings);
+    Reputation(const RuleSettings& settings, FileReader& files, Warnings& warnings);
 
     // Throws an Error if there is no such category.
     const Scores& category(std::string_view name) const;
