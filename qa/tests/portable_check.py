@@ -24,7 +24,7 @@ PORTABLE = set("""
     pthread_rwlock_wrlock pthread_self pthread_sigmask read rename sched_yield send setgid setgroups
     setsid setsockopt setuid sigaddset sigemptyset signal sigwait snprintf socket sqrt sscanf stat
     gethostname pthread_cond_clockwait pthread_mutex_clocklock
-    pthread_mutex_trylock realloc setrlimit
+    mkstemp pthread_mutex_trylock realloc setrlimit
     stderr stdout strcmp strftime strlen sysconf syslog umask unlink waitpid write
 """.split())
 # What the compiler and libstdc++'s headers bring in on Linux.

@@ -1,5 +1,6 @@
 #include <array>
 
+#include "commands/carve/command.h"
 #include "commands/ctl/command.h"
 #include "commands/explain/command.h"
 #include "commands/layout/command.h"
@@ -10,7 +11,8 @@ namespace hornbill {
 
 std::span<const Command* const> all_commands() {
     static constexpr std::array commands{
-        &ctl_command, &explain_command, &report_command, &layout_command, &tune_command,
+        &carve_command,  &ctl_command,    &explain_command,
+        &report_command, &layout_command, &tune_command,
     };
     return commands;
 }

@@ -1,0 +1,32 @@
+// draft-ietf-opsawg-pcapng.
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "base/file.h"
+#include "capture/source.h"
+
+namespace hornbill::carve {
+
+// One section, with an interface for each link type.
+class PcapngWriter {
+public:
+    explicit PcapngWriter(OpenFile& file);
+
+    // The comments are UTF-8.
+    void add_packet(const CapturedPacket& packet, std::span<const std::string> comments);
+    void add_block(std::uint32_t type, Bytes body);
+    // After the last block.
+    void flush();
+
+private:
+    std::size_t interface_of(LinkType link);
+
+    OpenFile& file_;
+    std::vector<LinkType> interfaces_;
+    ByteBuffer body_, unwritten_;
+};
+
+}  // namespace hornbill::carve
