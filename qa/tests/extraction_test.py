@@ -74,15 +74,15 @@ MAIL = (b"Content-Type: multipart/mixed; boundary=b\r\n\r\n--b\r\n\r\n..text\r\n
         + base64.encodebytes(CONTENT).replace(b"\n", b"\r\n") + b"--b--\r\n.\r\n")
 
 
-def sent_as_mail(link):
+def sent_as_mail(link, mail=MAIL):
     talk = link.tcp(25).server(b"220 mx ESMTP\r\n")
     for command in (b"EHLO a", b"MAIL FROM:<a@example.com>", b"RCPT TO:<b@example.com>"):
         talk.client(command + b"\r\n").server(b"250 ok\r\n")
-    talk.client(b"DATA\r\n").server(b"354 go on\r\n").client(MAIL).server(b"250 ok\r\n").close()
+    talk.client(b"DATA\r\n").server(b"354 go on\r\n").client(mail).server(b"250 ok\r\n").close()
 
 
-def fetched_as_mail(link):
-    link.tcp(110).server(b"+OK POP3\r\n").client(b"RETR 1\r\n").server(b"+OK\r\n" + MAIL).close()
+def fetched_as_mail(link, mail=MAIL):
+    link.tcp(110).server(b"+OK POP3\r\n").client(b"RETR 1\r\n").server(b"+OK\r\n" + mail).close()
 
 
 def over_ftp(link):
@@ -93,15 +93,27 @@ def over_ftp(link):
     talk.server(b"226 done\r\n").close()
 
 
-def over_smb(link):
-    def request(command, body):
-        header = struct.pack("<4sHHIHHIIQ", b"\xfeSMB", 64, 0, 0, command, 0, 0, 0, command)
-        return sized(4, header.ljust(64, b"\0") + body)
+def smb2(command, body, is_response=False):
+    header = struct.pack("<4sHHIHHIIQ", b"\xfeSMB", 64, 0, 0, command, 0, is_response, 0, command)
+    return sized(4, header.ljust(64, b"\0") + body)
 
-    handle = bytes(range(16))
-    link.tcp(445).client(
-        request(9, struct.pack("<HHIQ16s16x", 49, 112, len(CONTENT), 0, handle) + CONTENT)
-        + request(6, struct.pack("<H6x16s", 24, handle))).close()
+
+HANDLE = bytes(range(16))
+SMB_CLOSE = smb2(6, struct.pack("<H6x16s", 24, HANDLE))
+
+
+def over_smb(link):
+    write_all = smb2(9, struct.pack("<HHIQ16s16x", 49, 112, len(CONTENT), 0, HANDLE) + CONTENT)
+    link.tcp(445).client(write_all + SMB_CLOSE).close()
+
+
+def four_bytes_by_smb(file_size):
+    return lambda link: link.tcp(445) \
+        .client(smb2(5, struct.pack("<H42xHH8x2s", 57, 120, 2, b"a"))) \
+        .server(smb2(5, struct.pack("<H46xQ8x16s8x", 89, file_size, HANDLE), True)) \
+        .client(smb2(8, struct.pack("<H2xIQ16s17x", 49, 4, 0, HANDLE))) \
+        .server(smb2(8, struct.pack("<HHI8x4s", 17, 80, 4, b"head"), True)) \
+        .client(SMB_CLOSE).close()
 
 
 def over_nfs(link):
@@ -173,6 +185,17 @@ class Extraction(unittest.TestCase):
             in_ranges))
         self.assertEqual(sorted(row["complete"] for row in rows),
                          ["no", "no", "range", "range", "yes"])
+
+    def test_the_start_of_a_file_on_a_share_is_not_the_file(self):
+        _, rows = extract("-r", traffic(four_bytes_by_smb(4), four_bytes_by_smb(5)))
+        self.assertEqual([row["complete"] for row in rows], ["yes", "no"])
+
+    def test_a_text_attachment_is_as_it_was_written(self):
+        start = MAIL[:MAIL.index(b"base64")]
+        mail = start + b"quoted-printable\r\n\r\n..a=3D\r\nb\r\n--b--\r\n.\r\n"
+        run, rows = extract("-r", traffic(lambda link: sent_as_mail(link, mail),
+                                          lambda link: fetched_as_mail(link, mail)))
+        self.assertEqual([(run.logs / row["path"]).read_bytes() for row in rows], [b".a=\r\nb"] * 2)
 
     def test_a_name_stays_text(self):
         names = {"=1+1": "'=1+1", "../../up": "../../up", "a;@b,c": "a;'@b,c",

@@ -79,7 +79,7 @@ void ChunkedFile::advance(std::uint64_t size) {
 }
 
 void ChunkedFile::close() {
-    if (left_ > 0 || !waiting_.empty()) file_.fall_short();
+    if (left_ > 0 || !waiting_.empty() || position_ < expected_) file_.fall_short();
     file_.close();
     forget_chunks();
 }

@@ -29,6 +29,8 @@ public:
     // The capture lacks this much of the chunk.
     void skip(std::uint64_t size);
 
+    // The size of all of it, of which a client may read only the start.
+    void expect(std::uint64_t size) { expected_ = size; }
     void close();
     void truncate();
 
@@ -56,6 +58,7 @@ private:
     std::pmr::map<std::uint64_t, Chunk> waiting_;  // by offset
     Chunk* early_ = nullptr;                       // the current chunk, if it has to wait
     std::uint64_t position_ = 0;
+    std::uint64_t expected_ = 0;
     std::uint64_t left_ = 0;
     std::uint64_t repeated_ = 0;  // of what is left, at its front
     std::uint64_t waiting_bytes_ = 0;

@@ -81,12 +81,12 @@ void Session::connect_tree(Exchange& exchange, const Header& response) const {
              {ByteBuffer{memory(), tree.share.view()}, tree.is_pipe});
 }
 
-void Session::note_open_file(const Create& create) const {
+void Session::note_open_file(const Create& create, std::uint64_t size) const {
     const Bytes name = create.name.view();
     const Bytes pipe = after(name, name.starts_with('\\') ? 1 : 0);
     remember(state.open_files, create.handle,
              {ByteBuffer{memory(), name},
-              std::ranges::find(pipes_with_calls, pipe) != pipes_with_calls.end()});
+              std::ranges::find(pipes_with_calls, pipe) != pipes_with_calls.end(), false, size});
 }
 
 ByteBuffer Session::name_of_file(const Handle& handle, Bytes if_unknown) const {

@@ -18,6 +18,7 @@ struct KnownFile {
     ByteBuffer name;
     bool carries_calls;  // if it is a pipe
     bool binds_apart = false;
+    std::uint64_t size = 0;  // when it was opened
 };
 
 struct PendingRead {
@@ -112,7 +113,7 @@ public:
 
     // Each takes what a successful response has said.
     void connect_tree(Exchange& exchange, const Header& response) const;
-    void note_open_file(const Create& create) const;
+    void note_open_file(const Create& create, std::uint64_t size) const;
 
     ByteBuffer name_of_file(const Handle& handle, Bytes if_unknown = "<unknown>") const;
     // `sent` is what the client is sending into the pipe, which may show that it does.

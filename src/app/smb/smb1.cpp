@@ -225,7 +225,7 @@ private:
         create.size = in.le64();  // the allocated size, as in Suricata
         if (in.overrun()) return false;
         exchange.status = Status{nt::success};
-        session_.note_open_file(create);
+        session_.note_open_file(create, in.le64());  // EndOfFile
         return true;
     }
 

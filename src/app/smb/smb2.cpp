@@ -187,7 +187,7 @@ private:
         create.size = in_.le64();
         in_.skip(8);  // FileAttributes, Reserved2
         create.handle = handle();
-        if (!in_.overrun()) session_.note_open_file(create);
+        if (!in_.overrun()) session_.note_open_file(create, create.size);
     }
 
     bool close_request() {

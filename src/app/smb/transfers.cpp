@@ -35,6 +35,8 @@ Exchange& open_transfer(const Session& session, Header header, const Handle& han
     const ByteBuffer name = session.name_of_file(handle, is_write == is_smb1 ? "<unknown>" : "");
     File& file = exchange.open_file(header.direction, name.view(), session.state.settings.files);
     auto& transfer = exchange.details.emplace<Transfer>(session.memory(), file, handle);
+    if (const KnownFile* known = is_write ? nullptr : session.state.open_files.find(handle))
+        transfer.content.expect(known->size);
     if (tree != nullptr && (is_smb1 || !is_write)) transfer.share.assign(tree->name.view());
     return exchange;
 }

@@ -237,7 +237,8 @@ void MimeReader::read_content(Delivery& delivery, Bytes text, Bytes line_end) {
     pass_on(delivery, decoded_.view());
 }
 
-// As in Suricata, whose hashes must be ours, only an empty line's end is held back.
+// As in Suricata, whose hashes must be ours, only an empty line's end is held back; unless the
+// file has to be the true one.
 void MimeReader::read_quoted_printable(Delivery& delivery, Bytes text, Bytes line_end) {
     mime::QuotedPrintableDecoder& decoder = part_.quoted_printable;
     decoded_.append(std::exchange(part_.held_line_end, {}));
@@ -247,7 +248,11 @@ void MimeReader::read_quoted_printable(Delivery& delivery, Bytes text, Bytes lin
     } else if (!line_end.empty()) {
         const bool is_soft = decoder.at_soft_break();
         sound = decoder.end_line(decoded_) && sound;
-        if (!is_soft) decoded_.append(line_end);
+        if (!is_soft && settings_.files.needs.whole) {
+            part_.held_line_end = line_end;
+        } else if (!is_soft) {
+            decoded_.append(line_end);
+        }
     }
     if (!part_.is_file) return;
     if (line_size_ > longest_encoded_line) delivery.raise("MIME_LONG_ENC_LINE");

@@ -260,6 +260,11 @@ private:
             if (Delivery* delivery = end_mail(conversation)) await_reply(*delivery, Verb::other);
             return bytes.size() - rest.size();
         }
+        // Suricata leaves in the dot that the sender has added (RFC 5321, 4.5.2).
+        if (at_line_start_ && bytes.starts_with('.') && settings_.files.needs.whole) {
+            at_line_start_ = false;
+            return 1;
+        }
         const std::size_t end = bytes.find("\n.");
         const Bytes part = end == Bytes::npos ? bytes : first(bytes, end + 1);
         write_mail(conversation, part);
