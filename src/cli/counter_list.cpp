@@ -2,24 +2,16 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <vector>
 
-#include "protocol/limits.h"
+#include "commands/counter_rows.h"
 
 namespace hornbill {
 
 std::string list_counters(Protocols protocols) {
-    std::vector<CounterRow> rows{counter_table.begin(), counter_table.end()};
-    rows.insert(rows.end(), common_limit_rows.begin(), common_limit_rows.end());
-    for (const Protocol* protocol : protocols)
-        for (const CounterRow& row : protocol->limits)
-            if (std::ranges::find(rows, row.name, &CounterRow::name) == rows.end())
-                rows.push_back(row);
-
     std::string blind_spots, others;
     std::vector<std::string_view> absent;
-    for (const auto& [name, kind, help, cure] : rows) {
+    for (const auto& [name, kind, help, cure] : all_counter_rows(protocols)) {
         if (kind == CounterRow::Kind::absent) {
             absent.push_back(name);
         } else if (kind == CounterRow::Kind::configured) {
