@@ -1,90 +1,26 @@
-"""`hornbill report`: what it reads from a log, and what a browser makes of the page."""
+"""`hornbill report`: what it reads from a log."""
 
 import gzip
 import json
 import os
-import re
-import shutil
-import subprocess
 import unittest
 from collections import Counter
 
 from harness import (HORNBILL, SHARED, STARTER_RULES, execute, hornbill, needs_shared,
                      new_directory, sample, write)
+from packets import Capture, http_request
+from report_harness import Report, alert, hostile_log, lines, record
 
-CHROMIUM = os.environ.get("CHROMIUM") or shutil.which("chromium")
 NOON = 1704110400  # 2024-01-01T12:00:00Z
-
-
-def record(event_type, flow_id=1, time="2024-01-01T12:00:00.000000+0000", source="192.0.2.1",
-           **members):
-    return {"timestamp": time, **({"flow_id": flow_id} if flow_id else {}),
-            "event_type": event_type, "src_ip": source, "dest_ip": "192.0.2.200", "proto": "TCP",
-            **members}
-
-
-def alert(sid=1, signature="Test", severity=2, **members):
-    return record("alert", alert={"gid": 1, "signature_id": sid, "signature": signature,
-                                  "severity": severity}, **members)
-
-
-def lines(*records):
-    return "".join(json.dumps(item) + "\n" for item in records).encode()
-
-
-class Report:
-    def __init__(self, *inputs):
-        self.path = new_directory() / "report.html"
-        paths = [write("eve.json", item) if isinstance(item, bytes) else item for item in inputs]
-        done = execute(HORNBILL, "report", *paths, "-o", self.path)
-        if done.returncode != 0:
-            raise AssertionError(done.stderr)
-        self.said = done.stdout + done.stderr
-        self.html = self.path.read_text(encoding="utf-8")
-        self.data = json.loads(re.search(r'"application/json">(.*?)</script', self.html, re.S)[1])
-        self.signatures = {item["sid"]: item for item in self.data["signatures"]}
-
-    def flows(self, sid=1):
-        return [self.data["flows"][index] for index, _ in self.signatures[sid]["flows"]]
-
-    def top(self, ranking):
-        return dict(self.data["rankings"][ranking]["top"])
-
-
-HOSTILE = [
-    "</script><script>window.pwned=1</script>", "</ScRiPt ><b id=pwned>", "<!--<script>",
-    "<img id=pwned src=x onerror=window.pwned=1>", '"><svg id=pwned onload=window.pwned=1>',
-    "</style></title><i id=pwned>", "{{script}}{{data}}", "${window.pwned=1}`\\", "&lt;&amp;",
-    "__proto__", "constructor",
-]
-
-
-def hostile_log():
-    records = []
-    for number, text in enumerate(HOSTILE, start=1):
-        common = {"flow_id": number, "source": text, "app_proto": text, "src_port": text}
-        raised = alert(number, text, **common)
-        raised["alert"]["category"] = text
-        records += [
-            raised,
-            record("http", http={"hostname": text, "url": text, text: text}, **common),
-            record("dns", dns={"type": "request", "queries": [{"rrname": text}]}, **common),
-            record("tls", tls={"sni": text, "subject": text}, **common),
-            record("fileinfo", fileinfo={"filename": text, "size": text}, **common),
-            record(text, **{text: {text: [text, {text: None}]}}, **common),
-            record("flow", flow={"bytes_toserver": 1, "state": text}, **common),
-        ]
-    return write("<b id=pwned>.json", lines(*records))
 
 
 class Reading(unittest.TestCase):
     def assert_counts_agree(self, report, events):
         alerts = [event for event in events if event["event_type"] == "alert"]
         self.assertTrue(alerts)
-        self.assertEqual({sid: item["alerts"] for sid, item in report.signatures.items()},
-                         Counter(event["alert"]["signature_id"] for event in alerts))
+        self.assertEqual(report.sids(), [event["alert"]["signature_id"] for event in alerts])
         self.assertEqual(report.top("types"), Counter(event["event_type"] for event in events))
-        self.assertEqual(report.data["bytes"],
+        self.assertEqual(report.data["totals"]["bytes"],
                          sum(event["flow"]["bytes_toserver"] + event["flow"]["bytes_toclient"]
                              for event in events if event["event_type"] == "flow"))
         self.assertEqual(report.data["faults"], [])
@@ -102,11 +38,11 @@ class Reading(unittest.TestCase):
     def test_a_flow_has_its_records_from_before_and_after_the_alert_and_no_others(self):
         own = [record("http", http={"url": "/é\0"}), alert(), record("flow", flow={})]
         report = Report(lines(record("dns", flow_id=11), *own, record("tls", flow_id=2)))
-        self.assertEqual(report.flows(), [{"leftOut": 0, "records": own}])
+        self.assertEqual(report.records(), own)
 
     def test_an_alert_without_a_flow_stands_alone(self):
         report = Report(lines(alert(flow_id=None), record("http", flow_id=1)))
-        self.assertEqual(report.flows()[0]["records"], [alert(flow_id=None)])
+        self.assertEqual(report.records(), [alert(flow_id=None)])
 
     def test_threaded_and_rotated_logs_are_each_read_once(self):
         first = write("eve.1.json", lines(alert()))
@@ -119,15 +55,19 @@ class Reading(unittest.TestCase):
         torn = [whole[:size] for size in range(1, len(whole) - 1)]
         foreign = [b"Jan 1 sshd[1]: hello", b"[1]", b'{"a":1}', b"\0\xff", whole[:40] + whole[:-1]]
         report = Report(b"\n".join([*torn, *foreign, b"", whole[:-1] + b"\r", whole[:-1]]))
-        self.assertEqual(report.data["records"], 2)
-        self.assertEqual(report.signatures[1]["message"], 'a "quoted} \\ name')
+        self.assertEqual(report.data["totals"]["records"], 2)
+        self.assertEqual(report.data["alerts"]["texts"][1], 'a "quoted} \\ name')
         self.assertIn(f"Skipped {len(torn) + len(foreign)} lines", report.said)
         self.assertIn(f"Skipped {len(torn) + len(foreign)} lines", report.data["faults"][0])
+
+    def test_a_log_that_an_editor_saved(self):
+        report = Report(b"\xef\xbb\xbf" + lines(alert(), alert()).replace(b"\n", b"\r\n"))
+        self.assertEqual((report.records(), report.data["faults"]), ([alert(), alert()], []))
 
     def test_an_endless_line_and_a_cut_archive_are_reported(self):
         log = b"x" * 5_000_000 + b"\n" + lines(alert())
         report = Report(gzip.compress(log)[:-4])
-        self.assertEqual(report.data["alerts"], 1)
+        self.assertEqual(report.sids(), [1])
         self.assertIn("1 line of more than 4 MiB", report.said)
         self.assertIn("cut short", report.said)
 
@@ -138,30 +78,51 @@ class Reading(unittest.TestCase):
             record("flow", time="2024-01-01T15:00:00Z", flow={"end": "2024-01-01T13:00:00Z"}),
             record("stats", time="2031-01-01T00:00:00Z")))
         self.assertEqual(report.data["timeline"]["bars"], [[NOON, 2], [NOON + 3600, 1]])
-        self.assertEqual(report.signatures[1]["bars"], [[NOON, 2]])
+        self.assertEqual([row[1] for row in report.data["alerts"]["rows"]], [500, 1000, None])
         self.assertIn("lacks 1 record without a readable time", report.said)
 
-    def test_a_noisy_signature_leaves_room_for_a_rare_one(self):
-        noise = [alert(sid, flow_id=sid * 100 + n) for sid in range(2, 500) for n in range(10)]
-        report = Report(lines(*noise, alert(severity=3)))
-        self.assertEqual(len(report.flows()), 1)
-        self.assertEqual(len(report.data["flows"]), 4000)
-        self.assertIn("The flows of 981 alerts are not on the page", report.said)
+    def test_past_half_a_million_alerts_a_noisy_signature_leaves_room_for_a_rare_one(self):
+        noise = b'{"event_type":"alert","alert":{"signature_id":2}}\n'
+        report = Report(noise * 500_010 + lines(alert(), alert()))
+        self.assertEqual(Counter(report.sids()), {2: 499_998, 1: 2})
+        self.assertEqual(report.records()[-2:], [alert(), alert()])
+        self.assertIn("counts and timeline lack 12. It has the first 499,998 of each signature",
+                      report.data["faults"][-1])
 
-    def test_a_busy_pair_of_hosts_is_listed_with_a_flow_however_late_it_starts(self):
-        early = [alert(flow_id=n, source=f"198.51.100.{n}") for n in range(1, 200)]
-        late = [alert(flow_id=n, source="203.0.113.1") for n in range(200, 250)]
-        report = Report(lines(*early, *late, *early))
-        self.assertEqual(report.signatures[1]["pairs"][0], ["203.0.113.1", "192.0.2.200", 50])
-        self.assertIn([late[0]], [flow["records"] for flow in report.flows()])
+    def test_when_records_do_not_fit_each_signature_has_its_own_transaction(self):
+        bulk = {"headers": ["x" * 1900] * 30}
+        noise = [record("http", flow_id=flow, tx_id=1, http=bulk)
+                 for flow in range(1, 11) for _ in range(50)]
+        own = [item for sid in range(1, 4201) for item in (
+            alert(sid, flow_id=sid, tx_id=0), record("http", flow_id=sid, tx_id=0))]
+        report = Report(lines(*noise, *own))
+        self.assertEqual(report.records()[-len(own):], own)
+        lacking = len(noise) + len(own) - len(report.records())
+        self.assertIn(f"The flows on the page lack {lacking} records", report.said)
 
-    def test_a_long_flow_keeps_its_alert_and_says_what_it_lacks(self):
-        report = Report(lines(*[record("http")] * 100, alert(payload="é" * 1500, id=2**62),
+    def test_a_long_flow_keeps_the_transaction_of_its_alert_and_says_what_it_lacks(self):
+        own = [record("http", tx_id=100), record("fileinfo", fileinfo={"tx_id": 100})]
+        others = [record("http", tx_id=number) for number in range(100)]
+        report = Report(lines(*own, *others, alert(tx_id=100, payload="é" * 1500, id=2**62),
                               record("flow")))
-        (flow,) = report.flows()
-        self.assertEqual(flow["leftOut"], 40)
-        self.assertEqual(flow["records"][-2:], [
-            alert(payload="é" * 1000 + "… [1000 more bytes]", id=str(2**62)), record("flow")])
+        self.assertEqual(report.records(), [
+            *own, *others[40:],
+            alert(tx_id=100, payload="é" * 1000 + "… [1000 more bytes]", id=str(2**62)),
+            record("flow")])
+        self.assertEqual(report.data["evidence"]["leftOut"], [[1, 40]])
+
+    def test_files_and_names_of_flows_that_alerted_have_room_of_their_own(self):
+        def fetch(flow, name):
+            return [record("http", flow, http={"hostname": "a.example", "url": f"/{name}"}),
+                    record("fileinfo", flow, fileinfo={"filename": name})]
+
+        noise = [item for n in range(2200) for item in fetch(2, f"{n:01950}")]
+        report = Report(lines(*noise, *fetch(1, "late.exe"), alert()))
+        inventory = report.data["inventory"]
+        self.assertLessEqual({"late.exe", "http://a.example/late.exe"}, set(inventory["texts"]))
+        for table, words in (("files", "the last {} files"), ("requests", "{} requests")):
+            lacking = words.format(2201 - len(inventory[table]))
+            self.assertIn(f"lacks {lacking} of flows that did not alert", report.said)
 
     def test_a_busy_name_is_found_among_more_than_can_be_remembered(self):
         names = [f"{n}.example" if n % 100 else "Busy.example" for n in range(40_000)]
@@ -193,156 +154,61 @@ class Reading(unittest.TestCase):
         self.assertEqual(log.read_bytes(), lines(alert()))
 
 
-class Browser:
-    """Headless Chromium, driven through its DevTools protocol on a pair of pipes."""
-
-    def __init__(self):
-        flags = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run",
-                 "--disable-background-networking", "--disable-component-update", "--disable-sync",
-                 "--host-resolver-rules=MAP * ~NOTFOUND", "--remote-debugging-pipe",
-                 f"--user-data-dir={new_directory()}", *["--no-sandbox"] * (os.geteuid() == 0)]
-        self.process = subprocess.Popen(
-            ["sh", "-c", 'exec timeout 300 "$@" 3<&0 4>&1 >/dev/null 2>&1', "-", CHROMIUM, *flags],
-            stdin=subprocess.PIPE, stdout=subprocess.PIPE)
-        self.unread, self.events, self.session = b"", [], {}
-        target = self.call("Target.createTarget", url="about:blank")
-        self.session = self.call("Target.attachToTarget", flatten=True, **target)
-        for domain in ("Page", "Runtime", "Log", "Network"):
-            self.call(f"{domain}.enable")
-
-    def close(self):
-        self.process.communicate(b'{"id":1,"method":"Browser.close"}\0')
-
-    def receive(self):
-        while b"\0" not in self.unread:
-            if not (more := self.process.stdout.read1()):
-                raise AssertionError("Chromium has ended")
-            self.unread += more
-        message, self.unread = self.unread.split(b"\0", 1)
-        self.events.append(json.loads(message))
-        return self.events[-1]
-
-    def call(self, method, **parameters):
-        request = {"id": 1, "method": method, "params": parameters, **self.session}
-        self.process.stdin.write(json.dumps(request).encode() + b"\0")
-        self.process.stdin.flush()
-        while "id" not in (reply := self.receive()):
-            pass
-        if "error" in reply or "exceptionDetails" in reply["result"]:
-            raise AssertionError(reply)
-        return reply["result"]
-
-    def heard(self, *methods):
-        return [event["params"] for event in self.events if event.get("method") in methods]
-
-    def open(self, report):
-        self.events.clear()
-        self.call("Page.navigate", url=report.path.as_uri())
-        while not self.heard("Page.loadEventFired"):
-            self.receive()
-
-    def evaluate(self, script):
-        return self.call("Runtime.evaluate", expression=script, returnByValue=True,
-                         awaitPromise=True)["result"].get("value")
-
-    def texts(self, selector):
-        return self.evaluate(
-            f"[...document.querySelectorAll('{selector}')].map(element => element.textContent)")
-
-    def press(self, *keys):
-        for key in keys:
-            text = {"Enter": "\r", "/": "/"}.get(key, "")
-            code = {"Enter": 13, "Tab": 9}.get(key, 0)
-            self.call("Input.dispatchKeyEvent", type="keyDown", key=key, text=text,
-                      windowsVirtualKeyCode=code)
-            self.call("Input.dispatchKeyEvent", type="keyUp", key=key)
-
-    def filter(self, text):
-        self.evaluate("document.activeElement.blur()")
-        self.press("Escape", "/")
-        self.call("Input.insertText", text=text)
-        self.evaluate("new Promise(done => setTimeout(done, 150))")  # after the page's own timer
-
-    def open_everything(self):
-        self.evaluate("""(async () => {
-            for (let shut; (shut = document.querySelectorAll('details:not([open])')).length;)
-                await Promise.all([...shut].map(details => new Promise(done => {
-                    details.addEventListener('toggle', done);
-                    details.open = true;
-                })));
-        })()""")
+def stats(rules=5, **members):
+    return {"event_type": "stats", "stats": {
+        "decoder": {"pkts": 9}, "detect": {"engines": [{"rules_loaded": rules}]}, "unseen": {},
+        **members}}
 
 
-@unittest.skipUnless(CHROMIUM, "chromium is not installed")
-class InABrowser(unittest.TestCase):
-    @classmethod
-    def setUpClass(cls):
-        cls.browser = Browser()
-        cls.addClassCleanup(cls.browser.close)
-        cls.small = Report(lines(
-            alert(1, "Trojan", 1, flow_id=1, source="192.0.2.7"),
-            record("http", flow_id=1, http={"http_method": "GET", "hostname": "evil.example",
-                                            "url": "/a", "status": 200}),
-            alert(2, "Scan", flow_id=2, source="192.0.2.77", time="2024-01-01T12:00:09Z")))
+class Coverage(unittest.TestCase):
+    def assert_says(self, report, blindness=(), gaps=()):
+        for key, phrases in (("blindness", blindness), ("gaps", gaps)):
+            self.assertEqual(len(report.data[key]), len(phrases), report.data[key])
+            for sentence, phrase in zip(report.data[key], phrases):
+                self.assertIn(phrase, sentence)
 
-    def assert_no_complaints(self):
-        self.assertEqual(self.browser.heard("Runtime.exceptionThrown", "Log.entryAdded"), [])
+    def test_runs(self):
+        capture = Capture()
+        capture.between("10.0.0.1", "198.51.100.1").http(http_request("/" + "a" * 900))
+        whole = capture.pcap()
+        handshake = 3 * (16 + 54)
+        late = write("late.pcap", whole[:24] + whole[24 + handshake:])
+        for arguments, blindness, gaps in [
+            ([*STARTER_RULES, "-r", write("whole.pcap", whole)], [], []),
+            (["-r", sample()], ["No rule was loaded"], []),
+            ([*STARTER_RULES, "-r", sample(), "--disable-detection"], ["No rule was loaded"], []),
+            ([*STARTER_RULES, "-r", write("empty.pcap", whole[:24])], ["No packet was read"], []),
+            ([*STARTER_RULES, "-r", late, "--set", "stream.midstream=false"],
+             ["No TCP stream was reassembled"], ["1 TCP flows had data but no handshake"]),
+        ]:
+            with self.subTest(blindness):
+                report = Report(hornbill(*arguments).logs)
+                self.assert_says(report, blindness, gaps)
+                for phrase in blindness:
+                    self.assertIn(f"warning: {phrase}", report.said)
 
-    def test_hostile_text_stays_text_even_without_the_policy(self):
-        report = Report(hostile_log())
-        unguarded, count = re.subn(r'<meta http-equiv="Content-Security-Policy".*', "", report.html)
-        self.assertEqual(count, 1)
-        for page in (report.html, unguarded):
-            report.path.write_text(page, encoding="utf-8")
-            self.browser.open(report)
-            self.browser.open_everything()
-            self.assertEqual(self.browser.texts(".message"), HOSTILE)
-            self.assertLessEqual(set(HOSTILE), set(self.browser.texts(".fields dd")))
-            self.assertEqual(self.browser.evaluate("typeof pwned"), "undefined")
-            self.assertEqual(len(self.browser.heard("Network.requestWillBeSent")), 1)
-            self.assert_no_complaints()
+    def test_logs_of_other_engines_and_releases(self):
+        def flow(**members):
+            return record("flow", flow={"pkts_toserver": 2, "bytes_toserver": 900}, **members)
 
-    def test_the_policy_forbids_fetching_and_making_markup(self):
-        self.browser.open(self.small)
-        self.assertEqual(self.browser.evaluate("fetch('data:,').catch(() => 'refused')"), "refused")
-        with self.assertRaisesRegex(AssertionError, "TrustedHTML"):
-            self.browser.evaluate("document.body.innerHTML = '<b>'")
-
-    def test_unseen_characters_are_spelt_out(self):
-        self.browser.open(Report(lines(alert(signature="a\u202egnp.exe\x1b"))))
-        self.assertEqual(self.browser.texts(".message"), [r"a\u{202e}gnp.exe\u{1b}"])
-
-    def test_members_of_the_wrong_type_break_nothing(self):
-        odd = [None, 7, "text", [], [None], {"toString": 1}]
-        records = [record(kind, time=value, source=value, **{kind: body})
-                   for kind in ("alert", "http", "dns", "flow") for value in odd
-                   for body in (value, dict.fromkeys(["url", "queries", "answers"], value))]
-        self.browser.open(Report(lines(alert(), *records)))
-        self.browser.filter("text")
-        self.browser.open_everything()
-        self.assertGreater(len(self.browser.texts(".fields")), 40)
-        self.assert_no_complaints()
-
-    def test_the_filter(self):
-        self.browser.open(self.small)
-        for text, messages in [("SCAN", ["Scan"]), ("evil.ex", ["Trojan"]), ("-evil", ["Scan"]),
-                               ("192.0.2.7", ["Trojan", "Scan"]), ('"192.0.2.7"', ["Trojan"]),
-                               ("high evil", ["Trojan"]), ("scan evil", [])]:
-            with self.subTest(text):
-                self.browser.filter(text)
-                self.assertEqual(self.browser.texts(".message"), messages)
-
-    def test_the_keyboard_opens_a_signature_and_picks_a_time(self):
-        self.browser.open(self.small)
-        self.browser.press("Tab", "Tab", "End", "Enter")
-        self.assertEqual(self.browser.texts(".message"), ["Scan"])
-        self.browser.press("Escape", "/", "Tab", "Tab", "Enter")
-        self.browser.evaluate("new Promise(done => setTimeout(done, 50))")
-        self.assertEqual(self.browser.texts(".record .gist"),
-                         ["Trojan", "GET evil.example/a → 200"])
-        self.assert_no_complaints()
-
-    def test_an_empty_log_gives_a_page_that_says_so(self):
-        self.browser.open(Report(b""))
-        self.assertEqual(self.browser.texts(".empty"), ["There are no alerts in this log."])
-        self.assert_no_complaints()
+        suricata = stats(capture={"kernel_drops": 7})
+        del suricata["stats"]["unseen"]
+        parsed = flow(app_proto="http")
+        for records, blindness, gaps in [
+            ([parsed], ["cannot tell whether any rule was loaded"], []),
+            ([alert()], [], ["no stats record"]),
+            ([alert(), flow()], ["No TCP stream"], ["no stats record"]),
+            ([stats(), flow(), parsed, flow(tcp={"state": "closed"})], [], ["1 of 3 TCP flows"]),
+            ([suricata], [], ["7 packets were dropped", "more may have been missed"]),
+            ([stats(0), stats()], ["For a part of this log, no rule"], []),
+            ([stats(detect={"alert": 3, "engines": [{"rules_loaded": 1, "rules_failed": 2}]})],
+             ["counted 3 alerts, but this log has none"], ["2 rules were refused"]),
+            ([stats(unseen={"http": {"max_tx": 4}, "renamed": 1}), stats()], [],
+             ["At least 4 HTTP flows had too many", "unseen.renamed"]),
+            ([stats(app_layer={"error": {"tls": {"gap": 1}, "smb": {"gap": 2}}})], [],
+             ["3 parsers could not go on"]),
+            ([stats(flow={"total": 9}, unseen={"outside_home_net": 8})], [],
+             ["8 of 9 flows had neither end in HOME_NET"]),
+        ]:
+            with self.subTest(blindness + gaps):
+                self.assert_says(Report(lines(*records)), blindness, gaps)

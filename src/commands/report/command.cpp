@@ -6,7 +6,6 @@
 
 #include "base/error.h"
 #include "base/words.h"
-#include "commands/report/omissions.h"
 #include "commands/report/page.h"
 
 namespace hornbill {
@@ -46,50 +45,29 @@ void check_output(const std::string& output, std::span<const LogFile> logs) {
         throw Error{"cannot write {}: there is no directory {}", output, directory.string()};
 }
 
-Summary summarize(std::span<LogFile> logs) {
-    Summary summary;
-    for (LogFile& log : logs) log.read([&](Bytes line) { summary.add(line); });
-    summary.finish();
-    const auto has_content = [](const LogFile& log) {
-        return log.size() > 0 || !log.damage().empty();
-    };
-    const auto foreign = std::ranges::find_if(logs, has_content);
-    if (summary.records == 0 && foreign != logs.end())
-        throw Error{"{} holds no EVE records: {}", foreign->path(),
-                    foreign->damage().empty() ? "each is a line of JSON with an event_type"
-                                              : foreign->damage()};
-    return summary;
-}
-
-Evidence collect_evidence(std::span<LogFile> logs, const Summary& summary) {
-    Evidence evidence{summary};
-    if (evidence.flows().empty()) return evidence;
-    for (LogFile& log : logs) log.read([&](Bytes line) { evidence.add(line); });
-    return evidence;
-}
-
 void make_report(const Invocation& call) {
     Messages& messages = call.messages;
     const std::string output = call.options.own("output").value_or("report.html");
     if (output.empty()) throw Error{"-o needs the name of the page to write"};
     std::vector<LogFile> logs = logs_of(call.options.operands);
     check_output(output, logs);
-    const Summary summary = summarize(logs);
-    const Evidence evidence = collect_evidence(logs, summary);
-    const Findings findings{logs, summary, evidence, describe_faults(logs, summary),
-                            describe_omissions(summary, evidence)};
+    const Findings findings = read_logs(std::move(logs));
+    const Remarks remarks = remark_on(findings);
+    const std::string capture = call.options.own("capture").value_or("");
 
-    replace_file(output, [&](OpenFile& page) { write_page(page, findings); });
+    replace_file(output, [&](OpenFile& page) { write_page(page, findings, remarks, capture); });
 
-    for (const std::string& fault : findings.faults) messages.warning("{}", fault);
-    for (const std::string& omission : findings.omissions) messages.notice("{}", omission);
-    messages.notice("Wrote {}: {} of {}, in {}.", output, counted(summary.alerts, "alert"),
-                    counted(summary.signatures.size(), "signature"),
-                    counted(summary.records, "record"));
+    for (const std::string& cause : remarks.coverage.blindness) messages.warning("{}", cause);
+    for (const std::string& fault : remarks.faults) messages.warning("{}", fault);
+    for (const std::string& omission : remarks.omissions) messages.notice("{}", omission);
+    messages.notice("Wrote {}: {} of {}, in {}.", output, counted(findings.summary.alerts, "alert"),
+                    counted(findings.alerts.signature_count(), "signature"),
+                    counted(findings.summary.records, "record"));
 }
 
 constexpr auto own_flags = std::to_array<Flag>({
     {'o', "output", "FILE", "where to write the page (default: report.html)"},
+    {'r', "capture", "CAPTURE", "what the page's carve commands read (default: as the log says)"},
 });
 
 }  // namespace
@@ -97,7 +75,7 @@ constexpr auto own_flags = std::to_array<Flag>({
 
 constinit const Command report_command{
     .name = "report",
-    .synopsis = "DIR_OR_EVE... [-o FILE]",
+    .synopsis = "DIR_OR_EVE... [-o FILE] [-r CAPTURE]",
     .help = "write a web page about the alerts",
     .run = report::make_report,
     .own_flags = report::own_flags,

@@ -1,54 +1,76 @@
-// The second pass over a log: it collects the records of the flows that signatures open to. They
-// may come long before the alert, so one pass would have to remember every record.
+// The whole records behind the alerts. They may come long before an alert, and not all may fit, so
+// one reading of the log surveys them and the next collects the best.
 #pragma once
 
 #include <cstdint>
+#include <map>
+#include <optional>
 #include <string>
 #include <unordered_map>
 #include <vector>
 
-#include "commands/report/summary.h"
+#include "commands/report/alert_list.h"
 
 namespace hornbill::report {
 
 class Evidence {
 public:
-    struct Flow {
-        std::vector<std::string> records;  // as JSON
-        std::uint64_t left_out = 0;
+    Evidence() = default;
+    // Signatures take turns, so that noisy ones crowd out no rare one.
+    explicit Evidence(const AlertList& alerts);
 
-        std::vector<SignatureId> awaited_alerts;
-        bool awaits_flow_record = true;
-        std::size_t alerts = 0;
-        std::size_t other_records = 0;
-        std::size_t bytes = 0;
-    };
-    struct Choice {
-        std::size_t flow;  // in `flows()`
-        std::uint64_t alerts;
-    };
+    void survey(const Event& event);
+    // Comes between the readings. Returns whether there is anything to collect.
+    bool choose();
+    void collect(Bytes text, std::uint64_t line);
 
-    // Every signature gets a flow before any gets a second, so noisy ones crowd out no rare one.
-    explicit Evidence(const Summary& summary);
-
-    // Takes the same lines as the summary did.
-    void add(Bytes line);
-
-    const std::vector<Flow>& flows() const { return flows_; }
-    std::span<const Choice> choices_of(SignatureId id) const;
+    std::uint64_t alerts_with_record() const { return alerts_with_record_; }
+    // Of the flows that were surveyed.
+    std::uint64_t left_out() const;
+    void write(JsonWriter& out) const;
 
 private:
-    struct Hash {
-        std::size_t operator()(FlowKey key) const { return key.number; }
+    enum class Role : std::uint8_t { alert, transaction, flow, other };
+    // The least is the best.
+    struct Candidate {
+        std::uint32_t turn;
+        Role role;
+        std::uint64_t severity;
+        std::uint64_t distance;  // in lines from an alert
+        std::uint64_t line;
+        std::size_t size;
+        auto operator<=>(const Candidate&) const = default;
+    };
+    struct Standing {
+        std::uint32_t turn;
+        std::uint64_t severity;
+    };
+    struct Transaction {
+        Standing standing;
+        std::size_t records = 0;
+    };
+    struct Flow {
+        Standing standing;  // of its best alert
+        std::vector<std::uint64_t> alert_lines;
+        std::map<std::uint64_t, Transaction> transactions;
+        std::vector<Candidate> others;  // a heap, with the farthest on top
+        bool has_flow_record = false;
+        std::uint64_t left_out = 0;
+    };
+    struct Record {
+        std::uint64_t line;
+        std::optional<std::uint64_t> transaction;
+        std::string json;
     };
 
-    void choose(SignatureId id, const Signature::Example& example);
-    bool admits(Flow& flow, const JsonView& record) const;
+    void survey_in(Flow& flow, const Event& event);
 
-    std::vector<Flow> flows_;
-    std::unordered_map<FlowKey, std::size_t, Hash> places_;
-    std::map<SignatureId, std::vector<Choice>> choices_;
-    std::uint64_t lines_ = 0;
+    std::unordered_map<std::uint64_t, Standing> examples_;  // by line
+    std::map<std::uint64_t, Flow> flows_;
+    std::vector<Candidate> candidates_;
+    std::size_t collected_ = 0;
+    std::vector<Record> records_;
+    std::uint64_t alerts_with_record_ = 0;
 };
 
 }  // namespace hornbill::report

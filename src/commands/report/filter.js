@@ -1,50 +1,160 @@
-// The filter box's language: words that must all occur, "whole values", and -exclusions.
+// The filter's language. Each term can judge an alert, a host, and an item: a file or a request.
 
-// Values are kept one to a line, so a whole value is one between two line ends.
-function searchable(value) {
-  if (value === null || typeof value !== "object") return `\n${asText(value).toLowerCase()}\n`;
-  return Object.values(value).map(searchable).join("");
+function remembered(compute) {
+  const results = new Map();
+  return (key) => results.get(key) ?? results.set(key, compute(key)).get(key);
 }
 
-function parseFilter(text) {
-  const terms = [...text.toLowerCase().matchAll(/(-?)(?:"([^"]*)("?)|(\S+))/g)];
-  return terms
-    .map(([, minus, quoted, closed, word]) => ({
-      isWanted: !minus,
-      text: closed ? `\n${quoted}\n` : (quoted ?? word),
-    }))
-    .filter((term) => term.text.trim() && term.text !== "-");
+const literally = (text) => text.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&").replace(/\s+/g, "\\s+");
+// So that 192.0.2.8 is not found in 192.0.2.80.
+const asWholeWords = (text) => `(?<![\\p{L}\\p{N}])${literally(text)}(?![\\p{L}\\p{N}]|\\.\\d)`;
+
+// It looks in what the page shows of a thing, opened or not.
+function textTerm(text, source = literally(text)) {
+  const pattern = new RegExp(source, "iu");
+  const has = (shown) => pattern.test(shown);
+  const fieldName = text.toLowerCase();
+  const inRecord = (record) => has(record.text) || record.hasField(fieldName);
+  const inSignature = remembered((signature) => has(signatureText(signature)));
+  const inHost = remembered((host) => has(host.address) || has(identityOf(host)));
+  const inFlow = remembered((flow) => flow.records.some((r) => r.type !== "alert" && inRecord(r)));
+  // Spelling out the times and ports of all alerts is slow, and most words cannot be in them.
+  const isNumeric = /^(?=.*\d)[\da-f\s:.[\]→-]+$|^(frame|packet)\b/i.test(text);
+  return {
+    source,
+    has,
+    fieldName,
+    alert: (alert) =>
+      inSignature(alert.signature) ||
+      inHost(alert.source) ||
+      inHost(alert.destination) ||
+      has(alertSubject(alert)) ||
+      (isNumeric && has(alertNumbers(alert))) ||
+      (alert.record !== undefined && inRecord(alert.record)) ||
+      (alert.flow?.records.length > 0 && inFlow(alert.flow)),
+    host: (host) => has(hostText(host)),
+    item: (item) => has(itemText(item)) || inHost(item.source) || inHost(item.destination),
+  };
 }
 
-const satisfies = (terms, ...texts) =>
-  terms.every((term) => texts.some((text) => text.includes(term.text)) === term.isWanted);
+// A host is listed for its alerts anyway, so it need not be judged here.
+function signatureTerm(marked, isWanted) {
+  const alert = ({ signature }) => isWanted(signature);
+  const source = marked.map(asWholeWords).join("|");
+  return { source, alert, host: () => false, item: (item) => alertsOn(item).some(alert) };
+}
 
-// The signature with those of its flows and pairs of hosts that match, if any does.
-function narrow(signature, terms, allFlows) {
-  const flows = signature.flows.map(([index]) => allFlows[index]);
-  if (terms.length === 0) return { signature, flows, pairs: signature.pairs };
+// EVE writes IPv6 addresses in full, and people do not.
+function canonical(name) {
+  const url = `http://[${name}]`;
+  return name.includes(":") && URL.canParse(url) ? new URL(url).hostname : name.toLowerCase();
+}
 
-  const { message, category, gid, sid, severity, blocked } = signature;
-  signature.text ??= searchable([
-    message,
-    category,
-    sid,
-    `${gid}:${sid}`,
-    levelOf(severity),
-    blocked ? "blocked" : "",
-  ]);
-  // Without the alerts' own words, or a flow would match for another signature that it raised.
-  const textOf = (flow) =>
-    (flow.text ??= searchable(flow.records.map((r) => ({ ...r, alert: "" }))));
-  const matching = flows.filter((flow) => satisfies(terms, signature.text, textOf(flow)));
+function hostTerm(names) {
+  model.hostsByName ??= Map.groupBy(
+    model.hosts.flatMap((host) =>
+      [host, ...factsOf(host, "name", "mac")].map((f) => [visible(f.address ?? f.value), host]),
+    ),
+    ([name]) => canonical(name),
+  );
+  const found = names.flatMap((name) => model.hostsByName.get(canonical(name)) ?? []);
+  const hosts = new Set(found.map(([, host]) => host));
+  const joins = ({ source, destination }) => hosts.has(source) || hosts.has(destination);
+  const marked = [...names, ...found.map(([, host]) => host.address)];
+  const source = marked.map(asWholeWords).join("|");
+  return { source, hosts, alert: joins, item: joins, host: (host) => hosts.has(host) };
+}
 
-  // A pair that has flows on the page is judged by them, and any other by its addresses.
-  const joins = (flow, hosts) => hosts.every((host) => textOf(flow).includes(searchable(host)));
-  const pairs = signature.pairs.filter((pair) => {
-    const hosts = pair.slice(0, 2);
-    if (flows.some((flow) => joins(flow, hosts)))
-      return matching.some((flow) => joins(flow, hosts));
-    return satisfies(terms, signature.text, searchable(hosts));
-  });
-  return matching.length + pairs.length > 0 ? { signature, flows: matching, pairs } : undefined;
+function flowTerm(ids) {
+  const isIn = ({ flow }) => ids.includes(flow?.id);
+  return { source: ids.map(asWholeWords).join("|"), alert: isIn, item: isIn, host: () => false };
+}
+
+const KEYWORDS = new Map(
+  Object.entries({
+    host: hostTerm,
+    flow: flowTerm,
+    sid: (sids) => signatureTerm(sids, ({ sid }) => sids.includes(`${sid}`)),
+    severity: (grades) =>
+      signatureTerm(
+        grades.map((grade) => levelOf(grade) ?? grade),
+        ({ level, severity }) => grades.includes(level) || grades.includes(`${severity}`),
+      ),
+  }),
+);
+
+function parseTerm(quoted, word) {
+  if (quoted !== undefined)
+    return quoted.trim() ? textTerm(quoted, asWholeWords(quoted)) : undefined;
+  // Not as text, or `low` would be in every `flow`.
+  if (LEVELS.includes(word.toLowerCase())) word = `severity:${word}`;
+  const [, keyword, list] = /^(\w+):(.*)/.exec(word.toLowerCase()) ?? [];
+  if (KEYWORDS.has(keyword)) {
+    const values = list.replaceAll('"', "").split(",").filter(isPresent);
+    return values.length > 0 ? KEYWORDS.get(keyword)(values) : undefined;
+  }
+  // The page puts these between values, so they come along with copied text.
+  return /^[-·→]$/.test(word) ? undefined : textTerm(word);
+}
+
+class Filter {
+  constructor(typed) {
+    const text = visible(typed)
+      .trim()
+      .replace(/^hornbill carve .* --(flow|sid) (\d+).*/, "$1:$2");
+    const parts = [...text.matchAll(/(-(?=\S))?(?:"([^"]*)"(?!\S)|(\w+:"[^"]*"|\S+))/g)];
+    this.terms = parts.flatMap(([, minus, quoted, word]) => {
+      const term = parseTerm(quoted, word);
+      return term ? { ...term, isWanted: !minus } : [];
+    });
+    // Copied text may hold a minus or a "low" by chance, so it is also looked for as it stands.
+    const isDoubtful = ([all]) => /^[-"]./.test(all) || LEVELS.includes(all.toLowerCase());
+    this.phrase = parts.length > 1 && parts.some(isDoubtful) ? textTerm(text) : undefined;
+    this.wanted = [this.phrase ?? [], this.terms.filter((term) => term.isWanted)].flat();
+    const sources = this.wanted.map((term) => term.source);
+    this.marks = sources.length > 0 ? new RegExp(`(${sources.join("|")})`, "iu") : undefined;
+  }
+
+  // `kind` is "alert", "host" or "item".
+  select(kind, things) {
+    let fitting = things;
+    for (const { [kind]: finds, isWanted } of this.terms)
+      fitting = fitting.filter(isWanted ? finds : (thing) => !finds(thing));
+    if (!this.phrase) return fitting;
+    const fits = new Set(fitting);
+    return things.filter((thing) => fits.has(thing) || this.phrase[kind](thing));
+  }
+
+  mark(value) {
+    const text = visible(asText(value));
+    if (!this.marks) return text;
+    return text.split(this.marks).map((part, index) => (index % 2 ? make("mark", part) : part));
+  }
+
+  markName(name) {
+    const isWanted = this.wanted.some((term) => term.fieldName === name.toLowerCase());
+    return isWanted ? make("mark", name) : name;
+  }
+
+  // Where the words are that `shown` lacks. `hidden` gives [label, text] of what a row opens to.
+  whyView(shown, hidden) {
+    const terms = this.wanted.filter((term) => term.has && !term.has(visible(shown)));
+    if (terms.length === 0) return undefined;
+    const places = hidden().map(([label, text]) => [label, visible(asText(text))]);
+    const reasons = new Map();
+    for (const term of terms) {
+      const [label, text] =
+        places.find(([name, value]) => term.has(value) || name.toLowerCase() === term.fieldName) ??
+        [];
+      if (label === undefined || reasons.has(label)) continue;
+      const at = text.search(new RegExp(term.source, "iu"));
+      const start = at > 40 ? at - 20 : 0;
+      reasons.set(label, (start > 0 ? "…" : "") + text.slice(start, start + 200));
+    }
+    return [...reasons]
+      .slice(0, 2)
+      .map(([label, text]) =>
+        make("span.why", make("b", this.markName(label)), " ", this.mark(text)),
+      );
+  }
 }

@@ -29,12 +29,6 @@ Bytes text_of(const json_t* string) {
     return {json_string_value(string), json_string_length(string)};
 }
 
-void write_string(JsonWriter& out, Bytes text) {
-    const Bytes start = shortened(text, limits::value_bytes);
-    if (start.size() == text.size()) return out.text(text);
-    out.text(fmt::format("{}… [{} more bytes]", start, text.size() - start.size()));
-}
-
 void write_integer(JsonWriter& out, json_int_t value) {
     // JavaScript would round a larger one.
     constexpr json_int_t exact = json_int_t{1} << 53U;
@@ -68,7 +62,7 @@ void write_value(JsonWriter& out, json_t* value, unsigned depth) {
     switch (json_typeof(value)) {
         case JSON_OBJECT: return write_object(out, value, depth);
         case JSON_ARRAY: return write_array(out, value, depth);
-        case JSON_STRING: return write_string(out, text_of(value));
+        case JSON_STRING: return out.text(abridged_text(text_of(value)));
         case JSON_INTEGER: return write_integer(out, json_integer_value(value));
         case JSON_REAL: return out.raw(fmt::to_string(json_real_value(value)));
         case JSON_TRUE: return out.raw("true");

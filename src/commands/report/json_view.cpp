@@ -1,10 +1,13 @@
 #include "commands/report/json_view.h"
 
+#include <fmt/format.h>
+
 #include <bit>
 #include <span>
 
 #include "base/text.h"
 #include "commands/report/json_tree.h"
+#include "commands/report/limits.h"
 
 namespace hornbill::report {
 namespace {
@@ -125,19 +128,23 @@ std::string JsonView::text(std::string_view key) const {
     return unescaped(raw(key)).value_or(std::string{written});
 }
 
-std::optional<std::uint64_t> peek_number(Bytes json, std::string_view key) {
-    std::optional<std::uint64_t> number;
-    visit_members(json, [&](Bytes name, Bytes value) {
-        if (name == key) number = parse_integer<std::uint64_t>(value);
-        return name != key;
+void for_each_member(Bytes json, const std::function<void(Bytes, Bytes)>& visit) {
+    visit_members(json, [&](Bytes key, Bytes value) {
+        visit(key, value);
+        return true;
     });
-    return number;
 }
 
 Bytes shortened(Bytes text, std::size_t limit) {
     if (text.size() <= limit) return text;
     while (limit > 0 && (octet(text[limit]) & 0xc0U) == 0x80) --limit;
     return first(text, limit);
+}
+
+std::string abridged_text(Bytes text) {
+    const Bytes start = shortened(text, limits::value_bytes);
+    if (start.size() == text.size()) return std::string{text};
+    return fmt::format("{}… [{} more bytes]", start, text.size() - start.size());
 }
 
 }  // namespace hornbill::report

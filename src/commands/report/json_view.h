@@ -4,6 +4,7 @@
 
 #include <array>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <string>
 
@@ -38,10 +39,13 @@ private:
     std::size_t count_ = 0;
 };
 
-// As `JsonView{json}.number(key)`, but it stops at that member and checks nothing after it.
-std::optional<std::uint64_t> peek_number(Bytes json, std::string_view key);
+// For an object with more members than a JsonView holds. The values are as they are written.
+void for_each_member(Bytes json, const std::function<void(Bytes key, Bytes value)>& visit);
 
 // At most `limit` bytes, without cutting a UTF-8 character in two.
 Bytes shortened(Bytes text, std::size_t limit);
+
+// The same with a note of how much was cut, so that a part is not taken for the whole.
+std::string abridged_text(Bytes text);
 
 }  // namespace hornbill::report

@@ -14,20 +14,27 @@ inline constexpr std::size_t tallied_names = 32768;
 inline constexpr std::size_t ranked_names = 50;
 inline constexpr std::size_t name_bytes = 255;
 inline constexpr std::size_t address_bytes = 45;
+inline constexpr std::size_t counters = 8192;
 
-inline constexpr std::size_t signatures = 20000;
-inline constexpr std::size_t pairs_per_signature = 20;
-inline constexpr std::size_t first_flows_per_signature = 10;
-inline constexpr std::size_t flows_per_signature = first_flows_per_signature + pairs_per_signature;
-// A flow counts once for each signature that opens to it.
-inline constexpr std::size_t flows = 4000;
+inline constexpr std::size_t alerts = 500'000;
+// For the names, URLs and file names in their rows.
+inline constexpr std::size_t subject_bytes = std::size_t{16} << 20U;
 
-// Beyond these, a flow still gets its flow record and one alert of each signature that chose it.
-inline constexpr std::size_t alerts_per_flow = 20;
+// Each for one kind of fact from one source, such as users from Kerberos.
+inline constexpr std::size_t facts = 20'000;
+inline constexpr std::size_t facts_per_host = 12;
+
+// Each of files and names has this much for the flows that alerted, and as much for the others.
+inline constexpr std::size_t list_bytes = std::size_t{4} << 20U;
+
+// The alerts whose records are looked for. Repeats are those between the same two hosts.
+inline constexpr std::size_t examples = 50'000;
+inline constexpr std::size_t repeats_per_signature = 500;
+inline constexpr std::size_t records_per_transaction = 20;
 inline constexpr std::size_t other_records_per_flow = 60;
-inline constexpr std::size_t bytes_of_all_flows = std::size_t{24} << 20U;
+inline constexpr std::size_t bytes_of_all_records = std::size_t{24} << 20U;
 
-inline constexpr std::size_t record_bytes = std::size_t{16} << 10U;
+inline constexpr std::size_t record_bytes = std::size_t{64} << 10U;
 inline constexpr std::size_t value_bytes = 2000;
 inline constexpr std::size_t list_items = 40;
 inline constexpr unsigned nesting = 12;

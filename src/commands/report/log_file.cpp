@@ -28,7 +28,8 @@ public:
 
     void end_line(Bytes tail) {
         if (!held_.empty()) hold(tail);
-        const Bytes line = trim(held_.empty() ? tail : held_.view());
+        Bytes line = trim(held_.empty() ? tail : held_.view());
+        consume(line, "\xef\xbb\xbf");  // the byte order mark that an editor adds
         if (is_too_long_) {
             ++long_lines_;
         } else if (!line.empty()) {
@@ -75,7 +76,7 @@ void LogFile::read(const std::function<void(Bytes line)>& visit) {
     lines.end_line({});
 
     if (size_) {
-        has_shrunk_ = size < end;
+        has_shrunk_ = has_shrunk_ || size < end;
         return;
     }
     size_ = size;
@@ -88,7 +89,8 @@ std::vector<LogFile> find_logs(const std::string& path) {
     std::error_code failure;
     const fs::file_status status = fs::status(path, failure);
     if (path == "-" || fs::is_other(status))
-        throw Error{"a report reads its log twice, so {} must be a file and not a pipe", path};
+        throw Error{"a report reads its log more than once, so {} must be a file and not a pipe",
+                    path};
     if (failure) throw Error{"cannot read {}: {}", path, failure.message()};
     if (!fs::is_directory(status)) return {LogFile{path}};
 

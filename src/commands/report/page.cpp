@@ -18,30 +18,39 @@ constexpr std::string_view style{
 #include "commands/report/page.css.inc"
 };
 constexpr std::string_view script{
+#include "commands/report/alerts.js.inc"
+#include "commands/report/csv.js.inc"
 #include "commands/report/elements.js.inc"
 #include "commands/report/filter.js.inc"
-#include "commands/report/flows.js.inc"
+#include "commands/report/inventory.js.inc"
+#include "commands/report/model.js.inc"
+#include "commands/report/rankings.js.inc"
+#include "commands/report/records.js.inc"
 #include "commands/report/timeline.js.inc"
 // This one starts the others, so it comes last.
 #include "commands/report/page.js.inc"
 };
 
 void write_timeline(JsonWriter& out, const Timeline& timeline) {
+    out.open("timeline");
+    out.number("width", static_cast<std::uint64_t>(timeline.width()));
     out.number("earliest", static_cast<std::uint64_t>(timeline.earliest()));
     out.number("latest", static_cast<std::uint64_t>(timeline.latest()));
     out.open_array("bars");
     for (const Timeline::Bar& bar : timeline.bars())
         out.raw(fmt::format("[{},{}]", bar.start, bar.count));
     out.close_array();
+    out.close();
 }
 
-void write_ranking(JsonWriter& out, JsonWriter::Key name, const Tally& tally) {
+void write_ranking(JsonWriter& out, JsonWriter::Key name, const Tally& tally,
+                   std::size_t count = limits::ranked_names) {
     out.open(name);
     out.number("size", tally.size());
     out.flag("forgot", tally.has_forgotten());
     out.number("error", tally.error());
     out.open_array("top");
-    for (const Tally::Entry& entry : tally.largest(limits::ranked_names)) {
+    for (const Tally::Entry& entry : tally.largest(count)) {
         out.open_array();
         out.text(entry.name);
         out.number(entry.amount);
@@ -52,56 +61,18 @@ void write_ranking(JsonWriter& out, JsonWriter::Key name, const Tally& tally) {
 }
 
 void write_summary(JsonWriter& out, const Summary& summary) {
+    out.open("totals");
     out.number("records", summary.records);
     out.number("alerts", summary.alerts);
-    out.number("flowCount", summary.flows);
+    out.number("flows", summary.flows);
     out.number("bytes", summary.bytes);
-    out.open("timeline");
-    out.number("width", static_cast<std::uint64_t>(summary.timeline.width()));
-    write_timeline(out, summary.timeline);
     out.close();
+    write_timeline(out, summary.timeline);
     out.open("rankings");
-    write_ranking(out, "sources", summary.alert_sources);
-    write_ranking(out, "destinations", summary.alert_destinations);
-    write_ranking(out, "hosts", summary.host_bytes);
+    write_ranking(out, "hosts", summary.host_bytes, limits::tallied_names);
     write_ranking(out, "protocols", summary.protocol_flows);
     write_ranking(out, "names", summary.names);
     write_ranking(out, "types", summary.record_types);
-    out.close();
-}
-
-void write_signature(JsonWriter& out, const Signature& signature, const Evidence& evidence) {
-    out.open();
-    out.number("gid", signature.id.gid);
-    out.number("sid", signature.id.sid);
-    out.text("message", signature.message);
-    out.text("category", signature.category);
-    out.number("severity", signature.severity);
-    out.number("alerts", signature.alerts);
-    out.number("blocked", signature.blocked);
-    write_timeline(out, signature.timeline);
-    out.open_array("pairs");
-    for (const Signature::Pair& pair : signature.pairs) {
-        out.open_array();
-        out.text(pair.source);
-        out.text(pair.destination);
-        out.number(pair.alerts);
-        out.close_array();
-    }
-    out.close_array();
-    out.open_array("flows");
-    for (const Evidence::Choice& choice : evidence.choices_of(signature.id))
-        out.raw(fmt::format("[{},{}]", choice.flow, choice.alerts));
-    out.close_array();
-    out.close();
-}
-
-void write_flow(JsonWriter& out, const Evidence::Flow& flow) {
-    out.open();
-    out.number("leftOut", flow.left_out);
-    out.open_array("records");
-    for (const std::string& record : flow.records) out.raw(record);
-    out.close_array();
     out.close();
 }
 
@@ -111,24 +82,27 @@ void write_texts(JsonWriter& out, JsonWriter::Key name, std::span<const std::str
     out.close_array();
 }
 
-ByteBuffer as_json(const Findings& findings) {
+ByteBuffer as_json(const Findings& findings, const Remarks& remarks, std::string_view capture) {
     ByteBuffer json;
     JsonWriter out{json};
     out.open();
     out.text("version", PACKAGE_VERSION);
+    out.text("capture", capture);
     out.open_array("logs");
     for (const LogFile& log : findings.logs) out.text(log.path());
     out.close_array();
-    write_texts(out, "faults", findings.faults);
-    write_texts(out, "omissions", findings.omissions);
+    out.text("rules", remarks.coverage.rules);
+    out.flag("isForeign", remarks.coverage.is_foreign);
+    write_texts(out, "blindness", remarks.coverage.blindness);
+    write_texts(out, "gaps", remarks.coverage.gaps);
+    write_texts(out, "faults", remarks.faults);
+    write_texts(out, "omissions", remarks.omissions);
     write_summary(out, findings.summary);
-    out.open_array("signatures");
-    for (const Signature* signature : findings.summary.ranked_signatures())
-        write_signature(out, *signature, findings.evidence);
-    out.close_array();
-    out.open_array("flows");
-    for (const Evidence::Flow& flow : findings.evidence.flows()) write_flow(out, flow);
-    out.close_array();
+    const std::int64_t origin = findings.summary.timeline.earliest() * 1000;
+    findings.alerts.write(out, origin);
+    findings.identities.write(out, origin);
+    findings.inventory.write(out, origin);
+    findings.evidence.write(out);
     out.close_line();
     return json;
 }
@@ -166,7 +140,8 @@ std::string content_security_policy() {
 
 }  // namespace
 
-void write_page(OpenFile& file, const Findings& findings) {
+void write_page(OpenFile& file, const Findings& findings, const Remarks& remarks,
+                std::string_view capture) {
     std::string_view rest = markup;
     const auto copy_up_to = [&](std::string_view slot) {
         const std::size_t at = rest.find(slot);
@@ -178,7 +153,7 @@ void write_page(OpenFile& file, const Findings& findings) {
     copy_up_to("{{style}}");
     file.write(style);
     copy_up_to("{{data}}");
-    write_inside_script(file, as_json(findings).view());
+    write_inside_script(file, as_json(findings, remarks, capture).view());
     copy_up_to("{{script}}");
     file.write(script);
     file.write(rest);

@@ -1,12 +1,10 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
-#include <string>
-#include <unordered_map>
 #include <vector>
 
 #include "base/bytes.h"
+#include "commands/report/texts.h"
 
 namespace hornbill::report {
 
@@ -29,13 +27,9 @@ public:
     bool has_forgotten() const { return has_forgotten_; }
 
 private:
-    struct Hash : std::hash<Bytes> {
-        using is_transparent = void;
-    };
-
     void forget_the_smaller_half();
 
-    std::unordered_map<std::string, std::uint64_t, Hash, std::equal_to<>> amounts_;
+    TextMap<std::uint64_t> amounts_;
     std::uint64_t error_ = 0;
     bool has_forgotten_ = false;
 };

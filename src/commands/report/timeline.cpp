@@ -41,13 +41,19 @@ std::optional<std::int64_t> parse_timestamp(Bytes text) {
     using namespace std::chrono;
     const year_month_day date{year{field(0, 4)}, month{field(5, 2)}, day{field(8, 2)}};
     Bytes zone = after(text, shape.size());
-    while (!zone.empty() && (zone.front() == '.' || is_digit(zone.front()))) zone.remove_prefix(1);
+    std::int64_t thousandths = 0;
+    if (consume(zone, ".")) {
+        for (std::int64_t unit = 100; !zone.empty() && is_digit(zone.front()); unit /= 10) {
+            thousandths += (zone.front() - '0') * unit;
+            zone.remove_prefix(1);
+        }
+    }
     const std::optional<std::int64_t> east = seconds_east(zone);
     if (!date.ok() || !east) return std::nullopt;
     const sys_seconds time = sys_days{date} + hours{field(11, 2)} + minutes{field(14, 2)} +
                              seconds{field(17, 2) - *east};
     if (time < sys_seconds{}) return std::nullopt;
-    return time.time_since_epoch().count();
+    return (time.time_since_epoch().count() * 1000) + thousandths;
 }
 
 void Timeline::add(std::int64_t second) {

@@ -9,7 +9,7 @@
 
 namespace hornbill::report {
 
-// Seconds since 1970 from 2024-01-31T23:59:58.123456+0100. The zone may also be +01:00 or Z.
+// Milliseconds since 1970 from 2024-01-31T23:59:58.123456+0100. The zone may also be +01:00 or Z.
 std::optional<std::int64_t> parse_timestamp(Bytes text);
 
 // Counts events in bars of a round number of seconds, which widen as the span of time grows.
@@ -21,8 +21,6 @@ public:
     };
 
     void add(std::int64_t second);
-    // `width` must be that of a timeline that spans this one.
-    void widen_to(std::int64_t width);
 
     // In order of time, without the empty ones.
     std::span<const Bar> bars() const { return bars_; }
@@ -31,6 +29,8 @@ public:
     std::int64_t latest() const { return latest_; }
 
 private:
+    void widen_to(std::int64_t width);
+
     std::vector<Bar> bars_;
     std::int64_t width_ = 1;
     std::int64_t earliest_ = 0;

@@ -20,6 +20,7 @@ class Timeline {
 
     const chart = fill(byId("chart"), this.#columns);
     chart.onpointerleave = chart.onblur = () => this.#point(-1);
+    chart.onfocus = () => this.#point(Math.max(this.#cursor, 0));
     chart.onkeydown = (event) => {
       const last = this.#starts.length - 1;
       const moves = {
@@ -37,21 +38,26 @@ class Timeline {
     this.#drawAxis();
   }
 
-  draw(signatures, picked) {
+  draw(alerts, picked) {
     this.alerts = new Map(this.#starts.map((start) => [start, { high: 0, medium: 0, low: 0 }]));
-    for (const { severity, bars } of signatures)
-      for (const [start, count] of bars) this.alerts.get(start)[levelOf(severity)] += count;
+    for (const { time, signature } of alerts)
+      if (!Number.isNaN(time)) this.alerts.get(this.startOf(time))[signature.level]++;
     this.peak = Math.max(0, ...this.#starts.map((start) => this.#alertsAt(start)));
     const mostRecords = Math.max(...this.records.values());
 
     this.#starts.forEach((start, index) => {
       const counts = this.alerts.get(start);
-      const alerts = LEVELS.map((level) => bar(`i.${level}`, counts[level], this.peak));
+      const stack = LEVELS.map((level) => bar(`i.${level}`, counts[level], this.peak));
       const records = bar("i", this.records.get(start), mostRecords);
-      fill(this.#columns[index], make("div.stack", alerts), make("div.strip", records));
+      fill(this.#columns[index], make("div.stack", stack), make("div.strip", records));
       this.#columns[index].classList.toggle("picked", start === picked);
     });
     this.#point(this.#cursor);
+  }
+
+  // The first second of the bar that holds a time.
+  startOf(time) {
+    return Math.floor(time / this.width) * this.width;
   }
 
   #alertsAt(start) {
@@ -65,7 +71,8 @@ class Timeline {
     const start = this.#starts[index];
     const key = (level, text) => make(`span.key.${level}`, text);
     if (start === undefined) {
-      const scale = `${duration(this.width)} to a bar, at most ${counted(this.peak, "alert")}`;
+      const most = this.peak > 0 ? `at most ${counted(this.peak, "alert")}` : "no alerts";
+      const scale = `${duration(this.width)} to a bar, ${most}`;
       fill(
         byId("readout"),
         make("span", scale),
@@ -96,11 +103,4 @@ class Timeline {
       byId("axis").append(label);
     }
   }
-}
-
-function bar(selector, amount, most, dimension = "height") {
-  if (!amount) return undefined;
-  const element = make(selector);
-  element.style[dimension] = `${(100 * amount) / most}%`;
-  return element;
 }
