@@ -142,10 +142,14 @@ void Pipeline::work(Batch& batch, std::size_t worker) {
     shared_.gate.rest(worker, {batch.next_serial()});
 }
 
+std::size_t Pipeline::position_of(Role role, std::size_t index) const {
+    const auto first = std::ranges::find(layout_.threads, role, &ThreadPlan::role);
+    return static_cast<std::size_t>(first - layout_.threads.begin()) + index;
+}
+
 // Each worker has this to do, so it is no part of the work that they share.
 void Pipeline::count(Batch& batch, std::size_t worker) {
-    const auto first = std::ranges::find(layout_.threads, Role::worker, &ThreadPlan::role);
-    Trace& trace = traces_[static_cast<std::size_t>(first - layout_.threads.begin()) + worker];
+    Trace& trace = traces_[position_of(Role::worker, worker)];
     trace.turn_to(Stage::starting);
     batch.shares[worker].stats = workers_[worker]->stats();
     trace.turn_to(Stage::inspecting);

@@ -82,6 +82,25 @@ private:
         Trace& trace;
     };
 
+    // What a thread needs to read batches.
+    struct Reading {
+        std::optional<Dealer> dealer;
+        std::vector<Ring::Call> calls;
+        bool is_flowing = true;  // or the next read may have to wait, as for a pipe
+    };
+
+    // The reader's and the writer's steps, where the workers stand in for those.
+    struct Chores {
+        explicit Chores(std::size_t lanes) : merged{lanes} {}
+
+        Milestone changed;     // whenever there may be a batch to inspect, read or write
+        Milestone for_writer;  // the batches up to here need the writer's own thread
+        std::atomic<std::uint64_t> changes{0}, next_to_read{0};
+        std::mutex writing;
+        std::uint64_t next_to_write = 0;
+        EventBuffer merged;
+    };
+
     // pipeline_threads.cpp
     void make_ring();
     void run_thread(std::size_t position);
@@ -90,15 +109,32 @@ private:
     void run_decoder(const Thread& thread);
     void run_worker(const Thread& thread);
     void run_writer(const Thread& thread);
+    Reading prepare_reading();
+    void read_batch(std::uint64_t number, Reading& reading, const Thread& thread,
+                    ThreadMeter& readers_meter);
+    void write_batch(std::uint64_t number, EventBuffer& merged, const Thread& thread,
+                     ThreadMeter& writers_meter);
+    // Returns whether it was the last.
+    bool work_on_next_batch(const Thread& thread);
     void await_room(std::uint64_t number, Trace& trace);
     void hand_to_workers(Turns& turns, std::uint64_t number, std::vector<Ring::Call>& calls,
                          Trace& trace);
+
+    // pipeline_chores.cpp
+    void run_standby_reader(const Thread& thread);
+    void run_standby_writer(const Thread& thread);
+    void run_worker_with_chores(const Thread& thread);
+    bool try_to_read(const Thread& thread, Reading& reading);
+    bool try_to_write(const Thread& thread);
+    void note_change(Trace& trace);
 
     // pipeline_peers.cpp
     class Peer;
     void run_peer(const Thread& thread);
 
     // pipeline.cpp
+    // In the layout.
+    std::size_t position_of(Role role, std::size_t index) const;
     void make_worker(const Thread& thread, Worker::Pause pause);
     void sequence(Circuit& circuit, Batch& batch);
     void decode_all(Batch& batch) const;
@@ -143,6 +179,7 @@ private:
     std::atomic<std::size_t> running_circuits_;
     std::unique_ptr<Ring> ring_;                    // unless the workers read
     std::unique_ptr<Exchange> exchange_;            // if several do
+    std::unique_ptr<Chores> chores_;                // if they stand in
     std::vector<std::unique_ptr<Worker>> workers_;  // null after a failure
 
     // A request rides on the next batch of each circuit. There is one at a time.

@@ -1,5 +1,7 @@
 #include "engine/ring.h"
 
+#include <algorithm>
+
 namespace hornbill {
 namespace {
 
@@ -51,8 +53,8 @@ void Ring::wake(const std::vector<Call>& calls, Trace& trace) {
     trace.resume();
 }
 
-bool Ring::has_post(std::size_t worker) const {
-    return seats_[worker].posted.value() > seats_[worker].received;
+std::size_t Ring::backlog(std::size_t worker) const {
+    return seats_[worker].posted.value() - seats_[worker].received;
 }
 
 std::uint64_t Ring::await_post(std::size_t worker, Trace& trace) {
@@ -95,6 +97,12 @@ bool Ring::await_workers(std::uint64_t number, Trace& trace) {
         pauses_ = 0;
     }
     return !limit;
+}
+
+bool Ring::is_worked(std::uint64_t number) const {
+    return std::ranges::all_of((*this)[number].busy, [&](std::size_t worker) {
+        return seats_[worker].worked.value() >= mark_of(number + 1, 0);
+    });
 }
 
 void Ring::resume(std::uint64_t number, Trace& trace) {

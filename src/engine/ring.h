@@ -20,6 +20,10 @@ public:
     void await(std::uint64_t number, Trace& trace) {
         if (number > 0) trace.wait(passed_[(number - 1) % passed_.size()], number);
     }
+    // Whether that would not wait.
+    bool has_come(std::uint64_t number) const {
+        return number == 0 || passed_[(number - 1) % passed_.size()].value() >= number;
+    }
     void pass(std::uint64_t number, Trace& trace) {
         trace.reach(passed_[number % passed_.size()], number + 1);
     }
@@ -50,7 +54,9 @@ public:
     void wake(const std::vector<Call>& calls, Trace& trace);
 
     // These are for a worker.
-    bool has_post(std::size_t worker) const;
+    // How many batches wait for it.
+    std::size_t backlog(std::size_t worker) const;
+    std::uint64_t current(std::size_t worker) const { return seats_[worker].current; }
     // Returns the number of its next batch.
     std::uint64_t await_post(std::size_t worker, Trace& trace);
     // Implements `Worker::Pause` in its current batch.
@@ -60,6 +66,8 @@ public:
     // These are for the writer whose turn it is.
     // Returns true once the workers are done with the batch, or false once they have paused.
     bool await_workers(std::uint64_t number, Trace& trace);
+    // Whether that would return true at once.
+    bool is_worked(std::uint64_t number) const;
     void resume(std::uint64_t number, Trace& trace);
 
     Turns taken, numbered, sequenced, decoded, decided, written;

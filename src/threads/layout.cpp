@@ -180,6 +180,9 @@ Layout plan_layout(const Topology& topology, const Threading& threading) {
     Layout layout{threading.mode, threading.steer_by_pair, threading.is_live};
     list_threads(layout, teams, topology, threading);
     layout.reason = spell_reasons(teams);
+    layout.workers_stand_in = layout.mode == RunMode::autofp && !layout.is_live && !threading.pin &&
+                              layout.count(Role::worker) == topology.capacity() &&
+                              layout.count(Role::output) == 1;
     if (threading.configured_mode.value_or(layout.mode) != layout.mode)
         layout.notes.emplace_back(
             "the run mode workers is for live capture; files are read in autofp");

@@ -39,6 +39,10 @@ struct Layout {
     bool is_live;
     std::vector<ThreadPlan> threads{};  // by role
     std::string reason{};               // for the number of workers
+    // The workers take all of a few CPUs. A reader or writer that wakes would push one aside while
+    // another's CPU idles, so those stand by, and the worker that is furthest ahead does their
+    // work.
+    bool workers_stand_in = false;
 
     std::vector<std::string> warnings{};  // what was asked for and cannot be done
     std::vector<std::string> advice{};    // what will be done, and costs speed

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <chrono>
 #include <cstdint>
+#include <utility>
 
 #include "base/trace.h"
 
@@ -27,22 +29,28 @@ public:
         busy_before_ = thread_cpu_time();
     }
 
-    void record(std::size_t packets) {
-        const std::chrono::nanoseconds busy = thread_cpu_time() - busy_before_;
+    // The time since the last record.
+    void record(std::size_t packets) { record_for(*this, packets); }
+    // The same, where this thread has done the work of another.
+    void record_for(ThreadMeter& other, std::size_t packets) {
+        const std::chrono::nanoseconds before = std::exchange(busy_before_, thread_cpu_time());
         const std::chrono::nanoseconds elapsed = std::chrono::steady_clock::now() - started_;
-        packets_.fetch_add(packets, std::memory_order_relaxed);
-        busy_.store(busy, std::memory_order_relaxed);
-        waiting_.store(elapsed > busy ? elapsed - busy : std::chrono::nanoseconds{},
-                       std::memory_order_relaxed);
+        other.packets_.fetch_add(packets, std::memory_order_relaxed);
+        other.busy_.fetch_add((busy_before_ - before).count(), std::memory_order_relaxed);
+        other.elapsed_.store(elapsed, std::memory_order_relaxed);
     }
 
-    ThreadUsage usage() const { return {packets_, busy_, waiting_}; }
+    ThreadUsage usage() const {
+        const std::chrono::nanoseconds busy{busy_};
+        return {packets_, busy, std::max(elapsed_.load(), busy) - busy};
+    }
 
 private:
     std::chrono::steady_clock::time_point started_;
     std::chrono::nanoseconds busy_before_{};
     std::atomic<std::uint64_t> packets_{0};
-    std::atomic<std::chrono::nanoseconds> busy_{}, waiting_{};
+    std::atomic<std::chrono::nanoseconds::rep> busy_{0};
+    std::atomic<std::chrono::nanoseconds> elapsed_{};
 };
 
 }  // namespace hornbill
