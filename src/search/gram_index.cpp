@@ -19,7 +19,7 @@ GramIndex::Entry::Entry(std::uint64_t filed_under, Bytes text, std::size_t at, s
       size{static_cast<std::uint32_t>(text.size())},
       ends{ends_of(text)} {}
 
-GramIndex::GramIndex(std::vector<Entry> entries, Vectors vectors)
+GramIndex::GramIndex(std::vector<Entry> entries, Vectors vectors, std::size_t width)
     : entries_{std::move(entries)}, uses_gathers_{vectors >= Vectors::avx2} {
     if (vectors == Vectors::avx512 && entries_.size() <= RegisterFilter::capacity)
         in_registers_ = std::make_unique<RegisterFilter>();
@@ -33,7 +33,7 @@ GramIndex::GramIndex(std::vector<Entry> entries, Vectors vectors)
         const std::uint32_t hash = hash_of(entry.gram);
         filter_[hash >> shift_] |= bits_of(hash);
         ++starts_[(hash >> shift_) + 1];
-        if (in_registers_) in_registers_->add(hash);
+        if (in_registers_) in_registers_->add(entry.gram, width);
     }
     std::ranges::sort(entries_, {}, [](const Entry& entry) { return hash_of(entry.gram); });
     std::partial_sum(starts_.begin(), starts_.end(), starts_.begin());

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cstdint>
 #include <memory>
 #include <span>
@@ -46,13 +47,24 @@ public:
     struct Sieve {
         explicit Sieve(std::size_t from) : at{from} {}
 
+        // Hits come as bits for 64 places. Were each stored as it is tested, the next test's loads
+        // could have to wait for that store's address.
+        bool has_room() const { return count + 64 <= hits.size(); }
+        void add(std::size_t start, std::uint64_t places, std::size_t stride = 1) {
+            for (; places != 0; places &= places - 1)
+                hits[count++] =
+                    start + (static_cast<std::size_t>(std::countr_zero(places)) * stride);
+        }
+
         std::size_t at;  // where to go on
         std::size_t count = 0;
         std::array<std::size_t, 512> hits;
     };
 
     GramIndex() = default;
-    explicit GramIndex(std::vector<Entry> entries, Vectors vectors = Vectors::none);
+    // To be sifted, it must know how many bytes its grams have.
+    explicit GramIndex(std::vector<Entry> entries, Vectors vectors = Vectors::none,
+                       std::size_t width = 0);
 
     // Replaces the sieve's hits with the next ones.
     template <typename Word, std::size_t stride>

@@ -1,6 +1,7 @@
 // Sifting a buffer through the filter, with vector instructions where the processor has them.
+#include <algorithm>
 #include <bit>
-#include <limits>
+#include <utility>
 
 #include "search/gram_index.h"
 
@@ -25,8 +26,7 @@ template <typename Word, std::size_t stride>
     __m256i spread{};
     std::memcpy(&spread, sources.data(), sizeof spread);
     const auto* const words = reinterpret_cast<const int*>(filter_.data());
-    std::size_t at = sieve.at, count = sieve.count;
-    for (; at + reach <= bytes.size() && count + 8 <= sieve.hits.size(); at += 8 * stride) {
+    const auto passing = [&](std::size_t at) __attribute__((target("avx2"))) {
         Lanes low{}, high{};
         if constexpr (sizeof(Word) == 8) {
             static_assert(stride == 4);
@@ -44,77 +44,87 @@ template <typename Word, std::size_t stride>
             _mm256_i32gather_epi32(words, reinterpret_cast<__m256i>(hash >> shift_), 4));
         const Lanes passes =
             (word >> (hash >> first_bit & 31U) & word >> (hash >> second_bit & 31U)) << 31U;
-        for (auto lanes =
-                 static_cast<unsigned>(_mm256_movemask_ps(reinterpret_cast<__m256>(passes)));
-             lanes != 0; lanes &= lanes - 1)
-            sieve.hits[count++] = at + (static_cast<std::size_t>(std::countr_zero(lanes)) * stride);
+        return static_cast<std::uint64_t>(_mm256_movemask_ps(reinterpret_cast<__m256>(passes)));
+    };
+    while (sieve.at + reach <= bytes.size() && sieve.has_room()) {
+        std::size_t at = sieve.at;
+        std::uint64_t passed = 0;
+        for (unsigned lane = 0; lane < 64 && at + reach <= bytes.size();
+             lane += 8, at += 8 * stride)
+            passed |= passing(at) << lane;
+        sieve.add(std::exchange(sieve.at, at), passed, stride);
     }
-    sieve.at = at;
-    sieve.count = count;
 }
 
-// Sixty-four bytes at a time. The few places that pass the small filter are then put to the large
-// one, in a second loop so that the first has no branch to guess.
+namespace {
+
+[[gnu::target("avx512vbmi")]] __m512i look_up(const RegisterFilter::Table& table, __m512i keys) {
+    return _mm512_permutex2var_epi8(_mm512_load_si512(table.data()), keys,
+                                    _mm512_load_si512(table.data() + 64));
+}
+
+// Which of 64 places have a gram that may have been added. `left` bytes may be read.
+template <std::size_t width>
+[[gnu::target("avx512vbmi,bmi2"), gnu::always_inline]] inline std::uint64_t ask(
+    const RegisterFilter& filter, const char* start, std::size_t left) {
+    using Lanes = std::uint8_t __attribute__((vector_size(64)));
+    std::array<Lanes, RegisterFilter::part_count> scattered{};
+#pragma GCC unroll 8
+    for (std::size_t at = 0; at < width; ++at)
+        scattered[at % scattered.size()] ^= reinterpret_cast<Lanes>(
+            look_up(RegisterFilter::scatter[at],
+                    _mm512_maskz_loadu_epi8(first_lanes(left - (width - 1)), start + at)));
+    const Lanes all = scattered[0] ^ scattered[1] ^ scattered[2] ^ scattered[3];
+    const Lanes bit = (all ^ scattered[0]) + (all ^ scattered[3]);
+    __m512i bytes = _mm512_set1_epi8(-1);
+#pragma GCC unroll 4
+    for (std::size_t part = 0; part < scattered.size(); ++part)
+        bytes &= look_up(filter.parts[part], reinterpret_cast<__m512i>(all ^ scattered[part]));
+    const __m512i single_bits = _mm512_set1_epi64(static_cast<std::int64_t>(0x8040201008040201));
+    return first_lanes(left - (width - 1)) &
+           _mm512_test_epi8_mask(
+               bytes,
+               _mm512_permutex2var_epi8(single_bits, reinterpret_cast<__m512i>(bit), single_bits));
+}
+
+}  // namespace
+
+// Sixty-four places at a time. The few that pass the small filter are then put to the large one,
+// in a second loop so that the first has no branch to guess.
 template <typename Word, std::size_t stride>
-[[gnu::target("avx512bw,bmi2")]] void GramIndex::sift_by_registers(Bytes bytes,
-                                                                   Sieve& sieve) const {
-    using Lanes = std::uint32_t __attribute__((vector_size(64)));
-    constexpr auto gram_bits = static_cast<std::uint32_t>(std::numeric_limits<Word>::max());
-    struct Survivors {
-        std::size_t at;
-        std::uint64_t places;  // sixteen bits, for every fourth place, from each of the first four
+[[gnu::target("avx512vbmi,bmi2")]] void GramIndex::sift_by_registers(Bytes bytes,
+                                                                     Sieve& sieve) const {
+    constexpr std::size_t lanes = 64;
+    constexpr std::uint64_t in_step = UINT64_MAX / ((1U << stride) - 1);
+    std::array<std::uint64_t, 64> places;
+    std::uint64_t with_any = 0;
+    std::size_t groups = 0;
+    const auto keep = [&](std::uint64_t passed) {
+        places[groups] = passed & in_step;
+        with_any |= std::uint64_t{(passed & in_step) != 0} << groups++;
     };
-    std::array<Survivors, 64> survivors;
-    std::size_t groups = 0, count = 0, at = sieve.at;
-    const auto& parts = in_registers_->parts;
-    for (; at + sizeof(Word) <= bytes.size() && groups < survivors.size() &&
-           count + sizeof(Lanes) <= sieve.hits.size();
-         at += sizeof(Lanes)) {
-        const std::size_t left = bytes.size() - at;
-        std::uint64_t places = 0;
-#pragma GCC unroll 4
-        for (std::size_t phase = 0; phase < 4; phase += stride) {
-            const char* const start = bytes.data() + at + phase;
-            Lanes low{}, high{};
-            if (left >= sizeof(Lanes) + 4) [[likely]] {
-                std::memcpy(&low, start, sizeof low);
-                std::memcpy(&high, start + (sizeof(Word) == 8 ? 4 : 0), sizeof high);
-            } else if (left >= phase + sizeof(Word)) {
-                low = reinterpret_cast<Lanes>(
-                    _mm512_maskz_loadu_epi8(first_lanes(left - phase), start));
-                if constexpr (sizeof(Word) == 8)
-                    high = reinterpret_cast<Lanes>(
-                        _mm512_maskz_loadu_epi8(first_lanes(left - 4), start + 4));
-            }
-            Lanes hash = ((low | case_bits<std::uint32_t>)&gram_bits) * low_factor;
-            if constexpr (sizeof(Word) == 8) hash += (high | case_bits<std::uint32_t>)*high_factor;
-            __m512i words = _mm512_set1_epi32(-1);
-#pragma GCC unroll 4
-            for (unsigned part = 0; part < RegisterFilter::part_count; ++part)
-                words &= _mm512_permutex2var_epi32(
-                    _mm512_load_si512(parts[part].data()),
-                    reinterpret_cast<__m512i>(hash >> RegisterFilter::word_shift(part)),
-                    _mm512_load_si512(parts[part].data() + 16));
-            const Lanes bit = (Lanes{} + 1) << (hash >> RegisterFilter::bit_shift & 31U);
-            places |= std::uint64_t{_mm512_test_epi32_mask(words, reinterpret_cast<__m512i>(bit))}
-                      << (16 * phase);
+    const std::size_t start = sieve.at;
+    constexpr std::size_t reach = lanes + sizeof(Word) - 1;
+    std::size_t at = start;
+    for (; at + reach <= bytes.size() && groups < places.size(); at += lanes)
+        keep(ask<sizeof(Word)>(*in_registers_, bytes.data() + at, reach));
+    if (at + sizeof(Word) <= bytes.size() && groups < places.size())
+        keep(ask<sizeof(Word)>(*in_registers_, bytes.data() + at, bytes.size() - at));
+    sieve.at = start + (groups * lanes);
+    for (; with_any != 0; with_any &= with_any - 1) {
+        const auto group = static_cast<std::size_t>(std::countr_zero(with_any));
+        at = start + (group * lanes);
+        if (!sieve.has_room()) {
+            sieve.at = at;
+            return;
         }
-        survivors[groups] = {at, places};
-        groups += places != 0 ? 1U : 0U;
-        count += static_cast<std::size_t>(std::popcount(places));
-    }
-    sieve.at = at;
-    count = 0;
-    for (auto [start, places] : std::span{survivors}.first(groups)) {
-        for (; places != 0; places &= places - 1) {
-            const auto lane = static_cast<std::size_t>(std::countr_zero(places));
-            const std::size_t place = start + (lane % 16 * 4) + (lane / 16);
-            if (place + sizeof(Word) > bytes.size()) continue;
-            sieve.hits[count] = place;
-            count += may_have(gram_at<Word>(bytes, place)) ? 1U : 0U;
+        std::uint64_t passed = 0;
+        for (std::uint64_t left = places[group]; left != 0; left &= left - 1) {
+            const auto lane = static_cast<std::size_t>(std::countr_zero(left));
+            passed |= std::uint64_t{may_have(gram_at<Word>(bytes, at + lane))} << lane;
         }
+        sieve.add(at, passed);
     }
-    sieve.count = count;
 }
 
 #else
@@ -131,13 +141,16 @@ void GramIndex::sift(Bytes bytes, Sieve& sieve) const {
     sieve.count = 0;
     if (in_registers_) return sift_by_registers<Word, stride>(bytes, sieve);
     if (uses_gathers_) sift_by_gathers<Word, stride>(bytes, sieve);
-    std::size_t at = sieve.at, count = sieve.count;
-    for (; at + sizeof(Word) <= bytes.size() && count + 8 <= sieve.hits.size(); at += stride) {
-        sieve.hits[count] = at;
-        count += may_have(gram_at<Word>(bytes, at)) ? 1U : 0U;
+    while (sieve.at + sizeof(Word) <= bytes.size() && sieve.has_room()) {
+        const std::size_t start = sieve.at;
+        const std::size_t end = std::min<std::size_t>(64, bytes.size() - start - sizeof(Word) + 1);
+        std::uint64_t passed = 0;
+        std::size_t lane = 0;
+        for (; lane < end; lane += stride)
+            passed |= std::uint64_t{may_have(gram_at<Word>(bytes, start + lane))} << lane;
+        sieve.add(start, passed);
+        sieve.at = start + lane;
     }
-    sieve.at = at;
-    sieve.count = count;
 }
 
 template void GramIndex::sift<std::uint8_t, 1>(Bytes, Sieve&) const;

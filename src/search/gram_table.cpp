@@ -104,7 +104,7 @@ GramTable::GramTable(std::span<const Literal> literals, std::span<const std::uin
                 std::max(reach_from_end_, literal.at_end ? tail + width : Literal::anywhere);
         }
     }
-    index_ = GramIndex{std::move(entries), vectors};
+    index_ = GramIndex{std::move(entries), vectors, width};
 }
 
 }  // namespace hornbill
