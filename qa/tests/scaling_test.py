@@ -1,10 +1,12 @@
 """More workers give more speed and the same records, whatever the traffic's shape."""
 
 import gzip
+import os
 import re
 import struct
 import sys
 import unittest
+from unittest import mock
 
 from harness import HORNBILL, assert_same_logs, hornbill, new_directory, succeed, write
 from packets import Capture, checksum, http_request, http_response
@@ -79,6 +81,14 @@ class OneStreamOfPackets(unittest.TestCase):
     def test_a_proxy(self):
         self.check(self.proxy, "--threads 1", "--threads 7", "--threads 64",
                    "--threads 9 --runmode auto", "--threads 9 --set autofp-scheduler=ippair")
+
+    def test_workers_that_stand_in_for_the_readers_and_the_writer(self):
+        for cpus in (1, 2, 5):
+            with mock.patch.dict(os.environ, HWLOC_SYNTHETIC=f"core:{cpus} pu:1"):
+                self.check(self.proxy, "--runmode autofp")
+                run = hornbill(*self.rules, "-r", self.proxy, "-v")
+            read = re.findall(r"RX#\d+ +(\d+) pack", run.stdout + run.stderr)
+            self.assertEqual(sum(map(int, read)), len(list(frames_of(self.inner))))
 
     def test_a_mirror(self):
         run = self.check(self.mirror, "--threads 2", "--threads 17")

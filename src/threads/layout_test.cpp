@@ -332,6 +332,17 @@ TEST(Layout, GivesAFileReadersAndWritersForItsWorkers) {
     EXPECT_EQ(counts("receive-cpu-set: {cpu: [0-1]}, output-cpu-set: {threads: 3}", 64), "2 3");
 }
 
+TEST(Layout, LetsWorkersStandInOnlyWhereTheyFillAFewCpus) {
+    const Topology four = synthetic_topology("core:4 pu:1");
+    EXPECT_TRUE(plan_from(four, "").workers_stand_in);
+    EXPECT_FALSE(plan_from(four, "", 3).workers_stand_in);
+    EXPECT_FALSE(plan_from(four, "", 5).workers_stand_in);
+    EXPECT_FALSE(plan_from(four, "runmode: auto").workers_stand_in);
+    EXPECT_FALSE(plan_from(four, "runmode: autofp", {}, "eth0").workers_stand_in);
+    EXPECT_FALSE(plan_from(four, "threading: {set-cpu-affinity: yes}").workers_stand_in);
+    EXPECT_FALSE(plan_from(synthetic_topology("core:8 pu:1"), "").workers_stand_in);
+}
+
 TEST(AutomaticPlacement, TakesWholeCoresNearTheReader) {
     struct Row {
         const char *machine, *sets;
