@@ -20,7 +20,9 @@ AC_LANG([C++])
 AC_COMPILE_IFELSE([AC_LANG_SOURCE([[#if !defined __GNUC__ || defined __clang__
 #error
 #endif]])],
-    [AC_SUBST([UNIT_CXXFLAGS], ["--param=inline-unit-growth=200 -Wno-subobject-linkage"])
+    dnl GCC 12 would load as one vector the fields that it has just stored singly, which stalls.
+    [AC_SUBST([UNIT_CXXFLAGS],
+         ["--param=inline-unit-growth=200 -fno-tree-slp-vectorize -Wno-subobject-linkage"])
      AS_IF([test "$enable_lto" = yes], [CXXFLAGS="$CXXFLAGS -flto=auto"])],
     dnl libstdc++ 12's stable_sort calls a function that it has deprecated, which only Clang reports.
     [AC_SUBST([UNIT_CXXFLAGS], [-Wno-deprecated-declarations])])

@@ -25,7 +25,7 @@ constexpr auto known_fixed_tunnels = std::to_array<FixedTunnel>({
     {"tzsp", udp_port::tzsp, recognize_tzsp},
 });
 
-DecodeStep decode_header(Header header, Bytes bytes, Packet& packet) {
+[[gnu::always_inline]] inline DecodeStep decode_header(Header header, Bytes bytes, Packet& packet) {
     switch (header) {
         case Header::none: break;
         case Header::ethernet: return decode_ethernet(bytes, packet);
@@ -78,13 +78,19 @@ bool count_header(Packet& packet, std::uint8_t max_layers) {
     return true;
 }
 
+[[gnu::always_inline]] inline DecodeStep take_step(Header header, Bytes bytes, Packet& packet,
+                                                   std::uint8_t max_layers) {
+    if (header < Header::tcp && !count_header(packet, max_layers)) return {};
+    return decode_header(header, bytes, packet);
+}
+
+// The usual headers are tried first, so that their decoders are called without a jump to guess.
 void decode_headers(Header header, Bytes bytes, Packet& packet, std::uint8_t max_layers) {
-    while (header != Header::none) {
-        if (header < Header::tcp && !count_header(packet, max_layers)) return;
-        const DecodeStep step = decode_header(header, bytes, packet);
-        header = step.next;
-        bytes = step.rest;
-    }
+    DecodeStep step{header, bytes};
+#pragma GCC unroll 3
+    for (const Header usual : {Header::ethernet, Header::ipv4, Header::tcp})
+        if (step.next == usual) step = take_step(usual, step.rest, packet, max_layers);
+    while (step.next != Header::none) step = take_step(step.next, step.rest, packet, max_layers);
 }
 
 void recognize_udp_tunnel(Packet& packet, const DecoderSettings& settings) {

@@ -7,7 +7,8 @@
 namespace hornbill {
 namespace {
 
-Steering steering_of(const Endpoints& ends, Bytes segment) {
+// Inline, since a copy of what has just been written in smaller pieces would stall the processor.
+[[gnu::always_inline]] inline Steering steering_of(const Endpoints& ends, Bytes segment) {
     const auto to_word = [](const Address& address) {
         return (address.high * 0x9e3779b97f4a7c15) ^ address.low;
     };
@@ -19,9 +20,10 @@ Steering steering_of(const Endpoints& ends, Bytes segment) {
             ends.source_port, ends.destination_port};
 }
 
-Steering steering_of(const Packet& packet) {
-    return steering_of(quoted_endpoints(packet).value_or(packet.ends),
-                       packet.is_tcp() ? packet.payload : Bytes{});
+[[gnu::always_inline]] inline Steering steering_of(const Packet& packet) {
+    if (packet.is_icmp())
+        if (const auto quoted = quoted_endpoints(packet)) return steering_of(*quoted, {});
+    return steering_of(packet.ends, packet.is_tcp() ? packet.payload : Bytes{});
 }
 
 // Moves past the link headers of Ethernet and cooked captures, and returns the type of what
@@ -105,26 +107,40 @@ std::optional<Steering> Splitter::steer_if_ordinary(Bytes frame, LinkType link) 
 bool Splitter::split_alone(const Layer& wire, Memory& storage, Layers& layers) const {
     layers.all.clear();
     layers.outer.reset();
+    layers.all.emplace_back().layer = wire;
     bool follows_gre = false;
-    for (Layer next = wire;;) {
-        const Packet packet = decode(next, settings_);
-        if (packet.ip.is_fragment || packet.undecoded.exists()) return false;
-        const Steering steering = steering_of(packet);
+    const auto steer_last = [&](const Steering& steering) {
+        layers.all.back().steering = steering;
         // GRE has no flow, so its packets need not all meet in one worker.
-        if (follows_gre) layers.all.back().steering = {steering.pair_hash, steering.flow_hash};
-        layers.all.push_back({next, steering});
+        if (follows_gre) layers.all.end()[-2].steering = {steering.pair_hash, steering.flow_hash};
+    };
+    for (const Layer* outermost = wire.wire;;) {
+        const Packet packet = decode(layers.all.back().layer, settings_);
+        if (packet.ip.is_fragment || packet.undecoded.exists()) return false;
+        steer_last(steering_of(packet));
         if (!packet.has_inner_layer()) return true;
 
         const Endpoints& ends = packet.ends;
         follows_gre = ends.protocol == ip_protocol::gre;
-        if (next.wire == nullptr && packet.is_tunnel() && packet.events.empty() && !follows_gre)
+        if (outermost == nullptr && packet.is_tunnel() && packet.events.empty() && !follows_gre)
             layers.outer = {ends.source,
                             ends.destination,
                             {ends.source_port, ends.destination_port, ends.protocol, packet.ip.ttl},
                             packet.vlans,
                             packet.headers};
-        next = inner_layer(packet);
-        if (next.wire == nullptr) next.wire = copy_into(storage, wire);
+        if (outermost == nullptr) outermost = copy_into(storage, wire);
+        Layer& inner = layers.all.emplace_back(SteeredLayer{inner_layer(packet)}).layer;
+        inner.wire = outermost;
+
+        // As in a traffic mirror, whose every packet comes this way.
+        constexpr unsigned most_ordinary_headers = 5;  // Ethernet, three tags and IP
+        if (inner.start != Header::ethernet ||
+            inner.headers_before + most_ordinary_headers >= settings_.max_layers)
+            continue;
+        if (const auto steering = steer_if_ordinary(inner.bytes, LinkType::ethernet)) {
+            steer_last(*steering);
+            return true;
+        }
     }
 }
 

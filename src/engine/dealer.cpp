@@ -108,9 +108,11 @@ inline Batch::Item& Dealer::add_item(Batch& batch, const Steering& steering,
 inline void Dealer::look_for_hint(Batch& batch, const Batch::Item& item,
                                   const Steering& steering) const {
     if (steering.segment.empty()) return;
-    if (const auto port = table_.recogniser.foresee(steering.segment, steering.source_port,
-                                                    steering.destination_port)) [[unlikely]]
-        batch.hints.push_back({{splitter_.endpoints_of(item.layer), *port}, item.serial});
+    const std::int32_t port = table_.recogniser.foresee(steering.segment, steering.source_port,
+                                                        steering.destination_port);
+    if (port != Protocol::no_port) [[unlikely]]
+        batch.hints.push_back(
+            {{splitter_.endpoints_of(item.layer), static_cast<std::uint16_t>(port)}, item.serial});
 }
 
 }  // namespace hornbill

@@ -31,27 +31,28 @@ std::optional<Endpoints> portless_endpoints(const Packet& packet) {
 
 }  // namespace
 
-FlowKey::FlowKey(const Endpoints& ends, const Packet& packet, const FlowSettings& settings,
-                 std::uint64_t space) {
-    const auto pack = [&](const Address& a, std::uint64_t a_port, const Address& b,
-                          std::uint64_t b_port) {
-        words_ = {a.high,
-                  a.low,
-                  b.high,
-                  b.low,
-                  a_port << 48U | b_port << 32U | space << 16U |
-                      std::uint64_t{ends.protocol} << 8U | a.version,
-                  0};
-    };
-    if (std::tie(ends.source.low, ends.source.high, ends.source_port) <
-        std::tie(ends.destination.low, ends.destination.high, ends.destination_port)) {
-        pack(ends.source, ends.source_port, ends.destination, ends.destination_port);
-    } else {
-        pack(ends.destination, ends.destination_port, ends.source, ends.source_port);
-    }
+// Inline, so that the key is written where it is wanted. A copy of what has just been written in
+// smaller pieces would stall the processor.
+[[gnu::always_inline]] inline FlowKey::FlowKey(const Endpoints& ends, const Packet& packet,
+                                               const FlowSettings& settings, std::uint64_t space) {
+    const bool is_in_order =
+        std::tie(ends.source.low, ends.source.high, ends.source_port) <
+        std::tie(ends.destination.low, ends.destination.high, ends.destination_port);
+    const Address& a = is_in_order ? ends.source : ends.destination;
+    const Address& b = is_in_order ? ends.destination : ends.source;
+    const std::uint64_t a_port = is_in_order ? ends.source_port : ends.destination_port;
+    const std::uint64_t b_port = is_in_order ? ends.destination_port : ends.source_port;
+    std::uint64_t path = 0;
     if (settings.vlans_separate_flows)
-        for (const std::uint16_t id : packet.vlans.ids) words_[5] = words_[5] << 16U | id;
-    if (settings.tunnels_separate_flows) words_[5] = words_[5] << 8U | packet.layer->depth;
+        for (const std::uint16_t id : packet.vlans.ids) path = path << 16U | id;
+    if (settings.tunnels_separate_flows) path = path << 8U | packet.layer->depth;
+    words_ = {a.high,
+              a.low,
+              b.high,
+              b.low,
+              a_port << 48U | b_port << 32U | space << 16U | std::uint64_t{ends.protocol} << 8U |
+                  a.version,
+              path};
 }
 
 std::optional<FlowKey> FlowKey::of(const Packet& packet, const FlowSettings& settings,

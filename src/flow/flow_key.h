@@ -21,7 +21,14 @@ public:
         return mix(mix(words_[0] ^ seed, words_[1] + seed) + words_[4],
                    mix(words_[2] + seed, words_[3] ^ seed) + words_[5]);
     }
-    bool operator==(const FlowKey&) const = default;
+    // Word by word, since a call of memcmp takes longer than the rest of a lookup.
+    bool operator==(const FlowKey& other) const {
+        std::uint64_t differences = 0;
+#pragma GCC unroll 6
+        for (std::size_t at = 0; at < words_.size(); ++at)
+            differences |= words_[at] ^ other.words_[at];
+        return differences == 0;
+    }
 
 private:
     FlowKey(const Endpoints& ends, const Packet& packet, const FlowSettings& settings,

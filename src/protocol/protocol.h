@@ -87,8 +87,9 @@ struct Protocol {
     // Null for a protocol that is only ever announced, by a `Switch` or an `Expectation`.
     Recognition (*recognise)(const Sample&) = nullptr;
     // For one that announces connections. Readers call it for every TCP segment, of any flow: the
-    // server port that this seems to name, if any. An `Expectation` counts only if it was foreseen.
-    std::optional<std::uint16_t> (*foresee)(Bytes segment, bool on_own_port) = nullptr;
+    // server port that this seems to name. An `Expectation` counts only if it was foreseen.
+    std::int32_t (*foresee)(Bytes segment, bool on_own_port) = nullptr;
+    static constexpr std::int32_t no_port = -1;   // GCC takes longer to return a small optional
     static constexpr std::uint16_t any_port = 0;  // it names several, or may go on to name one
 
     // The name of each progress. The last one means complete.

@@ -32,14 +32,14 @@ public:
     void serve(const Demand& demand);
 
     Answer recognise(const Clues& clues) const;
-    // The server port that a TCP segment between these two seems to announce, if any.
-    std::optional<std::uint16_t> foresee(Bytes segment, std::uint16_t port,
-                                         std::uint16_t other_port) const {
+    // As `Protocol::foresee`, for a TCP segment between these two ports.
+    std::int32_t foresee(Bytes segment, std::uint16_t port, std::uint16_t other_port) const {
         for (const Announcer& each : announcers_)
-            if (const auto found =
-                    each.foresee(segment, each.ports[port] || each.ports[other_port]))
+            if (const std::int32_t found =
+                    each.foresee(segment, each.ports[port] || each.ports[other_port]);
+                found != Protocol::no_port)
                 return found;
-        return std::nullopt;
+        return Protocol::no_port;
     }
     // Null for a protocol that is `detection-only`.
     Owned<Parser> make_parser(ProtocolId protocol, Memory& memory,

@@ -33,9 +33,9 @@ bool may_be_control(Bytes segment) {
 
 }  // namespace
 
-std::optional<std::uint16_t> foresee(Bytes segment, bool on_own_port) {
-    if (!on_own_port && !may_be_control(segment)) return std::nullopt;
-    std::optional<std::uint16_t> found;
+std::int32_t foresee(Bytes segment, bool on_own_port) {
+    if (!on_own_port && !may_be_control(segment)) return Protocol::no_port;
+    std::int32_t found = Protocol::no_port;
     while (!segment.empty()) {
         const auto [line, rest, is_whole] = cut(segment, '\n');
         segment = rest;
@@ -44,7 +44,8 @@ std::optional<std::uint16_t> foresee(Bytes segment, bool on_own_port) {
         const Command command = parse_command(line);
         for (const std::uint16_t port :
              {passive_port(parse_reply(line)), active_port(command.verb, command.argument)})
-            if (port != 0) found = found.value_or(port) == port ? port : Protocol::any_port;
+            if (port != 0)
+                found = found == Protocol::no_port || found == port ? port : Protocol::any_port;
     }
     return found;
 }

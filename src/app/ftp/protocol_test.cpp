@@ -185,8 +185,10 @@ TEST(FtpForesight, NamesThePortThatASegmentMayAnnounce) {
              {"RETR unfinished", {}},
              {"\r\n", {}},
          }) {
-        EXPECT_EQ(protocol.foresee(row.segment, true), row.on_own_port) << row.segment;
-        EXPECT_EQ(protocol.foresee(row.segment, false), row.elsewhere) << row.segment;
+        EXPECT_EQ(protocol.foresee(row.segment, true), row.on_own_port.value_or(Protocol::no_port))
+            << row.segment;
+        EXPECT_EQ(protocol.foresee(row.segment, false), row.elsewhere.value_or(Protocol::no_port))
+            << row.segment;
     }
 }
 
