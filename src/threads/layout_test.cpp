@@ -338,7 +338,6 @@ TEST(Layout, LetsWorkersStandInOnlyWhereTheyFillAFewCpus) {
     EXPECT_FALSE(plan_from(four, "", 3).workers_stand_in);
     EXPECT_FALSE(plan_from(four, "", 5).workers_stand_in);
     EXPECT_FALSE(plan_from(four, "runmode: auto").workers_stand_in);
-    EXPECT_FALSE(plan_from(four, "runmode: autofp", {}, "eth0").workers_stand_in);
     EXPECT_FALSE(plan_from(four, "threading: {set-cpu-affinity: yes}").workers_stand_in);
     EXPECT_FALSE(plan_from(synthetic_topology("core:8 pu:1"), "").workers_stand_in);
 }

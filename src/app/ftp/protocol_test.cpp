@@ -164,7 +164,7 @@ TEST(FtpControl, AnnouncesEachTransferToItsDataConnection) {
 TEST(FtpForesight, NamesThePortThatASegmentMayAnnounce) {
     struct Row {
         std::string segment;
-        std::optional<std::uint16_t> on_own_port, elsewhere = on_own_port;
+        std::optional<std::int32_t> on_own_port, elsewhere = on_own_port;
     };
     constexpr std::uint16_t any = Protocol::any_port;
     const std::string banner = "230-" + std::string(600, 'x') + "\r\n";
