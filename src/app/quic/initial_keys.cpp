@@ -1,9 +1,6 @@
 #include "app/quic/initial_keys.h"
 
-#include "codec/digests.h"
-
 #include <nettle/gcm.h>
-#include <nettle/hmac.h>
 
 #include <algorithm>
 
@@ -31,31 +28,6 @@ constexpr Bytes salt_of(Version version) {
     return {};
 }
 
-// A key for HMAC-SHA-256.
-class Secret {
-public:
-    explicit Secret(Bytes key) { hmac_sha256_set_key(&state_, key.size(), as_octets(key.data())); }
-
-    Digest<32> sign(std::initializer_list<Bytes> parts) {
-        for (const Bytes part : parts)
-            hmac_sha256_update(&state_, part.size(), as_octets(part.data()));
-        Digest<32> result;
-        hmac_sha256_digest(&state_, result.bytes.size(), as_octets(result.bytes.data()));
-        return result;
-    }
-
-    // HKDF-Expand-Label (RFC 8446, section 7.1) for one block at most, without a context.
-    Digest<32> expand(Bytes prefix, Bytes label, std::size_t size) {
-        constexpr Bytes domain = "tls13 ";
-        const std::array lengths{'\0', static_cast<char>(size),
-                                 static_cast<char>(domain.size() + prefix.size() + label.size())};
-        return sign({{lengths.data(), lengths.size()}, domain, prefix, label, "\0\1"sv});
-    }
-
-private:
-    hmac_sha256_ctx state_{};
-};
-
 // RFC 9001, section 5.4.3
 Digest<AES_BLOCK_SIZE> header_mask(Bytes key, Bytes sample) {
     aes128_ctx cipher{};
@@ -77,10 +49,13 @@ std::optional<InitialKeys> InitialKeys::derive(const Header& header) {
     if (salt.empty()) return std::nullopt;
     const Bytes prefix = header.version == Version::v2 ? "quicv2 " : "quic ";
     constexpr PerDirection<Bytes> senders{"client ", "server "};
-    Secret initial{Secret{salt}.sign({header.destination_id}).view()};
+    const auto key_of = [](const Hmac::Tag& tag) {
+        return Hmac{nettle_sha256, first(tag.view(), SHA256_DIGEST_SIZE)};
+    };
+    Hmac initial = key_of(Hmac{nettle_sha256, salt}.sign({header.destination_id}));
     InitialKeys derived;
     for (const Direction direction : both_directions) {
-        Secret secret{initial.expand(senders[direction], "in", SHA256_DIGEST_SIZE).view()};
+        Hmac secret = key_of(initial.expand(senders[direction], "in", SHA256_DIGEST_SIZE));
         derived.keys_[direction] = {.packet = secret.expand(prefix, "key", key_size),
                                     .nonce = secret.expand(prefix, "iv", GCM_IV_SIZE),
                                     .header = secret.expand(prefix, "hp", key_size)};
@@ -101,7 +76,7 @@ bool InitialKeys::open(Direction direction, const Header& header, ByteBuffer& pl
     const std::size_t number_size = (octet(flags) & 3U) + 1;
     plain.append(first(header.payload, number_size));
     mix_into(plain.writable().last(number_size), after(mask.view(), 1));
-    Digest<32> nonce = keys.nonce;
+    Hmac::Tag nonce = keys.nonce;
     mix_into(std::span{nonce.bytes}.first(GCM_IV_SIZE).last(number_size),
              last(plain.view(), number_size));
 

@@ -6,7 +6,7 @@
 #include "app/quic/header.h"
 #include "base/byte_buffer.h"
 #include "base/direction.h"
-#include "codec/digests.h"
+#include "codec/hmac.h"
 
 namespace hornbill::quic {
 
@@ -21,7 +21,7 @@ public:
 private:
     // Each is used only as far as its algorithm needs.
     struct Keys {
-        Digest<32> packet, nonce, header;
+        Hmac::Tag packet, nonce, header;
     };
 
     PerDirection<Keys> keys_;

@@ -46,7 +46,8 @@ public:
             if (header->type == PacketType::data) break;
             rest = after(rest, header->bytes.size() + header->payload.size());
             Packet& packet = conversation.open<Packet>(direction, *header);
-            if (header->type == PacketType::retry && direction == Direction::to_client) retry();
+            if (header->type == PacketType::retry && direction == Direction::to_client)
+                take_retry();
             if (header->type == PacketType::initial && !read_initial(direction, *header, packet))
                 return Parsed::failure();
         }
@@ -56,7 +57,7 @@ public:
 
 private:
     // The client starts again with other keys, but only once (RFC 9000, section 17.2.5.2).
-    void retry() {
+    void take_retry() {
         if (!keys_ || std::exchange(has_retried_, true)) return;
         keys_.reset();
         said_hello_.to_server = false;
