@@ -52,6 +52,8 @@ struct Block {
     std::uint64_t first_frame = 1;
     std::vector<std::uint32_t> places;  // under a filter, the index that each packet had before it
     bool is_renumbered = false;         // by a filter or by further files: `pcap_cnt` is no frame
+    std::string secrets;                // lines of a key log, which come before the packets
+    bool has_all_secrets = false;       // with those: no later block will have any
 
     // The rest is for live sources.
     bool is_live = false;

@@ -37,6 +37,7 @@ std::optional<Time> CaptureFile::first_time_in(const std::string& path) try {
     Messages unheard;
     CaptureFile file{path, unheard};
     file.block_size_ = 4096;
+    file.skip_secrets();
     Block block;
     if (!file.fill(block) || block.packets.empty()) return std::nullopt;
     return block.packets.front().time;
@@ -46,6 +47,7 @@ std::optional<Time> CaptureFile::first_time_in(const std::string& path) try {
 
 bool CaptureFile::fill(Block& block) {
     block.packets.clear();
+    block.secrets.clear();
     block.file_name = path_;
     ByteBuffer& bytes = block.storage;
     bytes.clear();
@@ -54,14 +56,14 @@ bool CaptureFile::fill(Block& block) {
     carried_.clear();
 
     while (!finished_) {
-        const Framing::Progress progress =
-            framing_->frame(bytes.view(), block.packets, pace_.packets);
+        Framing::Progress progress = framing_->frame(bytes.view(), block.packets, pace_.packets);
+        block.secrets = std::move(progress.secrets);
         other_frames_ += progress.other_frames;
         block.first_frame = frames() + 1;
         packet_count_ += block.packets.size();
         if (!progress.damage.empty()) {
             stop_reading(progress.damage, true);
-        } else if (!block.packets.empty() || !input_->is_ready()) {
+        } else if (!block.packets.empty() || !block.secrets.empty() || !input_->is_ready()) {
             carried_.assign(after(bytes.view(), progress.used));
             if (block.packets.empty()) return true;
             // What a block has no room for is copied to the next. With small packets, reading a
@@ -75,7 +77,7 @@ bool CaptureFile::fill(Block& block) {
             if (!read_block(bytes, progress.needed)) stop_reading(input_->damage(), !bytes.empty());
         }
     }
-    return !block.packets.empty();
+    return !block.packets.empty() || !block.secrets.empty();
 }
 
 // A pipe gives little at a time, which is not worth waking the workers for while more is coming.

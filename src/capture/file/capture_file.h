@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <memory>
 #include <optional>
 #include <string>
@@ -21,7 +22,18 @@ public:
     static std::optional<Time> first_time_in(const std::string& path);
 
     bool fill(Block& block) override;
-    void set_pace(const Pace& pace) override { pace_ = pace; }
+    void set_pace(const Pace& pace) override {
+        pace_ = pace;
+        block_size_ = std::min(block_size_, pace.bytes);
+    }
+
+    bool is_compressed() const { return input_->is_compressed(); }
+    bool can_hold_secrets() const { return framing_->can_hold_secrets(); }
+    // It can tell only of a plain file.
+    bool ends_with_secrets() const {
+        return input_->file() != nullptr && framing_->ends_with_secrets(*input_->file());
+    }
+    void skip_secrets() { framing_->skip_secrets(); }
 
     // Where stretches can go on from, if it is a plain file with a good deal left.
     std::optional<Stretches::Start> rest() const;

@@ -13,6 +13,7 @@
 #include "capture/file/capture_file.h"
 #include "capture/file/directory.h"
 #include "capture/file/read_ahead.h"
+#include "capture/file/secrets.h"
 #include "capture/filter.h"
 
 namespace hornbill {
@@ -66,6 +67,8 @@ public:
         block.packets.clear();
         block.places.clear();
         block.is_renumbered = renumbers_;
+        block.secrets.clear();
+        if (!std::exchange(has_begun_, true) && gathers_secrets(block)) return true;
         if (shares_out(block)) return true;
         delete_spent_files(packets_logged_);
         while (file_ && !fill_from_file(block)) {
@@ -74,6 +77,7 @@ public:
             open_next_file();
         }
         if (!file_) return watched_ && watch_directory();
+        if (!block.secrets.empty()) note_secrets(block);
         if (!std::exchange(has_looked_ahead_, true)) ahead_.prepare(waiting_);
         for (const CapturedPacket& packet : block.packets)
             if (packet.link != latest_link_) check_link(packet.link, file_->name());
@@ -115,6 +119,29 @@ private:
         FileVersion version;
         std::uint64_t last_packet;
     };
+
+    // Secrets may follow their packets, or be in another file. But only input that shows some is
+    // worth reading twice.
+    bool gathers_secrets(Block& block) {
+        if (!file_ || watched_) return false;
+        std::vector<std::string> paths{file_->path()};
+        paths.insert(paths.end(), waiting_.begin(), waiting_.end());
+        if (!show_secrets(paths)) return false;
+        for (const std::string& path : paths) block.secrets += secrets_in(path);
+        block.file_name = file_->path();
+        block.has_all_secrets = has_met_secrets_ = has_gathered_secrets_ = true;
+        if (can_read_again(file_->path())) file_->skip_secrets();
+        return true;
+    }
+
+    void note_secrets(Block& block) {
+        block.has_all_secrets = false;
+        if (std::exchange(has_met_secrets_, true) || progress_.packets == 0) return;
+        messages_.warning(
+            "the first secrets come after packet {}, too late for the connections before it; "
+            "--tls-keys {} reads them first",
+            progress_.packets, can_read_again(file_->path()) ? file_->path() : "FILE");
+    }
 
     // Gives the block a stretch, or leaves it empty while the last ones are still being read.
     // Returns false if the file is to be read from one end.
@@ -217,6 +244,7 @@ private:
             file_.emplace(path, messages_);
         }
         file_->set_pace(pace_);
+        if (has_gathered_secrets_ && can_read_again(path)) file_->skip_secrets();
         patience_ = 0;
         has_looked_ahead_ = false;
     }
@@ -263,6 +291,7 @@ private:
     Pace pace_;
     ReadAhead ahead_;
     bool has_looked_ahead_ = false;  // from this file
+    bool has_begun_ = false, has_met_secrets_ = false, has_gathered_secrets_ = false;
     std::optional<CaptureFile> file_;
     std::optional<FileVersion> version_;  // of that file, when it was opened
     std::deque<std::string> waiting_;

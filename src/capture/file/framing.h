@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/cursor.h"
+#include "base/file.h"
 #include "capture/source.h"
 
 namespace hornbill {
@@ -19,6 +20,7 @@ public:
         bool has_context = false;  // a record depends on those before it, or later ones on it
         // Records before the first packet that hold none, but that Wireshark numbers too.
         std::size_t other_frames = 0;
+        std::string secrets{};  // lines of a key log, which came before all of the packets
     };
 
     virtual ~Framing() = default;
@@ -27,6 +29,12 @@ public:
     // another kind of frame follows.
     // The next call continues with the first byte that was not used.
     virtual Progress frame(Bytes bytes, std::vector<CapturedPacket>& packets, std::size_t most) = 0;
+
+    virtual bool can_hold_secrets() const { return false; }
+    // Whether the last records of the file have some.
+    virtual bool ends_with_secrets(const OpenFile& /*file*/) const { return false; }
+    // They are known already.
+    virtual void skip_secrets() {}
 
     // The rest is for reading from the middle of a file.
 

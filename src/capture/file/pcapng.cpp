@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "base/error.h"
 #include "capture/file/framing.h"
@@ -12,7 +13,7 @@ namespace {
 
 namespace block_type {
 constexpr std::uint32_t interface = 1, obsolete_packet = 2, simple_packet = 3, enhanced_packet = 6,
-                        section = 0x0a0d0d0a;
+                        secrets = 10, section = 0x0a0d0d0a;
 // The systemd journal, Sysdig's events, and custom blocks.
 constexpr auto other_frames =
     std::to_array<std::uint32_t>({9, 0x204, 0x216, 0x221, 0xbad, 0x40000bad});
@@ -21,6 +22,8 @@ constexpr auto other_frames =
 constexpr std::uint32_t byte_order_magic = 0x1a2b3c4d;
 constexpr std::size_t block_frame_size = 12;  // the type, and the length before and after the body
 constexpr std::uint32_t max_pcapng_block_size = 16U << 20U;
+constexpr std::uint32_t max_secrets_block_size = 512U << 20U;
+constexpr std::uint32_t tls_key_log = 0x544c534b;
 constexpr std::size_t max_interfaces = 65536;
 
 struct InterfaceBlock {
@@ -67,8 +70,9 @@ public:
                 const Bytes rest = after(bytes, used);
                 const std::size_t size = block_size(rest);
                 const bool is_other = is_other_frame(rest);
-                has_context_ = has_context_ || is_other;
-                if (size > rest.size() || (is_other && !packets.empty())) {
+                const bool precedes_packets = is_other || is_wanted_secrets(rest);
+                has_context_ = has_context_ || precedes_packets;
+                if (size > rest.size() || (precedes_packets && !packets.empty())) {
                     needed = size;
                     break;
                 }
@@ -77,9 +81,30 @@ public:
                 used += size;
             }
         } catch (const Error& damage) {
-            return {used, 0, damage.what(), has_context_, others};
+            return {used, 0, damage.what(), has_context_, others, take_secrets()};
         }
-        return {used, needed, {}, has_context_, others};
+        return {used, needed, {}, has_context_, others, take_secrets()};
+    }
+
+    bool can_hold_secrets() const override { return true; }
+    void skip_secrets() override { wants_secrets_ = false; }
+
+    // Statistics and names may follow them.
+    bool ends_with_secrets(const OpenFile& file) const override {
+        const auto number_at = [&](std::uint64_t offset) {
+            std::array<char, 4> bytes{};
+            return FileCursor{{bytes.data(), file.read_at(offset, bytes)}, big_endian_}.u32();
+        };
+        std::uint64_t end = file.size().value_or(0);
+        for (int blocks = 0; blocks < 16 && end >= block_frame_size; ++blocks) {
+            const std::uint32_t size = number_at(end - 4);
+            if (size < block_frame_size || size > end) return false;
+            end -= size;
+            const std::uint32_t type = number_at(end);
+            if (type == block_type::secrets) return true;
+            if (type == block_type::enhanced_packet) return false;
+        }
+        return false;
     }
 
     // Each block ends with its length, as it begins.
@@ -109,13 +134,20 @@ private:
         return type > block_type::enhanced_packet &&
                std::ranges::count(block_type::other_frames, type) > 0;
     }
+    bool is_wanted_secrets(Bytes block) const {
+        return FileCursor{block, big_endian_}.u32() == block_type::secrets && wants_secrets_;
+    }
+    std::string take_secrets() { return std::exchange(secrets_, {}); }
 
     std::size_t block_size(Bytes block) {
         // A section's type reads the same in both byte orders, and its magic tells which holds.
         if (Cursor{block}.le32() == block_type::section)
             big_endian_ = Cursor{after(block, 8)}.be32() == byte_order_magic;
         const std::uint32_t size = FileCursor{after(block, 4), big_endian_}.u32();
-        if (size < block_frame_size || size % 4 != 0 || size > max_pcapng_block_size)
+        if (size < block_frame_size || size % 4 != 0 ||
+            (size > max_pcapng_block_size &&
+             (size > max_secrets_block_size ||
+              FileCursor{block, big_endian_}.u32() != block_type::secrets)))
             throw Error{"a block claims {} bytes, which is not a multiple of 4 from {} to {}", size,
                         block_frame_size, max_pcapng_block_size};
         return size;
@@ -133,8 +165,17 @@ private:
             case block_type::simple_packet: packets.push_back(read_simple_packet(body)); break;
             case block_type::interface: read_interface(body); break;
             case block_type::section: read_section(body); break;
-            default: break;  // names, statistics, secrets and the like
+            case block_type::secrets: read_secrets(body); break;
+            default: break;  // names, statistics and the like
         }
+    }
+
+    // Section 4.7. A wrong length is no reason to give up the packets.
+    void read_secrets(FileCursor body) {
+        if (!wants_secrets_ || body.u32() != tls_key_log) return;
+        const std::uint32_t size = body.u32();
+        secrets_ += first(body.rest(), size);
+        secrets_ += '\n';
     }
 
     void read_section(FileCursor body) {
@@ -198,7 +239,8 @@ private:
         return interfaces_[number];
     }
 
-    bool big_endian_ = false, has_context_ = false;
+    bool big_endian_ = false, has_context_ = false, wants_secrets_ = true;
+    std::string secrets_;
     std::vector<InterfaceBlock> interfaces_;
     Time latest_time_;
 };
