@@ -76,7 +76,7 @@ def eve_schema():
             record.setdefault(kind, {})
     # It also lacks Hornbill's own counters, and those that came with Suricata 8.0.9.
     stats = schema["properties"]["stats"]["properties"]
-    stats.update(unseen={}, transform={})
+    stats.update(unseen={}, decryption={}, transform={})
     stats["detect"]["properties"].update(thresholds={})
     stats["flow"]["properties"].update(elephant_toclient={}, elephant_toserver={})
     stats["tcp"]["properties"].update(asymmetric_sessions={}, reassembly_region_cap={})

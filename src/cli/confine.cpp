@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "cli/logging.h"
+#include "engine/key_feed.h"
 #include "service/confinement.h"
 
 namespace hornbill {
@@ -20,6 +21,9 @@ public:
         add_listed("read", read, launch.service.readable);
         add_listed("write", write, launch.service.writable);
         add_captures();
+        for (const std::string& path : key_logs_of(launch.settings))
+            holdings.reloads ? confinement_.allow_around(read, path)
+                             : confinement_.allow(read, path);
         add_outputs();
         add_output_scripts();
         confinement_.allow_around(remove, holdings.process.pid_path());

@@ -105,7 +105,10 @@ RuleKeeper Launch::keep_rules() const {
 void Launch::rehearse(std::shared_ptr<const Ruleset> rules) const {
     MemorySource nothing;
     const Engine engine{settings,
-                        {.rules = std::move(rules), .sources = {&nothing}, .is_rehearsal = true},
+                        {.rules = std::move(rules),
+                         .sources = {&nothing},
+                         .is_rehearsal = true,
+                         .is_endless = !reads_files(options)},
                         messages};
 }
 

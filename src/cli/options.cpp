@@ -40,6 +40,14 @@ void assign(Options& options, std::string_view key, Value value) {
     options.assignments.push_back(fmt::format("{}={}", key, value));
 }
 
+// Those of the command line take the place of the configuration's.
+void add_key_log(Options& options, Value path) {
+    constexpr std::string_view key = "app-layer.protocols.tls.key-log";
+    if (path.empty()) throw Error{"name a file"};
+    if (options.key_logs == 0) assign(options, key, "");
+    assign(options, fmt::format("{}.{}", key, options.key_logs++), path);
+}
+
 // -i goes with any way of capturing from an interface.
 void capture_live(Options& options, const CaptureMethod* method, Value name) {
     LiveRequest& live = options.live ? *options.live : options.live.emplace(LiveRequest{method});
@@ -194,6 +202,8 @@ constexpr auto flags = std::to_array<Flag>({
      [](Options& o, Value v) { assign(o, "strict-rule-keywords", v.empty() ? "all" : v); }},
     {'\0', "disable-detection", "", "load no rules, and only log",
      [](Options& o, Value) { assign(o, "detect.enabled", "no"); }},
+    {'\0', "tls-keys", "FILE", "decrypt TLS with the secrets of this key log (SSLKEYLOGFILE)",
+     add_key_log},
     {'\0', "simulate-ips", "", "give the capture's packets verdicts, as an inline sensor would",
      [](Options& o, Value) { o.assignments.emplace_back("simulate-ips=yes"); }},
     {'\0', "profile-rules", "[=N]", "with -r, list the N rules that cost most (default: 20)",

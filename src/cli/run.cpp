@@ -101,6 +101,7 @@ void run_on_files(const Launch& launch, Process& process) {
                        .sources = {source.get()},
                        .threads = &threads,
                        .is_traced = launch.options.projects,
+                       .is_endless = watches,
                        .on_start = [&] { finish_starting(launch, process); },
                        .on_end = sum_up},
                       messages};
@@ -179,6 +180,7 @@ void run_job(const Launch& launch, const CaptureQueue::Job& job, CaptureQueue& q
                   {.rules = service.parts().rules->current().ruleset,
                    .sources = {source.get()},
                    .threads = &threads,
+                   .is_endless = is_endless(job.capture),
                    .on_end = sum_up},
                   messages};
     queue.on_interruption([&] { engine.stop(); });

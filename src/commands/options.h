@@ -41,6 +41,7 @@ struct Options {
     RuleSources rules;
     std::optional<std::size_t> threads;
     std::size_t profiled_rules = 0;
+    std::size_t key_logs = 0;  // among the assignments
     bool projects = false;
     int verbosity = 0;
     bool quiet = false;

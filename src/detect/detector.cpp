@@ -5,6 +5,7 @@
 
 #include "codec/json.h"
 #include "decode/checksum.h"
+#include "rules/decrypted.h"
 
 namespace hornbill {
 
@@ -48,7 +49,7 @@ const Findings& Detector::inspect(PacketContext& context, FlowNotes* notes) {
     }
     if (!findings_.alerts.empty()) queue_.settle(findings_, context, notes);
     if ((ruleset_.tags_hosts() || (notes != nullptr && notes->tallies)) &&
-        !context.packet.is_pseudo()) {
+        !context.packet.is_pseudo() && !context.is_decrypted) {
         const bool tagged = queue_.is_tagged(context, notes, ruleset_.tags_hosts());
         findings_.starts_tag = std::ranges::any_of(
             findings_.alerts, [](const Alert& alert) { return !alert.rule->tags.empty(); });
@@ -65,6 +66,8 @@ void Detector::find_packet_candidates(const PacketContext& context) {
     if (context.first_in_direction || (context.flow == nullptr && packet.ip_version() != 0))
         ruleset_.first_packet_rules().find(context, candidates_);
     ruleset_.every_packet_rules().find(context, candidates_);
+    if (context.plain_port != 0) [[unlikely]]
+        find_candidates_on_plain_port(context);
     if (context.payload_hidden || (packet.payload.empty() && context.stream.fresh.empty())) return;
     ruleset_.every_payload_rules().find(context, candidates_);
 
@@ -76,10 +79,21 @@ void Detector::find_packet_candidates(const PacketContext& context) {
         for_stream.scan(packet.payload, candidates_);
 }
 
+void Detector::find_candidates_on_plain_port(const PacketContext& context) {
+    const Packet packet = on_plain_port(context);
+    const PacketContext plain{packet, context.stream};
+    ruleset_.every_packet_rules().find(plain, candidates_);
+    if (!context.payload_hidden && !(packet.payload.empty() && context.stream.fresh.empty()))
+        ruleset_.every_payload_rules().find(plain, candidates_);
+}
+
 bool Detector::passes_packet_tests(const Ruleset::Entry& entry, const PacketContext& context) {
-    if (!entry.admits(context) || !entry.rule->header.matches(context.packet)) return false;
-    return std::ranges::all_of(entry.rule->packet_tests,
-                               [&](const auto& test) { return test(context); });
+    const bool fits = context.plain_port == 0
+                          ? entry.admits(context) && entry.rule->header.matches(context.packet)
+                          : entry.admits_on_any_port(context) &&
+                                fits_either_port(entry.rule->header, *entry.rule, context);
+    return fits && std::ranges::all_of(entry.rule->packet_tests,
+                                       [&](const auto& test) { return test(context); });
 }
 
 bool Detector::matches_any(const Steps& steps, std::span<const Bytes> chunks) {
@@ -100,7 +114,8 @@ void Detector::try_packet_rule(RuleId id, const PacketContext& context) {
         led_by_payload_.push_back(id);
         return;
     }
-    if ((entry.type == RuleType::packet && packet.is_pseudo()) ||
+    if ((entry.type == RuleType::packet && packet.is_pseudo() && packet.payload.empty()) ||
+        (context.is_decrypted && !entry.rule->reads_content) ||
         (entry.type == RuleType::protocol_only && !context.protocol_just_decided))
         return;
     if (!passes_packet_tests(entry, context)) {
@@ -125,7 +140,7 @@ void Detector::try_packet_rule(RuleId id, const PacketContext& context) {
     if (rule.scripts && !matcher_.passes_scripts(context, transaction)) return;
     if (!conclude(id, context, {.transaction = transaction, .in_stream = in_stream})) {
         await_state(id, context);
-    } else if (!rule.replacements.empty()) {
+    } else if (!rule.replacements.empty() && !context.is_decrypted) {
         replace_contents(rule, packet);
     }
 }

@@ -63,6 +63,7 @@ private:
 
     // detector.cpp
     void find_packet_candidates(const PacketContext& context);
+    void find_candidates_on_plain_port(const PacketContext& context);
     void try_packet_rule(RuleId id, const PacketContext& context);
     void await_state(RuleId id, const PacketContext& context);
     void retry_packet_rules(const PacketContext& context);

@@ -45,7 +45,10 @@ public:
             const Endpoints& ends = context.packet.ends;
             return (source_ports & port_bit(ends.source_port)) != 0 &&
                    (destination_ports & port_bit(ends.destination_port)) != 0 &&
-                   protocols.contains(context.protocol()) && directions[context.direction] &&
+                   admits_on_any_port(context);
+        }
+        bool admits_on_any_port(const PacketContext& context) const {
+            return protocols.contains(context.protocol()) && directions[context.direction] &&
                    (context.established ? when_established : when_not_established) &&
                    (context.flow != nullptr || !needs_flow);
         }

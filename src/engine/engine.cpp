@@ -21,18 +21,19 @@ Layout layout_of_the_caller() {
 }
 
 // What the rules and the outputs need of the parsers.
-Demand demand_of(const Settings& settings, const Ruleset* rules) {
+Demand demand_of(const Settings& settings, const Ruleset* rules, const KeyStore& keys) {
     Demand demand = rules != nullptr ? rules->context().demand : Demand{};
     settings.outputs.add_to(demand);
+    demand.keys = &keys;
     demand.inline_inspection = settings.streams.inline_inspection;
     if (const ProtocolList::Entry* entry = settings.protocols.find("http"))
         demand.ranges = http::setting_rows.read(entry->section);
     return demand;
 }
 
-Recogniser make_recogniser(const Settings& settings, const Ruleset* rules) {
+Recogniser make_recogniser(const Settings& settings, const Ruleset* rules, const KeyStore& keys) {
     Variables variables = settings.variables();
-    return Recogniser{settings.protocols, demand_of(settings, rules), variables};
+    return Recogniser{settings.protocols, demand_of(settings, rules, keys), variables};
 }
 
 // Steps that are all taken, even if some fail.
@@ -72,13 +73,16 @@ Engine::Engine(const Settings& settings, Parts parts, Messages& messages)
       messages_{messages},
       parts_{std::move(parts)},
       layout_{parts_.threads != nullptr ? parts_.threads->layout() : layout_of_the_caller()},
-      recogniser_{make_recogniser(settings, parts_.rules.get())},
+      key_feed_{key_logs_of(settings), layout_.is_live || parts_.is_endless, parts_.secrets,
+                messages},
+      recogniser_{make_recogniser(settings, parts_.rules.get(), key_feed_.keys())},
       blind_spots_{messages, parts_.cure_for_drops},
       pipeline_{{.settings = settings,
                  .recogniser = recogniser_,
                  .rules = parts_.rules.get(),
                  .layout = layout_,
                  .budget = budget_,
+                 .key_feed = key_feed_,
                  .rejecter = parts_.rejecter,
                  .is_traced = parts_.is_traced,
                  .on_report = std::bind_front(&Engine::warn_meanwhile, this)},
@@ -129,7 +133,7 @@ Stats Engine::run() {
 
 void Engine::reload(std::shared_ptr<const Ruleset> rules) {
     const std::scoped_lock lock{rules_mutex_};
-    recogniser_.serve(demand_of(settings_, rules.get()));
+    recogniser_.serve(demand_of(settings_, rules.get(), key_feed_.keys()));
     pipeline_.adopt(RuleIdMap{*parts_.rules, *rules});
     parts_.rules = std::move(rules);
 }

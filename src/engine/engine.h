@@ -23,6 +23,8 @@ public:
         bool is_rehearsal = false;
         LineReceiver onlooker{};  // gets the lines that it would have logged
         bool is_traced = false;   // for `project`
+        bool is_endless = false;  // as a sensor's input is; its key logs are then followed
+        const KeyStore* secrets = nullptr;  // besides those of its key logs and its captures
 
         Rejecter* rejecter = nullptr;
         std::string_view cure_for_drops{};
@@ -59,6 +61,7 @@ public:
 
     const Ruleset* rules() const { return parts_.rules.get(); }
     const AlertTally& alerts() const { return pipeline_.alerts(); }
+    const KeyStore& keys() const { return key_feed_.keys(); }
     RuleProfile rule_profile() const { return pipeline_.rule_profile(); }
     // Of a traced run, on so many cores.
     Projection project(std::size_t cores) const { return pipeline_.project(cores); }
@@ -75,6 +78,7 @@ private:
     Parts parts_;
     std::mutex rules_mutex_;
     const Layout layout_;
+    KeyFeed key_feed_;
     Recogniser recogniser_;
     BlindSpots blind_spots_;
     Pipeline pipeline_;

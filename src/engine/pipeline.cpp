@@ -110,6 +110,7 @@ void Pipeline::make_worker(const Thread& thread, Worker::Pause pause) {
 void Pipeline::sequence(Circuit& circuit, Batch& batch) {
     if (!attempt([&] { circuit.reader.sequence(batch); }))
         for (Batch::Share& share : batch.shares) share.items.clear();  // they may be out of order
+    if (!batch.is_last) attempt([&] { parts_.key_feed.take(batch); });
     batch.request = 0;
     batch.id_map = nullptr;
     if (circuit.requests_begun < requests_) {
@@ -241,6 +242,7 @@ Stats Pipeline::own_counters() const {
     deferred_.report(stats);
     run_totals_.report(stats);
     logs_.report(stats);
+    parts_.key_feed.report(stats);
     if (layout_.is_live) stats.add("unseen.unsent_rejections", unsent_rejections_);
     return stats;
 }

@@ -11,6 +11,7 @@
 #include "detect/deferred_thresholds.h"
 #include "engine/counter_collector.h"
 #include "engine/exchange.h"
+#include "engine/key_feed.h"
 #include "engine/reader.h"
 #include "engine/ring.h"
 #include "output/log_writer.h"
@@ -31,6 +32,7 @@ public:
         const Ruleset* rules;  // those that the workers start with
         const Layout& layout;
         MemoryBudget& budget;
+        KeyFeed& key_feed;
         Rejecter* rejecter;
         bool is_traced;
         std::function<void(const Stats&)> on_report;  // at each interval, from a busy thread

@@ -27,6 +27,8 @@ struct FlowSummary {
     std::uint64_t transactions;
     FlowEnd reason;
     Time now;
+    std::optional<ProtocolId> decrypted{};      // what was found inside
+    const CounterRow* not_decrypted = nullptr;  // why all or a part was not
 };
 
 // What the outputs of one worker have in common.

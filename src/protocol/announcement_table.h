@@ -13,8 +13,9 @@ namespace hornbill {
 
 // Where a connection is awaited: between two hosts, of which either may be the server.
 struct Rendezvous {
-    Rendezvous(const Endpoints& ends, std::uint16_t port)
+    Rendezvous(const Endpoints& ends, std::uint16_t port, bool decrypted = false)
         : server_port{port},
+          is_decrypted{decrypted},
           low{std::min(ends.source, ends.destination)},
           high{std::max(ends.source, ends.destination)} {}
 
@@ -22,6 +23,7 @@ struct Rendezvous {
     auto operator<=>(const Rendezvous&) const = default;
 
     std::uint16_t server_port;
+    bool is_decrypted;  // both the announcement and what it is about
     Address low, high;
 };
 

@@ -65,7 +65,9 @@ struct PacketContext {
     bool first_in_direction = false;
     bool transactions_due = false;  // they may have changed since this direction last saw them
     bool protocol_just_decided = false;
-    bool payload_hidden = false;  // it is encrypted
+    bool payload_hidden = false;   // it is encrypted
+    bool is_decrypted = false;     // its payload, stream and protocol are those inside the flow's
+    std::uint16_t plain_port = 0;  // then the server's in the clear, if that is known
 };
 
 }  // namespace hornbill

@@ -8,6 +8,7 @@
 #include "base/address.h"
 #include "base/bytes.h"
 #include "base/time.h"
+#include "protocol/carried.h"
 #include "protocol/file_range.h"
 #include "protocol/frames.h"
 #include "protocol/transaction.h"
@@ -23,7 +24,8 @@ struct Connection {
     std::string_view previous_protocol{};  // if the flow has changed its protocol
     // From the `Switch` or `Expectation` that announced the flow. It lasts only for the call.
     Bytes note{};
-    bool midstream = false;  // the capture lacks the flow's start
+    bool midstream = false;                    // the capture lacks the flow's start
+    std::uint16_t service_port = server_port;  // behind a proxy, the one that was asked for
 };
 
 // What a parser wants of the engine, which reads this after each call.
@@ -101,6 +103,12 @@ public:
 
     void hit(const CounterRow& limit) { limits_hit.add(limit); }
 
+    // For a parser that has begun to look for an inner stream.
+    Carried& carry() {
+        if (!carried) carried = make_owned<Carried>(memory_, memory_);
+        return *carried;
+    }
+
     std::uint64_t opened() const { return opened_; }
     // Goes on numbering where an earlier conversation of the flow stopped.
     void resume(std::uint64_t opened) { opened_ = opened; }
@@ -111,11 +119,13 @@ public:
     PoolVector<Owned<Transaction>> transactions;  // by id
     Frames frames;
     Requests requests;
+    Owned<Carried> carried;
     PerDirection<bool> stores_files;  // a rule has asked for all of them
     // The engine sets these before each call.
     Direction parsing = Direction::to_server;
     Time now;
-    bool cut_short = false;  // for `finish`: there is more, past the depth or behind a gap
+    std::uint64_t serial = 0;  // the packet's place in the one total order
+    bool cut_short = false;    // for `finish`: there is more, past the depth or behind a gap
 
 private:
     Transaction* find_and_touch(std::uint64_t id);
@@ -155,6 +165,9 @@ public:
     // once. If that is for a gap at the flow's end or for a reset, later bytes are still parsed.
     virtual void finish(Conversation& /*conversation*/, Direction /*direction*/, Bytes /*unused*/) {
     }
+
+    // While its carried stream is waiting.
+    virtual void retry(Conversation& /*conversation*/) {}
 
     // Over UDP: whether a new parser would do as well, so that this one need not be kept.
     virtual bool is_blank() const { return false; }

@@ -17,6 +17,8 @@
 
 namespace hornbill {
 
+class KeyStore;
+
 // The first bytes of one direction of a stream, or a datagram.
 struct Sample {
     Bytes bytes;
@@ -49,6 +51,7 @@ struct Demand {
     RangeLimits ranges{};
     bool alerts_show_bodies = false;
     bool inline_inspection = false;
+    const KeyStore* keys = nullptr;  // it outlives the parsers
 
     bool operator==(const Demand&) const = default;
     bool uses(std::string_view keyword) const { return keywords.contains(keyword); }
@@ -82,6 +85,8 @@ struct Protocol {
     // The default of `detection-ports.dp`.
     std::string_view ports{};
     std::string_view udp_ports{};  // if they differ
+    // That rules know it by, if it is not the first of those.
+    std::uint16_t usual_port = 0;
     // The server never speaks first, so its bytes wait until the client's are recognised.
     bool client_speaks_first = false;
     // Null for a protocol that is only ever announced, by a `Switch` or an `Expectation`.

@@ -227,8 +227,9 @@ struct Rule {
     RuleType type = RuleType::packet;
     bool stream_only = false;
     std::optional<Progress>
-        hook;                 // without another check, it alerts for as long as this stage lasts
-    bool looks_back = false;  // its raw content is matched from the start of the message
+        hook;                   // without another check, it alerts for as long as this stage lasts
+    bool reads_content = true;  // and not only headers, which decryption does not change
+    bool looks_back = false;    // its raw content is matched from the start of the message
     bool shares_variables = false;  // a `byte_extract` in one buffer is read in another
     RuleHeader header;
 

@@ -88,6 +88,19 @@ std::optional<std::uint64_t> TcpSession::store(const Packet& packet, Direction d
                             after(packet.payload, urgent), events));
 }
 
+std::optional<std::uint64_t> TcpSession::append(Direction direction, Bytes bytes,
+                                                StreamEvents& events) {
+    const TcpStream& own = stream(direction);
+    const std::uint64_t offset = own.bytes.end();
+    if (!own.is_wanted() || own.reached_depth ||
+        !insert(direction, static_cast<std::int64_t>(offset), bytes, events))
+        return std::nullopt;
+    last_speaker_ = &own;
+    TcpSender& sender = tracker.senders[direction];
+    sender.next = sender.initial + 1U + own.bytes.end();  // as after a SYN
+    return offset;
+}
+
 bool TcpSession::insert(Direction direction, std::int64_t offset, Bytes bytes, StreamEvents& events,
                         bool may_overwrite) {
     const StreamSettings& settings = context_.settings;

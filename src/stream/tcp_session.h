@@ -1,5 +1,7 @@
 #pragma once
 
+#include <utility>
+
 #include "base/stats.h"
 #include "stream/tcp_stream.h"
 #include "stream/tcp_tracker.h"
@@ -35,6 +37,14 @@ public:
     static bool trusts_checksum(const Packet& packet, ChecksumPolicy policy, TcpSender* sender);
 
     Delivery receive(const Packet& packet, Direction direction, StreamEvents& events);
+
+    // In place of that, for a stream that another connection carries. They return the offset of the
+    // bytes if those have joined the stream, and whether any were not yet acknowledged.
+    std::optional<std::uint64_t> append(Direction direction, Bytes bytes, StreamEvents& events);
+    bool acknowledge_all(Direction direction) {
+        const std::uint64_t end = stream(direction).bytes.end();
+        return std::exchange(tracker.senders[direction].acked_offset, end) != end;
+    }
 
     bool spoke_last(Direction direction) const { return last_speaker_ == &stream(direction); }
     // At the flow's end: how many segments had payload that is not in the streams.

@@ -89,6 +89,15 @@ public:
     void note_gap() { lossy_ = true; }
     void swap_roles() { std::swap(senders.to_server, senders.to_client); }
 
+    // For a stream that another connection carries: it is in that one's state, or else open.
+    void mirror(const TcpTracker& carrier, bool may_close) {
+        state_ = may_close ? carrier.state_ : TcpState::established;
+        for (const Direction direction : both_directions) {
+            senders[direction].flags_seen = carrier.senders[direction].flags_seen;
+            senders[direction].sent_reset = may_close && carrier.senders[direction].sent_reset;
+        }
+    }
+
     TcpState state() const { return state_; }
     bool is_established() const { return state_ >= TcpState::established; }
     // Closed by a reset, which the other end may never have got.

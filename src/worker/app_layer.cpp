@@ -10,9 +10,15 @@ bool has_closed(const TcpSession& tcp, Direction direction) {
     return tcp.tracker.state() == TcpState::closed && !(tcp.tracker.is_reset() && may_be_cut);
 }
 
+// Whether more was sent than the stream will ever have.
+bool stops_short(const TrackedFlow& flow, Direction direction) {
+    return flow.tcp->stream(direction).reached_depth || flow.is_cut[direction];
+}
+
 // Whether no more of this direction will be parsed, so that transactions should not wait for it.
 bool is_silent(const TrackedFlow& flow, Direction direction, bool flow_ends) {
-    if (flow.tcp->stream(direction).reached_depth || flow.parser_state->unreadable[direction])
+    if (flow.tcp->stream(direction).reached_depth || flow.parser_state->unreadable[direction] ||
+        (flow.is_cut[direction] && flow.tcp->stream(direction).unparsed(UINT64_MAX).empty()))
         return true;
     // A flow that has only just been picked up is one-sided too, until the first answer.
     constexpr std::size_t most_unanswered = 32;
@@ -25,12 +31,13 @@ bool is_silent(const TrackedFlow& flow, Direction direction, bool flow_ends) {
 }  // namespace
 
 AppLayer::AppLayer(const Recogniser& recogniser, const StreamSettings& stream, Pool& memory,
-                   SharedState& shared, std::size_t worker)
+                   SharedState& shared, std::size_t worker, const std::uint64_t& serial)
     : recogniser_{recogniser},
       stream_{stream},
       memory_{memory},
       shared_{shared},
       worker_{worker},
+      serial_{serial},
       counts_(recogniser.protocols.size()) {}
 
 // Workers with sources of their own each count from their first packet, but agree on the date.
@@ -51,6 +58,7 @@ void AppLayer::call_parser(TrackedFlow& flow, Direction direction, const PacketC
     Conversation& conversation = parser_state.conversation;
     conversation.parsing = direction;
     conversation.now = context.packet.time();
+    conversation.serial = serial_;
     const std::uint64_t opened = conversation.opened();
     {
         const MemoryMeter meter{memory_, parser_state.held};
@@ -63,6 +71,14 @@ void AppLayer::call_parser(TrackedFlow& flow, Direction direction, const PacketC
     parser_state.due[direction] = parser_state.due[context.direction] = true;
     carry_out_requests(flow);
     count_limits(parser_state);
+}
+
+void AppLayer::retry(TrackedFlow& flow, PacketContext& context) {
+    call_parser(flow, opposite(context.direction), context,
+                [](Parser& parser, Conversation& conversation) { parser.retry(conversation); });
+    if (flow.is_waiting()) return;
+    // The streams may have ended meanwhile.
+    for (const Direction direction : both_directions) read_stream(flow, direction, context);
 }
 
 void AppLayer::count_limits(ParserState& parser_state) {
@@ -98,7 +114,7 @@ void AppLayer::carry_out_requests(TrackedFlow& flow) {
     if (requests.expect) {
         const ProtocolList::Entry* entry = recogniser_.protocols.find(requests.expect->protocol);
         if (entry != nullptr && entry->enabled())
-            expectations_.add(flow, entry->id, conversation, *requests.expect);
+            expectations_.add(flow, entry->id, conversation, *requests.expect, flow.depth > 0);
         requests.expect.reset();
     }
     // The last alerts of the old protocol already say what is expected.
@@ -204,11 +220,13 @@ void AppLayer::feed(TrackedFlow& flow, Direction direction, const PacketContext&
             skip_gap(flow, direction, context, bytes.size() + gap);
             continue;
         }
-        if (flow_ends || stream.reached_depth || has_closed(*flow.tcp, direction))
+        if (flow_ends || ((stops_short(flow, direction) || has_closed(*flow.tcp, direction)) &&
+                          !flow.is_waiting()))
             finish(flow, direction, context, bytes);
         break;
     }
-    if (const Direction other = opposite(direction); is_silent(flow, other, flow_ends)) {
+    if (const Direction other = opposite(direction);
+        is_silent(flow, other, flow_ends) && !flow.is_waiting()) {
         complete_transactions(flow, other);
         parser_state.due[direction] = true;
     }
@@ -250,7 +268,7 @@ void AppLayer::finish(TrackedFlow& flow, Direction direction, const PacketContex
     TcpStream& stream = flow.tcp->stream(direction);
     call_parser(flow, direction, context, [&](Parser& parser, Conversation& conversation) {
         aim_frames(flow, direction, unused);
-        conversation.cut_short = stream.reached_depth || stream.bytes.has_waiting_bytes();
+        conversation.cut_short = stops_short(flow, direction) || stream.bytes.has_waiting_bytes();
         if (!std::exchange(flow.parser_state->finished[direction], true))
             parser.finish(conversation, direction, unused);
     });
@@ -258,8 +276,8 @@ void AppLayer::finish(TrackedFlow& flow, Direction direction, const PacketContex
     flow.parser_state->needed[direction] = 0;
     // The connection may go on after a reset.
     stream.wants_parsing = stream.wants_parsing && flow.tcp->tracker.is_reset() &&
-                           !stream.reached_depth && !context.packet.is_pseudo();
-    if (stream.reached_depth) complete_transactions(flow, direction);
+                           !stops_short(flow, direction) && !context.packet.is_pseudo();
+    if (stops_short(flow, direction)) complete_transactions(flow, direction);
 }
 
 void AppLayer::stop_parsing(TrackedFlow& flow) {

@@ -14,8 +14,9 @@ namespace hornbill {
 // parser, and carries out what that requests. It must outlive the flows.
 class AppLayer {
 public:
+    // The worker keeps `serial` at that of its present layer or tick.
     AppLayer(const Recogniser& recogniser, const StreamSettings& stream, Pool& memory,
-             SharedState& shared, std::size_t worker);
+             SharedState& shared, std::size_t worker, const std::uint64_t& serial);
 
     void advance(const Tick& tick);
     // Every hint, in the order of serials, and before its own packet.
@@ -30,6 +31,12 @@ public:
     // too.
     void read_datagram(TrackedFlow& flow, PacketContext& context);
     void read_stream(TrackedFlow& flow, Direction direction, PacketContext& context);
+
+    // For a parser whose carried stream is waiting.
+    void retry(TrackedFlow& flow, PacketContext& context);
+    // For the stream that the flow's parser carries, as yet without a session. Null, with the
+    // parser stopped, if that would lie too deep.
+    Owned<Channel> make_inner_channel(TrackedFlow& flow, Memory& memory);
 
     // Whether a parser that is still running holds more than it may.
     bool is_overfull(const ParserState& parser_state) const;
@@ -59,6 +66,7 @@ private:
     bool decide_stream_protocol(TrackedFlow& flow, Direction& direction, PacketContext& context);
     bool may_announce(const TrackedFlow& flow) const;
     bool take_announced_protocol(TrackedFlow& flow);
+    void start_as_announced(TrackedFlow& flow, ProtocolId protocol);
     bool take_stream_protocol(TrackedFlow& flow, Direction direction, ProtocolId protocol,
                               PacketContext& context);
     bool do_without_recognition(TrackedFlow& flow, Direction direction, PacketContext& context);
@@ -87,6 +95,7 @@ private:
     Pool& memory_;
     SharedState& shared_;
     std::size_t worker_;
+    const std::uint64_t& serial_;
     Tick now_;
     Expectations expectations_{memory_, shared_, worker_};
     std::vector<std::array<Counts, 2>> counts_;  // by protocol and transport

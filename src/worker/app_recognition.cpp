@@ -1,4 +1,5 @@
 // From a flow's first bytes to its protocol.
+#include "base/text.h"
 #include "worker/app_layer.h"
 
 namespace hornbill {
@@ -8,6 +9,9 @@ namespace {
 constexpr std::size_t longest_undecided = 4096;
 // How much of one direction is kept while the other says nothing that is recognised.
 constexpr std::size_t longest_unrecognised = 100'000;
+
+// Each takes its share of the stack.
+constexpr std::uint8_t deepest_channel = 3;
 
 Transport transport_of(const Flow& flow) {
     return flow.ends.protocol == ip_protocol::tcp ? Transport::tcp : Transport::udp;
@@ -19,7 +23,15 @@ Connection connection_of(const TrackedFlow& flow) {
             .server = flow.ends.destination,
             .client_port = flow.ends.source_port,
             .server_port = flow.ends.destination_port,
-            .midstream = flow.tcp && flow.tcp->tracker.is_midstream()};
+            .midstream = flow.tcp && flow.tcp->tracker.is_midstream(),
+            .service_port = flow.switch_port != 0 ? flow.switch_port : flow.ends.destination_port};
+}
+
+// 0 if it has none.
+std::uint16_t usual_port_of(const Protocol& protocol) {
+    std::string_view ports = protocol.ports;
+    consume(ports, "[");
+    return parse_integer<std::uint16_t>(cut(ports, ',').before).value_or(protocol.usual_port);
 }
 
 void swap_roles(TrackedFlow& flow, PacketContext& context) {
@@ -45,14 +57,34 @@ Recogniser::Answer AppLayer::recognise(const TrackedFlow& flow, Direction direct
 
 void AppLayer::start(TrackedFlow& flow, ProtocolId protocol) {
     Connection connection = connection_of(flow);
-    if (flow.switching)
+    if (is_protocol(flow.protocols.original))
         connection.previous_protocol = recogniser_.protocols.name_of(flow.protocols.original);
     if (flow.announcement && protocol == flow.protocols.expected)
         connection.note = flow.announcement->view();
     flow.protocols.current = protocol;
     flow.switching = false;
+    if (flow.depth > 0)
+        if (const std::uint16_t port = usual_port_of(recogniser_.protocols[protocol]))
+            flow.plain_port = port;
     ++counts_of(flow).flows;
     open_parser(flow, connection);
+}
+
+Owned<Channel> AppLayer::make_inner_channel(TrackedFlow& flow, Memory& memory) {
+    Conversation& conversation = flow.parser_state->conversation;
+    if (flow.depth == deepest_channel) {
+        conversation.hit(EngineLimit{"nesting"});
+        count_limits(*flow.parser_state);
+        stop_parsing(flow);
+        return nullptr;
+    }
+    Owned<Channel> inner = make_owned<Channel>(memory);
+    inner->depth = static_cast<std::uint8_t>(flow.depth + 1);
+    inner->switch_port = inner->plain_port = conversation.carried->port;
+    // A protocol that has asked for its carrier by name goes on inside it, as after STARTTLS.
+    if (flow.protocols.expected == flow.protocols.current)
+        inner->protocols.original = inner->protocols.expected = flow.protocols.original;
+    return inner;
 }
 
 void AppLayer::let_sleep(TrackedFlow& flow) {
@@ -166,16 +198,26 @@ bool AppLayer::may_announce(const TrackedFlow& flow) const {
 
 bool AppLayer::take_announced_protocol(TrackedFlow& flow) {
     if (flow.protocols.current != ProtocolId::unknown) return false;
-    std::optional<Expectations::Announcement> announced = expectations_.take(flow);
+    if (is_protocol(flow.protocols.expected)) {
+        start_as_announced(flow, flow.protocols.expected);
+        return true;
+    }
+    // The turn that it takes to ask is spared for a service that is known.
+    if (flow.plain_port != 0) return false;
+    std::optional<Expectations::Announcement> announced =
+        flow.depth == 0 ? expectations_.take(flow) : expectations_.take_decrypted(flow);
     if (!announced) return false;
     flow.parent = announced->parent;
     flow.announcement = make_owned<ByteBuffer>(memory_, memory_, announced->note);
-    flow.protocols.expected = announced->protocol;
-    for (const Direction direction : both_directions)
-        note_decision(flow, direction, announced->protocol);
-    start(flow, announced->protocol);
-    flow.protocols.expected = ProtocolId::unknown;
+    start_as_announced(flow, announced->protocol);
     return true;
+}
+
+void AppLayer::start_as_announced(TrackedFlow& flow, ProtocolId protocol) {
+    flow.protocols.expected = protocol;
+    for (const Direction direction : both_directions) note_decision(flow, direction, protocol);
+    start(flow, protocol);
+    flow.protocols.expected = ProtocolId::unknown;
 }
 
 bool AppLayer::take_stream_protocol(TrackedFlow& flow, Direction direction, ProtocolId protocol,

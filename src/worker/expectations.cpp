@@ -55,11 +55,11 @@ Expectations::Deadline Expectations::vouched_until(const Rendezvous& pair) {
 }
 
 void Expectations::add(const Flow& parent, ProtocolId protocol, Conversation& conversation,
-                       const Requests::Expectation& request) {
-    const Rendezvous place{parent.ends, request.server_port};
+                       const Requests::Expectation& request, bool is_decrypted) {
+    const Rendezvous place{parent.ends, request.server_port, is_decrypted};
     Seconds until = now_.stamp() + lifetime;
     shared_.gate.wait_for_turn(worker_);
-    if (shared_.gate.is_ordered()) {
+    if (shared_.gate.is_ordered() && !is_decrypted) {
         const Deadline covered = std::max(hinted_until(place), vouched_until(pair_of(parent)));
         if (!covered || *covered < now_.elapsed + lifetime)
             return conversation.hit(CommonLimit{"unforeseen_connections"});
@@ -83,7 +83,19 @@ std::optional<Expectations::Announcement> Expectations::take(const Flow& flow) {
     const Rendezvous pair = pair_of(flow);
     if (const auto hint = hints_.find(pair.hash()); hint != hints_.end())
         hint->second.is_dropped = vouched_until(pair) < now_.elapsed;
-    std::optional<Announcement> found = shared_.announcements.take(place_of(flow), now_.elapsed);
+    return take_at(place_of(flow), flow);
+}
+
+std::optional<Expectations::Announcement> Expectations::take_decrypted(const Flow& flow) {
+    const Rendezvous place{flow.ends, flow.ends.destination_port, true};
+    if (!shared_.gate.is_ordered() && !shared_.announcements.may_have(place)) return std::nullopt;
+    shared_.gate.wait_for_turn(worker_);
+    return take_at(place, flow);
+}
+
+std::optional<Expectations::Announcement> Expectations::take_at(const Rendezvous& place,
+                                                                const Flow& flow) {
+    std::optional<Announcement> found = shared_.announcements.take(place, now_.elapsed);
     if (found && flow.start > found->time + lifetime) found.reset();
     return found;
 }

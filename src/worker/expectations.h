@@ -18,6 +18,9 @@ namespace hornbill {
 // one. So it holds only if the segment's own worker vouches for it, and the others drop it when
 // their first turn shows that none has.
 //
+// Readers cannot foresee what is announced in a decrypted stream. That is always kept, for another
+// such stream, which always takes a turn.
+//
 // Without order, workers hear of no hints but their own, and ask the table's filter instead.
 class Expectations {
 public:
@@ -35,10 +38,11 @@ public:
     void vouch_for(const Flow& flow);
 
     void add(const Flow& parent, ProtocolId protocol, Conversation& conversation,
-             const Requests::Expectation& request);
+             const Requests::Expectation& request, bool is_decrypted = false);
     // Whether `take` would wait for a turn.
     bool may_await(const Flow& flow) const;
     std::optional<Announcement> take(const Flow& flow);
+    std::optional<Announcement> take_decrypted(const Flow& flow);
 
 private:
     static constexpr Seconds lifetime{300};
@@ -52,6 +56,7 @@ private:
         bool is_dropped = false;
     };
 
+    std::optional<Announcement> take_at(const Rendezvous& place, const Flow& flow);
     Deadline hinted_until(const Rendezvous& place) const;
     Deadline vouched_until(const Rendezvous& pair);
 

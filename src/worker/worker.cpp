@@ -44,16 +44,23 @@ void prefetch_headers(std::span<const Batch::Item> items) {
     prefetch(later.data(), std::min(at_once, later.size()) * sizeof(Batch::Item));
 }
 
-PacketContext& set_in_flow(PacketContext& context, TrackedFlow& flow, Direction direction) {
+}  // namespace
+
+Worker::PseudoPacket::PseudoPacket(const Flow& flow, Direction direction, Origin origin, Time now)
+    : layer{.bytes = {}, .time = now, .vlans = flow.vlans, .origin = origin} {
+    packet.ends = flow.endpoints(direction);
+    packet.headers.raise("tcp");
+}
+
+PacketContext& Worker::set_in_flow(PacketContext& context, TrackedFlow& flow, Direction direction) {
     context.flow = &flow;
     context.variables = &flow.notes.variables;
     context.protocols = &flow.protocols;
     context.tcp = flow.tcp.get();
     context.direction = direction;
+    context.is_decrypted = flow.depth > 0;
     return context;
 }
-
-}  // namespace
 
 Worker::Worker(const Settings& settings, const Recogniser& recogniser, const Ruleset* rules,
                SharedState& shared, MemoryBudget& budget, std::size_t index, Pause pause)
@@ -66,7 +73,7 @@ Worker::Worker(const Settings& settings, const Recogniser& recogniser, const Rul
       pool_{budget.spare_for_a_pool()},
       parser_memory_{budget.spare_for_a_pool()},
       tcp_{settings.streams, budget.spare_for_a_pool()},
-      app_{recogniser, settings.streams, parser_memory_, shared, index},
+      app_{recogniser, settings.streams, parser_memory_, shared, index, serial_},
       flows_{settings.flows, pool_, budget.flows_for_a_worker()},
       enforcer_{settings.flows},
       detection_{shared, index},
@@ -78,9 +85,10 @@ Worker::Worker(const Settings& settings, const Recogniser& recogniser, const Rul
 void Worker::adopt(const RuleIdMap& id_map) {
     detector_.emplace(id_map.ruleset, settings_.detection, detection_);
     flows_.for_each([&](const TrackedFlow& flow) {
-        if (!flow.parser_state) return;
-        for (const Owned<Transaction>& transaction : flow.parser_state->conversation.transactions)
-            id_map.carry_over(*transaction);
+        for (const Channel* each = &flow; each != nullptr && each->parser_state;
+             each = each->inner())
+            for (const auto& transaction : each->parser_state->conversation.transactions)
+                id_map.carry_over(*transaction);
     });
 }
 
@@ -283,6 +291,12 @@ void Worker::handle_in_flow(TrackedFlow& flow, PacketContext& context) {
         if (flow.parser_state && app_.is_overfull(*flow.parser_state)) app_.abandon(flow);
     }
     if (is_full_inline(accounts_.parsers)) refuse_parser_of_newcomer(flow, context);
+    inspect_in_flow(flow, context);
+}
+
+void Worker::inspect_in_flow(TrackedFlow& flow, PacketContext& context) {
+    if (flow.is_waiting()) [[unlikely]]
+        app_.retry(flow, context);
     if (flow.parser_state && std::exchange(flow.parser_state->has_failed, false))
         enforcer_.apply(Exception::parser_error, flow, context.verdict);
 
@@ -298,6 +312,8 @@ void Worker::handle_in_flow(TrackedFlow& flow, PacketContext& context) {
         flow.tcp->take_raw_chunks(context.packet, context.direction, context.stream_offset,
                                   chunks_);
     inspect(&flow, context);
+    if (flow.carried() != nullptr) [[unlikely]]
+        inspect_carried(flow, context);
     if (flow.parser_state && !flow.tcp) AppLayer::let_sleep(flow);
     if (flow.is_dropped()) {
         if (flow.tcp) flow.tcp->discard_streams();
@@ -384,9 +400,11 @@ void Worker::inspect(TrackedFlow* flow, PacketContext& context, Finality finalit
         flow != nullptr && context.packet.ends.protocol == flow->ends.protocol
             ? flow->parser_state.get()
             : nullptr;
-    if (flow != nullptr)
+    if (flow != nullptr) {
         context.protocol_just_decided =
             std::exchange(flow->protocol_just_decided[direction], false);
+        context.plain_port = flow->plain_port;
+    }
     if (parser_state != nullptr) {
         context.conversation = &parser_state->conversation;
         context.transactions_due =
@@ -446,10 +464,8 @@ void Worker::log_transactions(TrackedFlow& flow, const PacketContext& context, F
 
 void Worker::inspect_pseudo_packet(TrackedFlow& flow, Direction direction, Origin origin, Time now,
                                    Finality finality) {
-    const Layer layer{.bytes = {}, .time = now, .vlans = flow.vlans, .origin = origin};
-    Packet packet{layer};
-    packet.ends = flow.endpoints(direction);
-    packet.headers.raise("tcp");
+    const PseudoPacket pseudo{flow, direction, origin, now};
+    const Packet& packet = pseudo.packet;
     PacketContext context{packet, chunks_};
     set_in_flow(context, flow, direction).established = true;
     ++tcp_.counters["tcp.pseudo"];
@@ -458,6 +474,7 @@ void Worker::inspect_pseudo_packet(TrackedFlow& flow, Direction direction, Origi
     if (detector_ && flow.is_inspected())
         flow.tcp->take_raw_chunks(packet, context.direction, std::nullopt, chunks_);
     inspect(&flow, context, finality);
+    if (origin == Origin::flow_end && flow.carried() != nullptr) inspect_carried(flow, context);
     chunks_.clear();
 }
 

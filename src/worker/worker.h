@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <optional>
 
 #include "detect/detector.h"
@@ -83,7 +84,18 @@ private:
         last_look,
     };
 
+    struct PseudoPacket {
+        PseudoPacket(const Flow& flow, Direction direction, Origin origin, Time now);
+        PseudoPacket(const PseudoPacket&) = delete;
+        PseudoPacket& operator=(const PseudoPacket&) = delete;
+
+        Layer layer;
+        Packet packet{layer};
+    };
+
     // worker.cpp
+    static PacketContext& set_in_flow(PacketContext& context, TrackedFlow& flow,
+                                      Direction direction);
     void name_source(const std::string& name);
     std::span<const Batch::Item> prepare_some(std::span<const Batch::Item> items);
     void handle(const Prepared& prepared);
@@ -91,6 +103,8 @@ private:
     void judge(const Batch::Item& item, TrackedFlow* flow, PacketContext& context);
     void handle(TrackedFlow& flow, PacketContext& context);
     void handle_in_flow(TrackedFlow& flow, PacketContext& context);
+    // Once the parser has had what the packet gives it.
+    void inspect_in_flow(TrackedFlow& flow, PacketContext& context);
     void handle_in_dropped_flow(TrackedFlow& flow, PacketContext& context);
     void follow_tcp(TrackedFlow& flow, PacketContext& context);
     void read_stream(TrackedFlow& flow, Direction direction, PacketContext& context);
@@ -100,6 +114,14 @@ private:
     void inspect_pseudo_packet(TrackedFlow& flow, Direction direction, Origin origin, Time now,
                                Finality finality);
     void flush(TrackedFlow& flow, const PacketContext& cause, bool final);
+
+    // worker_carried.cpp
+    void inspect_carried(TrackedFlow& flow, PacketContext& carrier);
+    bool open_inner_channel(TrackedFlow& flow);
+    void inspect_inside(TrackedFlow& flow, PacketContext& carrier, Direction direction,
+                        Bytes payload);
+    void end_inner_streams(TrackedFlow& flow, Time now);
+    void wake_waiting_flows(const Batch::TickItem& item);
 
     // worker_logs.cpp
     void log_packet(const PacketContext& context, const Findings& findings, PacketBacklog* backlog);
@@ -117,12 +139,13 @@ private:
     TrackedFlow& start_flow(const FlowKey& key, const Packet& packet, std::uint64_t serial);
     bool start_session(TrackedFlow& flow, PacketContext& context);
     void handle(const Batch::TickItem& item);
-    void trim(TrackedFlow& flow) const;
+    void trim(const TrackedFlow& flow, Channel& channel) const;
     void close_flows(const Batch::TickItem& closing);
     // Those in `ending_`, and the one at this index of it.
     void end_listed_flows(const Batch::TickItem& item);
     void end_listed_flow(std::size_t index, const Batch::TickItem& item);
     void end_flow(TrackedFlow& flow, FlowEnd reason, Time now);
+    void end_streams(TrackedFlow& flow, Time now);
 
     // worker_budgets.cpp
     static constexpr std::uint64_t charge_for_one(Among among) {
@@ -193,6 +216,7 @@ private:
     std::vector<Prepared> prepared_;
     RawChunks chunks_;
     std::vector<TrackedFlow*> ending_;
+    std::map<std::uint64_t, TrackedFlow*> waiting_;  // on a sensor, by their first serials
     QuietTunnel quiet_;
 
     std::array<std::uint64_t, static_cast<std::size_t>(TcpState::closed) + 1> final_tcp_states_{};

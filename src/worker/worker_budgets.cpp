@@ -11,12 +11,17 @@ namespace hornbill {
 namespace {
 
 std::size_t bytes_in_streams(const TrackedFlow& flow) {
-    return flow.tcp ? flow.tcp->memory_held() : 0;
+    std::size_t size = 0;
+    for (const Channel* each = &flow; each != nullptr && each->tcp; each = each->inner())
+        size += each->tcp->memory_held();
+    return size;
 }
 
 std::size_t bytes_in_parser(const TrackedFlow& flow) {
-    if (!flow.parser_state) return 0;
-    return sizeof(ParserState) + static_cast<std::size_t>(flow.parser_state->held);
+    std::size_t size = 0;
+    for (const Channel* each = &flow; each != nullptr && each->parser_state; each = each->inner())
+        size += sizeof(ParserState) + static_cast<std::size_t>(each->parser_state->held);
+    return size;
 }
 
 // Inline, a flow that was there before a cap filled has this much, whatever the others have taken.

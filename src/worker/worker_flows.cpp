@@ -138,27 +138,30 @@ void Worker::handle(const Batch::TickItem& item) {
     app_.advance(item.tick);
     flows_.advance(item.tick, ending_);
     end_listed_flows(item);
-    flows_.for_each_newly_idle(Seconds{3}, [&](TrackedFlow& flow) { trim(flow); });
+    if (!waiting_.empty()) wake_waiting_flows(item);
+    flows_.for_each_newly_idle(Seconds{3}, [&](TrackedFlow& flow) {
+        for (Channel* each = &flow; each != nullptr; each = each->inner()) trim(flow, *each);
+    });
     make_room_after(item);
 }
 
 // Most flows are idle, so it is their size that decides how much memory a run takes.
-void Worker::trim(TrackedFlow& flow) const {
-    if (!flow.tcp) return;
+void Worker::trim(const TrackedFlow& flow, Channel& channel) const {
+    if (!channel.tcp) return;
     const bool keeps_context = settings_.streams.inline_inspection ||
                                settings_.outputs.alerts_show_streams || flow.backlog;
     for (const Direction direction : both_directions) {
-        TcpStream& stream = flow.tcp->stream(direction);
+        TcpStream& stream = channel.tcp->stream(direction);
         if (detector_ && !keeps_context) {
-            const Bytes kept = stream.looked_back_at(flow.tcp->acknowledged(direction));
+            const Bytes kept = stream.looked_back_at(channel.tcp->acknowledged(direction));
             stream.bytes.release_before(stream.bytes.start() +
                                         detector_->ruleset().look_back(direction).needless(kept));
         }
         stream.bytes.shrink();
     }
-    if (!flow.parser_state) return;
-    const MemoryMeter meter{parser_memory_, flow.parser_state->held};
-    for (const Owned<Transaction>& transaction : flow.parser_state->conversation.transactions) {
+    if (!channel.parser_state) return;
+    const MemoryMeter meter{parser_memory_, channel.parser_state->held};
+    for (const Owned<Transaction>& transaction : channel.parser_state->conversation.transactions) {
         for (const Owned<File>& file : transaction->files) file->content.shrink();
         for (const Direction direction : both_directions)
             if (Body* body = transaction->body(direction)) body->shrink();
@@ -175,6 +178,7 @@ void Worker::close_flows(const Batch::TickItem& closing) {
 }
 
 void Worker::end_listed_flows(const Batch::TickItem& item) {
+    serial_ = item.serial;
     const auto first_serial_of = [&](std::size_t index) {
         return index < ending_.size() ? ending_[index]->first_serial : UINT64_MAX;
     };
@@ -207,21 +211,25 @@ void Worker::end_listed_flow(std::size_t index, const Batch::TickItem& item) {
     logging_.events->place(position);
 }
 
+void Worker::end_streams(TrackedFlow& flow, Time now) {
+    chunks_.clear();
+    const bool client = needs_pseudo_packet(flow, Direction::to_server, detector_.has_value());
+    const bool server = needs_pseudo_packet(flow, Direction::to_client, detector_.has_value());
+    if (client)
+        inspect_pseudo_packet(flow, Direction::to_server, Origin::flow_end, now,
+                              server ? Finality::none : Finality::last_look);
+    if (server)
+        inspect_pseudo_packet(flow, Direction::to_client, Origin::flow_end, now,
+                              Finality::last_look);
+    if (flow.inner() != nullptr) end_inner_streams(flow, now);
+}
+
 void Worker::end_flow(TrackedFlow& flow, FlowEnd reason, Time now) {
     if (&flow == quiet_.flow) quiet_ = {};
     logging_.source_name = *flow.file_name;
     const std::uint64_t present_frame = std::exchange(logging_.frame, flow.frame);
-    if (flow.tcp && flow.state != FlowState::bypassed && !flow.is_dropped()) {
-        chunks_.clear();
-        const bool client = needs_pseudo_packet(flow, Direction::to_server, detector_.has_value());
-        const bool server = needs_pseudo_packet(flow, Direction::to_client, detector_.has_value());
-        if (client)
-            inspect_pseudo_packet(flow, Direction::to_server, Origin::flow_end, now,
-                                  server ? Finality::none : Finality::last_look);
-        if (server)
-            inspect_pseudo_packet(flow, Direction::to_client, Origin::flow_end, now,
-                                  Finality::last_look);
-    }
+    if (flow.tcp && flow.state != FlowState::bypassed && !flow.is_dropped()) end_streams(flow, now);
+    if (!waiting_.empty()) waiting_.erase(flow.first_serial);
     log_flow(flow, reason, now);
     if (is_half_connection(flow) && !settings_.streams.one_sided) {
         RunTotals::note_half(logging_.events->text_for(settings_.outputs.run_totals_lane()), flow);

@@ -146,7 +146,7 @@ void Worker::save_file(const PacketContext& context, const Transaction& transact
 }
 
 void Worker::log_flow(const TrackedFlow& flow, FlowEnd reason, Time now) {
-    const FlowSummary summary{
+    FlowSummary summary{
         flow,
         flow.notes.variables,
         flow.protocols,
@@ -154,6 +154,12 @@ void Worker::log_flow(const TrackedFlow& flow, FlowEnd reason, Time now) {
         flow.parser_state ? flow.parser_state->conversation.opened() : flow.dormant.value_or(0),
         reason,
         now};
+    for (const Channel* each = &flow; each != nullptr; each = each->inner()) {
+        if (each != &flow) summary.decrypted = each->protocols.current;
+        if (const Carried* carried = each->carried();
+            carried != nullptr && carried->failure != nullptr)
+            summary.not_decrypted = carried->failure;
+    }
     const auto write = [&](bool alerted) {
         for (Output* output : outputs_[Topic::flow]) output->on_flow(summary, alerted);
     };

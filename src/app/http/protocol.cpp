@@ -120,6 +120,7 @@ constexpr Protocol protocol{
     .name = "http",
     .rule_alias = "http1",
     .over_tcp = true,
+    .usual_port = 80,
     .recognise = recognise,
     .stages = {request_stages, response_stages},
     .events = event_names,

@@ -28,6 +28,7 @@ Recognition recognise(const Sample& sample) {
 constinit const Protocol protocol{
     .name = "imap",
     .over_tcp = true,
+    .usual_port = 143,
     .recognise = recognise,
     .stages = {request_stages, response_stages},
 };

@@ -101,6 +101,7 @@ constinit const Protocol protocol{
     .name = "sip",
     .over_tcp = true,
     .over_udp = true,
+    .usual_port = 5060,
     .recognise = recognise,
     .stages = {request_stages, response_stages},
     .events = event_names,

@@ -57,8 +57,11 @@ bool is_complete(const Delivery& delivery) {
 
 class SmtpParser final : public Parser {
 public:
-    SmtpParser(Memory& memory, const Settings& settings)
-        : settings_{settings}, unanswered_{&memory} {}
+    // A session that goes on has had its greeting (RFC 3207, section 4.2).
+    SmtpParser(Memory& memory, const Settings& settings, const Connection& connection)
+        : settings_{settings},
+          unanswered_{&memory},
+          greeted_{connection.previous_protocol == "smtp"} {}
 
     Parsed parse(Conversation& conversation, Direction direction, Bytes bytes) override {
         if (direction == to_client) return parse_replies(conversation, bytes);
@@ -364,7 +367,7 @@ private:
     PoolVector<Verb> unanswered_;
     std::size_t answered_ = 0;  // at the front of `unanswered_`, to be erased together
     std::optional<ByteBuffer> helo_;
-    bool greeted_ = false;
+    bool greeted_;
     bool server_pipelines_ = false;
 
     // Of the latest delivery.
@@ -383,9 +386,9 @@ private:
 }  // namespace
 
 ParserFactory configure(const Setting& section, const Demand& demand) {
-    return [settings = read_settings(section, demand)](Memory& memory,
-                                                       const Connection&) -> Owned<Parser> {
-        return make_owned<SmtpParser>(memory, memory, settings);
+    return [settings = read_settings(section, demand)](
+               Memory& memory, const Connection& connection) -> Owned<Parser> {
+        return make_owned<SmtpParser>(memory, memory, settings, connection);
     };
 }
 

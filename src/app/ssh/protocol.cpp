@@ -122,6 +122,7 @@ constexpr auto script_libraries = std::to_array<ScriptLibrary>({
 constinit const Protocol protocol{
     .name = "ssh",
     .over_tcp = true,
+    .usual_port = 22,
     .recognise = recognise,
     .stages = {client_stages, server_stages},
     .events = event_names,

@@ -1,5 +1,6 @@
 #include "app/tls/handshake.h"
 
+#include "app/http/codec.h"
 #include "app/tls/parser.h"
 #include "base/cursor.h"
 
@@ -10,6 +11,7 @@ enum class HandshakeReader::Type : std::uint8_t {
     client_hello = 1,
     server_hello = 2,
     new_session_ticket = 4,
+    encrypted_extensions = 8,
     certificate = 11,
     server_key_exchange = 12,
     certificate_request = 13,
@@ -19,6 +21,7 @@ enum class HandshakeReader::Type : std::uint8_t {
     finished = 20,
     certificate_url = 21,
     certificate_status = 22,
+    compressed_certificate = 25,
 };
 
 namespace {
@@ -72,7 +75,10 @@ bool HandshakeReader::read(Session& session, Direction direction, Bytes fragment
     return true;
 }
 
-bool HandshakeReader::is_known(Type type) {
+bool HandshakeReader::is_known(Type type) const {
+    if (is_decrypted_ &&
+        (type == Type::encrypted_extensions || type == Type::compressed_certificate))
+        return true;
     return type <= Type::server_hello || type == Type::new_session_ticket ||
            (type >= Type::certificate && type <= Type::client_key_exchange) ||
            (type >= Type::finished && type <= Type::certificate_status);
@@ -93,8 +99,10 @@ bool HandshakeReader::read_header(Message& message, Bytes& fragment) {
     return true;
 }
 
-bool HandshakeReader::should_read(Type type) {
-    return type == Type::client_hello || type == Type::server_hello || type == Type::certificate;
+bool HandshakeReader::should_read(Type type) const {
+    return type == Type::client_hello || type == Type::server_hello || type == Type::certificate ||
+           (is_decrypted_ &&
+            (type == Type::encrypted_extensions || type == Type::compressed_certificate));
 }
 
 void HandshakeReader::finish_message(Session& session, Direction direction, Bytes body) {
@@ -111,6 +119,13 @@ void HandshakeReader::finish_message(Session& session, Direction direction, Byte
         case Type::certificate:
             read_certificates(session, direction, body);
             session.reach(direction, certificates_seen);
+            break;
+        case Type::compressed_certificate:
+            read_compressed_certificates(session, direction, body);
+            session.reach(direction, certificates_seen);
+            break;
+        case Type::encrypted_extensions:
+            if (from_server) read_encrypted_extensions(session, body);
             break;
         case Type::server_key_exchange: session.state = State::server_keyx; break;
         case Type::client_key_exchange: session.state = State::client_keyx; break;
@@ -143,10 +158,43 @@ void HandshakeReader::read_hello(Session& session, Direction direction, Role rol
     session.reach(direction, hello_seen);
 }
 
-// RFC 5246, section 7.4.2. The first certificate that can be read stands for its sender.
+void HandshakeReader::read_encrypted_extensions(Session& session, Bytes body) {
+    Hello rest{memory_};
+    if (const Fault fault = rest.read_encrypted_extensions(body)) session.report(*fault);
+    refuses_early_data_ = !rest.has(Extension::early_data);
+    ByteList& protocols = session.peers.to_client.hello.protocols;
+    if (!protocols.find(0)) protocols = std::move(rest.protocols);
+}
+
+// RFC 8879, section 4
+void HandshakeReader::read_compressed_certificates(Session& session, Direction direction,
+                                                   Bytes body) {
+    constexpr std::array codings{http::Coding::deflate, http::Coding::brotli, http::Coding::zstd};
+    if (sent_certificates_[direction]) return;
+    Cursor in{body};
+    const std::size_t algorithm = in.be16() - std::size_t{1};
+    const std::size_t size = in.be24();
+    Bytes packed = in.take(in.be24());
+    ByteBuffer plain{memory_};
+    if (algorithm < codings.size() && packed.size() >= 2)
+        http::make_codec(memory_, codings[algorithm], packed, {})
+            ->decode(packed, plain, std::min(size, longest_message));
+    messages_[direction].is_cut = plain.size() == longest_message;
+    if (messages_[direction].is_cut) {
+        session.hit(Limit{"handshake_length"});
+    } else if (plain.size() != size) {
+        session.report("INVALID_CERTIFICATE");
+    }
+    read_certificates(session, direction, plain.view());
+    sent_certificates_[direction] = true;
+}
+
+// RFC 5246, section 7.4.2, and RFC 8446, section 4.4.2. The first certificate that can be read
+// stands for its sender.
 void HandshakeReader::read_certificates(Session& session, Direction direction, Bytes body) {
     Cursor in{body};
     const bool is_cut = messages_[direction].is_cut;
+    if (is_decrypted_) in.skip(in.u8());  // the request's context
     const std::size_t size = in.be24();
     Cursor list{is_cut ? first(in.rest(), size) : in.take(size)};
     if (in.overrun() || std::exchange(sent_certificates_[direction], true)) return;
@@ -156,6 +204,7 @@ void HandshakeReader::read_certificates(Session& session, Direction direction, B
     peer.chain.reserve(list.remaining());
     while (!list.empty()) {
         const Bytes der = list.take(list.be24());
+        if (is_decrypted_) list.skip(list.be16());  // its extensions
         if (list.overrun()) {
             if (!is_cut) session.report("INVALID_CERTIFICATE");
             return;

@@ -1,4 +1,4 @@
-// The handshake protocol (RFC 5246, section 7.4), while it is in the clear.
+// The handshake protocol (RFC 5246, section 7.4), in the clear or decrypted.
 #pragma once
 
 #include "app/tls/session.h"
@@ -18,6 +18,12 @@ public:
     // Takes the body of a record, in which messages may start and end anywhere. Returns false if
     // it is not a handshake.
     bool read(Session& session, Direction direction, Bytes fragment);
+    // The same for one that TLS 1.3 has encrypted (RFC 8446, sections 4.3 and 4.4).
+    bool read_decrypted(Session& session, Direction direction, Bytes fragment) {
+        is_decrypted_ = true;
+        return read(session, direction, fragment);
+    }
+    bool refuses_early_data() const { return refuses_early_data_; }
 
     // Whether the certificates that a log should show have been seen.
     bool has_certificates(const Session& session) const {
@@ -40,18 +46,22 @@ private:
         bool is_cut = false;
     };
 
-    static bool is_known(Type type);
+    bool is_known(Type type) const;
     static bool read_header(Message& message, Bytes& fragment);
-    static bool should_read(Type type);
+    bool should_read(Type type) const;
 
     void finish_message(Session& session, Direction direction, Bytes body);
     void read_hello(Session& session, Direction direction, Role role, Bytes body);
     void read_certificates(Session& session, Direction direction, Bytes body);
+    void read_compressed_certificates(Session& session, Direction direction, Bytes body);
+    void read_encrypted_extensions(Session& session, Bytes body);
 
     Memory& memory_;
     PerDirection<Message> messages_;
     PerDirection<bool> sent_certificates_;
     bool certificate_requested_ = false;
+    bool is_decrypted_ = false;
+    bool refuses_early_data_ = false;
     bool computes_ja3_;
 };
 

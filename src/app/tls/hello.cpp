@@ -115,6 +115,12 @@ Fault Hello::read(Role sender, Bytes body) {
     return read_extensions(Cursor{parts.extensions}, *this);
 }
 
+Fault Hello::read_encrypted_extensions(Bytes body) {
+    role = Role::server;
+    Cursor in{body};
+    return read_extensions(Cursor{in.take(in.be16())}, *this);
+}
+
 bool Hello::has(Extension extension) const {
     return std::ranges::find(extensions, static_cast<std::uint16_t>(extension)) != extensions.end();
 }

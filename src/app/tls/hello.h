@@ -18,6 +18,7 @@ enum class Extension : std::uint16_t {
     ec_point_formats = 11,
     signature_algorithms = 13,
     alpn = 16,
+    encrypt_then_mac = 22,
     session_ticket = 35,
     early_data = 42,
     supported_versions = 43,
@@ -62,6 +63,9 @@ struct Hello {
 
     // Reads a message's body into a new Hello, as far as it is sound.
     Fault read(Role sender, Bytes body);
+
+    // The same for EncryptedExtensions, which in TLS 1.3 has the rest of the server's.
+    Fault read_encrypted_extensions(Bytes body);
 
     bool has(Extension extension) const;
     // The one that the client likes best, or that the server chose.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "app/tls/decryptor.h"
 #include "app/tls/handshake.h"
 #include "app/tls/heartbeat.h"
 #include "app/tls/record.h"
@@ -28,9 +29,10 @@ void mark_record(Frames& frames, Bytes start, Content content, std::size_t size)
 
 class RecordParser final : public Parser {
 public:
-    RecordParser(Memory& memory, ParserSettings settings, const Connection& connection)
+    RecordParser(Memory& memory, const ParserSettings& settings, const Connection& connection)
         : settings_{settings},
           previous_protocol_{connection.previous_protocol},
+          service_port_{connection.service_port},
           handshake_{memory, settings.computes_ja3} {}
 
     Parsed parse(Conversation& conversation, Direction direction, Bytes bytes) override {
@@ -41,26 +43,48 @@ public:
             conversation.requests.stop_parsing = true;
             return {.used = bytes.size()};
         }
+        if (is_lost_[direction]) return {.used = bytes.size()};
         Record& record = records_[direction];
         session->now = conversation.now;
         if (!record.is_open) session->state = State::other;
         // Both directions see the state and the events, and the state lasts only until more comes.
-        session->notes.changed = {true, true};
+        if (!has_told_all(*session)) session->notes.changed = {true, true};
 
-        Call call{*session, conversation.requests, conversation.frames, direction, Cursor{bytes}};
+        Call call{*session, conversation, direction, Cursor{bytes}};
         Step step = Step::done;
         while (step == Step::done && !call.in.empty())
             step = record.is_open ? read_body(call, record) : read_header(call, record);
         if (step == Step::failed) return Parsed::failure();
 
         // A message that is half there may yet ask for the client's certificate.
-        if (!record.is_open || record.is(Content::application_data)) settle(call);
+        if (!record.is_open || record.is(Content::application_data)) settle(*session, conversation);
         const std::size_t needed = record.is_open ? record.missing : call.in.remaining() + 1;
         return {.used = bytes.size() - call.in.remaining(),
                 .needed = step == Step::waits ? needed : 0};
     }
 
+    void retry(Conversation& conversation) override { open_held_records(conversation, false); }
+
+    // The other direction can still be decrypted.
+    bool skip_gap(Conversation& conversation, Direction direction,
+                  std::uint64_t /*size*/) override {
+        auto* session = conversation.find<Session>(0);
+        if (session == nullptr || !(decryptor_ || may_decrypt(conversation))) return false;
+        const bool goes_on = decryptor_ != nullptr;
+        if (!goes_on) start_decrypting(conversation);
+        decryptor_->give_up(direction, EngineLimit{"missing_bytes"});
+        if (!goes_on) {
+            decryptor_.reset();
+            return false;
+        }
+        is_lost_[direction] = true;
+        settle(*session, conversation);
+        return true;
+    }
+
     void finish(Conversation& conversation, Direction direction, Bytes /*unused*/) override {
+        open_held_records(conversation, true);
+        if (decryptor_ && conversation.cut_short) conversation.carried->is_cut[direction] = true;
         if (auto* session = conversation.find<Session>(0)) session->reach(direction, session_over);
     }
 
@@ -69,10 +93,11 @@ private:
 
     struct Call {
         Session& session;
-        Requests& requests;
-        Frames& frames;
+        Conversation& conversation;
         Direction direction;
         Cursor in;
+        Requests& requests = conversation.requests;
+        Frames& frames = conversation.frames;
 
         Step fail(Event event) const {
             session.report(event);
@@ -85,10 +110,12 @@ private:
         bool is(Content content) const { return !is_ssl2 && Content{type} == content; }
 
         std::uint16_t missing = 0;
+        Version version{};
         std::uint8_t type = 0;
         bool is_open = false;
         bool is_ssl2 = false;
         bool needs_body = false;  // otherwise its bytes are passed over as they come
+        bool is_to_decrypt = false;
     };
 
     Step read_header(Call& call, Record& record) {
@@ -118,10 +145,15 @@ private:
             call.session.hit(Limit{"record_length"});
             return call.fail("INVALID_RECORD_LENGTH");
         }
+        const bool is_protected =
+            content == Content::application_data || content == Content::change_cipher_spec;
+        if (is_protected && may_decrypt(call.conversation)) start_decrypting(call.conversation);
         record = {.missing = size,
+                  .version = version,
                   .type = static_cast<std::uint8_t>(content),
                   .is_open = true,
-                  .needs_body = needs_body(call.session, content, size)};
+                  .needs_body = needs_body(call.session, content, size),
+                  .is_to_decrypt = decryptor_ && decryptor_->wants(call.direction, content)};
         return Step::done;
     }
 
@@ -158,14 +190,17 @@ private:
     }
 
     Step read_body(Call& call, Record& record) {
-        if (record.needs_body && call.in.remaining() < record.missing) return Step::waits;
+        if (record.is(Content::application_data)) note_application_data(call);
+        if ((record.needs_body || record.is_to_decrypt) && call.in.remaining() < record.missing)
+            return Step::waits;
         const Bytes body = call.in.take(std::min<std::size_t>(record.missing, call.in.remaining()));
         record.missing = static_cast<std::uint16_t>(record.missing - body.size());
-        if (record.is(Content::application_data)) note_application_data(call);
         if (record.missing > 0) return Step::done;
 
         record.is_open = false;
         if (record.is_ssl2) return finish_ssl2_record(call, record, body);
+        if (record.is_to_decrypt && decryptor_)
+            decryptor_->take(call.direction, {Content{record.type}, record.version, body});
         const Step step = finish_record(call, record, body);
         if (step == Step::done) call.requests.inspect_stream[call.direction] = true;
         return step;
@@ -174,8 +209,7 @@ private:
     Step finish_record(Call& call, const Record& record, Bytes body) {
         if (record.is(Content::change_cipher_spec)) {
             cipher_changed_ = true;
-            if (call.direction == Direction::to_server)
-                call.session.reach(call.direction, handshake_done);
+            if (call.direction == Direction::to_server) end_handshake(call.session, call.direction);
         }
         if (!record.needs_body) return Step::done;
 
@@ -209,29 +243,84 @@ private:
             call.session.client().hello.has(Extension::early_data))
             return;
         carries_data_ = true;
-        call.session.reach(call.direction, handshake_done);
-        if (settings_.encryption == Encryption::track_only)
+        end_handshake(call.session, call.direction);
+        if (settings_.encryption == Encryption::track_only ||
+            (settings_.encryption == Encryption::bypass && is_decrypting()))
             call.requests.stop_payload_inspection = true;
-        // Payload stays visible here: the engine inspects what is pending, and then nothing more.
-        if (settings_.encryption == Encryption::bypass)
-            call.requests.stop_parsing = call.requests.bypass = true;
+        bypass_if_due(call.requests);
     }
 
-    void settle(Call& call) const {
-        if (handshake_.has_certificates(call.session)) call.session.reach(handshake_done);
-        if (carries_data_ && !settings_.follows_to_the_end && call.frames.wanted == 0 &&
-            call.session.has_reached(handshake_done))
-            call.requests.stop_parsing = true;
+    // Payload stays visible here: the engine inspects what is pending, and then nothing more. What
+    // has been decrypted must first be inspected to its end.
+    void bypass_if_due(Requests& requests) const {
+        if (carries_data_ && settings_.encryption == Encryption::bypass && !is_decrypting() &&
+            !has_decrypted_)
+            requests.stop_parsing = requests.bypass = true;
     }
 
-    ParserSettings settings_;
+    // As far as can be seen from outside. Decryption may yet show certificates.
+    void end_handshake(Session& session, Direction direction) {
+        is_encrypted_[direction] = true;
+        if (!decryptor_ || !decryptor_->is_in_handshake(direction))
+            session.reach(direction, handshake_done);
+    }
+
+    // Whether later records mean nothing to the session and its rules.
+    bool has_told_all(const Session& session) const {
+        return carries_data_ && !settings_.follows_to_the_end &&
+               session.has_reached(handshake_done);
+    }
+
+    void settle(Session& session, Conversation& conversation) {
+        if (decryptor_) {
+            has_decrypted_ = decryptor_->has_carried();
+            if (!is_decrypting()) decryptor_.reset();
+            for (const Direction direction : both_directions)
+                if (is_encrypted_[direction]) end_handshake(session, direction);
+            bypass_if_due(conversation.requests);
+        }
+        if (handshake_.has_certificates(session)) session.reach(handshake_done);
+        if (has_told_all(session) && conversation.frames.wanted == 0 && !decryptor_)
+            conversation.requests.stop_parsing = true;
+    }
+
+    // It is tried once.
+    bool may_decrypt(const Conversation& conversation) const {
+        return settings_.keys != nullptr && !carries_data_ && !conversation.carried &&
+               settings_.keys->is_in_use(conversation.serial);
+    }
+    bool is_decrypting() const { return decryptor_ && !decryptor_->has_given_up(); }
+
+    void start_decrypting(Conversation& conversation) {
+        decryptor_ = make_owned<Decryptor>(
+            conversation.memory(), conversation, handshake_,
+            Decryptor::Options{*settings_.keys, settings_.key_wait, service_port_});
+    }
+
+    void open_held_records(Conversation& conversation, bool is_last_chance) {
+        if (!decryptor_ || !conversation.carried->is_waiting) return;
+        auto* session = conversation.find<Session>(0);
+        if (session == nullptr) {
+            conversation.carried->is_waiting = false;
+            return;
+        }
+        decryptor_->retry(is_last_chance);
+        settle(*session, conversation);
+    }
+
+    const ParserSettings& settings_;
     std::string_view previous_protocol_;
+    std::uint16_t service_port_;
     bool cipher_changed_ = false;
     bool carries_data_ = false;
+    bool has_decrypted_ = false;
+    PerDirection<bool> is_encrypted_;
+    PerDirection<bool> is_lost_;  // behind a gap
     PerDirection<Record> records_;
     Ssl2Handshake ssl2_;
     HeartbeatWatch heartbeats_;
     HandshakeReader handshake_;
+    Owned<Decryptor> decryptor_;
 };
 
 }  // namespace
@@ -243,6 +332,7 @@ ParserFactory configure(const Setting& section, const Demand& demand) {
     ParserSettings settings = setting_rows.read(section);
     if (settings.no_reassemble && !section["encryption-handling"].has_value())
         settings.encryption = Encryption::bypass;
+    settings.keys = demand.keys;
     settings.computes_ja3 =
         is_on(settings.ja3, uses_any({"ja3.hash", "ja3.string", "ja3s.hash", "ja3s.string"}));
     settings.follows_to_the_end = uses_any({"tls.events", "tls.hooks", "tls.scripts", "ssl_state"});

@@ -1,6 +1,9 @@
 // The record layer (RFC 5246, section 6.2).
 #pragma once
 
+#include <string>
+#include <vector>
+
 #include "app/common/rows.h"
 #include "protocol/protocol.h"
 
@@ -10,6 +13,9 @@ struct ParserSettings {
     Encryption encryption;
     bool no_reassemble;
     Toggle ja3, ja4;  // off also refuses their keywords
+    std::vector<std::string> key_logs;
+    Seconds key_wait;
+    const KeyStore* keys;
     bool computes_ja3;
     // Some rule can learn something from records after the handshake.
     bool follows_to_the_end;
@@ -24,6 +30,10 @@ inline constexpr auto setting_rows = table_of<ParserSettings>({
      "Compute JA3 fingerprints; with auto, if a rule needs them"},
     {"ja4-fingerprints", as::flag_or_auto<&ParserSettings::ja4>, "auto",
      "Whether rules may use JA4 fingerprints"},
+    {"key-log", as::texts<&ParserSettings::key_logs>, "",
+     "Files in the SSLKEYLOGFILE format, with whose secrets flows are decrypted"},
+    {"key-wait", as::seconds<&ParserSettings::key_wait>, "5",
+     "How long a flow's records are held for a secret that may yet come"},
 });
 
 inline constexpr auto limit_rows = std::to_array<CounterRow>({

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/text.h"
+#include "rules/decrypted.h"
 
 namespace hornbill::explain {
 namespace {
@@ -120,10 +121,11 @@ bool holds(const Condition& condition, const Rule& rule, bool swapped,
         case Kind::state: return has_flow_if_needed && rule.established == context.established;
         case Kind::packet_test:
             return has_flow_if_needed && rule.packet_tests[condition.index](context);
-        default:
-            return part_of(rule.header, condition.kind, swapped, context.packet)
-                .matches(context.packet);
+        default: break;
     }
+    const RuleHeader part = part_of(rule.header, condition.kind, swapped, context.packet);
+    return context.plain_port == 0 ? part.matches(context.packet)
+                                   : fits_either_port(part, rule, context);
 }
 
 std::string names_of(ProtocolSet set, const ProtocolList& protocols) {

@@ -71,6 +71,7 @@ JsonWriter EveOutput::begin(ByteBuffer& out, const PacketContext& context, const
         json.number("icmp_code", packet.icmp.code);
     }
     json.plain("pkt_src", [&](ByteBuffer& text) { text.append(name_of(packet.layer->origin)); });
+    if (context.is_decrypted) json.flag("decrypted", true);
     if (eve_.version) json.text("suricata_version", suricata_version);
     if (eve_.metadata) eve::write_variables(json, context.variables, common_.packet_variables);
     if (eve_.ethernet) eve::write_packet_macs(json, context, heading.direction);

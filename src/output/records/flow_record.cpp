@@ -120,6 +120,7 @@ protected:
         eve::write_flow_ids(json, summary.flow);
         write_interface(json);
         json.plain("event_type", [&](ByteBuffer& out) { out.append(type); });
+        if (summary.decrypted) json.flag("decrypted", true);
         return json;
     }
 
@@ -182,6 +183,11 @@ public:
         write_flow_identity(json, flow, Direction::to_server, true);
         write_icmp_response(json, flow);
         eve::write_app_protocols(json, summary.protocols, common_.settings.protocols);
+        if (summary.decrypted && summary.decrypted != ProtocolId::unknown)
+            json.text("app_proto_decrypted",
+                      common_.settings.protocols.name_of(*summary.decrypted));
+        if (const CounterRow* reason = summary.not_decrypted)
+            json.text("not_decrypted", after(reason->name, reason->name.rfind('.') + 1));
         write_flow_course(json, summary, alerted, common_.times);
         write_options(json, summary, Direction::to_server);
         if (flow.ends.protocol == ip_protocol::tcp) write_tcp(json, summary.tcp);

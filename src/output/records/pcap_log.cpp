@@ -93,7 +93,7 @@ bool PacketLog::is_excluded(const PacketContext& context) const {
 void PacketLog::on_packet(const PacketContext& context, const Findings& findings,
                           PacketBacklog* backlog) {
     using enum PacketLogOptions::Condition;
-    if (is_excluded(context)) return;
+    if (context.is_decrypted || is_excluded(context)) return;
     bool is_wanted = context.packet.layer->wire == nullptr;
     if (options_.condition == alerts)
         is_wanted = !findings.alerts.empty() || (context.flow != nullptr && context.flow->alerted);

@@ -38,7 +38,7 @@ public:
 
     void on_packet(const PacketContext& context, const Findings& /*findings*/,
                    PacketBacklog* /*backlog*/) override {
-        if (!context.packet.is_tcp() || context.packet.is_pseudo()) return;
+        if (!context.packet.is_tcp() || context.packet.is_pseudo() || context.is_decrypted) return;
         const SegmentTraits traits{
             true, !context.stream_events.empty() || !context.packet.events.empty(),
             context.earlier_state && *context.earlier_state != context.tcp->tracker.state(),
