@@ -30,6 +30,7 @@ int LLVMFuzzerInitialize(int* /*argc*/, char*** /*argv*/) {
     Targets targets;
     add_protocol_targets(targets);
     add_packet_targets(targets);
+    add_decryption_targets(targets);
     add_text_targets(targets);
 
     const char* const name = std::getenv("HORNBILL_FUZZ");

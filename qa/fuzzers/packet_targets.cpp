@@ -28,6 +28,7 @@ std::string packets_in(Bytes capture, std::size_t step) {
         const Guarded block{first(capture, size)};
         std::vector<CapturedPacket> packets;
         const Framing::Progress progress = framing->frame(block.view(), packets, Pace{}.packets);
+        found += progress.secrets;
         for (const CapturedPacket& packet : packets)
             found += fmt::format("{} {}\n", packet.time.time_since_epoch().count(), packet.bytes);
         if (!progress.damage.empty() || (progress.used == 0 && size >= capture.size()))

@@ -14,6 +14,7 @@ using Targets = std::map<std::string, std::function<Target()>, std::less<>>;
 
 void add_protocol_targets(Targets& targets);
 void add_packet_targets(Targets& targets);
+void add_decryption_targets(Targets& targets);
 void add_text_targets(Targets& targets);
 
 }  // namespace hornbill::fuzz
