@@ -2,6 +2,7 @@
 
 import base64
 import functools
+import json
 import os
 import pty
 import re
@@ -77,7 +78,16 @@ class NearMisses(unittest.TestCase):
             ('alert tcp any any -> any any (flow:to_server; content:"welcome";',
              "direction to_server  <- it is to_client"),
             (f'{UDP} (flow:established; content:"key=2";', "established  <- there has been no"),
-            (f'{UDP} (ttl:3; content:"key=2";', "ttl:3"),
+            (f'{UDP} (ttl:3; content:"key=2";', "ttl:3  <- it is 64"),
+            (f'{UDP} (tcp.mss:3; content:"key=2";', "tcp.mss:3  <- there is none here"),
+            (f'{UDP} (l3_proto:ipv6; content:"key=2";', "l3_proto:ipv6  <- it is UDP in IPv4"),
+            (f'{UDP} (content:"key=2"; isdataat:20,relative;', "it has 8 bytes left"),
+            (f'{UDP} (content:"key="; byte_extract:1,0,n,relative; byte_test:1,=,n,0;',
+             "it reads 107 (0x6b), and the variable is 49"),
+            (f'{HTTP} (http.uri; content:"/admin"; bsize:99;', "bsize:99  <- it is 26"),
+            ("alert dns any any -> any any (dns.rrtype:MX;", "dns.rrtype:MX  <- it is 1 (A)"),
+            ("alert tcp any 49154 -> any any (flow.pkts_toserver:>99;",
+             "it is 4 to_server; elsewhere in this flow 1 to_server, 2 to_server"),
             (f'{UDP} (content:"key=2"; depth:5;', "in offsets 0-4; it is at offsets 6-10"),
             (f'{UDP} (content:"key=1"; content:!"key=2";', "it is there, at offsets 6-10"),
             (f'{UDP} (content:"key=1"; byte_test:1,=,9,0,relative;', "it reads 32 (0x20)"),
@@ -88,7 +98,7 @@ class NearMisses(unittest.TestCase):
              'content:"wget"; nocase; http_user_agent  <- not found'),
             (f'{HTTP} (http.uri; content:"/admin"; http.cookie; content:"a";', "no such buffer"),
             (f'{HTTP} (http.uri; content:"/admin"; http.user_agent; absent;', "agent; absent"),
-            (f'{HTTP} (file.data; content:"welcome"; filesize:<10;', "filesize:<10"),
+            (f'{HTTP} (file.data; content:"welcome"; filesize:<10;', "filesize:<10  <- it is 6012"),
             ('alert http any any => any any (http.uri; content:"/admin"; http.stat_code; '
              'content:"404";', 'content:"404"  <- not found'),
             ('alert dns any any -> any any (frame:pdu; content:"examine";', "its first 4 bytes"),
@@ -235,6 +245,23 @@ class TheCommand(unittest.TestCase):
         self.assertIn("It was skipped: it requires version < 2",
                       explain(LOGIN.replace("sid", "requires:version < 2; sid")))
         self.assertIn("It is commented out", explain("# " + LOGIN))
+
+    def test_json(self) -> None:
+        rule = f'{UDP} (ttl:3; content:"key=2"; byte_test:1,=,9,0,relative; content:"x"; sid:1;)'
+        told = json.loads(explain(rule, options=("--json",)))
+        self.assertEqual((told["rule"]["text"], told["verdict"]), (rule, "no_match"))
+        self.assertIn(told["summary"], explain(rule))
+        attempt = told["attempts"][0]
+        self.assertEqual((attempt["kind"], attempt["dest_port"]), ("miss", 4001))
+        self.assertEqual([(each["status"], each["values"]) for each in attempt["conditions"]],
+                         [("passed", []), ("failed", ["64"]), ("passed", []), ("failed", ["59"]),
+                          ("not_reached", [])])
+        self.assertEqual(base64.b64decode(attempt["buffers"][0]["base64"]),
+                         b"key=1 key=2;\x1b[2J\xff\x00\x07")
+        for text, verdict, alerts in [(LOGIN, "alert", 2), ("#" + LOGIN, "not_loaded", 0),
+                                      (LOGIN.replace("sid", "noalert; sid"), "match", 0)]:
+            told = json.loads(explain(text, options=("--json",)))
+            self.assertEqual((told["verdict"], told["alerts"]), (verdict, alerts))
 
     def test_a_faulty_request(self) -> None:
         for words, cause in [([], "explain SID"), (["x"], "not 'x'"), (["7"], "has sid 7"),

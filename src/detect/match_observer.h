@@ -14,9 +14,10 @@ public:
         const Step& step;
         const Window& window;
         std::size_t cursor;
-        const RegexMatcher& regex;              // with the last match
-        std::size_t from = 0, to = 0;           // where a content may be
-        std::optional<std::uint64_t> number{};  // what a `byte_*` keyword reads
+        const RegexMatcher& regex;               // with the last match
+        std::size_t from = 0, to = 0;            // where a content may be
+        std::optional<std::uint64_t> number{};   // what a `byte_*` keyword reads
+        std::optional<std::uint64_t> operand{};  // the variable that it is compared with
     };
 
     MatchObserver() = default;

@@ -35,7 +35,7 @@ std::size_t read_digits(Bytes text, int base, std::uint64_t& value) {
     return error == std::errc{} ? static_cast<std::size_t>(end - text.begin()) : 0;
 }
 
-double entropy_of(Bytes bytes) {
+double shannon_entropy(Bytes bytes) {
     std::array<std::uint32_t, 256> counts{};
     for (const char byte : bytes) ++counts[octet(byte)];
     double entropy = 0;
@@ -47,6 +47,12 @@ double entropy_of(Bytes bytes) {
 }
 
 }  // namespace
+
+std::optional<double> entropy_of(const Entropy& entropy, Bytes bytes) {
+    if (entropy.offset + entropy.size > bytes.size()) return std::nullopt;
+    return shannon_entropy(
+        bytes.substr(entropy.offset, entropy.size == 0 ? Bytes::npos : entropy.size));
+}
 
 std::optional<StepMatcher::Number> StepMatcher::read(const NumberField& field, Bytes bytes,
                                                      std::size_t cursor) const {
@@ -134,9 +140,9 @@ bool StepMatcher::passes(const BufferSize& size, const Window& window, std::size
 }
 
 bool StepMatcher::passes(const Entropy& entropy, const Window& window, std::size_t& /*cursor*/) {
-    if (entropy.offset + entropy.size > window.bytes.size()) return false;
-    const double value = entropy_of(
-        window.bytes.substr(entropy.offset, entropy.size == 0 ? Bytes::npos : entropy.size));
+    const std::optional<double> measured = entropy_of(entropy, window.bytes);
+    if (!measured) return false;
+    const double value = *measured;
     if (flow_variables_ != nullptr)
         flow_variables_->set(entropy.name).number = std::bit_cast<std::uint64_t>(value);
     const bool inside = entropy.ends_included ? value >= entropy.low && value <= entropy.high

@@ -41,6 +41,8 @@ bool StepMatcher::pause(const Step& next, const Window& window, std::size_t curs
                     if (const auto number = read(kind.field, window.bytes, cursor))
                         arrival.number = number->value;
                 }
+                if constexpr (std::is_same_v<Kind, ByteTest>)
+                    if (kind.value.is_variable) arrival.operand = value_of(kind.value);
             },
             next.base());
         observer_->arrives(arrival);

@@ -12,6 +12,9 @@ namespace hornbill {
 
 class MatchObserver;
 
+// Of the bytes that the step names, if they are there.
+std::optional<double> entropy_of(const Entropy& entropy, Bytes bytes);
+
 // Runs a rule's steps on a buffer, going back to later occurrences where that can help.
 class StepMatcher final : public Toolbox {
     Pool pool_;

@@ -3,13 +3,13 @@
 #pragma once
 
 #include <array>
-#include <functional>
 #include <optional>
 #include <string_view>
 
 #include "base/byte_buffer.h"
 #include "base/interval_set.h"
 #include "protocol/transaction.h"
+#include "protocol/witness.h"
 
 namespace hornbill {
 
@@ -59,7 +59,7 @@ struct StickyBuffer {
     std::string_view disabled_by{};
 };
 
-using TransactionTest = std::function<bool(const Transaction&, Direction)>;
+using TransactionTest = KeywordTest<const Transaction&, Direction>;
 
 // The sizes that a test allows a sticky buffer to have.
 struct SizeLimit {

@@ -109,8 +109,9 @@ struct HostBit {
 
 // What a regular expression has captured under this name must hold the text.
 struct WantedText {
-    bool is_in(const FlowVariables& variables) const {
+    bool is_in(const FlowVariables& variables, Witness seen = {}) const {
         const auto* variable = variables.find(name);
+        if (variable != nullptr) seen.tell("\"{}\"", variable->text.view());
         return variable != nullptr && variable->text.view().find(text) != Bytes::npos;
     }
 
@@ -196,13 +197,13 @@ struct RuleScripts {
 };
 
 struct Rule {
-    using PacketTest = std::function<bool(const PacketContext&)>;
-    using FileTest = std::function<bool(const File&)>;
+    using PacketTest = KeywordTest<const PacketContext&>;
+    using FileTest = KeywordTest<const File&>;
     using Effect = std::function<void(Consequences&)>;
 
-    bool selects(const File& file, Direction direction) const {
+    bool selects(const File& file, Direction direction, Witness seen = {}) const {
         return file.direction() == direction && !file.is_done_with() &&
-               std::ranges::all_of(file_tests, [&](const auto& test) { return test(file); });
+               std::ranges::all_of(file_tests, [&](const auto& test) { return test(file, seen); });
     }
 
     bool tests_by_script() const { return scripts && !scripts->tests.empty(); }

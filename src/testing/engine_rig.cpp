@@ -63,8 +63,8 @@ std::string with_sids(std::string_view rules) {
 Stats inspect_traffic(const Setting& config, const Settings& settings,
                       std::shared_ptr<const Ruleset> rules, const Traffic& traffic,
                       const RigSettings& rig) {
-    MemorySource source{supply_of(traffic), "test.pcap", rig.batch_size};
-    Engine::Parts parts{.rules = std::move(rules), .sources = {&source}};
+    const std::unique_ptr<Source> source = source_of(traffic, rig.batch_size);
+    Engine::Parts parts{.rules = std::move(rules), .sources = {source.get()}};
     Messages unheard;  // advice on the layout depends on the machine
     if (rig.workers == 0) return Engine{settings, parts, unheard}.run();
 
@@ -116,27 +116,34 @@ std::string Inspection::alerts() const {
     return fmt::format("{}", fmt::join(each, " "));
 }
 
-Inspection inspect(std::string_view rules, const Traffic& traffic, const RigSettings& rig) {
-    FuzzSeed seed{"engine", {0, with_sids(rules)}};
-    for (const Traffic::Frame& frame : traffic.frames) seed.add(0, frame.bytes);
-
-    const ScratchDirectory directory;
+RigSetup::RigSetup(std::string_view rule_text, const RigSettings& rig) {
     directory.write("classification.config", "config classification: trojan,A Trojan,1\n");
     directory.write("reference.config", "config reference: cve https://cve.test/\n");
     directory.write("threshold.config", "");
     for (const auto& [name, content] : rig.files) directory.write(name, content);
 
-    Config config{with_directory(std::string{rig_yaml}, directory)};
+    config = Config{with_directory(std::string{rig_yaml}, directory)};
     config.load_file(directory.write("test.yaml", with_directory(rig.yaml, directory)));
+    rules = {.only = directory.write("test.rules", with_sids(rule_text)),
+             .data_directory = directory.path()};
+}
 
+std::unique_ptr<Source> source_of(const Traffic& traffic, std::size_t batch_size) {
+    return std::make_unique<MemorySource>(supply_of(traffic), "test.pcap", batch_size);
+}
+
+Inspection inspect(std::string_view rules, const Traffic& traffic, const RigSettings& rig) {
+    FuzzSeed seed{"engine", {0, with_sids(rules)}};
+    for (const Traffic::Frame& frame : traffic.frames) seed.add(0, frame.bytes);
+
+    const RigSetup setup{rules, rig};
+    const auto& [directory, config, sources] = setup;
     Inspection result;
     Messages messages;
     messages.listen(Severity::warning, [&](Severity, std::string_view message) {
         result.messages += fmt::format("{}\n", message);
     });
     const Settings settings{config.root(), all_protocols(), {.log_directory = directory.path()}};
-    const RuleSources sources{.only = directory.write("test.rules", with_sids(rules)),
-                              .data_directory = directory.path()};
     const auto ruleset = std::make_shared<const Ruleset>(
         read_rules(settings, config.root(), sources, messages),
         Ruleset::Options{.vectors = rig.vectors, .prefilter = rig.prefilter});

@@ -4,7 +4,11 @@
 #include <map>
 
 #include "base/stats.h"
+#include "capture/source.h"
+#include "config/config.h"
+#include "rules/loader.h"
 #include "search/vectors.h"
+#include "testing/support.h"
 #include "testing/traffic.h"
 
 namespace hornbill {
@@ -31,6 +35,18 @@ struct Inspection {
     std::string messages;                      // warnings and errors, a line each
     Stats stats;
 };
+
+// What a run needs besides its traffic, in a directory that lasts as long as this does.
+struct RigSetup {
+    RigSetup(std::string_view rule_text, const RigSettings& rig);
+
+    ScratchDirectory directory;
+    Config config;
+    RuleSources rules;
+};
+
+// The traffic must outlive it.
+std::unique_ptr<Source> source_of(const Traffic& traffic, std::size_t batch_size = 64);
 
 // The first packet comes at 2024-01-01T00:00:00.001Z. A rule without a sid gets its line's number.
 Inspection inspect(std::string_view rules, const Traffic& traffic, const RigSettings& rig = {});

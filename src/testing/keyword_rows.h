@@ -1,4 +1,4 @@
-// For vocabulary_test.cpp: a hit and a near miss for each keyword that tests traffic.
+// For the tests of every keyword: a hit and a near miss for each keyword that tests traffic.
 #pragma once
 
 #include <ostream>

@@ -62,12 +62,12 @@ std::optional<Bytes> read_field(const Transaction& transaction, const BufferRequ
 // The member is a number or an enum, an optional one, or a range of which any may match.
 template <auto member, std::uint64_t highest, const auto& names = fields::no_names>
 TransactionTest compare_field(std::string_view argument) {
-    return
-        [test = Comparison{argument, highest, names}](const Transaction& transaction, Direction) {
-            return fields::any_of(fields::value_of<member>(transaction), [&](auto number) {
-                return test.holds(static_cast<std::uint64_t>(number));
-            });
-        };
+    return [test = Comparison{argument, highest, names}](const Transaction& transaction, Direction,
+                                                         Witness seen) {
+        return fields::any_of(fields::value_of<member>(transaction), [&](auto number) {
+            return test.holds(seen(static_cast<std::uint64_t>(number), names));
+        });
+    };
 }
 
 }  // namespace hornbill

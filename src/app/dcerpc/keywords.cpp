@@ -23,17 +23,22 @@ struct InterfaceTest {
     std::optional<Comparison> version;
     bool any_fragment = false;
 
-    bool accepts(const Binding& binding) const {
+    bool accepts(const Binding& binding, Witness seen) const {
+        seen.write([&](ByteBuffer& out) {
+            append_uuid(out, binding.interface);
+            out.append(fmt::format(" version {}{}", binding.version,
+                                   binding.result == 0 ? "" : ", not accepted"));
+        });
         return binding.interface == interface && binding.result == 0 &&
                (any_fragment || binding.in_first_fragment) &&
                (!version || version->holds(binding.version));
     }
 
-    bool holds(const Call& call) const {
-        if (call.own_binding) return accepts(*call.own_binding);
+    bool holds(const Call& call, Witness seen) const {
+        if (call.own_binding) return accepts(*call.own_binding, seen);
         return std::ranges::any_of(*call.bindings, [&](const Binding& binding) {
             return (call.matches_any_context || binding.context == call.context) &&
-                   accepts(binding);
+                   accepts(binding, seen);
         });
     }
 };
@@ -55,10 +60,11 @@ TransactionTest compile_interface(std::string_view argument, CallOf call_of) {
         throw Error{"'{}' should read UUID[,VERSION][,any_frag]", argument};
     test.interface = parse_uuid(items.front());
     if (items.size() == 2) test.version.emplace(items.back(), UINT16_MAX);
-    return [test = std::move(test), call_of](const Transaction& transaction, Direction) {
-        const Call* call = call_of(transaction);
-        return call != nullptr && call->is_request() && test.holds(*call);
-    };
+    return
+        [test = std::move(test), call_of](const Transaction& transaction, Direction, Witness seen) {
+            const Call* call = call_of(transaction);
+            return call != nullptr && call->is_request() && test.holds(*call, seen);
+        };
 }
 
 TransactionTest compile_opnum(std::string_view argument, CallOf call_of) {
@@ -72,9 +78,10 @@ TransactionTest compile_opnum(std::string_view argument, CallOf call_of) {
         opnums = opnums | NumberSet{lowest, highest};
     }
     if (opnums.empty()) throw Error{"it needs an operation number"};
-    return [opnums = std::move(opnums), call_of](const Transaction& transaction, Direction) {
+    return [opnums = std::move(opnums), call_of](const Transaction& transaction, Direction,
+                                                 Witness seen) {
         const Call* call = call_of(transaction);
-        return call != nullptr && call->is_request() && opnums.contains(call->opnum);
+        return call != nullptr && call->is_request() && opnums.contains(seen(call->opnum));
     };
 }
 

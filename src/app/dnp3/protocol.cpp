@@ -69,8 +69,10 @@ TransactionTest compile_indicators(std::string_view argument) {
     if (argument.empty()) throw Error{"it needs an internal indication, such as device_restart"};
     std::uint64_t wanted = 0;
     for (const std::string_view word : split(argument, ',')) wanted |= parse_indicator(word);
-    return [wanted](const Transaction& transaction, Direction) {
-        return (as_fragment(transaction).indicators() & wanted) != 0;
+    return [wanted](const Transaction& transaction, Direction, Witness seen) {
+        const auto indicators = as_fragment(transaction).indicators();
+        seen.tell("{:#06x}", indicators);
+        return (indicators & wanted) != 0;
     };
 }
 
@@ -79,8 +81,9 @@ TransactionTest compile_object(std::string_view argument) {
     if (!numbers.found) throw Error{"'{}' should read GROUP,VARIATION", argument};
     const std::uint64_t group = parse_number(numbers.before, UINT8_MAX);
     const std::uint64_t variation = parse_number(numbers.after, UINT8_MAX);
-    return [group, variation](const Transaction& transaction, Direction) {
+    return [group, variation](const Transaction& transaction, Direction, Witness seen) {
         return std::ranges::any_of(as_fragment(transaction).objects, [&](const Object& object) {
+            seen.tell("{},{}", object.group, object.variation);
             return object.group == group && object.variation == variation;
         });
     };

@@ -25,25 +25,28 @@ ParserFactory configure(const Setting& /*section*/, const Demand& demand) {
 }
 
 TransactionTest compile_opcode(std::string_view argument) {
-    return [test = Comparison{argument, UINT8_MAX}](const Transaction& transaction, Direction) {
-        return test.holds(as_message(transaction).message.header().opcode());
+    return [test = Comparison{argument, UINT8_MAX}](const Transaction& transaction, Direction,
+                                                    Witness seen) {
+        return test.holds(seen(as_message(transaction).message.header().opcode()));
     };
 }
 
 TransactionTest compile_rcode(std::string_view argument) {
     return [test = Comparison{argument, UINT16_MAX, rcode_names}](const Transaction& transaction,
-                                                                  Direction) {
-        return test.holds(as_message(transaction).message.header().rcode());
+                                                                  Direction, Witness seen) {
+        return test.holds(seen(as_message(transaction).message.header().rcode(), rcode_names));
     };
 }
 
 TransactionTest compile_rrtype(std::string_view argument) {
     return [test = Comparison{argument, UINT16_MAX, type_names}](const Transaction& transaction,
-                                                                 Direction) {
+                                                                 Direction, Witness seen) {
         const MessageTransaction& own = as_message(transaction);
         return std::ranges::any_of(
             own.message[own.is_response ? Section::answers : Section::questions],
-            [&](const Record& record) { return test.holds(static_cast<unsigned>(record.type)); });
+            [&](const Record& record) {
+                return test.holds(seen(static_cast<unsigned>(record.type), type_names));
+            });
     };
 }
 

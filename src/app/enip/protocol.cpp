@@ -37,9 +37,10 @@ std::optional<Bytes> read_name(const Transaction& transaction, const BufferReque
 
 template <auto item, auto field, std::uint64_t highest>
 TransactionTest compare_listed(std::string_view argument) {
-    return [test = Comparison{argument, highest}](const Transaction& transaction, Direction) {
+    return [test = Comparison{argument, highest}](const Transaction& transaction, Direction,
+                                                  Witness seen) {
         const auto* found = listed_item<item>(transaction);
-        return found != nullptr && test.holds(found->*field);
+        return found != nullptr && test.holds(seen(found->*field));
     };
 }
 
@@ -49,17 +50,18 @@ constexpr auto compare_identity = compare_listed<&Message::identity, field, high
 template <auto field, std::uint64_t highest, const auto& names>
 TransactionTest compare_header(std::string_view argument) {
     return [test = Comparison{argument, highest, names}](const Transaction& transaction,
-                                                         Direction direction) {
+                                                         Direction direction, Witness seen) {
         const Message* message = message_of(transaction, direction);
-        return message != nullptr && test.holds(static_cast<std::uint64_t>(message->header.*field));
+        return message != nullptr &&
+               test.holds(seen(static_cast<std::uint64_t>(message->header.*field), names));
     };
 }
 
 TransactionTest compile_version(std::string_view argument) {
     return [test = Comparison{argument, UINT16_MAX}](const Transaction& transaction,
-                                                     Direction direction) {
+                                                     Direction direction, Witness seen) {
         const auto holds = [&](const auto& part) {
-            return part && test.holds(part->protocol_version);
+            return part && test.holds(seen(part->protocol_version));
         };
         const Message* message = message_of(transaction, direction);
         return message != nullptr && (holds(message->registration) || holds(message->identity) ||
@@ -70,38 +72,36 @@ TransactionTest compile_version(std::string_view argument) {
 // Without a sender, it is that of the packet.
 template <typename Holds>
 TransactionTest for_any_cip(std::optional<Direction> sender, const Holds& holds) {
-    return [sender, holds](const Transaction& transaction, Direction direction) {
+    return [sender, holds](const Transaction& transaction, Direction direction, Witness seen) {
         const Message* message = message_of(transaction, sender.value_or(direction));
-        return message != nullptr && std::ranges::any_of(message->cip, std::cref(holds));
+        return message != nullptr && std::ranges::any_of(message->cip, [&](const CipMessage& each) {
+                   return holds(each, seen);
+               });
     };
-}
-
-auto parse_id_test(std::string_view argument) {
-    return [test = Comparison{argument, UINT32_MAX}](std::uint32_t id) { return test.holds(id); };
 }
 
 template <LogicalSegment::Kind kind>
 TransactionTest compile_path(std::string_view argument) {
-    return for_any_cip(Direction::to_server,
-                       [test = parse_id_test(argument)](const CipMessage& message) {
-                           return kind == attribute ? message.any_attribute(std::cref(test))
-                                                    : message.any_in_path(kind, std::cref(test));
-                       });
+    return for_any_cip(Direction::to_server, [test = Comparison{argument, UINT32_MAX}](
+                                                 const CipMessage& message, Witness seen) {
+        const auto holds = [&](std::uint32_t id) { return test.holds(seen(id)); };
+        return kind == attribute ? message.any_attribute(holds) : message.any_in_path(kind, holds);
+    });
 }
 
 TransactionTest compile_cip_status(std::string_view argument) {
-    return for_any_cip(Direction::to_client,
-                       [test = Comparison{argument, UINT8_MAX}](const CipMessage& message) {
-                           return message.is_response && test.holds(message.status);
-                       });
+    return for_any_cip(Direction::to_client, [test = Comparison{argument, UINT8_MAX}](
+                                                 const CipMessage& message, Witness seen) {
+        return message.is_response && test.holds(seen(message.status));
+    });
 }
 
 TransactionTest compile_extended_status(std::string_view argument) {
-    return for_any_cip(Direction::to_client,
-                       [test = Comparison{argument, UINT16_MAX}](const CipMessage& message) {
-                           return !message.extended_status.empty() &&
-                                  test.holds(Cursor{message.extended_status}.le16());
-                       });
+    return for_any_cip(Direction::to_client, [test = Comparison{argument, UINT16_MAX}](
+                                                 const CipMessage& message, Witness seen) {
+        return !message.extended_status.empty() &&
+               test.holds(seen(Cursor{message.extended_status}.le16()));
+    });
 }
 
 TransactionTest compile_service(std::string_view argument) {
@@ -118,13 +118,18 @@ TransactionTest compile_service(std::string_view argument) {
         const std::uint64_t number = parse_number(text, UINT32_MAX);
         if (!negated) wanted_attribute = number;
     }
-    return for_any_cip(std::nullopt, [=](const CipMessage& message) {
+    return for_any_cip(std::nullopt, [=](const CipMessage& message, Witness seen) {
+        seen.tell("service {}", message.service);
         return message.service == service &&
-               (!wanted_class ||
-                message.any_in_path(class_id,
-                                    [&](std::uint32_t id) { return id == wanted_class; })) &&
-               (!wanted_attribute ||
-                message.any_attribute([&](std::uint32_t id) { return id == wanted_attribute; }));
+               (!wanted_class || message.any_in_path(class_id,
+                                                     [&](std::uint32_t id) {
+                                                         seen.tell("class {}", id);
+                                                         return id == wanted_class;
+                                                     })) &&
+               (!wanted_attribute || message.any_attribute([&](std::uint32_t id) {
+                   seen.tell("attribute {}", id);
+                   return id == wanted_attribute;
+               }));
     });
 }
 

@@ -68,8 +68,10 @@ TransactionTest compile_command(std::string_view argument) {
     const Verb verb = parse_command(argument).verb;
     if (!verb.is_transfer() || !equals_nocase(argument, verb.name()))
         throw Error{"expected stor, appe, stou, retr, nlst, list or mlsd, not '{}'", argument};
-    return [verb](const Transaction& transaction, Direction) {
-        return static_cast<const Transfer&>(transaction).verb.index() == verb.index();
+    return [verb](const Transaction& transaction, Direction, Witness seen) {
+        const Verb own = static_cast<const Transfer&>(transaction).verb;
+        seen.tell("{}", own.name());
+        return own.index() == verb.index();
     };
 }
 

@@ -66,9 +66,11 @@ TransactionTest compile_mode(std::string_view argument) {
     const bool active = equals_nocase(argument, "active");
     if (!active && !equals_nocase(argument, "passive"))
         throw Error{"expected active or passive, not '{}'", argument};
-    return [active](const Transaction& transaction, Direction) {
+    return [active](const Transaction& transaction, Direction, Witness seen) {
         const Exchange& exchange = Exchange::of(transaction);
-        return exchange.data_port && exchange.verb.is_active_mode() == active;
+        if (!exchange.data_port) return false;
+        seen.tell("{}", exchange.verb.is_active_mode() ? "active" : "passive");
+        return exchange.verb.is_active_mode() == active;
     };
 }
 
@@ -76,9 +78,11 @@ TransactionTest compile_reply_received(std::string_view argument) {
     const bool received = is_one_of(argument, {"yes", "on", "true", "1"});
     if (!received && !is_one_of(argument, {"no", "off", "false", "0"}))
         throw Error{"expected yes or no, not '{}'", argument};
-    return [received](const Transaction& transaction, Direction) {
+    return [received](const Transaction& transaction, Direction, Witness seen) {
         const Exchange& exchange = Exchange::of(transaction);
-        return !exchange.name.empty() && exchange.answered() == received;
+        if (exchange.name.empty()) return false;
+        seen.tell("{}", exchange.answered() ? "yes" : "no");
+        return exchange.answered() == received;
     };
 }
 

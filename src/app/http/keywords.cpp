@@ -132,11 +132,12 @@ void check_version_content(Bytes pattern, bool /*nocase*/) {
 }
 
 TransactionTest compile_urilen(std::string_view argument) {
-    return [test = parse_urilen(argument)](const Transaction& transaction, Direction) {
-        const Request& request = Exchange::of(transaction).request;
-        const Found uri = request.head[test.is_raw ? request.raw_uri : request.uri];
-        return uri && test.comparison.holds(uri->size());
-    };
+    return
+        [test = parse_urilen(argument)](const Transaction& transaction, Direction, Witness seen) {
+            const Request& request = Exchange::of(transaction).request;
+            const Found uri = request.head[test.is_raw ? request.raw_uri : request.uri];
+            return uri && test.comparison.holds(seen(uri->size()));
+        };
 }
 
 SizeLimit limit_of_urilen(std::string_view argument) {

@@ -121,23 +121,25 @@ Found each_name(const Transaction& transaction, const BufferRequest& wanted) {
 
 template <typename Holds>
 TransactionTest any_signal(const Holds& holds) {
-    return [holds](const Transaction& transaction, Direction direction) {
-        return std::ranges::any_of(Stream::of(transaction).sides[direction].signals, holds);
+    return [holds](const Transaction& transaction, Direction direction, Witness seen) {
+        return std::ranges::any_of(Stream::of(transaction).sides[direction].signals,
+                                   [&](const Signal& each) { return holds(each, seen); });
     };
 }
 
 template <Signal::Kind kind, std::uint64_t highest>
 TransactionTest compare_signal(std::string_view argument) {
-    return any_signal([test = Comparison{argument, highest}](const Signal& signal) {
-        return signal.kind == kind && test.holds(signal.value);
+    return any_signal([test = Comparison{argument, highest}](const Signal& signal, Witness seen) {
+        return signal.kind == kind && test.holds(seen(signal.value));
     });
 }
 
 TransactionTest compile_error_code(std::string_view argument) {
-    return any_signal([test = Comparison{argument, UINT32_MAX, error_names}](const Signal& signal) {
-        return (signal.kind == Signal::Kind::goaway || signal.kind == Signal::Kind::reset) &&
-               test.holds(signal.value);
-    });
+    return any_signal(
+        [test = Comparison{argument, UINT32_MAX, error_names}](const Signal& signal, Witness seen) {
+            return (signal.kind == Signal::Kind::goaway || signal.kind == Signal::Kind::reset) &&
+                   test.holds(seen(signal.value, error_names));
+        });
 }
 
 // A name, and perhaps a comparison: `SETTINGS_HEADER_TABLE_SIZE>4096`.
@@ -149,18 +151,18 @@ TransactionTest compile_settings(std::string_view argument) {
         throw Error{"'{}' is not a setting, such as SETTINGS_ENABLE_PUSH", printable(name)};
     std::optional<Comparison> test;
     if (name.size() < argument.size()) test.emplace(trim(after(argument, name.size())), UINT32_MAX);
-    return any_signal([id = row->value, test](const Signal& signal) {
+    return any_signal([id = row->value, test](const Signal& signal, Witness seen) {
         return signal.kind == Signal::Kind::setting && signal.setting == id &&
-               (!test || test->holds(signal.value));
+               (!test || test->holds(seen(signal.value)));
     });
 }
 
 TransactionTest compile_frame_type(std::string_view argument) {
     return [test = Comparison{argument, UINT8_MAX, frame_type_names}](
-               const Transaction& transaction, Direction direction) {
+               const Transaction& transaction, Direction direction, Witness seen) {
         bool found = false;
         Stream::of(transaction).sides[direction].frame_types.for_each([&](std::size_t type) {
-            found = found || test.holds(type);
+            found = found || test.holds(seen(type, frame_type_names));
         });
         return found;
     };
@@ -168,19 +170,20 @@ TransactionTest compile_frame_type(std::string_view argument) {
 
 TransactionTest compile_size_update(std::string_view argument) {
     return [test = Comparison{argument, UINT64_MAX}](const Transaction& transaction,
-                                                     Direction direction) {
+                                                     Direction direction, Witness seen) {
         return std::ranges::any_of(Stream::of(transaction).sides[direction].fields.remarks(),
                                    [&](const FieldList::Remark& remark) {
                                        return remark.kind == FieldList::Remark::Kind::size_update &&
-                                              test.holds(remark.table_size);
+                                              test.holds(seen(remark.table_size));
                                    });
     };
 }
 
 TransactionTest compile_urilen(std::string_view argument) {
-    return [test = http::parse_urilen(argument)](const Transaction& transaction, Direction) {
+    return [test = http::parse_urilen(argument)](const Transaction& transaction, Direction,
+                                                 Witness seen) {
         const Found path = Stream::of(transaction).sides.to_server.fields.first_value(":path");
-        return path && test.comparison.holds(path->size());
+        return path && test.comparison.holds(seen(path->size()));
     };
 }
 

@@ -63,16 +63,18 @@ std::optional<Bytes> read_vendor(const Transaction& transaction, const BufferReq
 }
 
 TransactionTest compile_exchange_type(std::string_view argument) {
-    return [test = Comparison{argument, UINT8_MAX}](const Transaction& transaction, Direction) {
-        return test.holds(as_message(transaction).header.exchange_type);
+    return [test = Comparison{argument, UINT8_MAX}](const Transaction& transaction, Direction,
+                                                    Witness seen) {
+        return test.holds(seen(as_message(transaction).header.exchange_type));
     };
 }
 
 template <std::optional<Bytes> Message::* payload>
 TransactionTest compile_length(std::string_view argument) {
-    return [test = Comparison{argument, UINT32_MAX}](const Transaction& transaction, Direction) {
+    return [test = Comparison{argument, UINT32_MAX}](const Transaction& transaction, Direction,
+                                                     Witness seen) {
         const std::optional<Bytes>& bytes = as_message(transaction).*payload;
-        return bytes && test.holds(bytes->size());
+        return bytes && test.holds(seen(bytes->size()));
     };
 }
 
@@ -85,11 +87,12 @@ TransactionTest compile_chosen_attribute(std::string_view argument) {
     if (!found || name == names.end())
         throw Error{"'{}' is not an attribute with a number, such as alg_hash=2", argument};
     return [name, value = parse_number(trim(number), UINT32_MAX)](const Transaction& transaction,
-                                                                  Direction) {
+                                                                  Direction, Witness seen) {
         const Message& message = as_message(transaction);
-        return value == (message.header.major_version() == 1
-                             ? version1::chosen_attribute(message, *name)
-                             : version2::chosen_attribute(message, *name));
+        const auto chosen = message.header.major_version() == 1
+                                ? version1::chosen_attribute(message, *name)
+                                : version2::chosen_attribute(message, *name);
+        return chosen && seen(*chosen) == value;
     };
 }
 

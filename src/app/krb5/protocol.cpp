@@ -30,20 +30,27 @@ std::int64_t parse_encryption(std::string_view text) {
     throw Error{"'{}' is not the name or number of an encryption type", text};
 }
 
+std::optional<std::int64_t> ticket_encryption_of(const Transaction& transaction, Witness seen) {
+    const auto type = fields_of(transaction).ticket_encryption;
+    if (type) seen.tell("{}", *type);
+    return type;
+}
+
 // `weak`, `!weak`, or a list with commas or spaces.
 TransactionTest compile_ticket_encryption(std::string_view argument) {
     if (argument == "weak" || argument == "!weak")
-        return [weak = argument == "weak"](const Transaction& transaction, Direction) {
-            const auto type = fields_of(transaction).ticket_encryption;
-            return type && is_weak(*type) == weak;
-        };
+        return
+            [weak = argument == "weak"](const Transaction& transaction, Direction, Witness seen) {
+                const auto type = ticket_encryption_of(transaction, seen);
+                return type && is_weak(*type) == weak;
+            };
     std::vector<std::int64_t> types;
     for (const std::string_view item : split(argument, ','))
         for (const std::string_view word : split(item, ' '))
             if (!word.empty()) types.push_back(parse_encryption(word));
     if (types.empty()) throw Error{"expected 'weak', '!weak' or a list of encryption types"};
-    return [types](const Transaction& transaction, Direction) {
-        return std::ranges::count(types, fields_of(transaction).ticket_encryption) > 0;
+    return [types](const Transaction& transaction, Direction, Witness seen) {
+        return std::ranges::count(types, ticket_encryption_of(transaction, seen)) > 0;
     };
 }
 

@@ -37,15 +37,16 @@ std::optional<Bytes> read_response(const Transaction& transaction, const BufferR
 
 TransactionTest compile_request_operation(std::string_view argument) {
     return [test = Comparison{argument, UINT8_MAX, operation_names}](const Transaction& transaction,
-                                                                     Direction) {
+                                                                     Direction, Witness seen) {
         const std::optional<Message>& request = as_exchange(transaction).request;
-        return request && test.holds(*operation_of(*request));
+        return request && test.holds(seen(*operation_of(*request), operation_names));
     };
 }
 
 TransactionTest compile_count(std::string_view argument) {
-    return [test = Comparison{argument, UINT32_MAX}](const Transaction& transaction, Direction) {
-        return test.holds(as_exchange(transaction).responses.size());
+    return [test = Comparison{argument, UINT32_MAX}](const Transaction& transaction, Direction,
+                                                     Witness seen) {
+        return test.holds(seen(as_exchange(transaction).responses.size()));
     };
 }
 
@@ -56,23 +57,24 @@ TransactionTest compile_responses(std::string_view argument) {
     const Halves parts = cut(argument, ',');
     const std::string_view which = parts.found ? trim(parts.after) : "any";
     const bool all = which == "all";
-    const auto passes = [test = Comparison{parts.before, highest, names},
-                         all](const Message& response) {
+    const auto passes = [test = Comparison{parts.before, highest, names}, all](
+                            const Message& response, Witness seen) {
         const Number number = number_of(response);
-        return number ? test.holds(*number) : all;
+        return number ? test.holds(seen(*number, names)) : all;
     };
     if (all || which == "any")
-        return [passes, all](const Transaction& transaction, Direction) {
+        return [passes, all](const Transaction& transaction, Direction, Witness seen) {
             const PoolVector<Message>& responses = as_exchange(transaction).responses;
-            return all ? std::ranges::all_of(responses, passes)
-                       : std::ranges::any_of(responses, passes);
+            const auto holds = [&](const Message& each) { return passes(each, seen); };
+            return all ? std::ranges::all_of(responses, holds)
+                       : std::ranges::any_of(responses, holds);
         };
     const auto index = parse_integer<std::int32_t>(which);
     if (!index) throw Error{"'{}' is not 'any', 'all' or the index of a response", which};
-    return [passes, index = *index](const Transaction& transaction, Direction) {
+    return [passes, index = *index](const Transaction& transaction, Direction, Witness seen) {
         const PoolVector<Message>& responses = as_exchange(transaction).responses;
         const auto at = static_cast<std::size_t>(index < 0 ? std::ssize(responses) + index : index);
-        return at < responses.size() && passes(responses[at]);
+        return at < responses.size() && passes(responses[at], seen);
     };
 }
 

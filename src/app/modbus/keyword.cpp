@@ -68,9 +68,12 @@ public:
         clauses.expect_end();
     }
 
-    bool matches(const Message& message) const {
+    bool matches(const Message& message, Witness seen) const {
+        seen.tell("unit {}, function {}", message.unit, message.code);
+        if (message.form == Message::Form::diagnostic && subfunction_)
+            seen.tell("subfunction {}", message.subcode);
         return (!unit_ || unit_->holds(message.unit)) && matches_function(message) &&
-               (message.access() & access_) == access_ && matches_data(message);
+               (message.access() & access_) == access_ && matches_data(message, seen);
     }
 
 private:
@@ -118,18 +121,20 @@ private:
     }
 
     // Rules count addresses from 1.
-    bool matches_data(const Message& message) const {
+    bool matches_data(const Message& message, Witness seen) const {
         if (!addresses_) return true;
         const std::optional<Span>& span =
             (access_ & access::write) != 0 ? message.written : message.read;
         if (!span || span->quantity == 0) return false;
         const std::uint64_t lowest = span->address + 1U;
+        seen.tell("addresses {}-{}", lowest, lowest + span->quantity - 1);
         const auto& edges = addresses_->edges();
         const auto next_edge = std::ranges::upper_bound(edges, lowest);
         const bool overlaps = addresses_->contains(lowest) ||
                               (next_edge != edges.end() && *next_edge < lowest + span->quantity);
         if (!overlaps || !value_) return overlaps;
         const auto value = message.value_written_to(static_cast<std::uint32_t>(edges[0] - 1));
+        if (value) seen.tell("value {}", *value);
         return value && value_->holds(*value);
     }
 
@@ -145,9 +150,9 @@ private:
 TransactionTest compile_keyword(std::string_view argument) {
     const QuotedText quoted = parse_quoted(argument);
     if (quoted.negated) throw Error{"only a category of functions can be negated"};
-    return [query = Query{quoted.text}](const Transaction& transaction, Direction) {
+    return [query = Query{quoted.text}](const Transaction& transaction, Direction, Witness seen) {
         const auto& [request, response] = as_exchange(transaction).messages;
-        return request ? query.matches(*request) : response && query.matches(*response);
+        return request ? query.matches(*request, seen) : response && query.matches(*response, seen);
     };
 }
 

@@ -36,8 +36,9 @@ Instance read_topic(const Transaction& transaction, const BufferRequest& request
 
 template <typename Holds>
 TransactionTest for_any_message(const Holds& holds) {
-    return [holds](const Transaction& transaction, Direction) {
-        return std::ranges::any_of(as_exchange(transaction).messages, std::cref(holds));
+    return [holds](const Transaction& transaction, Direction, Witness seen) {
+        return std::ranges::any_of(as_exchange(transaction).messages,
+                                   [&](const Message& each) { return holds(each, seen); });
     };
 }
 
@@ -63,10 +64,12 @@ Comparison parse_flags(std::string_view argument, std::span<const NamedValue> na
 TransactionTest compile_flags(std::string_view argument) {
     static constexpr auto names = std::to_array<NamedValue>(
         {{"dup", FixedHeader::duplicate_flag}, {"retain", FixedHeader::retain_flag}});
-    return for_any_message([test = parse_flags(argument, names)](const Message& message) {
-        return test.holds(message.header.flags &
-                          (FixedHeader::duplicate_flag | FixedHeader::retain_flag));
-    });
+    return for_any_message(
+        [test = parse_flags(argument, names)](const Message& message, Witness seen) {
+            return test.holds(seen(
+                message.header.flags & (FixedHeader::duplicate_flag | FixedHeader::retain_flag),
+                names));
+        });
 }
 
 TransactionTest compile_connect_flags(std::string_view argument) {
@@ -77,39 +80,44 @@ TransactionTest compile_connect_flags(std::string_view argument) {
         {"will_retain", Connect::will_retain_flag},
         {"clean_session", Connect::clean_session_flag},
     });
-    return [test = parse_flags(argument, names)](const Transaction& transaction, Direction) {
+    return [test = parse_flags(argument, names)](const Transaction& transaction, Direction,
+                                                 Witness seen) {
         const Message* message = as_exchange(transaction).opened_by(Type::connect);
-        return message != nullptr && test.holds(message->connect.flags);
+        return message != nullptr && test.holds(seen(message->connect.flags));
     };
 }
 
 TransactionTest compile_type(std::string_view argument) {
     return for_any_message(
-        [test = Comparison{argument, UINT8_MAX, type_names}](const Message& message) {
-            return test.holds(static_cast<std::uint64_t>(message.header.type));
+        [test = Comparison{argument, UINT8_MAX, type_names}](const Message& message, Witness seen) {
+            return test.holds(seen(static_cast<std::uint64_t>(message.header.type), type_names));
         });
 }
 
 TransactionTest compile_qos(std::string_view argument) {
-    return for_any_message([qos = parse_number(argument, highest_qos)](const Message& message) {
-        return message.header.qos() == qos;
-    });
+    return for_any_message(
+        [qos = parse_number(argument, highest_qos)](const Message& message, Witness seen) {
+            return seen(message.header.qos()) == qos;
+        });
 }
 
 TransactionTest compile_reason_code(std::string_view argument) {
-    return for_any_message([test = Comparison{argument, UINT8_MAX}](const Message& message) {
-        return (message.reason_code && test.holds(*message.reason_code)) ||
-               std::ranges::any_of(message.reason_codes,
-                                   [&](char code) { return test.holds(octet(code)); });
-    });
+    return for_any_message(
+        [test = Comparison{argument, UINT8_MAX}](const Message& message, Witness seen) {
+            return (message.reason_code && test.holds(seen(*message.reason_code))) ||
+                   std::ranges::any_of(message.reason_codes,
+                                       [&](char code) { return test.holds(seen(octet(code))); });
+        });
 }
 
 TransactionTest compile_session_present(std::string_view argument) {
     static constexpr auto names =
         std::to_array<NamedValue>({{"no", 0}, {"false", 0}, {"yes", 1}, {"true", 1}});
-    return for_any_message([test = Comparison{argument, 1, names}](const Message& message) {
-        return message.header.type == Type::connack && test.holds(message.session_present ? 1 : 0);
-    });
+    return for_any_message(
+        [test = Comparison{argument, 1, names}](const Message& message, Witness seen) {
+            return message.header.type == Type::connack &&
+                   test.holds(seen(message.session_present ? 1U : 0U, names));
+        });
 }
 
 // Rules do not wait for the acknowledgements.

@@ -29,16 +29,18 @@ std::function<bool(std::uint32_t)> compile_number(std::string_view text) {
 }
 
 TransactionTest compile_procedure(std::string_view argument) {
-    return [holds = compile_number(argument)](const Transaction& transaction, Direction) {
+    return [holds = compile_number(argument)](const Transaction& transaction, Direction,
+                                              Witness seen) {
         const Exchange& exchange = as_exchange(transaction);
-        return holds(exchange.procedure) ||
+        return holds(seen(exchange.procedure)) ||
                (exchange.transfer && exchange.transfer->committed && holds(version3_commit));
     };
 }
 
 TransactionTest compile_version(std::string_view argument) {
-    return [holds = compile_number(argument)](const Transaction& transaction, Direction) {
-        return holds(as_exchange(transaction).version);
+    return [holds = compile_number(argument)](const Transaction& transaction, Direction,
+                                              Witness seen) {
+        return holds(seen(as_exchange(transaction).version));
     };
 }
 

@@ -72,8 +72,9 @@ std::optional<Bytes> read_ntlm(const Transaction& transaction, const BufferReque
 TransactionTest compile_version(std::string_view argument) {
     if (argument != "1" && argument != "2")
         throw Error{"'{}' should be 1, or 2 for SMB 2 and 3", argument};
-    return [version = argument == "1" ? 1 : 2](const Transaction& transaction, Direction) {
-        return as_exchange(transaction).header.version == version;
+    return [version = argument == "1" ? 1 : 2](const Transaction& transaction, Direction,
+                                               Witness seen) {
+        return seen(as_exchange(transaction).header.version) == version;
     };
 }
 

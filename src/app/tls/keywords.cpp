@@ -64,8 +64,17 @@ std::vector<std::string_view> split_words(std::string_view text, std::string_vie
     return words;
 }
 
-Version sender_version(const Transaction& transaction, Direction direction) {
-    return as_session(transaction).peers[direction].version;
+std::string_view word_for(State state) {
+    for (const auto& [name, value] : state_words)
+        if (value == state) return name;
+    return "another state";
+}
+
+Version sender_version(const Transaction& transaction, Direction direction, Witness seen) {
+    const Version version = as_session(transaction).peers[direction].version;
+    if (version != Version::unknown)
+        seen.write([&](ByteBuffer& out) { append_version(out, version); });
+    return version;
 }
 
 constexpr Version final_version(Version version) {
@@ -75,19 +84,20 @@ constexpr Version final_version(Version version) {
 // Without a certificate even a negated test fails.
 template <typename Test>
 TransactionTest test_certificate(const Test& test) {
-    return [test](const Transaction& transaction, Direction direction) {
+    return [test](const Transaction& transaction, Direction direction, Witness seen) {
         const Session& session = as_session(transaction);
         const std::optional<Certificate>& certificate = session.peers[direction].certificate;
-        return certificate && test(*certificate, session);
+        return certificate && test(*certificate, session, seen);
     };
 }
 
 TransactionTest test_containment(ByteBuffer Certificate::* field, QuotedText wanted) {
     if (wanted.text.empty()) throw Error{"it needs a value"};
-    return test_certificate(
-        [field, wanted = std::move(wanted)](const Certificate& certificate, const Session&) {
-            return ((certificate.*field).view().find(wanted.text) != Bytes::npos) != wanted.negated;
-        });
+    return test_certificate([field, wanted = std::move(wanted)](const Certificate& certificate,
+                                                                const Session&, Witness seen) {
+        seen.tell("\"{}\"", (certificate.*field).view());
+        return ((certificate.*field).view().find(wanted.text) != Bytes::npos) != wanted.negated;
+    });
 }
 
 // `DATE`, `<DATE`, `>DATE` or `DATE<>DATE`. Unlike those of integers, these include their ends.
@@ -105,16 +115,22 @@ TransactionTest test_date(std::int64_t Certificate::* field, std::string_view ar
     } else {
         earliest = latest = parse_date(argument);
     }
-    return test_certificate([=](const Certificate& certificate, const Session&) {
+    return test_certificate([=](const Certificate& certificate, const Session&, Witness seen) {
+        seen.write([&](ByteBuffer& out) { append_date(out, certificate.*field); });
         return certificate.*field >= earliest && certificate.*field <= latest;
     });
 }
 
 TransactionTest test_expiry(bool expired, std::string_view argument) {
     if (!argument.empty()) throw Error{"it takes no value"};
-    return test_certificate([expired](const Certificate& certificate, const Session& session) {
-        return (epoch_seconds(session.now) > certificate.not_after) == expired;
-    });
+    return test_certificate(
+        [expired](const Certificate& certificate, const Session& session, Witness seen) {
+            seen.write([&](ByteBuffer& out) {
+                out.append("valid until ");
+                append_date(out, certificate.not_after);
+            });
+            return (epoch_seconds(session.now) > certificate.not_after) == expired;
+        });
 }
 
 }  // namespace
@@ -125,8 +141,8 @@ TransactionTest compile_tls_version(std::string_view argument) {
     const bool exact = quoted.text.starts_with("0x");
     const Version wanted = exact ? static_cast<Version>(parse_number(quoted.text, UINT16_MAX))
                                  : look_up(tls_version_words, quoted.text);
-    return [exact, wanted](const Transaction& transaction, Direction direction) {
-        const Version version = sender_version(transaction, direction);
+    return [exact, wanted](const Transaction& transaction, Direction direction, Witness seen) {
+        const Version version = sender_version(transaction, direction, seen);
         return (exact ? version : final_version(version)) == wanted;
     };
 }
@@ -139,9 +155,9 @@ TransactionTest compile_ssl_version(std::string_view argument) {
     std::vector<Version> accepted;
     for (const Word<Version>& word : ssl_version_words)
         if ((std::ranges::count(listed, word.value) > 0) != negated) accepted.push_back(word.value);
-    return [accepted](const Transaction& transaction, Direction direction) {
-        return std::ranges::count(accepted, final_version(sender_version(transaction, direction))) >
-               0;
+    return [accepted](const Transaction& transaction, Direction direction, Witness seen) {
+        return std::ranges::count(accepted,
+                                  final_version(sender_version(transaction, direction, seen))) > 0;
     };
 }
 
@@ -155,7 +171,8 @@ TransactionTest compile_ssl_state(std::string_view argument) {
         const bool negated = consume(word, "!");
         alternatives.push_back({look_up(state_words, word), negated});
     }
-    return [alternatives](const Transaction& transaction, Direction) {
+    return [alternatives](const Transaction& transaction, Direction, Witness seen) {
+        if (seen) seen.tell("{}", word_for(as_session(transaction).state));
         return std::ranges::any_of(alternatives, [&](const Alternative& alternative) {
             return (alternative.state == as_session(transaction).state) != alternative.negated;
         });
@@ -189,8 +206,9 @@ TransactionTest compile_expired(std::string_view argument) { return test_expiry(
 TransactionTest compile_valid(std::string_view argument) { return test_expiry(false, argument); }
 
 TransactionTest compile_chain_length(std::string_view argument) {
-    return [test = Comparison{argument, UINT32_MAX}](const Transaction& transaction, Direction) {
-        return test.holds(as_session(transaction).server().chain.size());
+    return [test = Comparison{argument, UINT32_MAX}](const Transaction& transaction, Direction,
+                                                     Witness seen) {
+        return test.holds(seen(as_session(transaction).server().chain.size()));
     };
 }
 

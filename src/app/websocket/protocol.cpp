@@ -37,8 +37,11 @@ TransactionTest compile_flags(std::string_view argument) {
         tested |= flag;
         if (!negated) wanted |= flag;
     }
-    return [tested, wanted](const Transaction& transaction, Direction) {
-        return (static_cast<const Pdu&>(transaction).flags & tested) == wanted;
+    return [tested, wanted](const Transaction& transaction, Direction, Witness seen) {
+        const unsigned flags = static_cast<const Pdu&>(transaction).flags;
+        seen.tell("{}fin,{}comp", (flags & final_flag) != 0 ? "" : "!",
+                  (flags & compressed_flag) != 0 ? "" : "!");
+        return (flags & tested) == wanted;
     };
 }
 

@@ -44,7 +44,10 @@ Stretch likeness_of(const MatchObserver::Arrival& arrival) {
 void Trail::follow(const MatchObserver::Arrival& arrival, const Steps& steps, std::size_t index) {
     path_.resize(index);
     if (index > 0) path_.back().matched = matched_by(steps[index - 1], arrival);
-    path_.push_back({.searched = {arrival.from, arrival.to}, .number = arrival.number});
+    path_.push_back({.searched = {arrival.from, arrival.to},
+                     .cursor = arrival.cursor,
+                     .number = arrival.number,
+                     .operand = arrival.operand});
     if (index > 0 && index <= deepest_) return;
     deepest_ = index;
     if (path_.size() < best_.steps.size()) return;
@@ -81,6 +84,30 @@ void Attempt::grade(const Outline& outline, std::size_t checks_passed, bool reac
     }
 }
 
+void Reading::add(std::vector<std::string>& kept, const std::string& value) {
+    if (std::ranges::count(kept, value) > 0) return;
+    if (kept.size() == most_values) {
+        kept.pop_back();
+        kept.back() = "...";
+    }
+    kept.push_back(value);
+}
+
+void Attempt::note_values(std::size_t condition, const std::vector<std::string>& values) {
+    for (const std::string& value : values) Reading::add(readings[condition].values, value);
+}
+
+void Attempt::note_others(const Attempt& other) {
+    if (scene.flow == 0 || other.scene.flow != scene.flow) return;
+    for (std::size_t index = 0; index < readings.size(); ++index) {
+        Reading& own = readings[index];
+        if (own.values.empty() || other.obstacle() < obstacle()) continue;
+        for (const auto* list : {&other.readings[index].others, &other.readings[index].values})
+            for (const std::string& value : *list)
+                if (std::ranges::count(own.values, value) == 0) Reading::add(own.others, value);
+    }
+}
+
 Attempt::Rank Attempt::rank(const Outline& outline) const {
     Rank rank{.was_tried = was_tried,
               .has_protocol = is_protocol(scene.protocol),
@@ -89,6 +116,7 @@ Attempt::Rank Attempt::rank(const Outline& outline) const {
     for (std::size_t index = 0; index < statuses.size(); ++index) {
         const bool passed = statuses[index] == Status::passed;
         rank.passed += passed ? 1 : 0;
+        rank.values_seen += readings[index].values.empty() ? 0U : 1U;
         const Condition& condition = outline.conditions[index];
         lacks_content = lacks_content || (!passed && (condition.check || condition.buffer));
     }

@@ -22,7 +22,8 @@ struct Stretch {
 struct Sighting {
     struct Trace {
         Stretch searched{}, matched{};
-        std::optional<std::uint64_t> number{};
+        std::size_t cursor = 0;
+        std::optional<std::uint64_t> number{}, operand{};
     };
 
     bool is_seen() const { return !steps.empty(); }
@@ -61,6 +62,17 @@ struct Scene {
     std::optional<std::uint64_t> transaction;
 };
 
+// The values that a failed test has compared.
+struct Reading {
+    static constexpr std::size_t most_values = 8;
+
+    // Without repeats. Of many there are the first ones and the last, after "...".
+    static void add(std::vector<std::string>& kept, const std::string& value);
+
+    std::vector<std::string> values;
+    std::vector<std::string> others;  // on the flow's other packets or transactions
+};
+
 struct Attempt {
     enum class Status : std::uint8_t { passed, failed, not_reached };
     // Greater is closer to a match.
@@ -70,12 +82,16 @@ struct Attempt {
         bool found_all_content = false;
         std::size_t passed = 0;
         bool was_tried = false;
-        std::size_t buffers_seen = 0, likeness = 0;
+        std::size_t values_seen = 0, buffers_seen = 0, likeness = 0;
         bool has_protocol = false, has_payload = false;
     };
 
     // Gives the conditions after those of the packet their status, from the sightings.
     void grade(const Outline& outline, std::size_t checks_passed, bool reached_end);
+    // Keeps what a test has told its witness.
+    void note_values(std::size_t condition, const std::vector<std::string>& values);
+    // Takes over the values of another attempt on the same flow, which came no closer.
+    void note_others(const Attempt& other);
     Rank rank(const Outline& outline) const;
     // The first condition that has not passed; or their number.
     std::size_t obstacle() const;
@@ -83,6 +99,7 @@ struct Attempt {
     Scene scene;
     bool swapped;                       // the rule's header was
     std::vector<Status> statuses{};     // by condition
+    std::vector<Reading> readings{};    // likewise
     std::vector<Sighting> sightings{};  // by buffer; none if the rule was not tried
     bool was_tried = false;
 };

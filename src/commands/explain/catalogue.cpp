@@ -36,6 +36,8 @@ bool Listing::is_source_of(const Rule& rule) const {
 
 std::string Listing::directory() const { return std::filesystem::path{file}.parent_path(); }
 
+std::string Listing::place() const { return fmt::format("{}:{}", printable(file), line); }
+
 Catalogue::Catalogue(std::string_view id) {
     const auto [head, tail, has_gid] = cut(id, ':');
     const auto sid = parse_integer<std::uint32_t>(has_gid ? tail : head);

@@ -14,6 +14,8 @@ struct Listing {
 
     bool is_source_of(const Rule& rule) const;
     std::string directory() const;
+    // FILE:LINE, printable.
+    std::string place() const;
 
     std::string text, file;
     std::size_t line;

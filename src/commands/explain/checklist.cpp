@@ -1,7 +1,11 @@
 #include "commands/explain/checklist.h"
 
+#include <fmt/format.h>
+
 #include "base/ip_protocols.h"
 #include "base/text.h"
+#include "detect/step_matcher.h"
+#include "rules/lists/dataset.h"
 #include "search/find.h"
 
 namespace hornbill::explain {
@@ -32,32 +36,72 @@ std::string offsets_of(Stretch stretch, const Sighting& sighting) {
     return fmt::format("offsets {}-{}", from, sighting.offset + stretch.to - 1);
 }
 
-// What the packet has in place of what the condition asks.
-std::string packet_remark(const Condition& condition, const Attempt& attempt,
-                          const ProtocolList& protocols) {
+// What the packet has in place of what a part of the header asks.
+std::optional<std::string> header_value(const Condition& condition, const Attempt& attempt,
+                                        const Outline& outline, const ProtocolList& protocols) {
     using enum Condition::Kind;
     const Scene& scene = attempt.scene;
     const Endpoints ends = attempt.swapped ? scene.ends.reversed() : scene.ends;
-    if (condition.kind >= direction && scene.flow == 0) return "the packet belongs to no flow";
+    const unsigned version = ends.source.version;
     switch (condition.kind) {
         case protocol:
-            return fmt::format(
-                "it is {}{}", protocol_of(scene, protocols),
-                is_protocol(scene.protocol) ? "" : ", with no protocol recognised in it");
-        case source: return "it is " + to_string(ends.source);
-        case destination: return "it is " + to_string(ends.destination);
+            if (outline.ip_version == 0 || version == 0) return protocol_of(scene, protocols);
+            return fmt::format("{} in IPv{}", protocol_of(scene, protocols), version);
+        case source: return to_string(ends.source);
+        case destination: return to_string(ends.destination);
         case source_port:
         case destination_port:
-            if (!ends.has_ports()) return "the packet has no ports";
-            return fmt::format("it is {}", condition.kind == source_port ? ends.source_port
-                                                                         : ends.destination_port);
-        case direction: return fmt::format("it is {}", name_of(scene.direction));
+            if (!ends.has_ports()) return std::nullopt;
+            return std::to_string(condition.kind == source_port ? ends.source_port
+                                                                : ends.destination_port);
+        case direction:
+            if (scene.flow == 0) return std::nullopt;
+            return std::string{name_of(scene.direction)};
         case state:
-            if (scene.established) return "it is established";
-            return ends.protocol == ip_protocol::tcp ? "no complete handshake has been seen"
-                                                     : "there has been no reply";
-        default: return {};
+            if (!scene.established) return std::nullopt;
+            return "established";
+        default: return std::nullopt;
     }
+}
+
+// For a failed condition that had nothing to compare.
+std::string_view lack_of(const Condition& condition, const Scene& scene, const Outline& outline) {
+    using enum Condition::Kind;
+    if (condition.kind == source_port || condition.kind == destination_port)
+        return "the packet has no ports";
+    if (condition.is_of_packet() && scene.flow == 0 &&
+        (outline.needs_flow || condition.kind == direction))
+        return "the packet belongs to no flow";
+    switch (condition.kind) {
+        case state:
+            return scene.ends.protocol == ip_protocol::tcp ? "no complete handshake has been seen"
+                                                           : "there has been no reply";
+        case step: return "there is no such buffer here";
+        case host_bits: return {};
+        default:
+            return condition.buffer ? "the buffer is there, or may yet come" : "there is none here";
+    }
+}
+
+void judge_test(Exhibit::Finding& finding, std::size_t index, const Attempt& attempt,
+                const Outline& outline, const ProtocolList& protocols) {
+    const Condition& condition = outline.conditions[index];
+    const Reading& reading = attempt.readings[index];
+    finding.values = reading.values;
+    if (auto value = header_value(condition, attempt, outline, protocols))
+        finding.values = {std::move(*value)};
+    if (finding.values.empty()) {
+        finding.remark = lack_of(condition, attempt.scene, outline);
+        return;
+    }
+    finding.remark = fmt::format("it is {}", fmt::join(finding.values, ", "));
+    if (condition.kind == Condition::Kind::protocol && !outline.narrows_protocol &&
+        !is_protocol(attempt.scene.protocol))
+        finding.remark += ", with no protocol recognised in it";
+    finding.other_values = reading.others;
+    if (!reading.others.empty())
+        finding.remark +=
+            fmt::format("; elsewhere in this flow {}", fmt::join(reading.others, ", "));
 }
 
 std::string missing_content_remark(const Content& content, const Sighting& sighting) {
@@ -82,83 +126,67 @@ std::string missing_content_remark(const Content& content, const Sighting& sight
         equals_pattern(found, content.pattern, content.nocase) ? "" : " in another case");
 }
 
-std::string step_remark(const Condition& condition, Status status, const Sighting& sighting) {
-    if (condition.index >= sighting.steps.size()) return {};
-    const Sighting::Trace& trace = sighting.steps[condition.index];
-    if (trace.number) return fmt::format("it reads {0} ({0:#x})", *trace.number);
-    if (status == Status::passed)
-        return trace.matched.empty() ? "" : "at " + offsets_of(trace.matched, sighting);
-    if (const auto* content = std::get_if<Content>(condition.step))
+struct Measure {
+    std::string value, remark;
+};
+
+// The number that a step compares, if it compares one and that is there.
+std::optional<Measure> measure_of(const Step& step, const Sighting::Trace& trace,
+                                  const Sighting& sighting) {
+    const auto measure = [](const auto& value, std::string remark) {
+        return Measure{fmt::to_string(value), std::move(remark)};
+    };
+    const Bytes bytes = sighting.bytes;
+    if (trace.number)
+        return measure(
+            *trace.number,
+            fmt::format(
+                "it reads {0} ({0:#x}){1}", *trace.number,
+                trace.operand ? fmt::format(", and the variable is {}", *trace.operand) : ""));
+    if (std::holds_alternative<BufferSize>(step)) {
+        const std::uint64_t size = sighting.offset + bytes.size();
+        return measure(size, fmt::format("it is {}", size));
+    }
+    if (const auto* at = std::get_if<IsDataAt>(&step)) {
+        const std::size_t size = after(bytes, at->relative ? trace.cursor : 0).size();
+        return measure(size, fmt::format("it has {}{}", amount(size, "byte", "bytes"),
+                                         at->relative ? " left" : ""));
+    }
+    if (const auto* entropy = std::get_if<Entropy>(&step))
+        if (const auto value = entropy_of(*entropy, bytes))
+            return measure(fmt::format("{:.6g}", *value), fmt::format("it is {:.6g}", *value));
+    if (const auto* lookup = std::get_if<DatasetLookup>(&step);
+        lookup != nullptr && lookup->reputation && lookup->dataset->can_hold(bytes))
+        if (const Dataset::Entry* entry = lookup->dataset->find(bytes))
+            return measure(entry->reputation, fmt::format("it is {}", entry->reputation));
+    return std::nullopt;
+}
+
+// For a failed step that has measured nothing.
+std::string failure_of(const Step& step, const Sighting& sighting) {
+    if (const auto* content = std::get_if<Content>(&step))
         return missing_content_remark(*content, sighting);
-    const bool reads_number = std::visit([](const auto& kind) { return requires { kind.field; }; },
-                                         condition.step->base());
+    if (const auto* lookup = std::get_if<DatasetLookup>(&step);
+        lookup != nullptr && lookup->reputation)
+        return "it is not listed";
+    if (std::holds_alternative<Entropy>(step)) return "there are too few bytes";
+    const bool reads_number =
+        std::visit([](const auto& kind) { return requires { kind.field; }; }, step.base());
     return reads_number ? "there is no number to read there" : "";
 }
 
-class Checklist {
-public:
-    Checklist(const Attempt& attempt, const Outline& outline, const ProtocolList& protocols,
-              const Style& style)
-        : attempt_{attempt}, outline_{outline}, protocols_{protocols}, style_{style} {}
-
-    std::string write() && {
-        for (std::size_t index = 0; index < outline_.conditions.size(); ++index) {
-            const Condition& condition = outline_.conditions[index];
-            enter(condition.kind == Condition::Kind::step ? condition.buffer : std::nullopt);
-            add_line(condition, attempt_.statuses[index]);
-        }
-        enter(std::nullopt);
-        return std::move(text_);
+void judge_step(Exhibit::Finding& finding, const Condition& condition, const Sighting& sighting) {
+    if (condition.index >= sighting.steps.size()) return;
+    const Sighting::Trace& trace = sighting.steps[condition.index];
+    if (auto measure = measure_of(*condition.step, trace, sighting)) {
+        finding.values = {std::move(measure->value)};
+        finding.remark = std::move(measure->remark);
+    } else if (finding.status == Status::failed) {
+        finding.remark = failure_of(*condition.step, sighting);
+    } else if (!trace.matched.empty()) {
+        finding.remark = "at " + offsets_of(trace.matched, sighting);
     }
-
-private:
-    const Sighting* sighting_in(std::optional<std::size_t> buffer) const {
-        if (!buffer || attempt_.sightings.empty() || !attempt_.sightings[*buffer].is_seen())
-            return nullptr;
-        return &attempt_.sightings[*buffer];
-    }
-
-    // A buffer's name goes above its steps, and its bytes below them.
-    void enter(std::optional<std::size_t> buffer) {
-        if (buffer == buffer_) return;
-        if (const Sighting* sighting = sighting_in(buffer_))
-            for (const std::string& line : excerpt_of(*sighting, style_))
-                text_ += fmt::format("        {}\n", line);
-        buffer_ = buffer;
-        if (!buffer) return;
-        text_ += "        in " +
-                 style_.paint(Style::Ink::bold, printable(outline_.buffers[*buffer].name));
-        if (const Sighting* sighting = sighting_in(buffer))
-            text_ += fmt::format(" ({})", amount(sighting->bytes.size(), "byte", "bytes"));
-        text_ += '\n';
-    }
-
-    std::string remark_on(const Condition& condition, Status status) const {
-        if (status == Status::not_reached) return {};
-        if (const Sighting* sighting = sighting_in(buffer_))
-            return step_remark(condition, status, *sighting);
-        if (status == Status::passed) return {};
-        if (condition.is_of_packet()) return packet_remark(condition, attempt_, protocols_);
-        return buffer_ ? "there is no such buffer here" : "";
-    }
-
-    void add_line(const Condition& condition, Status status) {
-        using enum Style::Ink;
-        const std::array signs{style_.paint(green, "ok  "), style_.paint(red, "FAIL"),
-                               style_.paint(faint, "-   ")};
-        const std::string remark = remark_on(condition, status);
-        text_ += fmt::format("  {}  {}{}{}\n", signs.at(static_cast<std::size_t>(status)),
-                             buffer_ ? "  " : "", printable(condition.text),
-                             remark.empty() ? "" : "  <- " + remark);
-    }
-
-    const Attempt& attempt_;
-    const Outline& outline_;
-    const ProtocolList& protocols_;
-    const Style& style_;
-    std::optional<std::size_t> buffer_;
-    std::string text_;
-};
+}
 
 }  // namespace
 
@@ -178,9 +206,30 @@ std::string describe(const Scene& scene, const ProtocolList& protocols) {
     return text;
 }
 
-std::string checklist_of(const Attempt& attempt, const Outline& outline,
-                         const ProtocolList& protocols, const Style& style) {
-    return Checklist{attempt, outline, protocols, style}.write();
+Exhibit exhibit_of(Exhibit::Kind kind, const Attempt& attempt, const Outline& outline,
+                   const ProtocolList& protocols) {
+    const Scene& scene = attempt.scene;
+    Exhibit exhibit{
+        kind, scene, describe(scene, protocols),
+        std::string{is_protocol(scene.protocol) ? protocols.name_of(scene.protocol) : ""}};
+    for (std::size_t index = 0; index < outline.buffers.size(); ++index)
+        exhibit.buffers.push_back({outline.buffers[index].name, attempt.sightings.empty()
+                                                                    ? Sighting{}
+                                                                    : attempt.sightings[index]});
+    for (std::size_t index = 0; index < outline.conditions.size(); ++index) {
+        const Condition& condition = outline.conditions[index];
+        const bool is_step = condition.kind == Condition::Kind::step;
+        Exhibit::Finding finding{condition.text, attempt.statuses[index],
+                                 is_step ? condition.buffer : std::nullopt};
+        if (finding.buffer && exhibit.buffers[*finding.buffer].sighting.is_seen()) {
+            if (finding.status != Status::not_reached)
+                judge_step(finding, condition, exhibit.buffers[*finding.buffer].sighting);
+        } else if (finding.status == Status::failed) {
+            judge_test(finding, index, attempt, outline, protocols);
+        }
+        exhibit.findings.push_back(std::move(finding));
+    }
+    return exhibit;
 }
 
 }  // namespace hornbill::explain

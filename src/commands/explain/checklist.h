@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "commands/explain/excerpt.h"
+#include "commands/explain/explanation.h"
 
 namespace hornbill::explain {
 
@@ -12,8 +12,8 @@ std::string amount(std::uint64_t count, std::string_view one, std::string_view m
 // The packet and the flow, on one line.
 std::string describe(const Scene& scene, const ProtocolList& protocols);
 
-// A line for each condition with what the engine found, and the buffers as it saw them.
-std::string checklist_of(const Attempt& attempt, const Outline& outline,
-                         const ProtocolList& protocols, const Style& style);
+// Each condition with what the engine found, and the buffers as it saw them.
+Exhibit exhibit_of(Exhibit::Kind kind, const Attempt& attempt, const Outline& outline,
+                   const ProtocolList& protocols);
 
 }  // namespace hornbill::explain

@@ -55,6 +55,21 @@ void disarm(Rule& rule) {
     });
 }
 
+// By a test of a transaction, which is run once more for that.
+std::vector<std::string> values_compared(const Check& check, const PacketContext& context,
+                                         const Transaction& transaction) {
+    const Direction direction = check.direction.value_or(context.direction);
+    std::vector<std::string> values;
+    for (const Place& place : check.tests) {
+        if (place.protocol != context.protocol() ||
+            transaction.progress[direction] < place.ready[direction])
+            continue;
+        if (const Transaction* tested = place.within(transaction, direction))
+            place.test(*tested, direction, Witness{values});
+    }
+    return values;
+}
+
 }  // namespace
 
 Examiner::Examiner(const Listing& listing, LoadedRules& rules)
@@ -122,11 +137,16 @@ const Examiner::Half* Examiner::half_of(const Rule& understudy) const {
 Attempt Examiner::begin(const Half& half, const PacketContext& context) const {
     using enum Attempt::Status;
     Attempt attempt{Scene{context}, half.swapped};
-    for (const Condition& condition : outline().conditions) {
-        attempt.statuses.push_back(not_reached);
-        if (condition.is_of_packet())
-            attempt.statuses.back() =
-                holds(condition, *half.rule, half.swapped, context) ? passed : failed;
+    const std::vector<Condition>& conditions = outline().conditions;
+    attempt.statuses.resize(conditions.size(), not_reached);
+    attempt.readings.resize(conditions.size());
+    for (std::size_t index = 0; index < conditions.size(); ++index) {
+        if (!conditions[index].is_of_packet()) continue;
+        std::vector<std::string> values;
+        const bool held =
+            holds(conditions[index], *half.rule, half.swapped, context, Witness{values});
+        attempt.statuses[index] = held ? passed : failed;
+        if (!held) attempt.note_values(index, values);
     }
     return attempt;
 }
@@ -165,14 +185,20 @@ void Examiner::tried(const Rule& rule, const PacketContext& context, const Trans
     if (auto node = unfinished_.extract(key); node && resumed) {
         auto& [earlier, checks_passed] = node.mapped();
         for (std::size_t index = 0; index < attempt.statuses.size(); ++index)
-            if (outline().conditions[index].is_of_packet())
+            if (outline().conditions[index].is_of_packet()) {
                 attempt.statuses[index] = earlier.statuses[index];
+                attempt.readings[index] = earlier.readings[index];
+            }
         for (std::size_t buffer = 0; buffer < trails_.size(); ++buffer)
             if (!attempt.sightings[buffer].is_seen() &&
                 outline().buffers[buffer].check < checks_passed)
                 attempt.sightings[buffer] = std::move(earlier.sightings[buffer]);
     }
     attempt.grade(outline(), match.checks_passed, std::exchange(reached_end_, false));
+    for (std::size_t index = 0; index < attempt.statuses.size(); ++index)
+        if (const auto check = outline().conditions[index].check;
+            check && attempt.statuses[index] == Attempt::Status::failed)
+            attempt.note_values(index, values_compared(rule.checks[*check], context, transaction));
     record_.add_attempt(attempt, attempt.rank(outline()));
 
     if (match.checks_passed < (*ruleset_)[match.rule].checks_to_keep ||
@@ -186,6 +212,7 @@ void Examiner::note_match(const Half& half, const Consequences& match) {
     close_attempt();
     Attempt attempt = begin(half, match.context);
     std::ranges::fill(attempt.statuses, Attempt::Status::passed);
+    std::ranges::fill(attempt.readings, Reading{});
     if (half.rule->type == RuleType::transaction) attempt.scene.transaction = match.transaction->id;
     // As a rule, the understudy has just been through the same buffers.
     const auto site = [](const Scene& scene) {

@@ -12,16 +12,6 @@
 namespace hornbill::explain {
 namespace {
 
-std::string place_of(const Listing& listing) {
-    return fmt::format("{}:{}", printable(listing.file), listing.line);
-}
-
-std::string heading_of(const Listing& listing, const Style& style) {
-    return fmt::format("{} at {}\n  {}\n\n",
-                       style.paint(Style::Ink::bold, fmt::format("Rule {}", listing.sid)),
-                       place_of(listing), printable(listing.text));
-}
-
 std::string title_of(const Rule& rule) {
     if (rule.label.message.empty()) return fmt::format("rule {}", rule.label.sid);
     return fmt::format("rule {} \"{}\"", rule.label.sid, printable(rule.label.message));
@@ -41,38 +31,36 @@ std::string threshold_text(const Threshold& threshold) {
 
 class Narrator {
 public:
-    Narrator(const Case& facts, const Style& style)
+    explicit Narrator(const Case& facts)
         : facts_{facts},
           record_{facts.record},
           conditions_{facts.outline.conditions},
           protocols_{facts.settings.protocols},
-          style_{style} {}
+          told_{.rule = facts.catalogue.wanted(),
+                .verdict = Explanation::Verdict::no_match,
+                .headline = "No match",
+                .packets = facts.stats["decoder.pkts"],
+                .flows = facts.stats["flow.total"]} {}
 
-    std::string tell() && {
-        text_ = heading_of(facts_.catalogue.wanted(), style_);
+    Explanation tell() && {
+        told_.sequel = fmt::format(" in {} and {}.", amount(told_.packets, "packet", "packets"),
+                                   amount(told_.flows, "flow", "flows"));
         if (record_.matches.empty()) {
             tell_of_misses();
         } else {
             tell_of_matches();
         }
-        return std::move(text_);
+        return std::move(told_);
     }
 
 private:
     template <typename... Arguments>
     void say(fmt::format_string<Arguments...> format, Arguments&&... arguments) {
-        text_ += fmt::format(format, std::forward<Arguments>(arguments)...) + '\n';
+        told_.notes.push_back(fmt::format(format, std::forward<Arguments>(arguments)...));
     }
 
-    void say_verdict(Style::Ink ink, std::string_view verdict) {
-        say("{} in {} and {}.", style_.paint(ink, verdict),
-            amount(facts_.stats["decoder.pkts"], "packet", "packets"),
-            amount(facts_.stats["flow.total"], "flow", "flows"));
-    }
-
-    void show(std::string_view title, const Attempt& attempt) {
-        say("\n{} {}", style_.paint(Style::Ink::bold, title), describe(attempt.scene, protocols_));
-        text_ += checklist_of(attempt, facts_.outline, protocols_, style_);
+    Exhibit& show(Exhibit::Kind kind, const Attempt& attempt) {
+        return told_.exhibits.emplace_back(exhibit_of(kind, attempt, facts_.outline, protocols_));
     }
 
     std::string cause_of(Fate fate, const Record::Matches& matches) const {
@@ -93,13 +81,14 @@ private:
     }
 
     void tell_of_matches() {
-        std::uint64_t total = 0;
-        for (const auto& [fate, matches] : record_.matches) total += matches.count;
-        const auto alerts = record_.matches.find(Fate::alert);
-        const std::uint64_t alerted = alerts != record_.matches.end() ? alerts->second.count : 0;
-        say_verdict(alerted > 0 ? Style::Ink::green : Style::Ink::yellow,
-                    fmt::format("{} and {}", amount(total, "match", "matches"),
-                                amount(alerted, "alert", "alerts")));
+        for (const auto& [fate, matches] : record_.matches) {
+            told_.matches += matches.count;
+            if (fate == Fate::alert) told_.alerts = matches.count;
+        }
+        told_.verdict =
+            told_.alerts > 0 ? Explanation::Verdict::alert : Explanation::Verdict::match;
+        told_.headline = fmt::format("{} and {}", amount(told_.matches, "match", "matches"),
+                                     amount(told_.alerts, "alert", "alerts"));
         for (const auto& [fate, matches] : record_.matches)
             if (fate != Fate::alert)
                 say("No alert for {}: {}.", amount(matches.count, "match", "matches"),
@@ -108,11 +97,10 @@ private:
         tell_of_limits();
         for (const auto& [fate, matches] : record_.matches)
             for (const Attempt& attempt : matches.earliest)
-                show(fate == Fate::alert ? "Alert:" : "Match without an alert:", attempt);
+                show(fate == Fate::alert ? Exhibit::Kind::alert : Exhibit::Kind::match, attempt);
     }
 
     void tell_of_misses() {
-        say_verdict(Style::Ink::red, "No match");
         tell_of_cutoffs();
         tell_of_limits();
         if (!record_.protocol_occurred) {
@@ -126,20 +114,19 @@ private:
         for (std::size_t index = 0; index < conditions_.size(); ++index)
             if (best.statuses[index] == Attempt::Status::failed) tell_of_bits(conditions_[index]);
         if (record_.protocol_occurred) tell_of_obstacles();
-        std::string_view title = "Closest:";
         for (const auto& [rank, attempt] : record_.closest) {
             // A flow of another protocol is of interest only if it has what the rule looks for.
-            if (attempt.obstacle() == 0 &&
+            if (attempt.obstacle() == 0 && !facts_.outline.narrows_protocol &&
                 (!rank.found_all_content || !attempt.was_tried || attempt.sightings.empty()))
                 continue;
-            show(std::exchange(title, "Next:"), attempt);
+            std::vector<std::string>& notes = show(Exhibit::Kind::miss, attempt).notes;
             if (std::ranges::count(attempt.statuses, Attempt::Status::failed) == 0)
-                say("  {}", why_not_tried(attempt));
+                notes.emplace_back(why_not_tried(attempt));
             if (const auto hit = record_.limits_by_flow.find(attempt.scene.flow);
                 hit != record_.limits_by_flow.end())
                 for (const CounterRow* limit : hit->second)
-                    say("  Not all of this flow was inspected: see {} above.",
-                        name_of_limit(*limit));
+                    notes.push_back(fmt::format("Not all of this flow was inspected: see {} above.",
+                                                name_of_limit(*limit)));
         }
     }
 
@@ -181,13 +168,11 @@ private:
         std::map<std::size_t, std::uint64_t> counts;
         for (const auto& [flow, standing] : record_.flows)
             if (flow != 0) ++counts[standing.obstacle];
-        if (counts.empty()) return;
-        say("\nWhere {} stopped:",
-            record_.flows.size() < Record::most_flows ? "the flows" : "the first million flows");
+        told_.stops_are_of_all_flows = record_.flows.size() < Record::most_flows;
         for (const auto& [obstacle, count] : counts)
-            say("  {:>7}  {}", count,
-                obstacle < conditions_.size() ? printable(conditions_[obstacle].text)
-                                              : "at no condition");
+            told_.stops.push_back(
+                {obstacle < conditions_.size() ? conditions_[obstacle].text : "at no condition",
+                 count});
     }
 
     void tell_of_bits(const Condition& condition) {
@@ -213,27 +198,27 @@ private:
             keyword == "flowbits" ? "flowbit" : "bit", printable(bit), ending);
         for (const Listing* setter :
              std::span{setters}.first(std::min(setters.size(), most_setters)))
-            say("  rule {} at {}{}", setter->sid, place_of(*setter),
-                states.at(static_cast<std::size_t>(setter->state)));
-        if (setters.size() > most_setters) say("  and {} more", setters.size() - most_setters);
+            told_.notes.back() += fmt::format("\n  rule {} at {}{}", setter->sid, setter->place(),
+                                              states.at(static_cast<std::size_t>(setter->state)));
+        if (setters.size() > most_setters)
+            told_.notes.back() += fmt::format("\n  and {} more", setters.size() - most_setters);
     }
 
     const Case& facts_;
     const Record& record_;
     const std::vector<Condition>& conditions_;
     const ProtocolList& protocols_;
-    const Style& style_;
-    std::string text_;
+    Explanation told_;
 };
 
 }  // namespace
 
-std::string tell(const Case& facts, const Style& style) { return Narrator{facts, style}.tell(); }
+Explanation tell(const Case& facts) { return Narrator{facts}.tell(); }
 
-std::string tell_why_not_loaded(const Listing& listing, RuleContext& context, const Style& style) {
-    const auto told = [&](std::string_view verdict, std::string_view rest) {
-        return fmt::format("{}{}{}\n", heading_of(listing, style),
-                           style.paint(Style::Ink::red, verdict), rest);
+Explanation tell_why_not_loaded(const Listing& listing, RuleContext& context) {
+    const auto told = [&](std::string headline, std::string sequel) {
+        return Explanation{listing, Explanation::Verdict::not_loaded, std::move(headline),
+                           std::move(sequel)};
     };
     if (listing.state == Listing::State::commented_out)
         return told("It is commented out", ", so it is not loaded.");

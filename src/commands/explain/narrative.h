@@ -1,11 +1,9 @@
-// The text of an explanation.
+// From what a run has recorded to an explanation.
 #pragma once
-
-#include <string>
 
 #include "base/stats.h"
 #include "commands/explain/catalogue.h"
-#include "commands/explain/excerpt.h"
+#include "commands/explain/explanation.h"
 #include "commands/explain/record.h"
 #include "detect/ruleset.h"
 #include "worker/settings.h"
@@ -23,7 +21,7 @@ struct Case {
     const Stats& stats;
 };
 
-std::string tell(const Case& facts, const Style& style);
-std::string tell_why_not_loaded(const Listing& listing, RuleContext& context, const Style& style);
+Explanation tell(const Case& facts);
+Explanation tell_why_not_loaded(const Listing& listing, RuleContext& context);
 
 }  // namespace hornbill::explain

@@ -49,7 +49,8 @@ std::string title_of(const Check& check, const Rule& rule, const RuleParts& writ
 }  // namespace
 
 Outline::Outline(const RuleParts& written, const Rule& rule, const Rule& understudy,
-                 const ProtocolList& protocols) {
+                 const ProtocolList& protocols)
+    : needs_flow{rule.needs_flow}, ip_version{rule.header.ip_version} {
     add_packet_conditions(written, rule, protocols);
     if (!understudy.payload.empty()) add_buffer(understudy.payload, {"payload", {}}, written);
     for (std::size_t index = 0; index < understudy.checks.size(); ++index) {
@@ -83,6 +84,12 @@ void Outline::add_packet_conditions(const RuleParts& written, const Rule& rule,
     if (named != nullptr ? !rule.protocols.contains(named->id)
                          : rule.protocols != ProtocolSet::any())
         conditions.back().text += fmt::format(" with {}", names_of(rule.protocols, protocols));
+    for (const RuleOption& option : written.options) {
+        if (!equals_nocase(option.name, "ip_proto") && !equals_nocase(option.name, "l3_proto"))
+            continue;
+        conditions.back().text += fmt::format(" with {}", trim(option.text));
+        narrows_protocol = true;
+    }
     add(Kind::source, "source", header.source);
     add(Kind::source_port, "source port", header.source_ports);
     add(Kind::destination, "destination", header.destination);
@@ -111,8 +118,8 @@ void Outline::add_buffer(const Steps& steps, const Buffer& buffer, const RulePar
     }
 }
 
-bool holds(const Condition& condition, const Rule& rule, bool swapped,
-           const PacketContext& context) {
+bool holds(const Condition& condition, const Rule& rule, bool swapped, const PacketContext& context,
+           Witness seen) {
     if (condition.kind == Kind::protocol && !rule.protocols.contains(context.protocol()))
         return false;
     const bool has_flow_if_needed = context.flow != nullptr || !rule.needs_flow;
@@ -120,7 +127,7 @@ bool holds(const Condition& condition, const Rule& rule, bool swapped,
         case Kind::direction: return has_flow_if_needed && rule.directions[context.direction];
         case Kind::state: return has_flow_if_needed && rule.established == context.established;
         case Kind::packet_test:
-            return has_flow_if_needed && rule.packet_tests[condition.index](context);
+            return has_flow_if_needed && rule.packet_tests[condition.index](context, seen);
         default: break;
     }
     const RuleHeader part = part_of(rule.header, condition.kind, swapped, context.packet);

@@ -51,6 +51,9 @@ public:
 
     std::vector<Condition> conditions;
     std::vector<Buffer> buffers;
+    bool narrows_protocol = false;  // by `ip_proto` or `l3_proto`
+    bool needs_flow;
+    std::uint8_t ip_version;  // 0 for both
 
 private:
     void add_packet_conditions(const RuleParts& written, const Rule& rule,
@@ -60,8 +63,8 @@ private:
 
 // For a condition of the packet. The rule is `swapped` if its header is the reverse of what was
 // written: with `=>`, and in the second half of `<>`.
-bool holds(const Condition& condition, const Rule& rule, bool swapped,
-           const PacketContext& context);
+bool holds(const Condition& condition, const Rule& rule, bool swapped, const PacketContext& context,
+           Witness seen);
 
 std::string names_of(ProtocolSet set, const ProtocolList& protocols);
 

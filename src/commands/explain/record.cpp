@@ -14,13 +14,15 @@ void Record::add_attempt(const Attempt& attempt, Attempt::Rank rank) {
     auto rival = std::ranges::find_if(
         closest, [&](const auto& each) { return each.second.scene.flow == flow; });
     if (rival == closest.end() && closest.size() == most_shown) --rival;
+    if (rival != closest.end() && rank <= rival->first) return rival->second.note_others(attempt);
+    Attempt kept = attempt;
     if (rival != closest.end()) {
-        if (rank <= rival->first) return;
+        kept.note_others(rival->second);
         closest.erase(rival);
     }
     closest.emplace(
         std::ranges::find_if(closest, [&](const auto& each) { return each.first < rank; }), rank,
-        attempt);
+        std::move(kept));
 }
 
 void Record::add_limits(const Scene& scene, const Limits& hit) {

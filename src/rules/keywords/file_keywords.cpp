@@ -65,9 +65,9 @@ void add_file_test(RuleBuilder& builder, std::optional<Direction> only, Rule::Fi
     std::vector<Place> places = builder.context.vocabulary.buffer("file.data").places;
     for (Place& place : places) {
         place.buffer = nullptr;
-        place.test = [&rule](const Transaction& transaction, Direction direction) {
+        place.test = [&rule](const Transaction& transaction, Direction direction, Witness seen) {
             return std::ranges::any_of(transaction.files, [&](const Owned<File>& file) {
-                return rule.selects(*file, direction);
+                return rule.selects(*file, direction, seen);
             });
         };
     }
@@ -78,9 +78,13 @@ void add_file_test(RuleBuilder& builder, std::optional<Direction> only, Rule::Fi
 void parse_file_size(RuleBuilder& builder, std::string_view text) {
     const auto direction = take_direction(text);
     const bool is_lower_bound = text.starts_with('>');
-    add_file_test(builder, direction, [=, size = Comparison{text, UINT64_MAX}](const File& file) {
-        return file.closed() && (is_lower_bound || !file.truncated()) && size.holds(file.size());
-    });
+    add_file_test(builder, direction,
+                  [=, size = Comparison{text, UINT64_MAX}](const File& file, Witness seen) {
+                      if (file.closed())
+                          seen.tell("{}{}", file.size(), file.truncated() ? ", cut short" : "");
+                      return file.closed() && (is_lower_bound || !file.truncated()) &&
+                             size.holds(file.size());
+                  });
 }
 
 // As md5sum and its kin write them: each line starts with one, in hexadecimal.
@@ -107,11 +111,15 @@ void parse_digest_list(RuleBuilder& builder, std::string_view text) {
     auto list = read_digests<size>(builder.context.path_of_list(trim(text), builder.directory),
                                    builder.context);
     builder.context.demand.files.digests.*kind = true;
-    add_file_test(builder, direction, [negated, list = std::move(list)](const File& file) {
-        if (file.truncated() || file.digests() == nullptr) return false;
-        const auto& own = file.digests()->*digest;
-        return own && std::ranges::binary_search(list, own->bytes) != negated;
-    });
+    add_file_test(
+        builder, direction, [negated, list = std::move(list)](const File& file, Witness seen) {
+            if (file.truncated()) seen.tell("cut short");
+            if (file.truncated() || file.digests() == nullptr) return false;
+            const auto& own = file.digests()->*digest;
+            if (own)
+                seen.write([&](ByteBuffer& out) { append_hex(out, {own->bytes.data(), size}); });
+            return own && std::ranges::binary_search(list, own->bytes) != negated;
+        });
 }
 
 enum class Scope : std::uint8_t { file, transaction, flow };

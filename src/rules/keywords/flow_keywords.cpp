@@ -46,8 +46,10 @@ void parse_flow(RuleBuilder& builder, std::string_view text) {
     rule.stream_only = rule.stream_only || stream.value_or(false);
     if (established || stateless || stream) builder.traits.tests_more_than_addresses = true;
     if (reassembled)
-        builder.add_test([wanted = *reassembled](const PacketContext& context) {
-            return (context.packet.layer->origin == Origin::reassembled) == wanted;
+        builder.add_test([wanted = *reassembled](const PacketContext& context, Witness seen) {
+            const bool is_joined = context.packet.layer->origin == Origin::reassembled;
+            seen.tell("{}made of fragments", is_joined ? "" : "not ");
+            return is_joined == wanted;
         });
 }
 
@@ -57,9 +59,10 @@ enum class Sides : std::uint8_t { client, server, both, either };
 template <typename Measure>
 void add_sides_test(RuleBuilder& builder, Sides sides, const Comparison& comparison,
                     Measure measure) {
-    add_flow_test(builder, [=](const PacketContext& context) {
+    add_flow_test(builder, [=](const PacketContext& context, Witness seen) {
         const auto holds = [&](Direction direction) {
             const std::optional<std::uint64_t> value = measure(context, direction);
+            if (value && seen) seen.tell("{} {}", *value, name_of(direction));
             return value && comparison.holds(*value);
         };
         if (sides == Sides::both) return holds(Direction::to_server) && holds(Direction::to_client);
@@ -113,9 +116,10 @@ void parse_stream_size(RuleBuilder& builder, std::string_view text) {
 }
 
 void parse_flow_age(RuleBuilder& builder, std::string_view text) {
-    add_flow_test(builder, [age = Comparison{text, UINT32_MAX}](const PacketContext& context) {
-        return age.holds(context.flow->age());
-    });
+    add_flow_test(builder,
+                  [age = Comparison{text, UINT32_MAX}](const PacketContext& context, Witness seen) {
+                      return age.holds(seen(context.flow->age()));
+                  });
     builder.traits.needs_packet = true;
 }
 
@@ -126,11 +130,13 @@ void parse_tcp_session(RuleBuilder& builder, std::string_view text) {
     const bool closing = arguments.flag("closing");
     arguments.finish();
     builder.restrict_ip_protocols([](std::size_t each) { return each == ip_protocol::tcp; });
-    add_flow_test(builder, [=](const PacketContext& context) {
+    add_flow_test(builder, [=](const PacketContext& context, Witness seen) {
         const TcpState state =
             context.tcp != nullptr ? context.tcp->tracker.state() : TcpState::none;
-        return (context.established ? established : setup) ||
-               (closing && state > TcpState::established && state < TcpState::closed);
+        const bool is_closing = state > TcpState::established && state < TcpState::closed;
+        seen.tell("{}{}", context.established ? "established" : "setup",
+                  is_closing ? ",closing" : "");
+        return (context.established ? established : setup) || (closing && is_closing);
     });
 }
 
@@ -189,12 +195,15 @@ void parse_app_protocol(RuleBuilder& builder, std::string_view text) {
             {"original",
              [](const FlowProtocols& p, Direction) { return std::array{p.original, p.original}; }},
         });
-    builder.add_flow_wide_test([=](const PacketContext& context) {
-        const auto [one, other] = pick(*context.protocols, context.direction);
-        const bool found = wanted.contains(one) || wanted.contains(other);
-        return negated ? !found && (one != ProtocolId::unknown || other != ProtocolId::unknown)
-                       : found;
-    });
+    builder.add_flow_wide_test(
+        [=, &protocols = builder.context.protocols](const PacketContext& context, Witness seen) {
+            const auto [one, other] = pick(*context.protocols, context.direction);
+            if (seen)
+                for (const ProtocolId each : {one, other}) seen.tell("{}", protocols.name_of(each));
+            const bool found = wanted.contains(one) || wanted.contains(other);
+            return negated ? !found && (one != ProtocolId::unknown || other != ProtocolId::unknown)
+                           : found;
+        });
     builder.rule.needs_flow = true;
     builder.traits.tests_protocol = true;
 }
@@ -212,11 +221,12 @@ void parse_app_state(RuleBuilder& builder, std::string_view text) {
             builder.context.demand.keywords.insert(fmt::format("{}.hooks", entry.protocol->name));
             Readiness ready{never, never};
             ready[direction] = before ? 0 : stage;
-            places.push_back(
-                {entry.id, ready, nullptr, [=](const Transaction& transaction, Direction side) {
-                     const Progress progress = transaction.progress[side];
-                     return (progress < stage) == before && (progress > stage) == past;
-                 }});
+            places.push_back({entry.id, ready, nullptr,
+                              [=](const Transaction& transaction, Direction side, Witness seen) {
+                                  const Progress progress = transaction.progress[side];
+                                  if (progress < stages.size()) seen.tell("{}", stages[progress]);
+                                  return (progress < stage) == before && (progress > stage) == past;
+                              }});
         }
     }
     if (places.empty()) throw Error{"the rule's protocol has no state '{}'", text};

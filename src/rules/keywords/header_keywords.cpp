@@ -1,4 +1,6 @@
 // Keywords that test a packet's headers.
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "base/cursor.h"
@@ -109,15 +111,23 @@ template <typename Holds>
 void add_field_test(RuleBuilder& builder, const Field& field, NumberSet possible,
                     const Holds& holds) {
     builder.rule.field_keys.push_back({&field, std::move(possible)});
-    add_packet_test(builder, [&field, holds](const PacketContext& context) {
+    add_packet_test(builder, [&field, holds](const PacketContext& context, Witness seen) {
         const Value value = field.read(context);
-        return value.is_present && holds(value.number);
+        return value.is_present && holds(value.number, seen);
     });
 }
 
 void add_comparison(RuleBuilder& builder, const Field& field, const Comparison& comparison) {
-    add_field_test(builder, field, comparison.possible_values(),
-                   [comparison](std::uint64_t value) { return comparison.holds(value); });
+    add_field_test(
+        builder, field, comparison.possible_values(),
+        [comparison](std::uint64_t value, Witness seen) { return comparison.holds(seen(value)); });
+}
+
+std::string spell_flags(std::uint64_t bits, std::string_view letters) {
+    std::string word;
+    for (std::size_t bit = 0; bit < letters.size(); ++bit)
+        if ((bits >> bit & 1U) != 0) word += letters[bit];
+    return word.empty() ? "0" : word;
 }
 
 // The letters stand for the bits from the lowest up. With `+` others may be set too, with `*` any
@@ -151,8 +161,10 @@ void add_flags_test(RuleBuilder& builder, const Field& field, std::string_view l
             passing.emplace_back(value, value);
     }
     const NumberSet values = NumberSet::union_of(passing);
-    add_field_test(builder, field, values,
-                   [values](std::uint64_t value) { return values.contains(value); });
+    add_field_test(builder, field, values, [values, letters](std::uint64_t value, Witness seen) {
+        if (seen) seen.tell("{}", spell_flags(value, letters));
+        return values.contains(value);
+    });
 }
 
 // Unlike with `flags`, a modifier counts only in front: Suricata reads `M+D` as `M`.
@@ -171,8 +183,9 @@ void parse_payload_size(RuleBuilder& builder, std::string_view text) {
     if (!sizes.is_everything()) throw Error{"the rule has one already"};
     const std::uint64_t least = text.starts_with('!') ? 1 : 0;
     sizes = comparison.possible_values() & NumberSet{least, UINT64_MAX};
-    add_field_test(builder, payload_size_field, sizes,
-                   [=](std::uint64_t size) { return size >= least && comparison.holds(size); });
+    add_field_test(builder, payload_size_field, sizes, [=](std::uint64_t size, Witness seen) {
+        return seen(size) >= least && comparison.holds(size);
+    });
 }
 
 void parse_tos(RuleBuilder& builder, std::string_view text) {
@@ -185,22 +198,18 @@ void parse_tos(RuleBuilder& builder, std::string_view text) {
 }
 
 void parse_ip_options(RuleBuilder& builder, std::string_view text) {
-    const auto bit = [](unsigned number) { return std::uint32_t{1} << number; };
-    const auto wanted = one_of<std::uint32_t>(text, {{"eol", bit(0)},
-                                                     {"nop", bit(1)},
-                                                     {"sec", bit(2)},
-                                                     {"lsrr", bit(3)},
-                                                     {"ts", bit(4)},
-                                                     {"esec", bit(5)},
-                                                     {"cipso", bit(6)},
-                                                     {"rr", bit(7)},
-                                                     {"satid", bit(8)},
-                                                     {"ssrr", bit(9)},
-                                                     {"rtralt", bit(20)},
-                                                     {"any", UINT32_MAX}});
-    add_packet_test(builder, [wanted](const PacketContext& context) {
-        return (context.packet.ip.options & wanted) != 0;
-    });
+    static const Choices<std::uint32_t> options{
+        {"eol", 1U << 0U},   {"nop", 1U << 1U},  {"sec", 1U << 2U},     {"lsrr", 1U << 3U},
+        {"ts", 1U << 4U},    {"esec", 1U << 5U}, {"cipso", 1U << 6U},   {"rr", 1U << 7U},
+        {"satid", 1U << 8U}, {"ssrr", 1U << 9U}, {"rtralt", 1U << 20U}, {"any", UINT32_MAX}};
+    add_packet_test(builder,
+                    [wanted = one_of(text, options)](const PacketContext& context, Witness seen) {
+                        const std::uint32_t present = context.packet.ip.options;
+                        if (seen)
+                            for (const auto& [name, bits] : options)
+                                if ((present & bits) == bits) seen.tell("{}", name);
+                        return (present & wanted) != 0;
+                    });
 }
 
 void parse_ip_protocol(RuleBuilder& builder, std::string_view text) {
@@ -229,9 +238,9 @@ void parse_vlan_id(RuleBuilder& builder, std::string_view text) {
     const bool all = trim(which) == "all";
     const bool any = !has_layer || trim(which) == "any";
     const std::int64_t layer = all || any ? 0 : parse_signed(which, -3, 2);
-    add_packet_test(builder, [=](const PacketContext& context) {
+    add_packet_test(builder, [=](const PacketContext& context, Witness seen) {
         const auto ids = std::span{context.packet.vlans.ids}.first(context.packet.vlans.count);
-        const auto holds = [&](std::uint16_t each) { return id.holds(each); };
+        const auto holds = [&](std::uint16_t each) { return id.holds(seen(each)); };
         if (all || any)
             return !ids.empty() &&
                    (all ? std::ranges::all_of(ids, holds) : std::ranges::any_of(ids, holds));
@@ -248,13 +257,19 @@ void parse_rpc(RuleBuilder& builder, std::string_view text) {
                              ? std::nullopt
                              : std::optional<std::uint64_t>{parse_number(part, UINT32_MAX)});
     if (wanted.size() > 3) throw Error{"expected PROGRAM, VERSION, PROCEDURE"};
-    add_packet_test(builder, [wanted](const PacketContext& context) {
+    add_packet_test(builder, [wanted](const PacketContext& context, Witness seen) {
         Cursor in{context.packet.payload};
         in.skip(context.packet.is_tcp() ? 8 : 4);
-        bool matches = (context.packet.is_tcp() || context.packet.is_udp()) && in.be32() == 0;
+        if ((!context.packet.is_tcp() && !context.packet.is_udp()) || in.be32() != 0) return false;
         in.skip(4);
-        for (const auto& value : wanted) matches = (in.be32() == value || !value) && matches;
-        return matches && !in.overrun();
+        std::array<std::uint32_t, 3> call{};
+        for (std::uint32_t& number : std::span{call}.first(wanted.size())) number = in.be32();
+        if (in.overrun()) return false;
+        const auto found = std::span{call}.first(wanted.size());
+        if (seen) seen.tell("{}", fmt::to_string(fmt::join(found, ",")));
+        return std::ranges::equal(wanted, found, [](const auto& one, std::uint32_t other) {
+            return !one || *one == other;
+        });
     });
 }
 
@@ -278,13 +293,16 @@ void parse_checksum(const ChecksumKeyword& row, RuleBuilder& builder, std::strin
     const bool valid = one_of<bool>(text, {{"valid", true}, {"invalid", false}});
     const auto verify = row.header == "ipv4" ? ipv4_checksum : transport_checksum;
     builder.add_test([&row, valid, verify, checked = builder.context.run.checksums_matter](
-                         const PacketContext& context) {
+                         const PacketContext& context, Witness seen) {
         const Packet& packet = context.packet;
         // UDP over IPv4 may go without a checksum (RFC 768), which is neither.
         const bool has_none = row.header == "udp" && row.ip_version == 4 &&
                               after(packet.transport_header, 6) == Bytes{"\0\0", 2};
-        return packet.ip_version() == row.ip_version && packet.headers.has(row.header) &&
-               !has_none && (!checked || verify(packet) == Checksum::right) == valid;
+        if (packet.ip_version() != row.ip_version || !packet.headers.has(row.header) || has_none)
+            return false;
+        const bool is_valid = !checked || verify(packet) == Checksum::right;
+        seen.tell("{}", is_valid ? "valid" : "invalid");
+        return is_valid == valid;
     });
 }
 
@@ -346,8 +364,11 @@ constexpr auto header_keywords = std::to_array<Keyword>({
     {"l3_proto", Argument::required, parse_ip_version, "The IP version: ipv4 or ipv6"},
     {"sameip", Argument::none,
      [](RuleBuilder& builder, std::string_view) {
-         add_packet_test(builder, [](const PacketContext& s) {
-             return s.packet.ip_version() != 0 && s.packet.ends.source == s.packet.ends.destination;
+         add_packet_test(builder, [](const PacketContext& s, Witness seen) {
+             const Endpoints& ends = s.packet.ends;
+             if (s.packet.ip_version() == 0) return false;
+             if (seen) seen.tell("{} to {}", to_string(ends.source), to_string(ends.destination));
+             return ends.source == ends.destination;
          });
      },
      "Source and destination address are equal"},

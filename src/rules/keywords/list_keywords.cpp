@@ -86,12 +86,12 @@ Rule::PacketTest address_test(std::string_view side, const Holds& holds) {
                                            {"dest", destination},
                                            {"any", any},
                                            {"both", both}});
-    return [which, holds](const PacketContext& context) {
+    return [which, holds](const PacketContext& context, Witness seen) {
         const Endpoints& ends = context.packet.ends;
         if (context.packet.ip_version() == 0) return false;
-        if (which == both) return holds(ends.source) && holds(ends.destination);
-        return (which != destination && holds(ends.source)) ||
-               (which != source && holds(ends.destination));
+        if (which == both) return holds(ends.source, seen) && holds(ends.destination, seen);
+        return (which != destination && holds(ends.source, seen)) ||
+               (which != source && holds(ends.destination, seen));
     };
 }
 
@@ -106,11 +106,14 @@ void parse_ip_reputation(RuleBuilder& builder, std::string_view text) {
         comparison += arguments.next("the score");
     }
     arguments.finish();
-    builder.add_flow_wide_test(address_test(
-        side, [unlisted, &scores, wanted = Comparison{comparison, 127}](const Address& address) {
-            const auto score = scores.find(address);
-            return score ? !unlisted && wanted.holds(*score) : unlisted;
-        }));
+    builder.add_flow_wide_test(address_test(side, [unlisted, &scores,
+                                                   wanted = Comparison{comparison, 127}](
+                                                      const Address& address, Witness seen) {
+        const auto score = scores.find(address);
+        if (seen)
+            seen.tell("{} for {}", score ? std::to_string(*score) : "unlisted", to_string(address));
+        return score ? !unlisted && wanted.holds(*score) : unlisted;
+    }));
 }
 
 void parse_country(RuleBuilder& builder, std::string_view text) {
@@ -122,13 +125,15 @@ void parse_country(RuleBuilder& builder, std::string_view text) {
     if (codes.empty() ||
         std::ranges::any_of(codes, [](std::string_view code) { return code.size() != 2; }))
         throw Error{"expected [SIDE,][!]CODE,... with codes of two letters"};
-    builder.add_test(
-        address_test(names_side ? head : "any",
-                     [=, &countries = builder.context.countries()](const Address& address) {
-                         const std::string_view country = countries.of(address);
-                         return !country.empty() &&
-                                (std::ranges::find(codes, country) == codes.end()) == negated;
-                     }));
+    builder.add_test(address_test(
+        names_side ? head : "any",
+        [=, &countries = builder.context.countries()](const Address& address, Witness seen) {
+            const std::string_view country = countries.of(address);
+            if (seen)
+                seen.tell("{} for {}", country.empty() ? "unlisted" : country, to_string(address));
+            return !country.empty() &&
+                   (std::ranges::find(codes, country) == codes.end()) == negated;
+        }));
     builder.traits.needs_packet = true;
 }
 

@@ -31,6 +31,12 @@ FlowBitNames& flow_bit_names(Rule& rule) {
     return *rule.flow_bit_names;
 }
 
+bool is_set(const VariableName* name, const PacketContext& context, Witness seen) {
+    const bool found = context.variables->find(name) != nullptr;
+    seen.tell("{}", found ? "set" : "not set");
+    return found;
+}
+
 // With several names, one that fits is enough.
 void add_flow_bit_test(RuleBuilder& builder, bool wanted, std::string_view list) {
     std::vector<const VariableName*> names;
@@ -40,10 +46,9 @@ void add_flow_bit_test(RuleBuilder& builder, bool wanted, std::string_view list)
     if (names.empty()) throw Error{"the bit's name is missing"};
     if (wanted) flow_bit_names(builder.rule).awaited.push_back(names);
     builder.rule.needs_flow = true;
-    builder.add_test([names, wanted](const PacketContext& context) {
-        return std::ranges::any_of(names, [&](const VariableName* name) {
-            return (context.variables->find(name) != nullptr) == wanted;
-        });
+    builder.add_test([names, wanted](const PacketContext& context, Witness seen) {
+        return std::ranges::any_of(
+            names, [&](const VariableName* name) { return is_set(name, context, seen) == wanted; });
     });
 }
 
@@ -120,8 +125,8 @@ void parse_flow_integer(RuleBuilder& builder, std::string_view text) {
     if (is_letter(sign.front())) {
         const bool wanted =
             one_of<bool>(sign, {{"isset", true}, {"notset", false}, {"isnotset", false}});
-        builder.add_variable_test([=](const PacketContext& context) {
-            return (context.variables->find(name) != nullptr) == wanted;
+        builder.add_variable_test([=](const PacketContext& context, Witness seen) {
+            return is_set(name, context, seen) == wanted;
         });
         return;
     }
@@ -148,9 +153,14 @@ void parse_flow_integer(RuleBuilder& builder, std::string_view text) {
         });
         return;
     }
-    builder.add_variable_test([=](const PacketContext& context) {
+    builder.add_variable_test([=](const PacketContext& context, Witness seen) {
         const auto* variable = context.variables->find(name);
-        return variable != nullptr && operation(variable->number, operand(*context.variables)) != 0;
+        if (variable == nullptr) return is_set(name, context, seen);
+        const std::uint64_t other = operand(*context.variables);
+        if (operand.name != nullptr)
+            seen.tell("{}, and {} is {}", variable->number, operand.name->text, other);
+        if (operand.name == nullptr) seen(variable->number);
+        return operation(variable->number, other) != 0;
     });
 }
 
@@ -164,9 +174,10 @@ WantedText wanted_text(RuleBuilder& builder, VariableName::Kind kind, std::strin
 
 void parse_flow_text(RuleBuilder& builder, std::string_view text) {
     builder.rule.needs_flow = true;
-    builder.add_variable_test(
-        [wanted = wanted_text(builder, VariableName::Kind::flow_text, text)](
-            const PacketContext& context) { return wanted.is_in(*context.variables); });
+    builder.add_variable_test([wanted = wanted_text(builder, VariableName::Kind::flow_text, text)](
+                                  const PacketContext& context, Witness seen) {
+        return wanted.is_in(*context.variables, seen);
+    });
 }
 
 void parse_packet_text(RuleBuilder& builder, std::string_view text) {
