@@ -25,6 +25,7 @@ PORTABLE = set("""
     setsid setsockopt setuid sigaddset sigemptyset signal sigwait snprintf socket sqrt sscanf stat
     gethostname pthread_cond_clockwait pthread_mutex_clocklock
     mkstemp pthread_mutex_trylock realloc setrlimit
+    alarm setenv tzset uname
     stderr stdout strcmp strftime strlen sysconf syslog umask unlink waitpid write
 """.split())
 # What the compiler and libstdc++'s headers bring in on Linux.

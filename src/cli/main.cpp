@@ -42,7 +42,8 @@ int main(int count, char** words) {
     try {
         const Options options = parse_options({words, static_cast<std::size_t>(count)});
         log_to_console(messages, options);
-        options.action({options, messages, [&] { return load_config(options, messages); }});
+        options.action({options, messages, [&] { return load_config(options, messages); },
+                        parse_options, load_config});
         if (std::fflush(stdout) != 0) throw Error{"cannot write to standard output"};
         return 0;
     } catch (const std::exception& failure) {

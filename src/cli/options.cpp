@@ -299,6 +299,7 @@ const Command* take_subcommand(std::span<char*>& arguments) {
 void apply_flag(const KnownFlag& flag, Options& options, Value value) try {
     if (!flag.is_for(options.command))
         throw Error{"it is an option of hornbill {}", flag.owner->name};
+    options.flags.push_back(flag.spelling());
     if (flag.apply != nullptr) return flag.apply(options, value);
     options.own_flags[flag.name] = value;
 } catch (const Error& error) {
@@ -324,6 +325,7 @@ std::span<char*> take_flags(std::span<char*> arguments, Options& options) {
     names.push_back({});
 
     const auto count = static_cast<int>(arguments.size());
+    optind = 0;  // it starts anew
     for (int code = 0; (code = getopt_long(count, arguments.data(), letters.c_str(), names.data(),
                                            nullptr)) != -1;) {
         const auto flag = std::ranges::find(known, code, &KnownFlag::code);

@@ -16,6 +16,9 @@ struct Invocation {
     Messages& messages;
     // Throws an Error for a faulty one.
     std::function<Config()> load_config;
+    // For a command that has command lines of its own to read.
+    Options (*parse_options)(std::span<char*>) = nullptr;
+    Config (*config_for)(const Options&, Messages&) = nullptr;
 };
 
 struct Flag {

@@ -23,7 +23,7 @@ constexpr Directories configured_directories{
 
 // suricata-update disables the rules that use JA3 unless it sees HAVE_NSS, which once meant that
 // Suricata could compute digests.
-constexpr std::string_view build_features =
+constexpr std::string_view features_of_build =
 #ifdef HAVE_LINUX
     "AF_PACKET "
 #endif
@@ -51,6 +51,8 @@ std::string version_line() {
                        PACKAGE_VERSION);
 }
 
+std::string_view build_features() { return features_of_build; }
+
 std::string build_info() {
     const auto& [prefix, sysconfdir, localstatedir, datarootdir] = configured_directories;
     return fmt::format(
@@ -61,7 +63,7 @@ std::string build_info() {
         "  --sysconfdir     {}\n"
         "  --localstatedir  {}\n"
         "  --datarootdir    {}\n",
-        version_line(), build_features, __VERSION__, prefix, sysconfdir, localstatedir,
+        version_line(), features_of_build, __VERSION__, prefix, sysconfdir, localstatedir,
         datarootdir);
 }
 

@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <string>
+#include <string_view>
 
 namespace hornbill {
 
@@ -10,6 +11,8 @@ namespace hornbill {
 std::string version_line();
 // `--build-info`, with the lines that suricata-update reads.
 std::string build_info();
+// Its features, with spaces between them.
+std::string_view build_features();
 
 // The directory of the starter rules, if they are where an installation or a checkout has them.
 std::optional<std::string> find_starter_rules();

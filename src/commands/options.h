@@ -28,6 +28,8 @@ struct Options {
     std::vector<std::string> operands;                  // likewise
     std::vector<std::string> words;                     // after those: a BPF filter
 
+    std::vector<std::string> flags;  // all that were given, as `-k` or `--set`
+
     std::string list_format;
     std::optional<std::string> config_file;
     std::vector<std::string> includes;

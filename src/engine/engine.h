@@ -21,7 +21,7 @@ public:
         ThreadGroup* threads = nullptr;          // without them, the caller of `run` does it all
         // A rehearsal touches no log, saves no dataset and gives no closing warnings.
         bool is_rehearsal = false;
-        LineReceiver onlooker{};  // gets the lines that it would have logged
+        Onlooker onlooker{};      // gets the lines that it would have logged
         bool is_traced = false;   // for `project`
         bool is_endless = false;  // as a sensor's input is; its key logs are then followed
         const KeyStore* secrets = nullptr;  // besides those of its key logs and its captures

@@ -25,10 +25,10 @@ LogWriter::LogWriter(const OutputSettings& settings, std::size_t workers) : sett
     open(false, workers);
 }
 
-LogWriter::LogWriter(const OutputSettings& settings, const LineReceiver& onlooker)
+LogWriter::LogWriter(const OutputSettings& settings, const Onlooker& onlooker)
     : settings_{settings} {
     while (onlooker && sinks_.size() < settings.logs.size())
-        sinks_.push_back(in_memory(onlooker).open(false));
+        sinks_.push_back(in_memory(onlooker(settings.logs[sinks_.size()])).open(false));
     if (settings.packet_log) pcap_planner_.emplace(settings);
 }
 

@@ -23,6 +23,9 @@
 
 namespace hornbill {
 
+// Is asked once for each log of a rehearsal who is to get its lines.
+using Onlooker = std::function<LineReceiver(const LogDestination&)>;
+
 // Owns the logs, and may be called from any thread.
 class LogWriter {
 public:
@@ -33,8 +36,8 @@ public:
     // For a capture: writing waits for the disk or the reader, and every method throws an Error
     // that names a log which cannot be written.
     explicit LogWriter(const OutputSettings& settings, std::size_t workers = 1);
-    // For a rehearsal: it does all the work and touches no log. An `onlooker` gets every line.
-    LogWriter(const OutputSettings& settings, const LineReceiver& onlooker);
+    // For a rehearsal: it does all the work and touches no log.
+    LogWriter(const OutputSettings& settings, const Onlooker& onlooker);
     // For a live sensor: writing only adds to the backlog, and trouble with a log is a warning.
     LogWriter(const OutputSettings& settings, std::size_t workers,
               const Backlog::Preparation& prepare, Messages& log);

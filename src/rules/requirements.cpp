@@ -20,7 +20,8 @@ std::uint64_t version_number(std::string_view text) {
     return number;
 }
 
-// Such as `>= 7.0.4 < 8`.
+}  // namespace
+
 bool version_passes_all(std::string_view tests) {
     bool passes = true;
     if (tests.empty()) throw Error{"requires: a version is missing"};
@@ -40,8 +41,6 @@ bool version_passes_all(std::string_view tests) {
     }
     return passes;
 }
-
-}  // namespace
 
 std::vector<std::string_view> provided_features(const Vocabulary& vocabulary,
                                                 const RuleFacts& run) {

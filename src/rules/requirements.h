@@ -9,6 +9,9 @@ namespace hornbill {
 // The Suricata whose behaviour this is.
 inline constexpr std::string_view suricata_version = "8.0.6";
 
+// Of that version, with tests such as `>= 7.0.4 < 8`. Throws an Error if they are malformed.
+bool version_passes_all(std::string_view tests);
+
 // For the keyword `requires`. Throws an Error if the text is malformed.
 bool requirements_are_met(std::string_view text, const RuleContext& context);
 
