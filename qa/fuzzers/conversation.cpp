@@ -225,8 +225,7 @@ void FuzzedFlow::finish(Direction direction) {
 // The other direction goes on, and the engine completes transactions behind the parser's back.
 void FuzzedFlow::give_up(Direction direction) {
     finished_[direction] = true;
-    for (const Owned<Transaction>& transaction : conversation_.transactions)
-        transaction->advance(direction, kit_.protocol.complete(direction));
+    conversation_.transactions.complete_all(direction, kit_.protocol.complete(direction));
 }
 
 void FuzzedFlow::close() {
@@ -248,15 +247,16 @@ void FuzzedFlow::after_call(Direction direction) {
 }
 
 void FuzzedFlow::inspect_and_free(bool final) {
-    std::erase_if(conversation_.transactions, [&](const Owned<Transaction>& transaction) {
-        const bool is_complete = kit_.protocol.is_complete(*transaction);
+    conversation_.transactions.touch_all();
+    conversation_.transactions.settle_due(Direction::to_server, [&](Transaction& transaction) {
+        const bool is_complete = kit_.protocol.is_complete(transaction);
         const bool ends =
-            final || (is_complete && std::ranges::all_of(transaction->files, &File::closed));
+            final || (is_complete && std::ranges::all_of(transaction.files, &File::closed));
         for (const Direction direction : both_directions)
-            if (std::exchange(transaction->notes.changed[direction], false) || ends)
-                inspect(*transaction, direction, ends);
-        log(*transaction, final || is_complete);
-        return ends;
+            if (std::exchange(transaction.notes.changed[direction], false) || ends)
+                inspect(transaction, direction, ends);
+        log(transaction, final || is_complete);
+        return ends ? TransactionList::Fate::is_freed : TransactionList::Fate::rests;
     });
 }
 

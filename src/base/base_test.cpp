@@ -30,9 +30,10 @@ std::pair<NumberSet, Bits> random_set(Dice& dice, int depth) {
     }
     const auto [a, a_bits] = random_set(dice, depth - 1);
     const auto [b, b_bits] = random_set(dice, depth - 1);
-    switch (dice.below(3)) {
+    switch (dice.below(4)) {
         case 0: return {~a, ~a_bits};
         case 1: return {a & b, a_bits & b_bits};
+        case 2: return {a ^ b, a_bits ^ b_bits};
         default: return {a | b, a_bits | b_bits};
     }
 }

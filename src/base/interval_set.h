@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <functional>
 #include <optional>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -31,18 +33,10 @@ public:
     }
     static IntervalSet everything() { return ~IntervalSet{}; }
 
-    // One sort, where a fold with `|` would take quadratic time on a long list.
-    static IntervalSet union_of(const std::vector<IntervalSet>& sets) {
-        std::vector<std::pair<T, bool>> marks;  // the value, and whether an interval ends there
-        for (const IntervalSet& set : sets)
-            for (std::size_t i = 0; i < set.edges_.size(); ++i)
-                marks.emplace_back(set.edges_[i], i % 2 == 1);
-        std::ranges::sort(marks);
-        IntervalSet all;
-        std::size_t open = 0;
-        for (const auto& [value, ends] : marks)
-            if (ends ? --open == 0 : open++ == 0) all.edges_.push_back(value);
-        return all;
+    // By halves, where a fold with `|` would take quadratic time on a long list.
+    static IntervalSet union_of(std::span<const IntervalSet> sets) {
+        if (sets.size() <= 1) return sets.empty() ? IntervalSet{} : sets.front();
+        return union_of(sets.first(sets.size() / 2)) | union_of(sets.subspan(sets.size() / 2));
     }
 
     bool contains(const T& value) const {
@@ -52,6 +46,12 @@ public:
     bool is_everything() const { return edges_.size() == 1 && edges_[0] == T{}; }
     // An interval starts at each even position and ends before the next edge, if there is one.
     const std::vector<T>& edges() const { return edges_; }
+    // `visit` gets the first value of each, and a pointer to its end. That is null if it has none.
+    template <typename Visit>
+    void for_each_interval(Visit visit) const {
+        for (std::size_t i = 0; i < edges_.size(); i += 2)
+            visit(edges_[i], i + 1 < edges_.size() ? &edges_[i + 1] : nullptr);
+    }
 
     IntervalSet operator~() const {
         IntervalSet inverse = *this;
@@ -62,11 +62,31 @@ public:
         }
         return inverse;
     }
-    IntervalSet operator|(const IntervalSet& other) const { return union_of({*this, other}); }
-    IntervalSet operator&(const IntervalSet& other) const { return ~(~*this | ~other); }
+    IntervalSet operator|(const IntervalSet& other) const { return join(other, std::logical_or{}); }
+    IntervalSet operator&(const IntervalSet& other) const {
+        return join(other, std::logical_and{});
+    }
+    IntervalSet operator^(const IntervalSet& other) const {
+        return join(other, std::not_equal_to{});
+    }
     bool operator==(const IntervalSet&) const = default;
 
 private:
+    // The values for which `holds(is in this, is in the other)`.
+    template <typename Holds>
+    IntervalSet join(const IntervalSet& other, Holds holds) const {
+        const std::vector<T>& others = other.edges_;
+        IntervalSet joined;
+        for (std::size_t i = 0, j = 0; i < edges_.size() || j < others.size();) {
+            const bool is_own = j == others.size() || (i < edges_.size() && edges_[i] <= others[j]);
+            const T& edge = is_own ? edges_[i++] : others[j++];
+            if (is_own && j < others.size() && others[j] == edge) ++j;
+            if (holds(i % 2 == 1, j % 2 == 1) != (joined.edges_.size() % 2 == 1))
+                joined.edges_.push_back(edge);
+        }
+        return joined;
+    }
+
     std::vector<T> edges_;
 };
 

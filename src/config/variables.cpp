@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <type_traits>
 
 #include "base/error.h"
@@ -93,8 +94,27 @@ std::string list_text(const Setting& setting, std::string_view fallback) {
 
 }  // namespace
 
-template <typename Set>
-auto Variables::Lists<Set>::parse_item(std::string_view item, std::size_t depth) -> Parsed {
+template <typename T>
+std::shared_ptr<const SharedSet<T>> Variables::Lists<T>::share(Set set) {
+    constexpr std::size_t large = 256, most_tried = 32;
+    const std::size_t size = set.edges().size();
+    if (size < large) return std::make_shared<const SharedSet<T>>(std::move(set));
+    const T sample = set.edges()[size / 4 * 2];  // a base must not be its opposite
+    for (std::size_t age = 1; age <= std::min(bases.size(), most_tried); ++age) {
+        const auto base = bases.end() - static_cast<std::ptrdiff_t>(age);
+        if (!(*base)->contains(sample) || (*base)->edges().size() > 2 * size) continue;
+        Set difference = set ^ **base;
+        if (difference.edges().size() > size / 8) continue;
+        std::rotate(base, base + 1, bases.end());
+        return std::make_shared<const SharedSet<T>>(bases.back(), std::move(difference));
+    }
+    const auto shared = std::make_shared<const SharedSet<T>>(std::move(set));
+    bases.emplace_back(shared, &shared->own());
+    return shared;
+}
+
+template <typename T>
+auto Variables::Lists<T>::parse_item(std::string_view item, std::size_t depth) -> Parsed {
     if (item.starts_with('[') && item.ends_with(']'))
         return parse(item.substr(1, item.size() - 2), depth + 1);
     if (item.starts_with('$')) {
@@ -103,35 +123,37 @@ auto Variables::Lists<Set>::parse_item(std::string_view item, std::size_t depth)
             throw Error{"the variable {} is not defined under 'vars'", item};
         return parse(definition->second, depth + 1);
     }
-    if (equals_nocase(item, "any")) return {std::make_shared<const Set>(Set::everything())};
+    if (equals_nocase(item, "any")) return {share(Set::everything())};
     if constexpr (std::is_same_v<Set, AddressSet>) {
-        return {std::make_shared<const Set>(parse_network(item))};
+        return {share(parse_network(item))};
     } else {
-        return {std::make_shared<const Set>(parse_port_range(item))};
+        return {share(parse_port_range(item))};
     }
 }
 
 // A list is the union of its plain items, or everything if it has none, less its negated items.
-template <typename Set>
-auto Variables::Lists<Set>::parse_list(std::string_view items, std::size_t depth) -> Parsed {
+template <typename T>
+auto Variables::Lists<T>::parse_list(std::string_view items, std::size_t depth) -> Parsed {
     std::vector<Set> included;
     std::vector<Set> excluded;
     bool negates = false;
-    for (std::string_view item : list_items(items)) {
+    const std::vector<std::string_view> all = list_items(items);
+    if (all.size() == 1 && !all[0].starts_with('!')) return parse_item(all[0], depth);
+    for (std::string_view item : all) {
         const bool negated = item.starts_with('!');  // `!!` says no more than `!`
         item.remove_prefix(std::min(item.find_first_not_of('!'), item.size()));
         const Parsed parsed = parse_item(trim(item), depth);
         negates = negates || negated || parsed.negates;
-        (negated ? excluded : included).push_back(*parsed.set);
+        (negated ? excluded : included).push_back(parsed.set->whole());
     }
     Set set = Set::union_of(included);
     if (const Set removed = Set::union_of(excluded); !excluded.empty())
         set = (set | implied_by_negation(set, removed)) & ~removed;
-    return {std::make_shared<const Set>(std::move(set)), negates};
+    return {share(std::move(set)), negates};
 }
 
-template <typename Set>
-auto Variables::Lists<Set>::parse(std::string_view text, std::size_t depth) -> const Parsed& {
+template <typename T>
+auto Variables::Lists<T>::parse(std::string_view text, std::size_t depth) -> const Parsed& {
     if (const auto found = known.find(text); found != known.end()) return found->second;
     if (depth > deepest_list)
         throw Error{"'{}' refers to itself, or is nested more than {} deep", text, deepest_list};
@@ -149,15 +171,16 @@ Variables::Variables(const Setting& vars) {
     for (const Setting& group : vars["port-groups"].children()) ports(group, "");
 }
 
-std::shared_ptr<const AddressSet> Variables::addresses(std::string_view text) {
+std::shared_ptr<const SharedSet<Address>> Variables::addresses(std::string_view text) {
     const auto& set = addresses_.parse(text, 0).set;
-    if (set->empty()) throw Error{"'{}' leaves no address", text};
+    if (set->is_empty()) throw Error{"'{}' leaves no address", text};
     return set;
 }
 
-std::shared_ptr<const NumberSet> Variables::ports(std::string_view text) {
+std::shared_ptr<const SharedSet<std::uint64_t>> Variables::ports(std::string_view text) {
     const auto& set = ports_.parse(text, 0).set;
-    if (set->empty() || set->edges().front() > UINT16_MAX) throw Error{"'{}' leaves no port", text};
+    if (!set->has_base() && (set->own().empty() || set->own().edges().front() > UINT16_MAX))
+        throw Error{"'{}' leaves no port", text};
     return set;
 }
 
@@ -166,13 +189,13 @@ bool Variables::negates_addresses(std::string_view text) {
 }
 
 AddressSet Variables::addresses(const Setting& setting, std::string_view fallback) try {
-    return *addresses(list_text(setting, fallback));
+    return addresses(list_text(setting, fallback))->whole();
 } catch (const Error& error) {
     setting.refuse(error.what());
 }
 
 NumberSet Variables::ports(const Setting& setting, std::string_view fallback) try {
-    return *ports(list_text(setting, fallback));
+    return ports(list_text(setting, fallback))->whole();
 } catch (const Error& error) {
     setting.refuse(error.what());
 }

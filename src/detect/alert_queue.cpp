@@ -141,10 +141,14 @@ Judgement AlertQueue::judge(Alert& alert, const PacketContext& context, FlowNote
 }
 
 bool is_suppressed(const Rule& rule, const Endpoints& ends) {
-    return std::ranges::any_of(rule.suppressions, [&](const Suppression& each) {
-        return (each.by_source && each.addresses->contains(ends.source)) ||
-               (each.by_destination && each.addresses->contains(ends.destination));
-    });
+    const auto holds = [](const auto& sets, const Address& address) {
+        return std::ranges::any_of(sets, [&](const auto& set) { return set->contains(address); });
+    };
+    for (const Suppression* each = rule.suppression.get(); each != nullptr;
+         each = each->wider.get())
+        if (holds(each->sources, ends.source) || holds(each->destinations, ends.destination))
+            return true;
+    return false;
 }
 
 Judgement count_towards(const Threshold& threshold, Tally& tally, Time now, Action& action) {

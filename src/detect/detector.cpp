@@ -66,25 +66,15 @@ void Detector::find_packet_candidates(const PacketContext& context) {
     if (context.first_in_direction || (context.flow == nullptr && packet.ip_version() != 0))
         ruleset_.first_packet_rules().find(context, candidates_);
     ruleset_.every_packet_rules().find(context, candidates_);
-    if (context.plain_port != 0) [[unlikely]]
-        find_candidates_on_plain_port(context);
     if (context.payload_hidden || (packet.payload.empty() && context.stream.fresh.empty())) return;
     ruleset_.every_payload_rules().find(context, candidates_);
 
     const Prefilter& for_stream = ruleset_.stream_prefilter(context.direction);
-    for (const Bytes chunk : context.stream.fresh) for_stream.scan(chunk, candidates_);
+    for (const Bytes chunk : context.stream.fresh) scan(for_stream, chunk, context);
     if (packet.payload.empty()) return;
-    ruleset_.packet_prefilter(context).scan(packet.payload, candidates_);
+    scan(ruleset_.packet_prefilter(context), packet.payload, context);
     if (packet.ends.protocol == ip_protocol::tcp && context.established && !context.stream_offset)
-        for_stream.scan(packet.payload, candidates_);
-}
-
-void Detector::find_candidates_on_plain_port(const PacketContext& context) {
-    const Packet packet = on_plain_port(context);
-    const PacketContext plain{packet, context.stream};
-    ruleset_.every_packet_rules().find(plain, candidates_);
-    if (!context.payload_hidden && !(packet.payload.empty() && context.stream.fresh.empty()))
-        ruleset_.every_payload_rules().find(plain, candidates_);
+        scan(for_stream, packet.payload, context);
 }
 
 bool Detector::passes_packet_tests(const Ruleset::Entry& entry, const PacketContext& context) {
@@ -174,15 +164,17 @@ Transaction* Detector::guess_transaction(const Rule& rule, const PacketContext& 
     if (context.conversation == nullptr) return nullptr;
     const bool certain = context.packet.is_udp() && rule.protocols != ProtocolSet::any();
     if (!certain && !settings_.guess_transactions) return nullptr;
-    Transaction* only = nullptr;
-    for (const Owned<Transaction>& transaction : context.conversation->transactions) {
-        if (transaction->notes.inspected[context.direction] ||
-            transaction->only_direction == opposite(context.direction))
+    TransactionList& transactions = context.conversation->transactions;
+    const Transaction* only = nullptr;
+    for (const Transaction& transaction : transactions) {
+        if (transaction.notes.inspected[context.direction] ||
+            transaction.only_direction == opposite(context.direction))
             continue;
-        if (only != nullptr) return certain ? only : nullptr;
-        only = transaction.get();
+        if (only != nullptr && !certain) return nullptr;
+        only = &transaction;
+        if (certain) break;
     }
-    return only;
+    return only != nullptr ? &transactions.touch(*only) : nullptr;
 }
 
 bool Detector::conclude(RuleId id, const PacketContext& context, const Site& site) {

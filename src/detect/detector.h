@@ -61,9 +61,14 @@ private:
         }
     }
 
+    template <typename Filter>
+    void scan(const Filter& prefilter, Bytes bytes, const PacketContext& context) {
+        prefilter.scan(bytes, candidates_);
+        ruleset_.crowds().pick(bytes, context, candidates_);
+    }
+
     // detector.cpp
     void find_packet_candidates(const PacketContext& context);
-    void find_candidates_on_plain_port(const PacketContext& context);
     void try_packet_rule(RuleId id, const PacketContext& context);
     void await_state(RuleId id, const PacketContext& context);
     void retry_packet_rules(const PacketContext& context);

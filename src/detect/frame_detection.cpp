@@ -21,11 +21,13 @@ std::uint64_t due_until(const Frame& frame, const PacketContext& context, bool a
 void Detector::inspect_frames(const PacketContext& context) {
     const auto& rules = ruleset_.plan(context.protocol(), context.direction).by_frame;
     for (Frame& frame : context.conversation->frames.marked[context.direction]) {
-        if (frame.type >= rules.size() || rules[frame.type].empty()) continue;
+        if (frame.type >= rules.size() || !rules[frame.type]) continue;
         find_windows(frame, context);
         if (frame_windows_.empty()) continue;
         views_.forget();
-        try_each(rules[frame.type], [&](RuleId id) { try_frame_rule(id, frame, context); });
+        rules[frame.type]->find(context, candidates_);
+        try_each(candidates_.in_order(), [&](RuleId id) { try_frame_rule(id, frame, context); });
+        candidates_.clear();
     }
 }
 

@@ -55,7 +55,7 @@ std::optional<Literal> choose_literal(const Steps& steps, std::size_t size_limit
 }
 
 std::optional<Literal> choose_literal(const Steps& steps, std::size_t size_limit,
-                                      bool (*wanted)(const Literal&)) {
+                                      const std::function<bool(const Literal&)>& wanted) {
     for (const Step& step : steps)
         if (const auto* size = std::get_if<BufferSize>(&step))
             size_limit = std::min(size_limit, highest_of(size->size.possible_values()));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 
 #include "rules/steps.h"
@@ -14,7 +15,7 @@ std::optional<Literal> choose_literal(const Steps& steps,
 
 // The same, of those that are `wanted`.
 std::optional<Literal> choose_literal(const Steps& steps, std::size_t size_limit,
-                                      bool (*wanted)(const Literal&));
+                                      const std::function<bool(const Literal&)>& wanted);
 
 // The greatest of the numbers, or `Literal::anywhere` if they have no end.
 std::size_t highest_of(const NumberSet& sizes);

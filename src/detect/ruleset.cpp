@@ -13,14 +13,14 @@ namespace hornbill {
 
 namespace {
 
-std::uint64_t port_filter(const NumberSet* ports) {
+std::uint64_t port_filter(const SharedSet<std::uint64_t>* ports) {
     constexpr std::uint64_t all_bits = (std::uint64_t{1} << Ruleset::Entry::port_bits) - 1;
-    if (ports == nullptr || ports->edges().size() % 2 == 1) return all_bits;
+    if (ports == nullptr || ports->has_base()) return all_bits;
     std::uint64_t filter = 0;
-    const auto& edges = ports->edges();
-    for (std::size_t i = 0; i < edges.size(); i += 2)
-        for (std::uint64_t port = edges[i]; port < edges[i + 1] && filter != all_bits; ++port)
+    ports->own().for_each_interval([&](std::uint64_t port, const std::uint64_t* end) {
+        for (; filter != all_bits && (end == nullptr || port < *end); ++port)
             filter |= Ruleset::Entry::port_bit(port);
+    });
     return filter;
 }
 
@@ -30,7 +30,8 @@ Ruleset::Ruleset(LoadedRules loaded, const Options& options)
     : loaded_{std::move(loaded)},
       observer_{options.observer},
       leads_{options.leads},
-      plans_(context().protocols.size()) {
+      plans_(context().protocols.size()),
+      takes_shortcuts_{options.prefilter} {
     sort_rules(loaded_.rules, context().settings.action_order);
     for (const std::unique_ptr<Rule>& rule : loaded_.rules) {
         const auto id = static_cast<RuleId>(entries_.size());
@@ -39,6 +40,7 @@ Ruleset::Ruleset(LoadedRules loaded, const Options& options)
                             rule->needs_flow, rule->uses.any(&Rule::Use::reads), rule->type, 1,
                             port_filter(rule->header.source_ports.get()),
                             port_filter(rule->header.destination_ports.get())});
+        crowd_members_.push_back({rule.get()});
         const bool use_literal =
             options.prefilter && (observer_ == nullptr || !observer_->wants_every_try(*rule));
         if (rule->type == RuleType::transaction) {
@@ -50,6 +52,7 @@ Ruleset::Ruleset(LoadedRules loaded, const Options& options)
         }
         for (const Tag& tag : rule->tags) tags_hosts_ = tags_hosts_ || tag.tracked != Tracked::flow;
     }
+    file_weak_rules();
     compile(options);
 }
 
@@ -58,7 +61,11 @@ void Ruleset::file_packet_rule(const Rule& rule, RuleId id, bool use_literal) {
     const auto literal = choose_literal(rule.payload, highest_of(rule.payload_sizes));
     const bool is_weak = literal && literal->is_short() && !AnchorTable::suits(*literal) &&
                          RuleIndex::can_single_out(rule);
-    if (use_literal && literal && !is_weak) {
+    if (use_literal && is_weak) {
+        const RuleHeader& header = rule.header;
+        weak_rules_by_ports_[{header.source_ports.get(), header.destination_ports.get()}].push_back(
+            id);
+    } else if (use_literal && literal) {
         if (leads_ != nullptr) leads_->emplace(&rule, *literal);
         file_payload_literal(rule, id, rule.payload);
     } else if (!rule.payload.empty()) {
@@ -71,6 +78,24 @@ void Ruleset::file_packet_rule(const Rule& rule, RuleId id, bool use_literal) {
     }
 }
 
+// Ports do not tell apart the rules that have the same, so many of those need their literals.
+void Ruleset::file_weak_rules() {
+    constexpr std::size_t most_on_the_same_ports = 32;
+    for (const auto& [ports, ids] : std::exchange(weak_rules_by_ports_, {})) {
+        for (const RuleId id : ids) {
+            const Rule& rule = *entries_[id].rule;
+            if (ids.size() <= most_on_the_same_ports) {
+                every_payload_rules_.add(rule, id);
+                continue;
+            }
+            if (leads_ != nullptr)
+                leads_->emplace(&rule,
+                                *choose_literal(rule.payload, highest_of(rule.payload_sizes)));
+            file_payload_literal(rule, id, rule.payload);
+        }
+    }
+}
+
 bool Ruleset::passes_over_tunnel(const Packet& outer) const {
     return !tags_hosts_ && observer_ == nullptr &&
            std::ranges::none_of(rules_on_headers_,
@@ -78,6 +103,7 @@ bool Ruleset::passes_over_tunnel(const Packet& outer) const {
 }
 
 void Ruleset::file_payload_literal(const Rule& rule, RuleId id, const Steps& steps) {
+    if (!rule.looks_back) crowd_members_[id].steps = &steps;
     std::array<bool, 3> transports{};
     rule.header.ip_protocols.for_each(
         [&](std::size_t protocol) { transports[transport_class(protocol)] = true; });
@@ -109,7 +135,8 @@ void Ruleset::file_frame_rule(const Rule& rule, RuleId id) {
         for (const Direction direction : both_directions) {
             auto& by_frame = plans_[index_of(check.places().front().protocol)][direction].by_frame;
             by_frame.resize(std::max(by_frame.size(), type + 1));
-            if (by_frame[type].empty() || by_frame[type].back() != id) by_frame[type].push_back(id);
+            if (!by_frame[type]) by_frame[type].emplace();
+            by_frame[type]->add(rule, id);
         }
     }
 }
@@ -137,6 +164,7 @@ void Ruleset::file_transaction_rule(Rule& rule, RuleId id, bool use_literal) {
                     file_unfiltered(rule, id, entry.id, direction);
             continue;
         }
+        crowd_members_[id].steps = &lead->steps;
         prefilter_of(*lead->view, direction).add(literal, id);
     }
 }
@@ -162,11 +190,11 @@ void Ruleset::file_unfiltered(const Rule& rule, RuleId id, ProtocolId protocol,
                               Direction direction) {
     TransactionPlan& plan = plans_[index_of(protocol)][direction];
     if (rule.event_key && rule.event_key->source == EventKey::Source::transaction) {
-        plan.by_event.resize(Transaction::most_events);
-        plan.by_event[rule.event_key->index].push_back(id);
+        plan.by_event.resize(std::max(plan.by_event.size(), rule.event_key->index + 1));
+        plan.by_event[rule.event_key->index].add(rule, id);
         return;
     }
-    Unfiltered entry{id, never, 0};
+    Unfiltered entry{never, 0};
     for (const Check& check : rule.checks) {
         const Place* place = find_place(check.places(), protocol);
         const bool in_this_direction =
@@ -180,7 +208,11 @@ void Ruleset::file_unfiltered(const Rule& rule, RuleId id, ProtocolId protocol,
                 : rule.hook.has_value();
         entry.until = std::max(entry.until, is_final ? ready : never);
     }
-    plan.unfiltered.push_back(entry);
+    auto alike = std::ranges::find_if(plan.unfiltered, [&](const Unfiltered& each) {
+        return each.from == entry.from && each.until == entry.until;
+    });
+    if (alike == plan.unfiltered.end()) alike = plan.unfiltered.insert(alike, std::move(entry));
+    alike->rules.add(rule, id);
 }
 
 void Ruleset::compile(const Options& options) {
@@ -193,19 +225,30 @@ void Ruleset::compile(const Options& options) {
     }
     // The longest jobs start first, so that the threads finish together.
     std::ranges::sort(for_long_buffers_, std::greater{}, &Prefilter::rule_count);
+    const Prefilter::NameCrowd name_crowd = crowds_.namer();
     std::vector<std::function<void()>> jobs;
     for (Prefilter* prefilter : for_long_buffers_)
-        jobs.emplace_back([&, prefilter] { prefilter->compile(true, options.vectors); });
+        jobs.emplace_back(
+            [&, prefilter] { prefilter->compile(true, options.vectors, name_crowd); });
     for (auto& [key, prefilter] : view_prefilters_)
         if (std::ranges::find(for_long_buffers_, &prefilter) == for_long_buffers_.end())
             jobs.emplace_back([&, short_buffers = &prefilter] {
-                short_buffers->compile(false, options.vectors);
+                short_buffers->compile(false, options.vectors, name_crowd);
             });
     for (RuleIndex* index : {&first_packet_rules_, &every_packet_rules_, &every_payload_rules_})
         jobs.emplace_back([index] { index->compile(); });
+    for (PerDirection<TransactionPlan>& plans : plans_)
+        for (TransactionPlan* plan : {&plans.to_server, &plans.to_client})
+            jobs.emplace_back([plan] {
+                for (Unfiltered& each : plan->unfiltered) each.rules.compile();
+                for (RuleIndex& rules : plan->by_event) rules.compile();
+                for (std::optional<RuleIndex>& rules : plan->by_frame)
+                    if (rules) rules->compile();
+            });
     for (Regex* regex : loaded_.context->regexes())
         jobs.emplace_back([regex] { regex->accelerate(); });
     run_in_parallel(jobs.size(), options.threads, [&](std::size_t job) { jobs[job](); });
+    crowds_.compile(std::exchange(crowd_members_, {}), options.threads, options.vectors);
     give_back_free_memory();  // loading has used far more than it leaves
 }
 

@@ -3,8 +3,10 @@
 #include <array>
 #include <map>
 #include <memory>
+#include <optional>
 #include <vector>
 
+#include "detect/crowds.h"
 #include "detect/look_back.h"
 #include "detect/packet_prefilter.h"
 #include "detect/rule_index.h"
@@ -29,7 +31,7 @@ public:
         std::size_t threads = 1;  // to compile with
         // The slow ways, against which the quick ones are tested.
         Vectors vectors = best_vectors();
-        bool prefilter = true;
+        bool prefilter = true;  // without, each packet also visits all transactions
         MatchObserver* observer = nullptr;
         Leads* leads = nullptr;  // to be filled
     };
@@ -69,16 +71,17 @@ public:
         Progress ready;
         const Prefilter* prefilter;
     };
-    // A transaction rule without a literal, tried from one progress until another has been seen.
+    // Transaction rules without a literal, tried from one progress until another has been seen.
     struct Unfiltered {
-        RuleId rule;
         Progress from, until;
+        RuleIndex rules{};
     };
     // How the rules for one direction of one protocol are found.
     struct TransactionPlan {
         std::vector<BufferScan> scans;
         std::vector<Unfiltered> unfiltered;
-        std::vector<std::vector<RuleId>> by_event, by_frame;
+        std::vector<RuleIndex> by_event;
+        std::vector<std::optional<RuleIndex>> by_frame;
     };
 
     Ruleset(LoadedRules loaded, const Options& options);
@@ -102,12 +105,15 @@ public:
         return plans_[index_of(protocol)][direction];
     }
 
+    const Crowds& crowds() const { return crowds_; }
+
     const LookBack& look_back(Direction direction) const { return look_backs_[direction]; }
 
     // Whether no rule can match, or tag, the later outer packets of this one's tunnel, unless they
     // raise an event.
     bool passes_over_tunnel(const Packet& outer) const;
 
+    bool takes_shortcuts() const { return takes_shortcuts_; }
     bool tags_hosts() const { return tags_hosts_; }
     MatchObserver* observer() const { return observer_; }
 
@@ -118,6 +124,7 @@ private:
     }
 
     void file_packet_rule(const Rule& rule, RuleId id, bool use_literal);
+    void file_weak_rules();
     void file_frame_rule(const Rule& rule, RuleId id);
     void file_transaction_rule(Rule& rule, RuleId id, bool use_literal);
     void file_payload_literal(const Rule& rule, RuleId id, const Steps& steps);
@@ -136,8 +143,13 @@ private:
     std::map<std::pair<std::size_t, Direction>, Prefilter> view_prefilters_;
     std::vector<PerDirection<TransactionPlan>> plans_;
     PerDirection<LookBack> look_backs_;
+    Crowds crowds_;
+    // These three are only for compiling.
     std::vector<Prefilter*> for_long_buffers_;
+    std::vector<Crowds::Member> crowd_members_;
+    std::map<std::pair<const void*, const void*>, std::vector<RuleId>> weak_rules_by_ports_;
     std::vector<const Rule*> rules_on_headers_;  // that need neither payload nor an event
+    bool takes_shortcuts_;
     bool tags_hosts_ = false;
 };
 

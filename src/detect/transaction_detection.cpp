@@ -39,13 +39,14 @@ void Detector::inspect_transactions(const PacketContext& context) {
     const Direction direction = context.direction;
     const Progress complete = ruleset_.context().protocols[context.protocol()].complete(direction);
     const bool flow_ends = context.packet.layer->origin == Origin::flow_end;
-    for (const Owned<Transaction>& transaction : context.conversation->transactions) {
-        Transaction::Notes& notes = transaction->notes;
-        const Progress progress = transaction->progress[direction];
-        if (notes.inspected[direction] || transaction->only_direction == opposite(direction))
-            continue;
+    TransactionList& transactions = context.conversation->transactions;
+    if (flow_ends || !ruleset_.takes_shortcuts()) transactions.touch_all();
+    transactions.for_each_due(direction, [&](Transaction& transaction) {
+        Transaction::Notes& notes = transaction.notes;
+        const Progress progress = transaction.progress[direction];
+        if (notes.inspected[direction] || transaction.only_direction == opposite(direction)) return;
         if (!std::exchange(notes.changed[direction], false) && progress < complete && !flow_ends)
-            continue;
+            return;
 
         if (std::exchange(notes.has_new_file[direction], false))
             for (PartialMatch& partial : notes.partial_matches[direction])
@@ -54,17 +55,17 @@ void Detector::inspect_transactions(const PacketContext& context) {
         ScanPace& pace = notes.pace[direction];
         const bool defers = !flow_ends && pace.defers(progress);
         if (context.flow->is_inspected()) {
-            const Pass pass{context, *transaction, complete, flow_ends, defers};
+            const Pass pass{context, transaction, complete, flow_ends, defers};
             views_.forget();
             find_transaction_candidates(pass);
             try_each(candidates_.in_order(), [&](RuleId id) { try_transaction_rule(id, pass); });
             candidates_.clear();
             if (!defers) pace.note_scan(progress, views_.bytes_read_whole());
         }
-        mark_bodies_inspected(*transaction, direction, flow_ends || progress == complete);
+        mark_bodies_inspected(transaction, direction, flow_ends || progress == complete);
         if (!defers) notes.scanned[direction] = progress;
         notes.inspected[direction] = progress == complete;
-    }
+    });
 }
 
 void Detector::find_transaction_candidates(const Pass& pass) {
@@ -73,19 +74,20 @@ void Detector::find_transaction_candidates(const Pass& pass) {
     const Ruleset::TransactionPlan& plan = ruleset_.plan(pass.context.protocol(), direction);
     const Progress progress = transaction.progress[direction];
     const int scanned = pass.is_deferring ? progress + 1 : transaction.notes.scanned[direction];
-    for (const Ruleset::BufferScan& scan : plan.scans) {
-        const bool was_final = scan.ready < scanned && !grows_to_the_end(*scan.place->buffer);
-        if (scan.ready > progress || was_final) continue;
+    for (const Ruleset::BufferScan& buffer : plan.scans) {
+        const bool was_final = buffer.ready < scanned && !grows_to_the_end(*buffer.place->buffer);
+        if (buffer.ready > progress || was_final) continue;
         for (const Window& window :
-             views_.of_transaction(*scan.view, *scan.place, transaction, direction,
+             views_.of_transaction(*buffer.view, *buffer.place, transaction, direction,
                                    pass.flow_ends || progress == pass.complete, false))
-            scan.prefilter->scan(window.bytes, candidates_);
+            scan(*buffer.prefilter, window.bytes, pass.context);
     }
-    for (const auto& [rule, from, until] : plan.unfiltered)
-        if (from <= progress && until >= scanned) candidates_.add(rule);
+    for (const auto& [from, until, rules] : plan.unfiltered)
+        if (from <= progress && until >= scanned) rules.find(pass.context, candidates_);
     if (!plan.by_event.empty())
-        transaction.events.for_each(
-            [&](std::size_t event) { candidates_.add(plan.by_event[event]); });
+        transaction.events.for_each([&](std::size_t event) {
+            if (event < plan.by_event.size()) plan.by_event[event].find(pass.context, candidates_);
+        });
     candidates_.add(led_by_payload_);
     for (const PartialMatch& partial : transaction.notes.partial_matches[direction])
         if (partial.is_open()) candidates_.add(partial.rule);

@@ -41,7 +41,7 @@ const Transaction* current_transaction(const Scene& scene, const Protocol& proto
     const Conversation* conversation =
         scene.context != nullptr ? scene.context->conversation : nullptr;
     return conversation != nullptr && !conversation->transactions.empty()
-               ? conversation->transactions.back().get()
+               ? &conversation->transactions.back()
                : nullptr;
 }
 

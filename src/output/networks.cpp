@@ -7,7 +7,7 @@ namespace hornbill {
 namespace {
 
 std::shared_ptr<const AddressSet> network_named(std::string_view name, const Setting& vars) try {
-    return Variables{vars}.addresses(name);
+    return std::make_shared<const AddressSet>(Variables{vars}.addresses(name)->whole());
 } catch (const Error&) {
     return nullptr;
 }

@@ -11,7 +11,7 @@
 #include "protocol/carried.h"
 #include "protocol/file_range.h"
 #include "protocol/frames.h"
-#include "protocol/transaction.h"
+#include "protocol/transaction_list.h"
 
 namespace hornbill {
 
@@ -73,7 +73,7 @@ class Conversation {
 public:
     explicit Conversation(Memory& memory)
         : limits_hit{memory},
-          transactions{&memory},
+          transactions{memory},
           frames{memory, limits_hit},
           requests{memory},
           memory_{memory} {}
@@ -91,14 +91,22 @@ public:
         transaction.id = opened_++;
         transaction.notes.limits_hit = &limits_hit;
         transaction.notes.changed[parsing] = true;
-        transactions.push_back(std::move(made));
+        transactions.add(std::move(made));
         return transaction;
     }
 
     // Between calls a parser holds ids, not pointers. Null if the transaction has been freed.
     template <typename T>
     T* find(std::uint64_t id) {
-        return static_cast<T*>(find_and_touch(id));
+        const Transaction* found = transactions.find(id);
+        return found != nullptr ? &edit<T>(*found) : nullptr;
+    }
+    // Like `open` and `find`, it has rules and logs look at the transaction again.
+    template <typename T = Transaction>
+    T& edit(const Transaction& transaction) {
+        Transaction& own = transactions.touch(transaction);
+        own.notes.changed[parsing] = true;
+        return static_cast<T&>(own);
     }
 
     void hit(const CounterRow& limit) { limits_hit.add(limit); }
@@ -115,8 +123,8 @@ public:
     Memory& memory() const { return memory_; }
 
     LimitsHit limits_hit;
-    const CounterRow* failure = nullptr;          // why its parser has given up, if it has
-    PoolVector<Owned<Transaction>> transactions;  // by id
+    const CounterRow* failure = nullptr;  // why its parser has given up, if it has
+    TransactionList transactions;
     Frames frames;
     Requests requests;
     Owned<Carried> carried;
@@ -128,8 +136,6 @@ public:
     bool cut_short = false;    // for `finish`: there is more, past the depth or behind a gap
 
 private:
-    Transaction* find_and_touch(std::uint64_t id);
-
     Memory& memory_;
     std::uint64_t opened_ = 0;
 };

@@ -104,6 +104,7 @@ public:
         IndexSet<most_events> logged_events;
         std::uint64_t bits = 0;  // those of `xbits` with `track tx`
         PerDirection<ScanPace> pace;
+        std::uint32_t slot = 0;           // in its `TransactionList`
         std::uint32_t logged_by = 0;      // a bit for each output
         PerDirection<Progress> scanned;   // buffers of earlier stages need no more scans
         PerDirection<bool> changed;       // since it was last inspected

@@ -6,7 +6,7 @@ namespace hornbill {
 namespace {
 
 // As `!80` is.
-bool is_exclusion(const NumberSet* ports) {
+bool is_exclusion(const SharedSet<std::uint64_t>* ports) {
     return ports != nullptr && ports->contains(0) && ports->contains(UINT16_MAX);
 }
 

@@ -9,7 +9,7 @@
 #include <string>
 #include <vector>
 
-#include "base/interval_set.h"
+#include "base/shared_set.h"
 #include "protocol/packet_context.h"
 #include "rules/buffer.h"
 #include "rules/steps.h"
@@ -35,8 +35,8 @@ struct RuleHeader {
 
     IndexSet<256> ip_protocols;
     // Null for `any`.
-    std::shared_ptr<const AddressSet> source, destination;
-    std::shared_ptr<const NumberSet> source_ports, destination_ports;
+    std::shared_ptr<const SharedSet<Address>> source, destination;
+    std::shared_ptr<const SharedSet<std::uint64_t>> source_ports, destination_ports;
     std::uint8_t ip_version = 0;  // 0 for both
     bool needs_ip = false;        // ARP and the like are only for rules on decoder events
 };
@@ -139,9 +139,10 @@ struct Threshold {
     Seconds timeout{};                  // for this long
 };
 
+// All `suppress` lines with addresses for one rule, one gid, or every rule.
 struct Suppression {
-    std::shared_ptr<const AddressSet> addresses;
-    bool by_source = false, by_destination = false;
+    std::vector<std::shared_ptr<const SharedSet<Address>>> sources, destinations;
+    std::shared_ptr<const Suppression> wider;  // those for more rules
 };
 
 struct Tag {
@@ -251,7 +252,7 @@ struct Rule {
 
     std::vector<Written<Effect>> effects;
     std::vector<std::string> replacements;  // for contents of the payload
-    std::vector<Suppression> suppressions;
+    std::shared_ptr<const Suppression> suppression;
     std::vector<Threshold> thresholds;
     std::vector<Tag> tags;
     Action action = Action::alert;

@@ -239,10 +239,12 @@ void parse_option(std::string_view text, const RuleOption& option, RuleBuilder& 
 
 // Whether the two ends are the same sets, however they are spelt.
 bool is_symmetric(const RuleHeader& header) {
-    const auto same = [](const auto& a, const auto& b) { return a == b || (a && b && *a == *b); };
-    const auto ports = [](const std::shared_ptr<const NumberSet>& set) {
+    const auto same = [](const auto& a, const auto& b) {
+        return a == b || (a && b && *a == b->whole());
+    };
+    const auto ports = [](const auto& set) {
         const NumberSet all{0, UINT16_MAX};
-        return set ? *set & all : all;
+        return set ? set->whole() & all : all;
     };
     return same(header.source, header.destination) &&
            ports(header.source_ports) == ports(header.destination_ports);

@@ -2,6 +2,8 @@
 #include "rules/thresholds.h"
 
 #include <algorithm>
+#include <map>
+#include <set>
 
 #include "rules/arguments.h"
 #include "rules/rule_builder.h"
@@ -105,57 +107,122 @@ constexpr auto threshold_keywords = std::to_array<Keyword>({
     {"tag", Argument::required, parse_tag, "Log the next packets of the flow or of a host"},
 });
 
-// The list of addresses comes last, and may have commas of its own.
-Suppression suppression_from(std::string_view track, std::string_view options,
-                             Variables& variables) {
-    const std::size_t list = std::min(options.find("ip "), options.find("ip\t"));
-    if (list == std::string_view::npos) throw Error{"'ip' is missing"};
-    auto suppression = one_of<Suppression>(track, {{"by_src", {nullptr, true, false}},
-                                                   {"by_dst", {nullptr, false, true}},
-                                                   {"by_either", {nullptr, true, true}}});
-    suppression.addresses = variables.addresses(trim(options.substr(list + 3)));
-    return suppression;
-}
+// The addresses of `suppress` lines. Short lists become one set; long ones stay shared.
+class SuppressedAddresses {
+public:
+    using Shared = std::shared_ptr<const SharedSet<Address>>;
 
-std::uint64_t sid_of(const Rule* rule) { return rule->label.sid; }
+    void add(const Shared& set) {
+        constexpr std::size_t most_copied = 16;
+        if (set->has_base() || set->own().edges().size() > most_copied) {
+            long_.insert(set);
+        } else {
+            short_.push_back(set->own());
+        }
+    }
 
-void apply_threshold_line(std::string_view line, std::span<Rule* const> by_sid,
-                          Variables& variables) {
-    const std::string_view command = line.substr(0, line.find_first_of(" \t"));
-    const std::string_view options = line.substr(command.size());
-    Arguments arguments{options};
-    const std::uint64_t gid = parse_number(arguments.required("gen_id"), UINT32_MAX);
-    const std::uint64_t sid = parse_number(arguments.required("sig_id"), UINT32_MAX);
-    if (gid == 0 && sid != 0) throw Error{"gen_id 0 needs sig_id 0"};
+    std::vector<Shared> sets() const {
+        std::vector<Shared> all(long_.begin(), long_.end());
+        if (!short_.empty())
+            all.push_back(std::make_shared<const SharedSet<Address>>(AddressSet::union_of(short_)));
+        return all;
+    }
 
-    std::function<void(Rule&)> apply;
-    if (command == "suppress") {
-        if (const auto track = arguments.value("track")) {
-            apply = [added = suppression_from(*track, options, variables)](Rule& rule) {
-                rule.suppressions.push_back(added);
-            };
+private:
+    std::set<Shared> long_;
+    std::vector<AddressSet> short_;
+};
+
+// A line costs the same however many rules it is for.
+class ThresholdFile {
+public:
+    ThresholdFile(std::span<const std::unique_ptr<Rule>> rules, Variables& variables)
+        : variables_{variables} {
+        for (const auto& rule : rules) rules_.push_back(rule.get());
+        std::ranges::sort(rules_, {}, id_of);
+    }
+
+    void read(std::string_view line) {
+        const std::string_view command = line.substr(0, line.find_first_of(" \t"));
+        const std::string_view options = line.substr(command.size());
+        Arguments arguments{options};
+        const std::uint64_t gid = parse_number(arguments.required("gen_id"), UINT32_MAX);
+        const std::uint64_t sid = parse_number(arguments.required("sig_id"), UINT32_MAX);
+        if (gid == 0 && sid != 0) throw Error{"gen_id 0 needs sig_id 0"};
+        const Scope scope{gid, sid};
+
+        if (command != "suppress") {
+            const bool is_rate = one_of<bool>(
+                command, {{"threshold", false}, {"event_filter", false}, {"rate_filter", true}});
+            add_threshold(scope, is_rate ? threshold_from(ThresholdType::rate_filter, arguments)
+                                         : typed_threshold(arguments));
+        } else if (const auto track = arguments.value("track")) {
+            suppress(scope, *track, options);
         } else {
             arguments.finish();
-            apply = [](Rule& rule) { rule.alerts = false; };
+            if (!silenced_.insert(scope).second) return;
+            for (Rule* rule : rules_in(scope)) rule->alerts = false;
         }
-    } else {
-        const bool is_rate = one_of<bool>(
-            command, {{"threshold", false}, {"event_filter", false}, {"rate_filter", true}});
-        // One that names the rule replaces the rule's own; one for many rules gives way to it.
-        apply = [=, added = is_rate ? threshold_from(ThresholdType::rate_filter, arguments)
-                                    : typed_threshold(arguments)](Rule& rule) {
-            if (sid == 0 && !rule.thresholds.empty()) return;
-            if (!is_rate)
-                std::erase_if(rule.thresholds, [](const Threshold& own) {
+    }
+
+    // Wider scopes come first, so each finds the one that is next wider on its rules.
+    void finish() const {
+        for (const auto& [scope, ends] : suppressed_) {
+            const std::span<Rule* const> rules = rules_in(scope);
+            if (rules.empty()) continue;
+            const auto suppression = std::make_shared<const Suppression>(
+                Suppression{ends.sources.sets(), ends.destinations.sets(), rules[0]->suppression});
+            for (Rule* rule : rules) rule->suppression = suppression;
+        }
+    }
+
+private:
+    using Scope = std::pair<std::uint64_t, std::uint64_t>;  // a gid and a sid; 0 stands for all
+    template <typename T>
+    struct Ends {
+        T sources, destinations;
+    };
+
+    static Scope id_of(const Rule* rule) { return {rule->label.gid, rule->label.sid}; }
+
+    std::span<Rule* const> rules_in(Scope scope) const {
+        if (scope.first == 0) return rules_;
+        if (scope.second != 0) return std::ranges::equal_range(rules_, scope, {}, id_of);
+        return std::ranges::equal_range(rules_, scope.first, {},
+                                        [](const Rule* rule) { return id_of(rule).first; });
+    }
+
+    // One that names the rule replaces the rule's own; one for many rules gives way to any other.
+    void add_threshold(Scope scope, const Threshold& added) {
+        const bool is_for_many = scope.second == 0;
+        if (is_for_many && !limited_.insert(scope).second) return;
+        for (Rule* rule : rules_in(scope)) {
+            if (is_for_many && !rule->thresholds.empty()) continue;
+            if (added.type != ThresholdType::rate_filter)
+                std::erase_if(rule->thresholds, [](const Threshold& own) {
                     return own.type != ThresholdType::rate_filter;
                 });
-            rule.thresholds.push_back(added);
-        };
+            rule->thresholds.push_back(added);
+        }
     }
-    if (sid != 0) by_sid = std::ranges::equal_range(by_sid, sid, {}, sid_of);
-    for (Rule* rule : by_sid)
-        if (gid == 0 || gid == rule->label.gid) apply(*rule);
-}
+
+    // The list of addresses comes last, and may have commas of its own.
+    void suppress(Scope scope, std::string_view track, std::string_view options) {
+        const std::size_t list = std::min(options.find("ip "), options.find("ip\t"));
+        if (list == std::string_view::npos) throw Error{"'ip' is missing"};
+        const auto tracked = one_of<Ends<bool>>(
+            track,
+            {{"by_src", {true, false}}, {"by_dst", {false, true}}, {"by_either", {true, true}}});
+        const auto addresses = variables_.addresses(trim(options.substr(list + 3)));
+        if (tracked.sources) suppressed_[scope].sources.add(addresses);
+        if (tracked.destinations) suppressed_[scope].destinations.add(addresses);
+    }
+
+    Variables& variables_;
+    std::vector<Rule*> rules_;  // by gid and sid
+    std::set<Scope> silenced_, limited_;
+    std::map<Scope, Ends<SuppressedAddresses>> suppressed_;
+};
 
 }  // namespace
 
@@ -164,13 +231,12 @@ void add_threshold_keywords(Vocabulary& vocabulary) { vocabulary.add(threshold_k
 std::size_t apply_threshold_file(const std::string& path,
                                  std::span<const std::unique_ptr<Rule>> rules, Variables& variables,
                                  Messages& messages) {
-    std::vector<Rule*> by_sid;
-    for (const auto& rule : rules) by_sid.push_back(rule.get());
-    std::ranges::sort(by_sid, {}, sid_of);
+    ThresholdFile file{rules, variables};
     FileReader files;
-    return for_each_statement(files, path, messages, [&](const Line& line) {
-        apply_threshold_line(line.text, by_sid, variables);
-    });
+    const std::size_t faults =
+        for_each_statement(files, path, messages, [&](const Line& line) { file.read(line.text); });
+    file.finish();
+    return faults;
 }
 
 }  // namespace hornbill

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -24,6 +25,17 @@ public:
         for (const RuleId rule : rules) add(rule);
     }
 
+    // A crowd stands for rules that share a literal, until it is taken out to pick among them.
+    void add_crowd(std::uint32_t crowd) {
+        if (std::ranges::find(crowds_, crowd) == crowds_.end()) crowds_.push_back(crowd);
+    }
+    std::optional<std::uint32_t> take_crowd() {
+        if (crowds_.empty()) return std::nullopt;
+        const std::uint32_t crowd = crowds_.back();
+        crowds_.pop_back();
+        return crowd;
+    }
+
     bool empty() const { return rules_.empty(); }
     std::span<const RuleId> in_order() {
         std::ranges::sort(rules_);
@@ -37,6 +49,7 @@ public:
 private:
     std::vector<bool> present_;
     std::vector<RuleId> rules_;
+    std::vector<std::uint32_t> crowds_;
 };
 
 }  // namespace hornbill

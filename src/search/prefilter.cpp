@@ -8,16 +8,25 @@
 
 namespace hornbill {
 
-void Prefilter::gather_literals() {
-    std::ranges::sort(added_);
-    added_.erase(std::ranges::unique(added_).begin(), added_.end());
-    for (const auto& [literal, rule] : std::exchange(added_, {})) {
-        if (literals_.empty() || literals_.back() != literal) {
-            literals_.push_back(literal);
-            rule_starts_.push_back(static_cast<std::uint32_t>(rules_.size()));
-            shortest_ = std::min(shortest_, literal.text.size());
-        }
-        rules_.push_back(rule);
+void Prefilter::gather_literals(const NameCrowd& name_crowd) {
+    constexpr std::size_t smallest_crowd = 32;
+    auto added = std::exchange(added_, {});
+    std::ranges::sort(added);
+    added.erase(std::ranges::unique(added).begin(), added.end());
+    for (auto each = added.begin(); each != added.end();) {
+        const Literal& literal = literals_.emplace_back(each->first);
+        const std::size_t start = rules_.size();
+        rule_starts_.push_back(static_cast<std::uint32_t>(start));
+        shortest_ = std::min(shortest_, literal.text.size());
+        for (; each != added.end() && each->first == literal; ++each)
+            rules_.push_back(each->second);
+
+        const bool has_hint = rules_.back() == hint;
+        const std::size_t count = rules_.size() - start - (has_hint ? 1 : 0);
+        if (!name_crowd || count < smallest_crowd) continue;
+        rules_[start] = first_crowd + name_crowd(std::span{rules_}.subspan(start, count));
+        rules_.resize(start + 1);
+        if (has_hint) rules_.push_back(hint);
     }
     rule_starts_.push_back(static_cast<std::uint32_t>(rules_.size()));
     literals_.shrink_to_fit();
@@ -29,8 +38,8 @@ void Prefilter::gather_literals() {
     for (Literal& literal : literals_) literal.text = texts.take(literal.text.size());
 }
 
-void Prefilter::compile(bool long_buffers, Vectors vectors) {
-    gather_literals();
+void Prefilter::compile(bool long_buffers, Vectors vectors, const NameCrowd& name_crowd) {
+    gather_literals(name_crowd);
 
     // A short literal near the start gets a table of its own, which reads only as far as it must.
     constexpr std::size_t near_start = 96;
@@ -76,8 +85,10 @@ bool Prefilter::scan(Bytes bytes, Candidates& candidates) const {
         if (std::exchange(previous, literal) == literal) return;
         for (std::uint32_t index = rule_starts_[literal]; index < rule_starts_[literal + 1];
              ++index) {
-            if (rules_[index] != hint) {
+            if (rules_[index] < first_crowd) {
                 candidates.add(rules_[index]);
+            } else if (rules_[index] != hint) {
+                candidates.add_crowd(rules_[index] - first_crowd);
             } else {
                 has_hint = true;
             }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <functional>
+#include <span>
 #include <vector>
 
 #include "search/anchor_table.h"
@@ -13,16 +15,20 @@ class Prefilter {
 public:
     // In place of a rule: the literal only shows that another scan is worth making.
     static constexpr RuleId hint = UINT32_MAX;
+    // Numbers the rules that share a literal, if they are many. A scan then names only that crowd.
+    using NameCrowd = std::function<std::uint32_t(std::span<const RuleId>)>;
 
     void add(const Literal& literal, RuleId rule) { added_.emplace_back(literal, rule); }
-    void compile(bool long_buffers, Vectors vectors);
+    void compile(bool long_buffers, Vectors vectors, const NameCrowd& name_crowd = {});
 
     std::size_t rule_count() const { return added_.size() + rules_.size(); }
     // Returns whether it has found a hint.
     bool scan(Bytes bytes, Candidates& candidates) const;
 
 private:
-    void gather_literals();
+    static constexpr RuleId first_crowd = RuleId{1} << 31U;
+
+    void gather_literals(const NameCrowd& name_crowd);
 
     std::vector<std::pair<Literal, RuleId>> added_;
     std::vector<Literal> literals_;

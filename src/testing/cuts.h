@@ -33,7 +33,7 @@ inline std::string outcome_of(const Protocol& protocol, const ParserRig::Options
     std::string outcome = protocol.make_recorder != nullptr ? rig.records() : "";
     for (const std::string_view event : rig.events()) (outcome += event) += '\n';
     for (const auto& transaction : rig.conversation.transactions)
-        for (const auto& file : transaction->files)
+        for (const auto& file : transaction.files)
             (outcome += file->name.view()) += ' ' + std::to_string(file->size()) + '\n';
     return outcome;
 }

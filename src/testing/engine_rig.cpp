@@ -60,19 +60,24 @@ std::string with_sids(std::string_view rules) {
     return text;
 }
 
-Stats inspect_traffic(const Setting& config, const Settings& settings,
-                      std::shared_ptr<const Ruleset> rules, const Traffic& traffic,
-                      const RigSettings& rig) {
+void inspect_traffic(const Setting& config, const Settings& settings,
+                     std::shared_ptr<const Ruleset> rules, const Traffic& traffic,
+                     const RigSettings& rig, Inspection& result) {
     const std::unique_ptr<Source> source = source_of(traffic, rig.batch_size);
     Engine::Parts parts{.rules = std::move(rules), .sources = {source.get()}};
     Messages unheard;  // advice on the layout depends on the machine
-    if (rig.workers == 0) return Engine{settings, parts, unheard}.run();
+    const auto run = [&] {
+        Engine engine{settings, parts, unheard};
+        result.stats = engine.run();
+        for (const RuleCost& cost : engine.rule_profile()) result.tries += cost.tries;
+    };
+    if (rig.workers == 0) return run();
 
     static const Machine machine;  // finding it takes longer than most tests
     ThreadGroup threads{machine, plan_layout(machine.topology(), Threading{config, rig.workers}),
                         unheard};
     parts.threads = &threads;
-    return Engine{settings, parts, unheard}.run();
+    run();
 }
 
 std::string value_at(json_t* json, std::string_view path) {
@@ -143,11 +148,14 @@ Inspection inspect(std::string_view rules, const Traffic& traffic, const RigSett
     messages.listen(Severity::warning, [&](Severity, std::string_view message) {
         result.messages += fmt::format("{}\n", message);
     });
-    const Settings settings{config.root(), all_protocols(), {.log_directory = directory.path()}};
+    const Settings settings{
+        config.root(),
+        rig.protocols,
+        {.log_directory = directory.path(), .profiles_rules = rig.counts_tries}};
     const auto ruleset = std::make_shared<const Ruleset>(
         read_rules(settings, config.root(), sources, messages),
         Ruleset::Options{.vectors = rig.vectors, .prefilter = rig.prefilter});
-    result.stats = inspect_traffic(config.root(), settings, ruleset, traffic, rig);
+    inspect_traffic(config.root(), settings, ruleset, traffic, rig, result);
 
     for (const auto& file : std::filesystem::recursive_directory_iterator{directory.path()})
         if (file.is_regular_file())

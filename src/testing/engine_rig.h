@@ -3,6 +3,7 @@
 
 #include <map>
 
+#include "app/protocols.h"
 #include "base/stats.h"
 #include "capture/source.h"
 #include "config/config.h"
@@ -20,6 +21,8 @@ struct RigSettings {
     std::size_t batch_size = 64;
     bool prefilter = true;
     Vectors vectors = best_vectors();
+    bool counts_tries = false;
+    Protocols protocols = all_protocols();
 };
 
 struct Inspection {
@@ -34,6 +37,7 @@ struct Inspection {
     std::map<std::string, std::string> files;  // logs and saved datasets, by name
     std::string messages;                      // warnings and errors, a line each
     Stats stats;
+    std::uint64_t tries = 0;  // of all rules, with `counts_tries`
 };
 
 // What a run needs besides its traffic, in a directory that lasts as long as this does.

@@ -75,7 +75,11 @@ public:
         return *this;
     }
 
-    Transaction& transaction(std::size_t index = 0) { return *conversation.transactions.at(index); }
+    Transaction& transaction(std::size_t index = 0) {
+        TransactionList& all = conversation.transactions;
+        if (index >= all.size()) throw Error{"there is no transaction {}", index};
+        return all.touch(*std::ranges::next(all.begin(), static_cast<std::ptrdiff_t>(index)));
+    }
     const std::string& unused(Direction direction) const { return sides_[direction].unused; }
 
     // Every instance of a buffer; none if it is absent.
@@ -100,7 +104,7 @@ public:
     std::vector<std::string_view> events() const {
         std::vector<std::string_view> names;
         for (const auto& each : conversation.transactions)
-            each->events.for_each(
+            each.events.for_each(
                 [&](std::size_t event) { names.push_back(protocol_.events[event]); });
         return names;
     }
@@ -127,7 +131,7 @@ public:
             JsonWriter json{text};
         } lines;
         const auto recorder = protocol_.make_recorder(Config{options}.root());
-        for (const auto& each : conversation.transactions) recorder->write(*each, lines);
+        for (const auto& each : conversation.transactions) recorder->write(each, lines);
         return std::string{lines.text.view()};
     }
 

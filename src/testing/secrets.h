@@ -12,7 +12,7 @@ inline std::string alert_objects(const Protocol& protocol, const ParserRig& rig)
     ByteBuffer text;
     JsonWriter json{text};
     const Describer describe = protocol.make_describer(Config{"passwords: yes"}.root());
-    for (const auto& transaction : rig.conversation.transactions) describe(json, *transaction);
+    for (const auto& transaction : rig.conversation.transactions) describe(json, transaction);
     return std::string{text.view()};
 }
 

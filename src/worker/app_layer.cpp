@@ -289,8 +289,7 @@ void AppLayer::stop_parsing(TrackedFlow& flow) {
 
 void AppLayer::complete_transactions(TrackedFlow& flow, Direction direction) const {
     const Progress complete = recogniser_.protocols[flow.protocols.current].complete(direction);
-    for (const Owned<Transaction>& transaction : flow.parser_state->conversation.transactions)
-        transaction->advance(direction, complete);
+    flow.parser_state->conversation.transactions.complete_all(direction, complete);
 }
 
 }  // namespace hornbill

@@ -86,9 +86,11 @@ void Worker::adopt(const RuleIdMap& id_map) {
     detector_.emplace(id_map.ruleset, settings_.detection, detection_);
     flows_.for_each([&](const TrackedFlow& flow) {
         for (const Channel* each = &flow; each != nullptr && each->parser_state;
-             each = each->inner())
-            for (const auto& transaction : each->parser_state->conversation.transactions)
-                id_map.carry_over(*transaction);
+             each = each->inner()) {
+            TransactionList& transactions = each->parser_state->conversation.transactions;
+            for (const Transaction& transaction : transactions)
+                id_map.carry_over(transactions.touch(transaction));
+        }
     });
 }
 
@@ -444,22 +446,27 @@ void Worker::log_transactions(TrackedFlow& flow, const PacketContext& context, F
     const bool files_wait = finality == Finality::parser_done && settings_.outputs.file_store &&
                             detector_ && flow.is_inspected() && flow.parser_state->due[other];
     const MemoryMeter meter{parser_memory_, flow.parser_state->held};
-    std::erase_if(
-        flow.parser_state->conversation.transactions, [&](const Owned<Transaction>& transaction) {
-            if (transaction->notes.logging_disabled)
-                flow.parser_state->parser->logging_disabled(*transaction);
-            const bool final =
-                finality != Finality::none && !(files_wait && has_unseen_file(*transaction, other));
-            log_transaction(context, *transaction, final);
-            if (flow.payload_hidden && flow.parser_state->has_ended() && is_spent(*transaction) &&
-                !settings_.detection.guess_transactions)
-                return true;
-            return protocol.is_complete(*transaction) &&
-                   !awaits_inspection(*transaction, Direction::to_server) &&
-                   !awaits_inspection(*transaction, Direction::to_client) &&
-                   std::ranges::all_of(transaction->files,
-                                       [](const Owned<File>& file) { return file->notes.logged; });
-        });
+    TransactionList& transactions = flow.parser_state->conversation.transactions;
+    if (finality != Finality::none || context.packet.layer->origin == Origin::flow_end)
+        transactions.touch_all();
+    transactions.settle_due(context.direction, [&](Transaction& transaction) {
+        using enum TransactionList::Fate;
+        if (transaction.notes.logging_disabled)
+            flow.parser_state->parser->logging_disabled(transaction);
+        const bool final =
+            finality != Finality::none && !(files_wait && has_unseen_file(transaction, other));
+        log_transaction(context, transaction, final);
+        if (flow.payload_hidden && flow.parser_state->has_ended() && is_spent(transaction) &&
+            !settings_.detection.guess_transactions)
+            return is_freed;
+        if (protocol.is_complete(transaction) &&
+            !awaits_inspection(transaction, Direction::to_server) &&
+            !awaits_inspection(transaction, Direction::to_client) &&
+            std::ranges::all_of(transaction.files,
+                                [](const Owned<File>& file) { return file->notes.logged; }))
+            return is_freed;
+        return context.verdict.exempt ? stays_due : rests;  // rules have not seen an exempt packet
+    });
 }
 
 void Worker::inspect_pseudo_packet(TrackedFlow& flow, Direction direction, Origin origin, Time now,

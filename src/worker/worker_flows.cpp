@@ -31,9 +31,9 @@ bool needs_pseudo_packet(const TrackedFlow& flow, Direction direction, bool dete
         return true;
     return flow.parser_state &&
            std::ranges::any_of(flow.parser_state->conversation.transactions,
-                               [&](const Owned<Transaction>& transaction) {
+                               [&](const Transaction& transaction) {
                                    return !flow.parser_state->has_ended() ||
-                                          (detects && !transaction->notes.inspected[direction]);
+                                          (detects && !transaction.notes.inspected[direction]);
                                });
 }
 
@@ -161,10 +161,11 @@ void Worker::trim(const TrackedFlow& flow, Channel& channel) const {
     }
     if (!channel.parser_state) return;
     const MemoryMeter meter{parser_memory_, channel.parser_state->held};
-    for (const Owned<Transaction>& transaction : channel.parser_state->conversation.transactions) {
-        for (const Owned<File>& file : transaction->files) file->content.shrink();
+    TransactionList& transactions = channel.parser_state->conversation.transactions;
+    for (const Transaction& transaction : transactions) {
+        for (const Owned<File>& file : transaction.files) file->content.shrink();
         for (const Direction direction : both_directions)
-            if (Body* body = transaction->body(direction)) body->shrink();
+            if (Body* body = transactions.touch(transaction).body(direction)) body->shrink();
     }
 }
 

@@ -9,7 +9,7 @@ namespace hornbill {
 template <const auto& names>
 void blame_newest(Conversation& conversation, Named<names> event) {
     if (conversation.transactions.empty()) return;
-    conversation.find<Transaction>(conversation.transactions.back()->id)->raise(event);
+    conversation.edit(conversation.transactions.back()).raise(event);
 }
 
 }  // namespace hornbill

@@ -128,7 +128,7 @@ std::string messages_in(std::string_view text, Transport transport) {
         text = after(text, end + 1);
     }
     std::string found;
-    for (const auto& each : rig.conversation.transactions) found += each->files[0]->name.view();
+    for (const auto& each : rig.conversation.transactions) found += each.files[0]->name.view();
     return rig.failed ? found + '!' : found;
 }
 

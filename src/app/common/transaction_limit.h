@@ -24,17 +24,15 @@ public:
     template <typename T>
     T* make_room(Conversation& conversation) {
         if (conversation.transactions.size() <= most_) return nullptr;
-        auto each =
-            std::ranges::lower_bound(conversation.transactions, oldest_waiting_, {},
-                                     [](const auto& transaction) { return transaction->id; });
-        for (; each != conversation.transactions.end(); ++each) {
-            Transaction& old = **each;
-            oldest_waiting_ = old.id + 1;
-            if (std::min(old.progress.to_server, old.progress.to_client) == message_complete)
+        const TransactionList& transactions = conversation.transactions;
+        for (auto each = transactions.from(oldest_waiting_); each != transactions.end(); ++each) {
+            oldest_waiting_ = each->id + 1;
+            if (std::min(each->progress.to_server, each->progress.to_client) == message_complete)
                 continue;
+            T& old = conversation.edit<T>(*each);
             for (const Direction direction : both_directions)
                 old.advance(direction, message_complete);
-            return conversation.find<T>(old.id);
+            return &old;
         }
         return nullptr;
     }

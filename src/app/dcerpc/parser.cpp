@@ -1,6 +1,7 @@
 #include "app/dcerpc/parser.h"
 
 #include "app/common/framed_parser.h"
+#include "app/common/transaction_index.h"
 #include "app/dcerpc/transaction.h"
 
 namespace hornbill::dcerpc {
@@ -9,24 +10,25 @@ namespace {
 using enum Direction;
 using FrameType = Named<frame_names>;
 
+std::uint64_t call_id_of(const CallTransaction& transaction) { return transaction.call.id; }
+
 // Pairs requests with responses, whichever comes first.
 class Calls {
 public:
-    Calls(Memory& memory, std::size_t most_calls) : bindings{memory}, most_calls_{most_calls} {}
+    Calls(Memory& memory, std::size_t most_calls)
+        : bindings{memory}, by_call_id_{memory, call_id_of}, most_calls_{most_calls} {}
 
     // The oldest with this id that `fits` and awaits a PDU of this type, or else a new one.
     template <typename Fits>
     CallTransaction& find_or_open(Conversation& conversation, std::uint32_t call_id, Type type,
                                   Fits fits) {
-        for (const Owned<Transaction>& each : conversation.transactions) {
-            auto& transaction = static_cast<CallTransaction&>(*each);
-            if (transaction.call.id == call_id && transaction.awaits(direction_of(type)) &&
-                fits(transaction)) {
-                transaction.notes.changed = {true, true};
-                return transaction;
-            }
-        }
-        return open(conversation, call_id);
+        CallTransaction* found =
+            by_call_id_.find(conversation, call_id, [&](const CallTransaction& each) {
+                return each.call.id == call_id && each.awaits(direction_of(type)) && fits(each);
+            });
+        if (found == nullptr) return open(conversation, call_id);
+        found->notes.changed = {true, true};
+        return *found;
     }
 
     CallTransaction& open(Conversation& conversation, std::uint32_t call_id) const {
@@ -41,14 +43,15 @@ public:
 private:
     static void give_up_oldest(Conversation& conversation) {
         const auto oldest = std::ranges::find_if(conversation.transactions, [](const auto& each) {
-            return as_call(*each).awaits(to_server) || as_call(*each).awaits(to_client);
+            return as_call(each).awaits(to_server) || as_call(each).awaits(to_client);
         });
         if (oldest == conversation.transactions.end()) return;
         conversation.hit(Limit{"max_tx"});
         for (const Direction direction : both_directions)
-            (*oldest)->advance(direction, message_complete);
+            conversation.edit(*oldest).advance(direction, message_complete);
     }
 
+    TransactionIndex<CallTransaction> by_call_id_;
     std::size_t most_calls_;
 };
 
@@ -155,8 +158,7 @@ private:
     void note_gap(Conversation& conversation, Direction direction, std::uint64_t /*from_tail*/,
                   bool /*tail_ended*/) override {
         requests_were_lost_ = requests_were_lost_ || direction == to_server;
-        for (const Owned<Transaction>& each : conversation.transactions)
-            each->advance(direction, message_complete);
+        conversation.transactions.complete_all(direction, message_complete);
     }
 
     Calls calls_;

@@ -165,16 +165,16 @@ private:
     // receiver drops it too.
     Fragment* resume(Conversation& conversation, Direction direction, const LinkHeader& link,
                      TransportHeader transport) const {
-        const std::size_t count = conversation.transactions.size();
-        for (std::size_t age = 1; age <= std::min(count, settings_.most_transactions); ++age) {
-            auto& fragment = static_cast<Fragment&>(*conversation.transactions[count - age]);
+        const TransactionList& transactions = conversation.transactions;
+        auto each = transactions.end();
+        for (std::size_t age = 0; age < std::min(transactions.size(), settings_.most_transactions);
+             ++age) {
+            const auto& fragment = static_cast<const Fragment&>(*--each);
             if (fragment.is_open() && fragment.only_direction == direction &&
                 fragment.link.source == link.source &&
                 fragment.link.destination == link.destination &&
-                transport.follows(fragment.transport)) {
-                fragment.notes.changed[direction] = true;
-                return &fragment;
-            }
+                transport.follows(fragment.transport))
+                return &conversation.edit<Fragment>(fragment);
         }
         return nullptr;
     }

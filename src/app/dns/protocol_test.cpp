@@ -220,10 +220,10 @@ TEST(DnsLog, SilencingARequestSilencesOneResponse) {
     Conversation conversation{pool};
     const Owned<Parser> parser = protocol.configure({}, {})(pool, {.transport = Transport::udp});
     parser->parse(conversation, to_server, request().datagram());
-    parser->logging_disabled(*conversation.transactions.back());
+    parser->logging_disabled(conversation.transactions.back());
     for (const bool silenced : {true, false}) {
         parser->parse(conversation, to_client, response().datagram());
-        EXPECT_EQ(conversation.transactions.back()->notes.logging_disabled, silenced);
+        EXPECT_EQ(conversation.transactions.back().notes.logging_disabled, silenced);
     }
 }
 

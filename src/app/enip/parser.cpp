@@ -80,13 +80,11 @@ private:
 
     // Requests are answered in order, so those that are passed over wait no longer.
     Exchange* find_request(Conversation& conversation, const Message& response) {
-        auto each =
-            std::ranges::lower_bound(conversation.transactions, oldest_waiting_, {},
-                                     [](const auto& transaction) { return transaction->id; });
-        for (; each != conversation.transactions.end(); ++each) {
-            auto& exchange = static_cast<Exchange&>(**each);
-            oldest_waiting_ = exchange.id + 1;
-            if (exchange.progress.to_client == message_complete) continue;
+        const TransactionList& transactions = conversation.transactions;
+        for (auto each = transactions.from(oldest_waiting_); each != transactions.end(); ++each) {
+            oldest_waiting_ = each->id + 1;
+            if (each->progress.to_client == message_complete) continue;
+            auto& exchange = conversation.edit<Exchange>(*each);
             exchange.advance(Direction::to_client, message_complete);
             const std::optional<Message>& request = exchange.messages.to_server;
             if (request && response.answers(*request)) return &exchange;

@@ -38,7 +38,7 @@ private:
     // Null if there are too many.
     Exchange* open(Conversation& conversation) {
         const auto& live = conversation.transactions;
-        if (live.empty() || conversation.opened() - live.front()->id <= settings_.most_transactions)
+        if (live.empty() || conversation.opened() - live.front().id <= settings_.most_transactions)
             return &conversation.open<Exchange>();
         conversation.hit(Limit{"max_tx"});
         if (Exchange* oldest = oldest_unanswered(conversation)) {

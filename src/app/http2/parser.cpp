@@ -68,8 +68,8 @@ public:
                 parsed = begin_frame(call);
             } else {
                 // Many of them are closed, and the engine frees those before the next packet.
-                conversation.find<Stream>(conversation.transactions.back()->id)
-                    ->raise("too_many_streams");
+                conversation.edit<Stream>(conversation.transactions.back())
+                    .raise("too_many_streams");
                 if (!settings_.can_wait) conversation.hit(EngineLimit{"transaction_limit"});
                 parsed.failed = !settings_.can_wait;
                 break;

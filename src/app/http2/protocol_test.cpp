@@ -35,7 +35,7 @@ ParserRig::Options reading(const std::string& section = "") {
 std::string states(const ParserRig& rig) {
     std::string all;
     for (const auto& each : rig.conversation.transactions)
-        all += protocol.is_complete(*each) ? 'c' : 'o';
+        all += protocol.is_complete(each) ? 'c' : 'o';
     return all;
 }
 
@@ -43,7 +43,7 @@ std::string states(const ParserRig& rig) {
 std::vector<std::string> files(const ParserRig& rig) {
     std::vector<std::string> all;
     for (const auto& transaction : rig.conversation.transactions)
-        for (const auto& file : transaction->files)
+        for (const auto& file : transaction.files)
             all.push_back(fmt::format("{}={}{}", file->name.view(), file->content.kept(),
                                       file->truncated() || !file->closed() ? "..." : ""));
     return all;
@@ -284,7 +284,7 @@ TEST(Http2, FindsItsStreamsAfterOthersAreFreed) {
     rig.client(preface + headers(first_block));
     for (unsigned stream = 3; stream < 30; stream += 2) {
         rig.client(headers(second_block, end_stream, stream));
-        rig.conversation.transactions.pop_back();
+        rig.conversation.transactions.remove(rig.conversation.transactions.back());
     }
     EXPECT_TRUE(protocol.is_complete(rig.server(headers(status_200)).transaction()));
 }

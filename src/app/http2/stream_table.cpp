@@ -111,8 +111,7 @@ Stream* StreamTable::close_oldest(Conversation& conversation, IdSet& ids) {
 void StreamTable::forget_freed(const Conversation& conversation) {
     for (Ids& ids : ids_) {
         std::erase_if(ids, [&](const auto& entry) {
-            return !std::ranges::binary_search(conversation.transactions, entry.second, {},
-                                               &Transaction::id);
+            return conversation.transactions.find(entry.second) == nullptr;
         });
     }
 }

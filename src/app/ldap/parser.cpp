@@ -4,6 +4,7 @@
 
 #include "app/common/blame.h"
 #include "app/common/framed_parser.h"
+#include "app/common/transaction_index.h"
 #include "app/ldap/exchange.h"
 #include "app/ldap/wrapping.h"
 
@@ -25,13 +26,8 @@ bool starts_message(Bytes bytes) {
     return peek_operation(in).has_value();
 }
 
-Exchange* find_open(Conversation& conversation, std::uint32_t message_id) {
-    for (const Owned<Transaction>& transaction : conversation.transactions) {
-        const Exchange& exchange = as_exchange(*transaction);
-        if (exchange.is_open() && exchange.request && exchange.request->id == message_id)
-            return conversation.find<Exchange>(exchange.id);
-    }
-    return nullptr;
+std::uint64_t id_of_request(const Exchange& exchange) {
+    return exchange.request ? exchange.request->id : UINT64_MAX;
 }
 
 class ExchangeParser final : public FramedParser {
@@ -39,6 +35,7 @@ public:
     ExchangeParser(Memory& memory, const Options& options, const Connection& connection)
         : FramedParser{connection.transport},
           options_{options},
+          requests_{memory, id_of_request},
           unwrapped_{ByteBuffer{memory}, ByteBuffer{memory}},
           may_be_wrapped_{connection.midstream} {}
 
@@ -147,8 +144,8 @@ private:
         if (conversation.transactions.size() <= options_.most_exchanges)
             return &conversation.open<Exchange>();
         conversation.hit(Limit{"max_tx"});
-        for (const Owned<Transaction>& transaction : conversation.transactions) {
-            auto& exchange = static_cast<Exchange&>(*transaction);
+        for (const Transaction& transaction : conversation.transactions) {
+            auto& exchange = conversation.edit<Exchange>(transaction);
             if (exchange.is_open()) exchange.raise(Event{"too_many_transactions"});
             exchange.complete();
         }
@@ -173,7 +170,9 @@ private:
             tls_granted_ = response.result->code == 0;
             tls_request_.reset();
         }
-        Exchange* exchange = find_open(conversation, response.id);
+        Exchange* exchange = requests_.find(conversation, response.id, [&](const Exchange& each) {
+            return each.is_open() && id_of_request(each) == response.id;
+        });
         if (exchange == nullptr) {
             exchange = open_exchange(conversation);
             if (exchange == nullptr) return nullptr;
@@ -199,6 +198,7 @@ private:
     }
 
     Options options_;
+    TransactionIndex<Exchange> requests_;
     PerDirection<ByteBuffer> unwrapped_;  // the start of a message
     bool may_be_wrapped_;
     std::optional<std::uint32_t> tls_request_;  // the id of one that awaits its answer

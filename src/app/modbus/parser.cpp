@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "app/common/framed_parser.h"
+#include "app/common/transaction_index.h"
 #include "app/common/transaction_limit.h"
 #include "app/modbus/exchange.h"
 
@@ -33,10 +34,20 @@ void raise_faults(Exchange& exchange, unsigned faults) {
         if ((faults & bit) != 0) exchange.raise(event);
 }
 
+// What a response has in common with its request.
+std::uint64_t pairing_key(const Message& message) {
+    return std::uint64_t{message.header.transaction_id} << 16U | std::uint64_t{message.unit} << 8U |
+           static_cast<std::uint8_t>(message.function());
+}
+
+std::uint64_t key_of_request(const Exchange& exchange) {
+    return exchange.messages.to_server ? pairing_key(*exchange.messages.to_server) : UINT64_MAX;
+}
+
 class MessageParser final : public FramedParser {
 public:
-    explicit MessageParser(const ParserSettings& settings)
-        : FramedParser{Transport::tcp}, settings_{settings} {}
+    MessageParser(Memory& memory, const ParserSettings& settings)
+        : FramedParser{Transport::tcp}, settings_{settings}, requests_{memory, key_of_request} {}
 
 private:
     Extent measure(Conversation& conversation, Direction /*direction*/, Bytes bytes) override {
@@ -86,13 +97,11 @@ private:
             exchange.advance(direction, message_complete);
     }
 
-    static Exchange* find_request(Conversation& conversation, const Message& response) {
-        for (const Owned<Transaction>& each : conversation.transactions) {
-            auto& exchange = static_cast<Exchange&>(*each);
-            const std::optional<Message>& request = exchange.messages.to_server;
-            if (exchange.is_waiting() && request && response.answers(*request)) return &exchange;
-        }
-        return nullptr;
+    Exchange* find_request(Conversation& conversation, const Message& response) {
+        return requests_.find(conversation, pairing_key(response), [&](const Exchange& each) {
+            const std::optional<Message>& request = each.messages.to_server;
+            return each.is_waiting() && request && response.answers(*request);
+        });
     }
 
     Exchange& open(Conversation& conversation) {
@@ -108,6 +117,7 @@ private:
     }
 
     ParserSettings settings_;
+    TransactionIndex<Exchange> requests_;
     // Room is made before one is opened. A setting of 0 wraps round to no limit.
     TransactionLimit limit_{settings_.most_transactions - 1};
     bool is_flooded_ = false;
@@ -125,7 +135,7 @@ Recognition recognise(const Sample& sample) {
 ParserFactory configure(const Setting& section, const Demand& /*demand*/) {
     return [settings = setting_rows.read(section)](
                Memory& memory, const Connection& /*connection*/) -> Owned<Parser> {
-        return make_owned<MessageParser>(memory, settings);
+        return make_owned<MessageParser>(memory, memory, settings);
     };
 }
 

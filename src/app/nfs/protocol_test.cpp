@@ -34,7 +34,7 @@ string compound_reply(unsigned xid, std::size_t count, const string& results, un
 std::vector<string> files_of(const ParserRig& rig) {
     std::vector<string> files;
     for (const auto& transaction : rig.conversation.transactions)
-        for (const auto& file : transaction->files) {
+        for (const auto& file : transaction.files) {
             const char* ending = file->truncated() ? "truncated" : "whole";
             files.push_back(fmt::format("{} {} {}", file->name.view(),
                                         file->closed() ? ending : "open", file->content.kept()));

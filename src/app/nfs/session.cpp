@@ -72,9 +72,9 @@ void Session::make_room() {
     if (conversation_.transactions.size() <= options_.most_exchanges) return;
     const auto oldest = std::ranges::find_if(
         conversation_.transactions,
-        [](const auto& transaction) { return as_exchange(*transaction).is_open(); });
+        [](const auto& transaction) { return as_exchange(transaction).is_open(); });
     if (oldest == conversation_.transactions.end()) return;
-    auto& exchange = static_cast<Exchange&>(**oldest);
+    auto& exchange = conversation_.edit<Exchange>(*oldest);
     if (!exchange.transfer || !exchange.transfer->last_xid) {
         exchange.raise(Event{"too_many_transactions"});
         exchange.hit(Limit{"max_tx"});
@@ -229,21 +229,22 @@ Transfer* Session::end_writes(const PendingCall& call) {
 
 void Session::note_gap() {
     const Time deadline = conversation_.now + patience_after_gap;
-    for (const Owned<Transaction>& transaction : conversation_.transactions) {
-        auto& exchange = static_cast<Exchange&>(*transaction);
-        if (!exchange.deadline) exchange.deadline = deadline;
-    }
+    // Rules cannot see a deadline, so they need no other look.
+    TransactionList& transactions = conversation_.transactions;
+    for (const Transaction& each : transactions)
+        if (!as_exchange(each).deadline)
+            static_cast<Exchange&>(transactions.touch(each)).deadline = deadline;
     if (!next_deadline_) next_deadline_ = deadline;
 }
 
 void Session::expire() {
     if (!next_deadline_ || conversation_.now <= *next_deadline_) return;
     next_deadline_.reset();
-    for (const Owned<Transaction>& transaction : conversation_.transactions) {
-        auto& exchange = static_cast<Exchange&>(*transaction);
+    for (const Transaction& transaction : conversation_.transactions) {
+        const Exchange& exchange = as_exchange(transaction);
         if (!exchange.deadline) continue;
         if (conversation_.now > *exchange.deadline) {
-            complete(exchange);
+            complete(conversation_.edit<Exchange>(exchange));
         } else if (!next_deadline_ || exchange.deadline < next_deadline_) {
             next_deadline_ = exchange.deadline;
         }

@@ -131,7 +131,7 @@ private:
     // The server answers in order, so what it says is about the latest request.
     static Exchange* newest(Conversation& conversation) {
         if (conversation.transactions.empty()) return nullptr;
-        return conversation.find<Exchange>(conversation.transactions.back()->id);
+        return &conversation.edit<Exchange>(conversation.transactions.back());
     }
 
     // Such as a notice, or a message of the extended query protocol. EVE's `tx_id` agrees with

@@ -147,9 +147,9 @@ private:
             state_.doubtful_before = conversation.opened();
             return;
         }
-        for (const Owned<Transaction>& each : conversation.transactions)
-            if (as_exchange(*each).as<PipeCall>() != nullptr)
-                each->advance(direction, message_complete);
+        for (const Transaction& each : conversation.transactions)
+            if (as_exchange(each).as<PipeCall>() != nullptr && as_exchange(each).awaits(direction))
+                conversation.edit(each).advance(direction, message_complete);
     }
 
     State state_;

@@ -76,7 +76,8 @@ private:
         dcerpc::Call& call = call_of(*exchange);
         call.parts.to_server.type = Type::request;
         // The response comes with that to the last fragment.
-        exchange->header.message_id = header_.message_id;
+        state_.by_message_id.renew(*exchange,
+                                   std::exchange(exchange->header.message_id, header_.message_id));
         if (request &&
             !call.parts.to_server.add_fragment(request->stub, state_.settings.largest_stub))
             exchange->hit(Limit{"stub_size"});
@@ -138,12 +139,13 @@ private:
 
     Exchange* find(const Pdu& pdu) const {
         const bool same_message = is_transaction() && header_.direction == Direction::to_client;
-        return session_.find([&](const Exchange& each) {
-            const auto* details = each.as<PipeCall>();
-            return details != nullptr && details->call.id == pdu.call_id &&
-                   details->pipe == pipe_ && each.awaits(header_.direction) &&
-                   (!same_message || each.header.message_id == header_.message_id);
-        });
+        return session_.find(
+            state_.by_subject, subject_of(pipe_, pdu.call_id), [&](const Exchange& each) {
+                const auto* details = each.as<PipeCall>();
+                return details != nullptr && details->call.id == pdu.call_id &&
+                       details->pipe == pipe_ && each.awaits(header_.direction) &&
+                       (!same_message || each.header.message_id == header_.message_id);
+            });
     }
 
     static dcerpc::Call& call_of(Exchange& exchange) {

@@ -1,7 +1,13 @@
 #include "app/smb/session.h"
 
+#include "app/common/blame.h"
+#include "base/hash.h"
+
 namespace hornbill::smb {
 namespace {
+
+// The two versions have different commands for it.
+constexpr std::uint64_t subject_of_negotiations = UINT64_MAX;
 
 // Suricata's records have no calls on other pipes, so those are read only if a rule tests calls.
 constexpr auto pipes_with_calls = std::to_array<std::string_view>(
@@ -13,6 +19,18 @@ bool is_matched_by_message_id(const Exchange& exchange) {
 }
 
 }  // namespace
+
+std::uint64_t subject_of(const Handle& handle, std::uint32_t call_id) {
+    return TextHash{}(Bytes{handle.bytes.data(), handle.bytes.size()}) + call_id;
+}
+
+std::uint64_t subject_of(const Exchange& exchange) {
+    if (const auto* transfer = exchange.as<Transfer>()) return subject_of(transfer->handle);
+    if (const auto* details = exchange.as<PipeCall>())
+        return subject_of(details->pipe, details->call.id);
+    return exchange.as<Negotiation>() != nullptr ? subject_of_negotiations
+                                                 : exchange.header.command;
+}
 
 bool Session::has_room() const {
     if (conversation.transactions.size() < state.settings.most_transactions) return true;
@@ -29,7 +47,7 @@ Exchange& Session::open(const Header& header) const {
 
 Exchange* Session::find_request(const Header& response) const {
     // The tree is left out: an asynchronous response has none (MS-SMB2, section 2.2.1.1).
-    return find([&](const Exchange& each) {
+    return find(state.by_message_id, response.message_id, [&](const Exchange& each) {
         const Header& request = each.header;
         const bool gets_its_session = request.session == 0 && each.as<SessionSetup>() != nullptr;
         return request.message_id == response.message_id && request.command == response.command &&
@@ -40,7 +58,7 @@ Exchange* Session::find_request(const Header& response) const {
 }
 
 Exchange* Session::find_negotiation(std::uint8_t version) const {
-    return find([&](const Exchange& each) {
+    return find(state.by_subject, subject_of_negotiations, [&](const Exchange& each) {
         return each.as<Negotiation>() != nullptr && each.header.version == version &&
                each.awaits(Direction::to_client);
     });
@@ -54,10 +72,10 @@ void Session::settle(Exchange& exchange, Status status) const {
     // Responses come nearly in order, so this one shows which were lost in the latest gap.
     const std::uint64_t lost_before =
         std::min(exchange.id, std::exchange(state.doubtful_before, 0));
-    for (const Owned<Transaction>& each : conversation.transactions) {
-        if (each->id >= lost_before) break;
-        if (auto& older = static_cast<Exchange&>(*each); older.as<Transfer>() == nullptr)
-            older.complete();
+    for (const Transaction& each : conversation.transactions) {
+        if (each.id >= lost_before) break;
+        if (as_exchange(each).as<Transfer>() == nullptr)
+            conversation.edit<Exchange>(each).complete();
     }
 }
 
@@ -67,12 +85,7 @@ Exchange* Session::answer(const Header& response) const {
     return exchange;
 }
 
-void Session::blame_newest(Event event) const {
-    if (conversation.transactions.empty()) return;
-    Transaction& newest = *conversation.transactions.back();
-    newest.raise(event);
-    newest.notes.changed[conversation.parsing] = true;
-}
+void Session::blame_newest(Event event) const { hornbill::blame_newest(conversation, event); }
 
 void Session::connect_tree(Exchange& exchange, const Header& response) const {
     const auto& tree = std::get<TreeConnect>(exchange.details);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "app/common/remember.h"
+#include "app/common/transaction_index.h"
 #include "app/smb/events.h"
 #include "app/smb/exchange.h"
 #include "app/smb/settings.h"
@@ -40,6 +41,11 @@ using Key = std::pair<std::uint64_t, std::uint64_t>;
 inline Key tree_key(const Header& header) { return {header.session, header.tree}; }
 inline Key message_key(const Header& header) { return {header.session, header.message_id}; }
 
+// What an exchange is about, as a number for an index: a file, a call on a pipe, or else a command.
+std::uint64_t subject_of(const Handle& handle, std::uint32_t call_id = 0);
+std::uint64_t subject_of(const Exchange& exchange);
+inline std::uint64_t message_id_of(const Exchange& exchange) { return exchange.header.message_id; }
+
 struct State {
     State(Memory& memory, const Settings& limits)
         : settings{limits},
@@ -49,7 +55,9 @@ struct State {
           requested_handles{memory, limits.most_requests},
           partial_pdus{memory, limits.most_partial_pdus},
           bindings{memory},
-          other_bindings{memory} {}
+          other_bindings{memory},
+          by_message_id{memory, message_id_of},
+          by_subject{memory, subject_of} {}
 
     const Settings& settings;
     Agreement agreement;
@@ -60,6 +68,7 @@ struct State {
     LruMap<std::pair<Handle, Direction>, ByteBuffer> partial_pdus;
     dcerpc::Bindings bindings;        // of the latest bind on any pipe,
     dcerpc::Bindings other_bindings;  // but for those that are not known by name
+    TransactionIndex<Exchange> by_message_id, by_subject;
     PerDirection<Sink> sinks;
     std::uint64_t doubtful_before = 0;  // the responses to earlier exchanges may be in a gap
     std::optional<Time> last_gap;       // until the files that it may have ended are dealt with
@@ -85,15 +94,12 @@ public:
         return exchange;
     }
 
-    // The oldest that fits, or null.
+    // The oldest with this key that fits, or null.
     template <typename Fits>
-    Exchange* find(Fits fits) const {
-        for (const Owned<Transaction>& each : conversation.transactions)
-            if (fits(as_exchange(*each))) {
-                each->notes.changed = {true, true};
-                return static_cast<Exchange*>(each.get());
-            }
-        return nullptr;
+    Exchange* find(TransactionIndex<Exchange>& index, std::uint64_t key, Fits fits) const {
+        Exchange* found = index.find(conversation, key, fits);
+        if (found != nullptr) found->notes.changed = {true, true};
+        return found;
     }
     // These find only an exchange that awaits its response.
     Exchange* find_request(const Header& response) const;

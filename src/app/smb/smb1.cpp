@@ -176,10 +176,11 @@ private:
 
     // Its user is gone, and may not be named.
     void logoff_response() const {
-        Exchange* exchange = session_.find([&](const Exchange& each) {
-            return each.header.version == 1 && each.header.command == header_.command &&
-                   each.awaits(to_client);
-        });
+        Exchange* exchange =
+            session_.find(state_.by_subject, header_.command, [&](const Exchange& each) {
+                return each.header.version == 1 && each.header.command == header_.command &&
+                       each.awaits(to_client);
+            });
         if (exchange != nullptr) session_.settle(*exchange, header_.status);
     }
 

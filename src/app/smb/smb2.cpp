@@ -293,10 +293,12 @@ private:
 
     // A compound acts on the file that it opens before that has a handle (section 3.2.4.1.4).
     ByteBuffer name_in_compound(const Handle& file) const {
-        const Exchange* before = session_.find([&](const Exchange& each) {
-            return each.as<Create>() != nullptr && each.awaits(to_client) &&
-                   message_key(each.header) == Key{header_.session, header_.message_id - 1};
-        });
+        const std::uint64_t previous = header_.message_id - 1;
+        const Exchange* before =
+            session_.find(state_.by_message_id, previous, [&](const Exchange& each) {
+                return each.as<Create>() != nullptr && each.awaits(to_client) &&
+                       message_key(each.header) == Key{header_.session, previous};
+            });
         if (before == nullptr) return session_.name_of_file(file);
         return session_.name_of_file(file, std::get<Create>(before->details).name.view());
     }

@@ -17,7 +17,7 @@ bool is_transfer_of(const Exchange& exchange, const Handle& handle, Direction di
 }
 
 Exchange* find_running_transfer(const Session& session, const Handle& handle, Direction direction) {
-    return session.find([&](const Exchange& each) {
+    return session.find(session.state.by_subject, subject_of(handle), [&](const Exchange& each) {
         return is_transfer_of(each, handle, direction) && each.awaits(to_server);
     });
 }
@@ -181,23 +181,26 @@ void close_file(const Session& session, const Handle& handle, Direction directio
                 std::optional<Status> status) {
     session.state.open_files.take(handle);
     session.state.partial_pdus.take({handle, direction});
-    for (const Owned<Transaction>& each : session.conversation.transactions) {
-        auto& exchange = static_cast<Exchange&>(*each);
-        if (!is_transfer_of(exchange, handle, direction)) continue;
-        std::get<Transfer>(exchange.details).content.close();
-        exchange.status = status;
-        exchange.complete();
+    std::uint64_t next = 0;
+    const auto is_next = [&](const Exchange& each) {
+        return each.id >= next && is_transfer_of(each, handle, direction);
+    };
+    while (Exchange* found = session.find(session.state.by_subject, subject_of(handle), is_next)) {
+        std::get<Transfer>(found->details).content.close();
+        found->status = status;
+        found->complete();
+        next = found->id + 1;
     }
 }
 
 void expire_files(const Session& session) {
     std::optional<Time>& gap = session.state.last_gap;
     if (!gap || session.conversation.now <= *gap + longest_idle_after_gap) return;
-    for (const Owned<Transaction>& each : session.conversation.transactions) {
-        auto& exchange = static_cast<Exchange&>(*each);
-        auto* transfer = exchange.as<Transfer>();
+    for (const Transaction& each : session.conversation.transactions) {
+        const auto* transfer = as_exchange(each).as<Transfer>();
         if (transfer == nullptr || transfer->last_used > *gap) continue;
-        transfer->content.truncate();
+        auto& exchange = session.conversation.edit<Exchange>(each);
+        std::get<Transfer>(exchange.details).content.truncate();
         exchange.complete();
     }
     gap.reset();

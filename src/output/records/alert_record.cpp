@@ -142,7 +142,7 @@ void AlertRecord::on_alert(const PacketContext& context, const Alert& alert) {
     const Transaction* proxied = alert.transaction;
     if (proxied == nullptr && context.conversation != nullptr &&
         !context.conversation->transactions.empty())
-        proxied = context.conversation->transactions.front().get();
+        proxied = &context.conversation->transactions.front();
     if (proxied != nullptr)
         heading.client = eve::forwarded_client(eve_.forwarded_for, protocol_of(context), *proxied);
     const Endpoints ends = endpoints_of(context, heading);

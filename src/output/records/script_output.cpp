@@ -96,14 +96,16 @@ private:
         if (context.protocol() != use_.script->protocol() || context.conversation == nullptr ||
             context.conversation->transactions.empty())
             return;
-        const auto& transactions = context.conversation->transactions;
-        forget_bodies(context.flow->id, transactions.front()->id);
+        const TransactionList& transactions = context.conversation->transactions;
+        forget_bodies(context.flow->id, transactions.front().id);
         const bool flow_ends = context.tcp != nullptr && context.ends_stream();
-        for (const Owned<Transaction>& transaction : transactions) {
-            const bool ends = flow_ends || protocol_of(context).is_complete(*transaction);
+        const auto log_both = [&](const Transaction& transaction) {
+            const bool ends = flow_ends || protocol_of(context).is_complete(transaction);
             for (const Direction direction : both_directions)
-                log_body(context, *transaction, direction, ends);
-        }
+                log_body(context, transaction, direction, ends);
+        };
+        if (!flow_ends) return transactions.for_each_due(log_both);
+        for (const Transaction& transaction : transactions) log_both(transaction);
     }
 
     // As in Suricata, the end is told on each packet of the receiver while the transaction lasts.

@@ -137,7 +137,9 @@ void store_files(const Rule& rule, PerDirection<bool> directions, Scope scope, C
     for (const Direction direction : both_directions) {
         if (!directions[direction] || scope == Scope::file) continue;
         on.transaction->notes.stores_files[direction] = true;
-        if (scope == Scope::flow) on.context.conversation->stores_files[direction] = true;
+        Conversation& conversation = *on.context.conversation;
+        if (scope == Scope::flow && !std::exchange(conversation.stores_files[direction], true))
+            conversation.transactions.touch_all();
     }
 }
 
@@ -180,8 +182,9 @@ void parse_certificate_store(RuleBuilder& builder, std::string_view /*text*/) {
     builder.context.demand.keywords.emplace("tls.store");
     builder.add_effect([](Consequences& on) {
         if (on.context.conversation == nullptr) return;
-        for (const Owned<Transaction>& transaction : on.context.conversation->transactions)
-            transaction->notes.stores_certificates[on.context.direction] = true;
+        TransactionList& transactions = on.context.conversation->transactions;
+        for (const Transaction& transaction : transactions)
+            transactions.touch(transaction).notes.stores_certificates[on.context.direction] = true;
     });
 }
 
