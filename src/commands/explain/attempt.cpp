@@ -39,6 +39,11 @@ Stretch likeness_of(const MatchObserver::Arrival& arrival) {
     return found;
 }
 
+bool are_alike(const Attempt& kept, const Attempt& other) {
+    return kept.scene.flow != 0 && other.scene.flow == kept.scene.flow &&
+           other.obstacle() >= kept.obstacle();
+}
+
 }  // namespace
 
 void Trail::follow(const MatchObserver::Arrival& arrival, const Steps& steps, std::size_t index) {
@@ -95,17 +100,23 @@ void Reading::add(std::vector<std::string>& kept, const std::string& value) {
 
 void Attempt::note_values(std::size_t condition, const std::vector<std::string>& values) {
     for (const std::string& value : values) Reading::add(readings[condition].values, value);
+    readings[condition].in_flow = readings[condition].values;
 }
 
-void Attempt::note_others(const Attempt& other) {
-    if (scene.flow == 0 || other.scene.flow != scene.flow) return;
+void Attempt::note_earlier(const Attempt& earlier) {
+    if (!are_alike(*this, earlier)) return;
     for (std::size_t index = 0; index < readings.size(); ++index) {
         Reading& own = readings[index];
-        if (own.values.empty() || other.obstacle() < obstacle()) continue;
-        for (const auto* list : {&other.readings[index].others, &other.readings[index].values})
-            for (const std::string& value : *list)
-                if (std::ranges::count(own.values, value) == 0) Reading::add(own.others, value);
+        own.in_flow = earlier.readings[index].in_flow;
+        for (const std::string& value : own.values) Reading::add(own.in_flow, value);
     }
+}
+
+void Attempt::note_later(const Attempt& later) {
+    if (!are_alike(*this, later)) return;
+    for (std::size_t index = 0; index < readings.size(); ++index)
+        for (const std::string& value : later.readings[index].values)
+            Reading::add(readings[index].in_flow, value);
 }
 
 Attempt::Rank Attempt::rank(const Outline& outline) const {

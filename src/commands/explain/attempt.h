@@ -70,7 +70,7 @@ struct Reading {
     static void add(std::vector<std::string>& kept, const std::string& value);
 
     std::vector<std::string> values;
-    std::vector<std::string> others;  // on the flow's other packets or transactions
+    std::vector<std::string> in_flow;  // these, and those of its other attempts, as they came
 };
 
 struct Attempt {
@@ -90,8 +90,9 @@ struct Attempt {
     void grade(const Outline& outline, std::size_t checks_passed, bool reached_end);
     // Keeps what a test has told its witness.
     void note_values(std::size_t condition, const std::vector<std::string>& values);
-    // Takes over the values of another attempt on the same flow, which came no closer.
-    void note_others(const Attempt& other);
+    // These take over the values of an attempt that came no closer, if it was on the same flow.
+    void note_earlier(const Attempt& earlier);
+    void note_later(const Attempt& later);
     Rank rank(const Outline& outline) const;
     // The first condition that has not passed; or their number.
     std::size_t obstacle() const;

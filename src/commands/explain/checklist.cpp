@@ -98,10 +98,11 @@ void judge_test(Exhibit::Finding& finding, std::size_t index, const Attempt& att
     if (condition.kind == Condition::Kind::protocol && !outline.narrows_protocol &&
         !is_protocol(attempt.scene.protocol))
         finding.remark += ", with no protocol recognised in it";
-    finding.other_values = reading.others;
-    if (!reading.others.empty())
+    for (const std::string& value : reading.in_flow)
+        if (std::ranges::count(finding.values, value) == 0) finding.other_values.push_back(value);
+    if (!finding.other_values.empty())
         finding.remark +=
-            fmt::format("; elsewhere in this flow {}", fmt::join(reading.others, ", "));
+            fmt::format("; elsewhere in this flow {}", fmt::join(finding.other_values, ", "));
 }
 
 std::string missing_content_remark(const Content& content, const Sighting& sighting) {

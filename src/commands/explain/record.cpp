@@ -14,10 +14,10 @@ void Record::add_attempt(const Attempt& attempt, Attempt::Rank rank) {
     auto rival = std::ranges::find_if(
         closest, [&](const auto& each) { return each.second.scene.flow == flow; });
     if (rival == closest.end() && closest.size() == most_shown) --rival;
-    if (rival != closest.end() && rank <= rival->first) return rival->second.note_others(attempt);
+    if (rival != closest.end() && rank <= rival->first) return rival->second.note_later(attempt);
     Attempt kept = attempt;
     if (rival != closest.end()) {
-        kept.note_others(rival->second);
+        kept.note_earlier(rival->second);
         closest.erase(rival);
     }
     closest.emplace(
