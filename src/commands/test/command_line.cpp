@@ -32,6 +32,7 @@ constexpr auto stock_settings = std::to_array<std::string_view>({
     "app-layer.protocols.http.libhtp.default-config.request-body-limit=100 KiB",
     "app-layer.protocols.http.libhtp.default-config.response-body-limit=100 KiB",
     "app-layer.protocols.http.libhtp.default-config.http-body-inline=auto",
+    "app-layer.protocols.smb.detection-ports.dp=139, 445",
     "decoder.teredo.ports=$TEREDO_PORTS",
     "decoder.vxlan.ports=$VXLAN_PORTS",
     "decoder.geneve.ports=$GENEVE_PORTS",
