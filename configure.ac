@@ -28,8 +28,8 @@ AC_COMPILE_IFELSE([AC_LANG_SOURCE([[#if !defined __GNUC__ || defined __clang__
     [AC_SUBST([UNIT_CXXFLAGS], [-Wno-deprecated-declarations])])
 
 PKG_CHECK_MODULES([REQUIRED],
-    [fmt hwloc jansson libarchive libbrotlidec libisal liblzma libmagic libmaxminddb libnghttp2 dnl
-     libpcap libpcre2-8 libpsl libzstd nettle yaml-0.1])
+    [fmt hwloc jansson libarchive libbrotlidec libidn2 libisal liblzma libmagic libmaxminddb dnl
+     libnghttp2 libpcap libpcre2-8 libpsl libzstd nettle yaml-0.1])
 dnl libnet has no pkg-config file before version 1.2.
 AC_SEARCH_LIBS([libnet_init], [net], [], [AC_MSG_ERROR([libnet is required])])
 

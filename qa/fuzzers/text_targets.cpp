@@ -5,6 +5,8 @@
 #include "checks.h"
 #include "config/config.h"
 #include "engine/schema.h"
+#include "rules/indicators/reader.h"
+#include "rules/indicators/watchlist.h"
 #include "rules/rule_builder.h"
 #include "rules/rule_parser.h"
 #include "service/control_protocol.h"
@@ -56,6 +58,35 @@ void read_config(Bytes input) {
     work.require_proportion_to(input.size());
 }
 
+// Whatever is taken from a list must be found in it again.
+void read_indicator_list(Bytes input) {
+    const WorkMeter work;
+    ioc::Watchlist watchlist;
+    watchlist.begin_file("list");
+    std::vector<ioc::Indicator> taken;
+    const auto take = [&](const ioc::Indicator& indicator, std::size_t line) {
+        require(line >= 1 && line <= input.size(), "an indicator is on no line of its file");
+        watchlist.add(taken.emplace_back(indicator), line);
+    };
+    try {
+        ioc::read_indicators(Guarded{input}.view(),
+                             {take, [](Bytes text, Bytes, std::size_t) { touch(text); }});
+    } catch (const Error& error) {
+        require(error.what()[0] != '\0', "a refusal without a cause");
+    }
+    watchlist.finish();
+    work.require_proportion_to(input.size());
+    for (const ioc::Indicator& indicator : taken) {
+        ioc::Sightings found;
+        if (indicator.kind == ioc::Kind::address || indicator.kind == ioc::Kind::network) {
+            watchlist.find_address(indicator.last, indicator.port, found);
+        } else {
+            watchlist.find(indicator.kind, indicator.key, found);
+        }
+        if (found.empty()) fail("an indicator is not found", indicator.text);
+    }
+}
+
 void talk_to_control(Bytes input) {
     const ControlCommands commands{
         {"text", [](const CommandArguments& given, JsonWriter& out) { out.text(given.text("a")); }},
@@ -84,6 +115,7 @@ void talk_to_control(Bytes input) {
 void add_text_targets(Targets& targets) {
     targets["rules"] = make_rules_target;
     targets["config"] = [] { return read_config; };
+    targets["indicators"] = [] { return read_indicator_list; };
     targets["control"] = [] { return talk_to_control; };
 }
 

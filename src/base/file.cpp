@@ -22,6 +22,11 @@ int open_flags(OpenFile::Mode mode) {
     return O_WRONLY | O_CREAT | O_CLOEXEC | (mode == OpenFile::Mode::append ? O_APPEND : O_TRUNC);
 }
 
+void require_size(Bytes text, const std::string& path, std::size_t size_limit) {
+    if (text.size() > size_limit)
+        throw Error{"{} is larger than the limit of {} MiB", path, size_limit >> 20U};
+}
+
 }  // namespace
 
 // Logs hold what was on the wire, so others may not read them.
@@ -96,21 +101,24 @@ void OpenFile::fail(std::string_view action) const {
     throw Error{"cannot {} {}: {}", action, path_, last_error()};
 }
 
-std::string read_text_file(const std::string& path, std::size_t size_limit) {
+std::string read_file(const std::string& path, std::size_t size_limit) {
     OpenFile file{path, OpenFile::Mode::read};
     std::string text;
     text.reserve(std::min<std::uint64_t>(file.size().value_or(0), size_limit));
     std::vector<char> block(std::size_t{1} << 16U);
     while (const std::size_t count = file.read(block)) {
         text.append(block.data(), count);
-        if (text.size() > size_limit) break;
+        require_size(text, path, size_limit);
     }
-    return as_text(std::move(text), path, size_limit);
+    return text;
+}
+
+std::string read_text_file(const std::string& path, std::size_t size_limit) {
+    return as_text(read_file(path, size_limit), path, size_limit);
 }
 
 std::string as_text(std::string text, const std::string& path, std::size_t size_limit) {
-    if (text.size() > size_limit)
-        throw Error{"{} is larger than the limit of {} MiB", path, size_limit >> 20U};
+    require_size(text, path, size_limit);
     if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff"))
         throw Error{"{} is in UTF-16; save it as UTF-8", path};
     if (text.starts_with("\xef\xbb\xbf")) text.erase(0, 3);

@@ -47,6 +47,8 @@ private:
     int descriptor_;
 };
 
+// A file of at most `size_limit` bytes.
+std::string read_file(const std::string& path, std::size_t size_limit);
 // A text file of at most `size_limit` bytes, less its byte order mark.
 std::string read_text_file(const std::string& path, std::size_t size_limit);
 // The same, of the bytes of such a file.

@@ -139,6 +139,8 @@ constexpr auto flags = std::to_array<Flag>({
      }},
     {'s', nullptr, "RULES", "load these rules besides the configured ones",
      [](Options& o, Value v) { o.rules.extra.emplace_back(v); }},
+    {'\0', "ioc", "FILE", "alert on these indicators: addresses, domains, URLs, digests, JA3, JA4",
+     [](Options& o, Value v) { o.rules.indicator_files.emplace_back(v); }},
     {'l', nullptr, "DIR", "write the logs here (default: with -r the working directory)",
      [](Options& o, Value v) { o.log_directory = v; }},
     {'k', nullptr, "all|none", "verify all TCP checksums, or none (default: tolerate offloading)",

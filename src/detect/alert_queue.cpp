@@ -13,10 +13,13 @@ constexpr Seconds longest_idle_tag{600};
 
 std::uint64_t owner_of(Tag::Unit unit) { return static_cast<std::uint64_t>(unit); }
 
-// Both halves of a rule with `<>` count together. The top bit keeps it apart from other owners.
-std::uint64_t owner_of(const Rule& rule, std::size_t threshold) {
+// Both halves of a rule with `<>` count together, and each indicator by itself. The top bit keeps
+// it apart from other owners.
+std::uint64_t owner_of(const Alert& alert, std::size_t threshold) {
+    const RuleLabel& label = alert.rule->label;
+    const std::size_t own = alert.own_message.empty() ? 0 : TextHash{}(alert.own_message.view());
     return std::uint64_t{1} << 63U |
-           mix(std::uint64_t{rule.label.gid} << 32U | rule.label.sid, threshold);
+           mix(std::uint64_t{label.gid} << 32U | label.sid, threshold + own);
 }
 
 template <typename Key>
@@ -121,7 +124,7 @@ Judgement AlertQueue::judge(Alert& alert, const PacketContext& context, FlowNote
         const Threshold& threshold = rule.thresholds[index];
         if (threshold.type == Threshold::Type::threshold && threshold.count == 1) continue;
         if (threshold.tracked == Tracked::flow && notes == nullptr) return Judgement::none;
-        const std::uint64_t owner = owner_of(rule, index);
+        const std::uint64_t owner = owner_of(alert, index);
         if (is_deferred(rule)) {
             alert.pending = {
                 threshold, hosts_.lease(owner, threshold.tracked, context.packet, threshold.period),

@@ -115,6 +115,7 @@ void Detector::try_packet_rule(RuleId id, const PacketContext& context) {
 
     const Rule& rule = *entry.rule;
     matcher_.begin_rule(rule, context.variables);
+    if (entry.type == RuleType::addresses_only && rule.lookout) return look_out(id, context);
     bool in_stream = false;
     if (!rule.payload.empty()) {
         in_stream =

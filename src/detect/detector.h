@@ -6,6 +6,7 @@
 #include "detect/settings.h"
 #include "detect/step_matcher.h"
 #include "detect/view_cache.h"
+#include "rules/indicators/search.h"
 
 namespace hornbill {
 
@@ -80,6 +81,12 @@ private:
     bool conclude(RuleId id, const PacketContext& context, const Site& site);
     void replace_contents(const Rule& rule, const Packet& packet);
 
+    // indicator_detection.cpp
+    void look_out(RuleId id, const PacketContext& context);
+    // Returns whether the rule has finished with the transaction.
+    bool look_out(RuleId id, const Pass& pass);
+    void alert_on_sightings(RuleId id, const PacketContext& context, const Site& site);
+
     // frame_detection.cpp
     void inspect_frames(const PacketContext& context);
     void find_windows(Frame& frame, const PacketContext& context);
@@ -100,6 +107,7 @@ private:
     StepMatcher matcher_;
     ViewCache views_;
     AlertQueue queue_;
+    ioc::Search search_;
 
     Candidates candidates_;
     RuleProfile profile_;

@@ -16,6 +16,9 @@ struct PendingThreshold {
 
 struct Alert {
     bool blocks() const { return action == Action::drop || action == Action::reject; }
+    std::string_view message() const {
+        return own_message.empty() ? Bytes{rule->label.message} : own_message.view();
+    }
 
     const Rule* rule;
     RuleId order;
@@ -26,6 +29,7 @@ struct Alert {
     bool transaction_guessed;
     ByteBuffer context;  // JSON members, from captures and datasets
     std::optional<PendingThreshold> pending{};
+    ByteBuffer own_message{};  // in place of the rule's, as when it names an indicator
 };
 
 // What detection makes of one packet.

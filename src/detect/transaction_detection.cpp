@@ -115,9 +115,11 @@ void Detector::try_transaction_rule(RuleId id, const Pass& pass) {
     while (passed < rule.checks.size() &&
            (outcome = try_check(rule.checks[passed], rule, pass)) == Outcome::match)
         ++passed;
-    const bool is_declined = outcome == Outcome::match && rule.scripts &&
-                             !matcher_.passes_scripts(pass.context, &pass.transaction);
-    if (outcome == Outcome::match && !is_declined)
+    const bool is_declined =
+        outcome == Outcome::match &&
+        (rule.lookout ? !look_out(id, pass)
+                      : rule.scripts && !matcher_.passes_scripts(pass.context, &pass.transaction));
+    if (outcome == Outcome::match && !is_declined && !rule.lookout)
         conclude(id, pass.context, {.transaction = &pass.transaction, .in_stream = true});
     if (MatchObserver* observer = ruleset_.observer()) [[unlikely]]
         observer->tried(rule, pass.context, pass.transaction, {id, passed}, resumed);

@@ -110,7 +110,8 @@ std::shared_ptr<const Ruleset> RuleKeeper::compile(const Ruleset& old) const {
     if (rules.other_faults > old.loaded().other_faults ||
         (faults_are_fatal(request_, rules) && rules.failed > 0))
         throw Error{"not every rule and rule file could be loaded"};
-    if (rules.loaded == 0 && old.loaded().loaded > 0) throw Error{"no rule could be loaded"};
+    if (rules.loaded == rules.built_in && old.loaded().loaded > old.loaded().built_in)
+        throw Error{"no rule could be loaded"};
     return {reloaded, &reloaded->ruleset.emplace(std::move(rules),
                                                  Ruleset::Options{.threads = request_.threads})};
 }

@@ -9,8 +9,9 @@ auto sender_of(const Endpoints& ends) { return std::pair{ends.source, ends.sourc
 
 }  // namespace
 
-void RunTotals::note_alert(ByteBuffer& lane, const RuleLabel& rule, const Endpoints& ends) {
-    append_object(lane, Note{&rule, ends, {}});
+void RunTotals::note_alert(ByteBuffer& lane, const Alert& alert, const Endpoints& ends) {
+    append_object(lane, Note{&alert.rule->label, ends, {}, alert.own_message.size()});
+    lane.append(alert.own_message.view());
 }
 
 void RunTotals::note_half(ByteBuffer& lane, const Flow& flow) {
@@ -26,15 +27,19 @@ void RunTotals::take(std::span<const EventBuffer> workers) {
     for (merge_.start(workers, lane_); !merge_.is_done();) {
         for (Bytes notes = merge_.take().text; !notes.empty();) {
             const auto note = take_object<Note>(notes);
-            note.rule != nullptr ? count_alert(note) : count_half(note);
+            note.rule != nullptr ? count_alert(note, first(notes, note.message_size))
+                                 : count_half(note);
+            notes.remove_prefix(note.message_size);
         }
     }
 }
 
-void RunTotals::count_alert(const Note& note) {
+void RunTotals::count_alert(const Note& note, Bytes own_message) {
     const RuleLabel& rule = *note.rule;
+    const std::string& message =
+        own_message.empty() ? rule.message : *own_messages_.emplace(own_message).first;
     ++alerts_.by_priority[rule.priority];
-    ++alerts_.by_signature[{rule.priority, rule.sid, rule.gid, rule.message}];
+    ++alerts_.by_signature[{rule.priority, rule.sid, rule.gid, message}];
     const Endpoints& ends = note.ends;
     if (ends.source.version == 0) return;
     alerts_.hosts.add(ends.source);

@@ -3,9 +3,12 @@
 
 #include <map>
 #include <mutex>
+#include <set>
 #include <span>
+#include <string>
 
 #include "base/stats.h"
+#include "detect/findings.h"
 #include "flow/flow.h"
 #include "order/merge.h"
 #include "output/frequent.h"
@@ -16,7 +19,7 @@ namespace hornbill {
 struct AlertTally {
     struct Signature {
         std::uint32_t priority, sid, gid;
-        std::string_view message;  // the rule's own
+        std::string_view message;  // it lasts as long as the rule and the `RunTotals`
 
         auto operator<=>(const Signature&) const = default;
     };
@@ -31,7 +34,7 @@ struct AlertTally {
 class RunTotals {
 public:
     // The rule must outlive this.
-    static void note_alert(ByteBuffer& lane, const RuleLabel& rule, const Endpoints& ends);
+    static void note_alert(ByteBuffer& lane, const Alert& alert, const Endpoints& ends);
     // For a connection of which only one direction was seen.
     static void note_half(ByteBuffer& lane, const Flow& flow);
 
@@ -48,15 +51,17 @@ private:
         const RuleLabel* rule;  // null for a half
         Endpoints ends;
         Vlans vlans;
+        std::size_t message_size = 0;  // of the alert's own, which follows
     };
 
-    void count_alert(const Note& note);
+    void count_alert(const Note& note, Bytes own_message);
     void count_half(const Note& note);
 
     std::size_t lane_;
     mutable std::mutex mutex_;
     Merge merge_;
     AlertTally alerts_;
+    std::set<std::string> own_messages_;
     std::vector<Note> lone_halves_;  // by a hash of their ends; a later one takes the place
     std::uint64_t halves_ = 0, pairs_across_vlans_ = 0;
 };

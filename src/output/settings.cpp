@@ -75,7 +75,7 @@ void OutputSettings::add_to(Demand& demand) const {
     digests = {digests.md5 || forced.md5, digests.sha1 || forced.sha1,
                digests.sha256 || forced.sha256};
     demand.files.type = demand.files.type || forced_file_needs.type;
-    demand.files.whole = forced_file_needs.whole;
+    demand.files.whole |= forced_file_needs.whole;
     if (!file_store) return;
     demand.files.storage = file_store->stores_all || demand.uses("filestore");
     demand.file_store_depth = file_store->stream_depth;

@@ -8,6 +8,7 @@
 #include <span>
 #include <unordered_map>
 
+#include "rules/indicators/built_in_rules.h"
 #include "rules/rule_builder.h"
 #include "rules/rule_file.h"
 #include "rules/rule_parser.h"
@@ -49,6 +50,7 @@ public:
         for (const std::string& path : configured) load_configured(path);
         for (const std::string& path : named) load_file(path);
         start_scripts();
+        load_indicators();
         std::erase(result_.rules, nullptr);
 
         if (const auto path = threshold_path())
@@ -185,6 +187,15 @@ private:
         };
         result_.failed += for_each_statement(files(), path, messages_, load_rule, true);
         result_.files.push_back(path);
+    }
+
+    void load_indicators() {
+        Paths files = settings_.indicator_files;
+        files.insert(files.end(), sources_.indicator_files.begin(), sources_.indicator_files.end());
+        auto rules = ioc::rules_for_indicators(files, *result_.context, messages_);
+        result_.built_in = rules.size();
+        result_.loaded += rules.size();
+        std::ranges::move(rules, std::back_inserter(result_.rules));
     }
 
     // After the last rule has been read, since a script may use what any rule declares.

@@ -22,6 +22,7 @@ struct RuleSources {
     bool keeps_text = true;                    // which is a third of the rules' memory
     // Sees each rule with the path of its file, before it is parsed.
     std::function<void(const std::string&, const Line&)> on_rule{};
+    std::vector<std::string> indicator_files{};  // --ioc: besides the configured ones
 };
 
 struct LoadedRules {
@@ -36,6 +37,7 @@ struct LoadedRules {
     std::unique_ptr<RuleContext> context;
     std::vector<std::unique_ptr<Rule>> rules;
     std::size_t loaded = 0, failed = 0, skipped = 0;  // rules as written
+    std::size_t built_in = 0;                         // of those loaded, the ones for indicators
     std::size_t other_faults = 0;                     // in companion files, or files not found
 };
 

@@ -181,6 +181,9 @@ struct FlowBitNames {
 
 struct Rule;
 class RuleScript;
+namespace ioc {
+struct Lookout;
+}
 
 // What a rule's script is called for.
 struct ScriptCall {
@@ -242,7 +245,8 @@ struct Rule {
         file_tests;  // one file must pass them all; each new file gets a try
     std::vector<HostBit> host_bits;
     std::vector<WantedText> packet_texts;
-    std::unique_ptr<RuleScripts> scripts;  // null without any
+    std::unique_ptr<RuleScripts> scripts;         // null without any
+    std::shared_ptr<const ioc::Lookout> lookout;  // of a built-in rule on indicators
 
     NumberSet payload_sizes = NumberSet::everything();  // what `dsize` allows
     std::vector<FieldKey> field_keys;

@@ -55,6 +55,8 @@ constexpr auto rule_table = table_of<RuleSettings>({
     {"default-rule-path", as::text<&RuleSettings::rule_directory>, "",
      "Where rule files and their lists are"},
     {"rule-files", as::texts<&RuleSettings::rule_files>, "", "The files to load; * is a wildcard"},
+    {"ioc-files", as::texts<&RuleSettings::indicator_files>, "",
+     "Files of indicators, besides those of --ioc"},
     {"classification-file", as::text<&RuleSettings::classification_file>, "",
      "Classes for classtype, before those beside the rules and the standard ones"},
     {"reference-config-file", as::text<&RuleSettings::reference_file>, "",

@@ -35,7 +35,7 @@ struct RuleSettings {
 
     Variables variables;
     std::string rule_directory;
-    std::vector<std::string> rule_files;
+    std::vector<std::string> rule_files, indicator_files;
     std::string classification_file, reference_file, threshold_file;
     bool faults_are_fatal{};
     Strictness strict;

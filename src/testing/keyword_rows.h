@@ -381,6 +381,7 @@ inline std::vector<KeywordSample> keyword_samples() {
              {"dns.query", "asked.test", "answer"},
              {"dns.queries.rrname", "asked.test", "answer"},
              {"dns.answers.rrname", "answer.test", "alias"},
+             {"dns.answers.ip", "|c0 00 02 08|", "|c0 00 02 09|"},
              {"dns.authorities.rrname", "zone.test", "extra"},
              {"dns.additionals.rrname", "extra.test", "zone"},
              {"dns.response.rrname", "alias.test", "testzone"},

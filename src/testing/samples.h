@@ -185,14 +185,16 @@ inline Traffic smb() {
 inline Traffic names(std::uint16_t port) {
     using namespace dns;
     const std::string address = bytes({192, 0, 2, 9});
-    return over_udp(port, {MessageBuilder{0}.ask(wire_name("asked.test")).datagram(),
-                           MessageBuilder{0x8003}
-                               .ask(wire_name("asked.test"))
-                               .add(Section::answers, wire_name("answer.test"), Type::cname,
-                                    wire_name("alias.test"))
-                               .add(Section::authorities, wire_name("zone.test"), Type::a, address)
-                               .add(Section::additionals, wire_name("extra.test"), Type::a, address)
-                               .datagram()});
+    return over_udp(
+        port,
+        {MessageBuilder{0}.ask(wire_name("asked.test")).datagram(),
+         MessageBuilder{0x8003}
+             .ask(wire_name("asked.test"))
+             .add(Section::answers, wire_name("answer.test"), Type::cname, wire_name("alias.test"))
+             .add(Section::answers, wire_name("answer.test"), Type::a, bytes({192, 0, 2, 8}))
+             .add(Section::authorities, wire_name("zone.test"), Type::a, address)
+             .add(Section::additionals, wire_name("extra.test"), Type::a, address)
+             .datagram()});
 }
 
 // READLINK of version 3, which fails.

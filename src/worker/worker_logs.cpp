@@ -42,8 +42,8 @@ void Worker::log_alert(const PacketContext& context, const Findings& findings, c
         for (Output* output : outputs_[Topic::alert]) output->on_alert(context, alert);
         // A sensor has no summary, and its rules may be gone before `RunTotals` reads of them.
         if (settings_.outputs.tallies_alerts && !logging_.is_live)
-            RunTotals::note_alert(events.text_for(settings_.outputs.run_totals_lane()),
-                                  alert.rule->label, context.packet.ends);
+            RunTotals::note_alert(events.text_for(settings_.outputs.run_totals_lane()), alert,
+                                  context.packet.ends);
     });
 }
 

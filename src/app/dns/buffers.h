@@ -20,6 +20,15 @@ std::optional<Bytes> read_owner(const Transaction& transaction, const BufferRequ
     return own.message[records[request.index].name];
 }
 
+inline std::optional<Bytes> read_answer_address(const Transaction& transaction,
+                                                const BufferRequest& request) {
+    const Message& message = as_message(transaction).message;
+    const std::span<const Record> answers = message[Section::answers];
+    if (request.index >= answers.size()) return std::nullopt;
+    const Record& answer = answers[request.index];
+    return answer.type == Type::a || answer.type == Type::aaaa ? message[answer.data] : Bytes{};
+}
+
 inline std::optional<Bytes> read_host_name(const Transaction& transaction,
                                            const BufferRequest& request) {
     const MessageTransaction& own = as_message(transaction);

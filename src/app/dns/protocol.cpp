@@ -71,6 +71,8 @@ constexpr auto buffers = std::to_array<StickyBuffer>({
      read_owner<Section::answers>,
      several,
      {"dns.answer.name"}},
+    {"dns.answers.ip", "Each answer's address, in 4 or 16 bytes; empty unless it is A or AAAA",
+     in_response(message_complete), read_answer_address, several},
     {"dns.authorities.rrname", "Each owner name in the authority section", in_any_message,
      read_owner<Section::authorities>, several},
     {"dns.additionals.rrname", "Each owner name in the additional section", in_any_message,

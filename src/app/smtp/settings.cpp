@@ -20,6 +20,8 @@ Settings read_settings(const Setting& section, const Demand& demand) {
         settings.decode_base64 = settings.decode_quoted_printable = true;
     }
     if (settings.decode_mime) settings.raw_extraction = false;
+    if (demand.uses("email.url.https") && !section["mime.extract-urls-schemes"].present())
+        settings.url_prefixes.emplace_back("https://");
     if (!settings.finds_urls) settings.url_prefixes.clear();
     // In Suricata too, the limit only brings the first inspection forward.
     const std::uint32_t limit = settings.content_limit == 0 ? UINT32_MAX : settings.content_limit;

@@ -44,7 +44,7 @@ private:
             const RuleLabel& label = alert.rule->label;
             trail.comments.emplace_back(
                 trail.packets.size(), fmt::format("[{}:{}:{}] {}", label.gid, label.sid, label.rev,
-                                                  printable(label.message)));
+                                                  printable(alert.message())));
             if (picker_.wanted_.all_alerts || picker_.wanted_.sids.contains(label.sid))
                 trail.sids.insert(label.sid);
         }

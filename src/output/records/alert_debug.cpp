@@ -117,7 +117,7 @@ void AlertDebug::write_alert(const PacketContext& context, const Alert& alert, s
     const auto field = [&](std::string_view name, const auto& value) {
         write(fmt::format("{:<{}}", fmt::format("ALERT {} [{:02}]:", name, index), column), value);
     };
-    field("MSG", label.message.empty() ? "(null)" : label.message);
+    field("MSG", alert.message().empty() ? "(null)" : alert.message());
     field("GID", label.gid);
     field("SID", label.sid);
     field("REV", label.rev);

@@ -150,7 +150,7 @@ void AlertRecord::on_alert(const PacketContext& context, const Alert& alert) {
     JsonWriter json = begin(context, heading);
     if (alert.transaction_guessed) json.flag("tx_guessed", true);
     json.open("alert");
-    write_signature(json, *alert.rule,
+    write_signature(json, *alert.rule, alert.message(),
                     alert.action == Action::reject || (alert.blocks() && common_.settings.ips),
                     ends);
     write_rule_details(json, options_, alert, common_.scratch);
@@ -254,14 +254,14 @@ void add_alerts(const Setting& entry, const EveOptions& eve, OutputSettings& all
 
 constinit const EveType alert_records{.settings = alert_rows, .configure = add_alerts};
 
-void EveOutput::write_signature(JsonWriter& json, const Rule& rule, bool blocked,
+void EveOutput::write_signature(JsonWriter& json, const Rule& rule, Bytes message, bool blocked,
                                 const Endpoints& ends) {
     const RuleLabel& label = rule.label;
     json.text("action", blocked ? "blocked" : "allowed");
     json.number("gid", label.gid);
     json.number("signature_id", label.sid);
     json.number("rev", label.rev);
-    json.text("signature", label.message);
+    json.text("signature", message);
     json.text("category", label.category);
     json.number("severity", label.priority);
     if (label.target != RuleLabel::Target::none && ends.source.version != 0) {

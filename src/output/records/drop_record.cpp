@@ -79,7 +79,8 @@ public:
         if (options_.verdict) write_verdict(json, context);
         if (options_.alerts && findings.dropping) {
             json.open("alert");
-            write_signature(json, *findings.dropping, true, context.packet.ends);
+            write_signature(json, *findings.dropping, findings.dropping->label.message, true,
+                            context.packet.ends);
             json.close();
         }
         end(json);

@@ -52,7 +52,7 @@ protected:
     void write_interface(JsonWriter& json) const;
 
     // Several kinds of record share these.
-    static void write_signature(JsonWriter& json, const Rule& rule, bool blocked,
+    static void write_signature(JsonWriter& json, const Rule& rule, Bytes message, bool blocked,
                                 const Endpoints& ends);
     static void write_headers(JsonWriter& json, const Packet& packet);
     static void write_verdict(JsonWriter& json, const PacketContext& context);

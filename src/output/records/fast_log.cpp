@@ -39,7 +39,7 @@ void FastLog::on_alert(const PacketContext& context, const Alert& alert) {
     }
     const Bytes drop = common_.settings.ips ? "[Drop] " : "[wDrop] ";
     print("{}{}[{}:{}:{}] ", alert.blocks() ? drop : "", stars, label.gid, label.sid, label.rev);
-    append_printable(out, label.message.empty() ? "(null)" : std::string_view{label.message});
+    append_printable(out, alert.message().empty() ? "(null)" : alert.message());
     print(" {}[Classification: ", stars);
     append_printable(out, label.category.empty() ? "(null)" : label.category);
     print("] [Priority: {}] ", label.priority);

@@ -48,6 +48,7 @@ public:
     void on_alert(const PacketContext& context, const Alert& alert) override {
         lua::Scene scene = lua::Scene::of(context, alert.transaction);
         scene.rule = view_of(*alert.rule);
+        scene.rule->message = alert.message();
         if (context.packet.ip_version() != 0) log(scene);
     }
 

@@ -1,0 +1,18 @@
+// The rules by which indicators are looked for: one for each place where they can occur.
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "rules/rule_context.h"
+
+namespace hornbill::ioc {
+
+// Reads the files, and makes only the rules that their kinds of indicator need. Throws an Error
+// for a file that cannot be read, or of which nothing is understood.
+std::vector<std::unique_ptr<Rule>> rules_for_indicators(std::span<const std::string> files,
+                                                        RuleContext& context, Messages& messages);
+
+}  // namespace hornbill::ioc
