@@ -196,7 +196,7 @@ def _http_message(lines: list[str], body: bytes) -> bytes:
     return "\r\n".join([*lines, "", ""]).encode() + body
 
 
-def _der(tag: int, *parts: bytes) -> bytes:
+def der(tag: int, *parts: bytes) -> bytes:
     content = b"".join(parts)
     width = (len(content).bit_length() + 7) // 8
     long_form = bytes([0x80 | width]) + sized(width, content)
@@ -206,12 +206,12 @@ def _der(tag: int, *parts: bytes) -> bytes:
 def _certificate(organisation: str, common_name: str) -> bytes:
     """Self-issued and well formed (RFC 5280), with zeros for its key and signature."""
     def attribute(number: int, value: str) -> bytes:
-        kind = _der(0x06, bytes([0x55, 0x04, number]))
-        return _der(0x31, _der(0x30, kind, _der(0x0C, value.encode())))
+        kind = der(0x06, bytes([0x55, 0x04, number]))
+        return der(0x31, der(0x30, kind, der(0x0C, value.encode())))
 
-    ed25519 = _der(0x30, _der(0x06, b"\x2b\x65\x70"))
-    name = _der(0x30, attribute(10, organisation), attribute(3, common_name))
-    validity = _der(0x30, _der(0x17, b"240101000000Z"), _der(0x17, b"340101000000Z"))
-    key = _der(0x30, ed25519, _der(0x03, bytes(33)))
-    signed = _der(0x30, _der(0x02, b"\x01"), ed25519, name, validity, name, key)
-    return _der(0x30, signed, ed25519, _der(0x03, bytes(65)))
+    ed25519 = der(0x30, der(0x06, b"\x2b\x65\x70"))
+    name = der(0x30, attribute(10, organisation), attribute(3, common_name))
+    validity = der(0x30, der(0x17, b"240101000000Z"), der(0x17, b"340101000000Z"))
+    key = der(0x30, ed25519, der(0x03, bytes(33)))
+    signed = der(0x30, der(0x02, b"\x01"), ed25519, name, validity, name, key)
+    return der(0x30, signed, ed25519, der(0x03, bytes(65)))
