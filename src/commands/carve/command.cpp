@@ -47,7 +47,7 @@ Picks pick(const Wanted& wanted, Captures& captures, const Invocation& call,
     const Machine machine;
     std::shared_ptr<const Ruleset> rules;
     if (wanted.needs_rules() || options.rules.only || !options.rules.extra.empty() ||
-        options.config_file)
+        !options.rules.indicator_files.empty() || options.config_file)
         rules = prepare_rules(settings, config, rule_request(options, machine.topology()),
                               call.messages);
     if (wanted.needs_rules() && (!rules || rules->loaded().loaded == 0))
