@@ -94,7 +94,7 @@ class Browser:
         self.unread, self.events, self.session = b"", [], {}
         target = self.call("Target.createTarget", url="about:blank")
         self.session = self.call("Target.attachToTarget", flatten=True, **target)
-        for domain in ("Page", "Runtime", "Log", "Network"):
+        for domain in ("Inspector", "Page", "Runtime", "Log", "Network"):
             self.call(f"{domain}.enable")
 
     def close(self):
@@ -107,6 +107,8 @@ class Browser:
             self.unread += more
         message, self.unread = self.unread.split(b"\0", 1)
         self.events.append(json.loads(message))
+        if self.events[-1].get("method") == "Inspector.targetCrashed":
+            raise AssertionError("the page has crashed")
         return self.events[-1]
 
     def call(self, method, **parameters):

@@ -64,7 +64,10 @@ class EveryHost(BrowserTest):
         hosts = sorted(by_host)[::step]
         # The browser complains of over 200 changes to the address in 10 seconds.
         self.browser.evaluate("history.replaceState = () => {}")
-        pages = self.browser.evaluate(f"({READ_HOSTS})({json.dumps(hosts)})")
+        # In batches, since the browser frees the rows that it has replaced only between scripts.
+        batches = (json.dumps(hosts[start:start + 100]) for start in range(0, len(hosts), 100))
+        pages = (page for each in batches
+                 for page in self.browser.evaluate(f"({READ_HOSTS})({each})"))
         for host, page in zip(hosts, pages, strict=True):
             alerts = by_host[host]
             self.assertEqual(count(page["total"]), len(alerts), host)
