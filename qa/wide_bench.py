@@ -125,7 +125,8 @@ def live(program: Program, capture: Path, _logs: Path) -> Cost:
     """The CPU time for 50,000 packets a second."""
     with contextlib.ExitStack() as cleanup:
         sensor = Sensor(program.command[0], program.command, cleanup)
-        return Cost(sensor.trial(Traffic(capture, 250), 50_000).cpu_seconds, None)
+        trial = sensor.trial(Traffic(capture, 250), 50_000)
+    return Cost(trial.cpu_seconds, None)
 
 
 def subcommand(*words: str, statuses: Sequence[int] = (0,)) -> Way:

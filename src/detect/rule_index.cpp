@@ -87,18 +87,6 @@ private:
     Edges starts_, ends_;
 };
 
-// What the members of an index ask of one field.
-template <typename T>
-struct FieldSurvey {
-    struct ByValue {
-        bool operator()(const IntervalSet<T>* a, const IntervalSet<T>* b) const {
-            return a != b && a->edges() < b->edges();
-        }
-    };
-
-    std::map<const IntervalSet<T>*, std::vector<std::size_t>, ByValue> members_by_set;
-};
-
 }  // namespace
 
 class RuleIndex::Builder {
@@ -125,6 +113,18 @@ public:
     }
 
 private:
+    // What the members of an index ask of one field.
+    template <typename T>
+    struct FieldSurvey {
+        struct ByValue {
+            bool operator()(const IntervalSet<T>* a, const IntervalSet<T>* b) const {
+                return a != b && a->edges() < b->edges();
+            }
+        };
+
+        std::map<const IntervalSet<T>*, std::vector<std::size_t>, ByValue> members_by_set;
+    };
+
     // Fields keep the order in which they came, so that ties end alike on every run.
     template <typename Key, typename T>
     using Surveys = std::vector<std::pair<const Key*, FieldSurvey<T>>>;
