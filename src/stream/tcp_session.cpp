@@ -90,11 +90,13 @@ std::optional<std::uint64_t> TcpSession::store(const Packet& packet, Direction d
 
 std::optional<std::uint64_t> TcpSession::append(Direction direction, Bytes bytes,
                                                 StreamEvents& events) {
-    const TcpStream& own = stream(direction);
+    TcpStream& own = stream(direction);
     const std::uint64_t offset = own.bytes.end();
-    if (!own.is_wanted() || own.reached_depth ||
-        !insert(direction, static_cast<std::int64_t>(offset), bytes, events))
+    if (!own.is_wanted() || own.reached_depth) return std::nullopt;
+    if (!insert(direction, static_cast<std::int64_t>(offset), bytes, events)) {
+        own.reached_depth = true;  // also for want of room: these bytes will not come again
         return std::nullopt;
+    }
     last_speaker_ = &own;
     TcpSender& sender = tracker.senders[direction];
     sender.next = sender.initial + 1U + own.bytes.end();  // as after a SYN
