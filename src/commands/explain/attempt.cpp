@@ -71,7 +71,8 @@ Scene::Scene(const PacketContext& context)
       direction{context.direction},
       established{context.established},
       has_payload{!context.packet.payload.empty()},
-      payload_hidden{context.payload_hidden} {}
+      payload_hidden{context.payload_hidden},
+      is_decrypted{context.is_decrypted} {}
 
 void Attempt::grade(const Outline& outline, std::size_t checks_passed, bool reached_end) {
     const auto has_passed = [&](const Condition& condition) {

@@ -58,7 +58,7 @@ struct Scene {
     Time time;
     ProtocolId protocol;
     Direction direction;
-    bool established, has_payload, payload_hidden;
+    bool established, has_payload, payload_hidden, is_decrypted;
     std::optional<std::uint64_t> transaction;
 };
 

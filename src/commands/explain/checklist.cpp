@@ -20,8 +20,10 @@ std::string transport_of(const Scene& scene) {
 }
 
 std::string protocol_of(const Scene& scene, const ProtocolList& protocols) {
-    if (!is_protocol(scene.protocol)) return transport_of(scene);
-    return fmt::format("{} over {}", protocols.name_of(scene.protocol), transport_of(scene));
+    const std::string start = scene.is_decrypted ? "decrypted " : "";
+    if (!is_protocol(scene.protocol)) return start + transport_of(scene);
+    return fmt::format("{}{} over {}", start, protocols.name_of(scene.protocol),
+                       transport_of(scene));
 }
 
 std::string end_of(const Address& address, std::uint16_t port, bool has_port) {

@@ -1,5 +1,7 @@
 #include "commands/explain/examiner.h"
 
+#include "rules/decrypted.h"
+
 namespace hornbill::explain {
 namespace {
 
@@ -249,20 +251,22 @@ void Examiner::judged(const Alert& alert, const PacketContext& context, Judgemen
 }
 
 // In either direction.
-bool Examiner::header_fits(const Packet& packet) const {
-    Packet reply = packet;
-    reply.ends = reply.ends.reversed();
-    return rule().header.matches(packet) || rule().header.matches(reply);
+bool Examiner::header_fits(const PacketContext& context) const {
+    const auto fits = [&](const Packet& packet) {
+        Packet reply = packet;
+        reply.ends = reply.ends.reversed();
+        return rule().header.matches(packet) || rule().header.matches(reply);
+    };
+    return fits(context.packet) || (context.plain_port != 0 && fits(on_plain_port(context)));
 }
 
 void Examiner::note_limits(const PacketContext& context) {
-    if (rule().protocols.contains(context.protocol()) && header_fits(context.packet))
+    if (rule().protocols.contains(context.protocol()) && header_fits(context))
         record_.add_limits(Scene{context}, limits_of_flow(rule(), context));
 }
 
 void Examiner::note_cutoff(const Alert& alert, const PacketContext& context) {
-    if (context.flow == nullptr || context.flow->is_inspected() || !header_fits(context.packet))
-        return;
+    if (context.flow == nullptr || context.flow->is_inspected() || !header_fits(context)) return;
     ++record_.cutoffs.try_emplace(alert.order, Record::Cutoff{Scene{context}}).first->second.count;
 }
 

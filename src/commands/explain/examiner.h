@@ -59,7 +59,7 @@ private:
     void take_sightings(Attempt& attempt);
     void close_attempt();
     void note_match(const Half& half, const Consequences& match);
-    bool header_fits(const Packet& packet) const;
+    bool header_fits(const PacketContext& context) const;
     void note_limits(const PacketContext& context);
     void note_cutoff(const Alert& alert, const PacketContext& context);
 

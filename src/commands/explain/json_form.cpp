@@ -29,6 +29,7 @@ void write_scene(JsonWriter& json, const Exhibit& exhibit) {
         json.text("proto", name ? std::string{*name} : std::to_string(ends.protocol));
     }
     if (!exhibit.protocol.empty()) json.text("app_proto", exhibit.protocol);
+    if (scene.is_decrypted) json.flag("decrypted", true);
     if (scene.transaction) json.number("tx_id", *scene.transaction);
 }
 

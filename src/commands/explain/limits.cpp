@@ -53,6 +53,15 @@ Limits limits_of_matching(const Rule& rule, const Stats& stats) {
     return limits;
 }
 
+Limits limits_of_decryption(const Rule& rule, const Stats& stats) {
+    Limits limits;
+    for (const CounterRow& row : counter_table)
+        if (rule.reads_content && row.name.starts_with("unseen.decryption.") &&
+            stats.named(row.name) > 0)
+            limits.push_back(&row);
+    return limits;
+}
+
 std::string_view name_of_limit(const CounterRow& limit) {
     return limit.kind == CounterRow::Kind::configured ? limit.cure : limit.name;
 }

@@ -15,6 +15,8 @@ using Limits = std::vector<const CounterRow*>;
 Limits limits_of_flow(const Rule& rule, const PacketContext& context);
 // Those that the matching of the rule has hit in a whole run.
 Limits limits_of_matching(const Rule& rule, const Stats& stats);
+// Nothing is known of what such flows hold, so any rule on content may concern them.
+Limits limits_of_decryption(const Rule& rule, const Stats& stats);
 
 // Its setting, or else its counter.
 std::string_view name_of_limit(const CounterRow& limit);

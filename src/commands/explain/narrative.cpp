@@ -134,7 +134,8 @@ private:
         if (attempt.obstacle() == attempt.statuses.size())
             return "All of this held here, but not at a moment when the engine tries this rule.";
         return attempt.scene.payload_hidden
-                   ? "The flow's payload is encrypted, and was not inspected."
+                   ? "The flow's payload is encrypted, and was not inspected. With TLS, --tls-keys "
+                     "gives its secrets."
                    : "The flow had nothing that the rest could be tried on.";
     }
 
@@ -154,6 +155,9 @@ private:
                 describe_limit(*limit));
         for (const CounterRow* limit : limits_of_matching(facts_.rule, facts_.stats))
             say("A limit cut its matching short:\n  {}.", describe_limit(*limit));
+        for (const CounterRow* limit : limits_of_decryption(facts_.rule, facts_.stats))
+            say("It may have matched in {} that stayed encrypted:\n  {}.",
+                amount(facts_.stats.named(limit->name), "flow", "flows"), describe_limit(*limit));
         tell_of_scripts();
     }
 
