@@ -55,11 +55,16 @@ Picks pick(const Wanted& wanted, Captures& captures, const Invocation& call,
     const Layout layout =
         plan_layout(machine.topology(), threading_of(config, options.threads, std::nullopt));
     ThreadGroup threads{machine, layout, call.messages};
-    Engine{settings,
-           {.rules = rules, .sources = {source.get()}, .threads = &threads, .is_rehearsal = true},
-           call.messages}
-        .run();
-    return std::move(picker).finish();
+    Engine engine{
+        settings,
+        {.rules = rules, .sources = {source.get()}, .threads = &threads, .is_rehearsal = true},
+        call.messages};
+    engine.run();
+    Picks picks = std::move(picker).finish();
+    if (options.own("secrets"))
+        for (const std::string& random : picks.randoms)
+            picks.secrets += engine.keys().log_of(random);
+    return picks;
 }
 
 void tell_of_missing(const Picks& picks, Messages& messages) {
@@ -74,6 +79,18 @@ void tell_of_missing(const Picks& picks, Messages& messages) {
     if (picks.packets.empty())
         throw Error{"nothing is written: {}", lacks.empty() ? "there is no alert" : lacks.front()};
     for (const std::string& lack : lacks) messages.warning("{}", lack);
+}
+
+void tell_of_secrets(const Picks& picks, bool are_wanted, Messages& messages) {
+    if (picks.randoms.empty()) {
+        if (are_wanted) messages.warning("no flow of it was decrypted, so it has no secrets");
+    } else if (are_wanted) {
+        messages.notice("it has the secrets of {} TLS connections: whoever has it can read those",
+                        picks.randoms.size());
+    } else {
+        messages.notice("{} TLS connections in it stay encrypted; --secrets adds their secrets",
+                        picks.randoms.size());
+    }
 }
 
 void carve_flows(const Invocation& call) {
@@ -96,11 +113,16 @@ void carve_flows(const Invocation& call) {
     tell_of_missing(picks, call.messages);
     replace_file(output, [&](OpenFile& file) {
         PcapngWriter writer{file};
+        if (!picks.secrets.empty()) {
+            file.set_permissions(0600);
+            writer.add_secrets(picks.secrets);
+        }
         captures.copy(picks, writer);
         writer.flush();
     });
     call.messages.notice("{} packets, {} flows, {} alerts in {}", picks.packets.size(), picks.flows,
                          picks.alerts, output);
+    tell_of_secrets(picks, options.own("secrets").has_value(), call.messages);
 }
 
 constexpr auto carve_flags = std::to_array<Flag>({
@@ -109,6 +131,7 @@ constexpr auto carve_flags = std::to_array<Flag>({
     {'\0', "flow", "ID[,ID...]", "the flows with these values of flow_id",
      [](Options& o, std::string_view v) { add_to_list(o.own_flags["flow"], v); }},
     {'\0', "alerts", "", "every flow that has an alert"},
+    {'\0', "secrets", "", "embed the TLS secrets of those flows, and of no others"},
     {'o', "output", "FILE", "the pcapng file to write, or - for standard output", set_output},
 });
 

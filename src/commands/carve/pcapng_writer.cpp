@@ -66,6 +66,14 @@ void PcapngWriter::add_packet(const CapturedPacket& packet, std::span<const std:
     add_block(packet_block, body_.view());
 }
 
+void PcapngWriter::add_secrets(Bytes log) {
+    constexpr std::uint32_t secrets_block = 10;
+    body_.assign("TLSK");
+    append_big_endian(body_, log.size(), 4);
+    body_.append(log);
+    add_block(secrets_block, body_.view());
+}
+
 void PcapngWriter::add_block(std::uint32_t type, Bytes body) {
     const std::size_t size = 12 + ((body.size() + 3) / 4 * 4);
     append_big_endian(unwritten_, type, 4);

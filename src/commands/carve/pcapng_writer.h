@@ -17,6 +17,8 @@ public:
 
     // The comments are UTF-8.
     void add_packet(const CapturedPacket& packet, std::span<const std::string> comments);
+    // Lines of a key log. Readers want them before their packets.
+    void add_secrets(Bytes log);
     void add_block(std::uint32_t type, Bytes body);
     // After the last block.
     void flush();

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "output/output.h"
+#include "protocol/key_log.h"
 
 namespace hornbill::carve {
 
@@ -30,12 +31,22 @@ private:
         const Wanted& wanted = picker_.wanted_;
         if (context.flow != nullptr) {
             if (wanted.needs_rules() || wanted.flows.contains(context.flow->id))
-                extend(trails_[context.flow->first_serial], context.packet, alerts);
+                note_in(trails_[context.flow->first_serial], context, alerts);
         } else if (!alerts.empty()) {
             Trail alone;
             extend(alone, context.packet, alerts);
             picker_.take_if_wanted(alone, nullptr);
         }
+    }
+
+    void note_in(Trail& trail, const PacketContext& context, std::span<const Alert> alerts) const {
+        extend(trail, context.packet, alerts);
+        if (context.conversation == nullptr || !context.conversation->carried) return;
+        for (Bytes rest = context.conversation->carried->randoms.view(); !rest.empty();
+             rest = after(rest, KeyLine::random_size))
+            if (const Bytes random = first(rest, KeyLine::random_size);
+                !trail.randoms.contains(random))
+                trail.randoms.emplace(random);
     }
 
     // The alerts of a pseudo packet go to the packet that has caused it, which is the next.
@@ -73,6 +84,7 @@ void Picker::take_if_wanted(const Trail& trail, const Flow* flow) {
     if (is_named) picks_.missing.flows.erase(flow->id);
     for (const std::uint64_t sid : trail.sids) picks_.missing.sids.erase(sid);
     if (flow != nullptr) ++picks_.flows;
+    picks_.randoms.insert(trail.randoms.begin(), trail.randoms.end());
     picks_.alerts += trail.comments.size();
     picks_.packets.insert(picks_.packets.end(), trail.packets.begin(), trail.packets.end());
     // Those at the end of a flow have no next packet.

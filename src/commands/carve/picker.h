@@ -26,7 +26,9 @@ struct Picks {
     Time time_of_last{};                 // shows if a second reading has the same numbers
     std::map<std::uint64_t, std::vector<std::string>> comments;
     std::size_t flows = 0, alerts = 0;
-    Wanted missing;  // the flows and sids that did not occur
+    std::set<std::string> randoms;  // of the connections that were decrypted
+    std::string secrets;            // their key log
+    Wanted missing;                 // the flows and sids that did not occur
 };
 
 class Picker {
@@ -47,6 +49,7 @@ private:
         Time time_of_last{};
         std::vector<std::pair<std::size_t, std::string>> comments;  // by index of `packets`
         std::set<std::uint64_t> sids;                               // that are wanted
+        std::set<std::string, std::less<>> randoms;
     };
 
     // From any worker.
