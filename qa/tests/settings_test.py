@@ -11,7 +11,7 @@ from harness import (HORNBILL, ROOT, STARTER_RULES, STOCK_CONFIG, execute, hornb
 # Any text may name a file or a header. Ports count only for a transport that the protocol uses, and
 # DNS uses both.
 UNCHECKED = re.compile(r"(rule-files|reputation-files|\.custom|-schemes|\.scripts)$|\.directories\."
-                       r"|protocols\.(?!dns).*\.detection-ports")
+                       r"|\.key-log$|protocols\.(?!dns).*\.detection-ports")
 
 
 def rows(*uses):
