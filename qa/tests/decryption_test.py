@@ -253,7 +253,8 @@ class AsInTheClear(unittest.TestCase):
         alert tcp any any -> any any (app-layer-protocol:http; sid:12;)
         alert tcp any any -> any any (flow:only_stream; content:"across records"; sid:13;)
         alert tcp any any -> any any (flags:F+; sid:14;)
-        alert ip any any -> any any (sid:15;)"""
+        alert ip any any -> any any (sid:15;)
+        alert tcp any any -> any any (stream_size:server,=,1; content:"GET"; depth:3; sid:16;)"""
 
     @staticmethod
     def browse(talk):
@@ -270,7 +271,7 @@ class AsInTheClear(unittest.TestCase):
             with self.subTest(mode):
                 one = inspect(write("clear.pcap", clear.pcap()), *mode, rules=self.RULES)
                 other = decrypt(secure, *mode, rules=self.RULES)
-                self.assertEqual(set(one.sids()), {*range(1, 16)} - {8, 9})
+                self.assertEqual(set(one.sids()), {*range(1, 17)} - {8, 9})
                 self.assertCountEqual(other.sids(), one.sids())
                 for kind in ("http", "fileinfo"):
                     self.assertEqual([event[kind] for event in other.events(kind)],

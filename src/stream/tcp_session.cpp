@@ -98,8 +98,10 @@ std::optional<std::uint64_t> TcpSession::append(Direction direction, Bytes bytes
         return std::nullopt;
     }
     last_speaker_ = &own;
-    TcpSender& sender = tracker.senders[direction];
-    sender.next = sender.initial + 1U + own.bytes.end();  // as after a SYN
+    for (const Direction each : both_directions) {
+        TcpSender& sender = tracker.senders[each];
+        sender.next = sender.initial + 1U + stream(each).bytes.end();  // as after a SYN
+    }
     return offset;
 }
 
