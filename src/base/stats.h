@@ -40,6 +40,8 @@ public:
     void add(const CounterRow& row, std::uint64_t count) { add(row, std::string{row.name}, count); }
     // For a row with a `*`.
     void add(Counter family, std::string_view label, std::uint64_t count);
+    // As an entry has it.
+    void add(const CounterRow& row, std::string name, std::uint64_t count);
     void merge(const Stats& other);
 
     std::uint64_t operator[](Counter counter) const { return named(counter.name()); }
@@ -49,8 +51,6 @@ public:
     std::vector<Entry> entries() const;
 
 private:
-    void add(const CounterRow& row, std::string name, std::uint64_t count);
-
     std::vector<Entry> entries_;
     std::map<std::string, std::size_t, std::less<>> places_;
 };
@@ -71,8 +71,8 @@ private:
 template <const auto& names>
 class EventCounts {
 public:
-    void count_each(const NamedSet<names>& set) {
-        set.for_each([&](std::size_t index) { ++counts_[index]; });
+    void count_each(const NamedSet<names>& set, std::uint64_t times = 1) {
+        set.for_each([&](std::size_t index) { counts_[index] += times; });
     }
 
     template <typename Visit>

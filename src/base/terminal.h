@@ -19,6 +19,8 @@ public:
         cyan = 36
     };
 
+    // For text that is kept, and may be shown anywhere.
+    Terminal() = default;
     explicit Terminal(std::FILE* stream);
 
     bool is_there() const { return is_there_; }
@@ -31,8 +33,8 @@ public:
     std::string styled(Style style, std::string_view text) const;
 
 private:
-    int descriptor_;
-    bool is_there_, redraws_, has_colour_;
+    int descriptor_ = -1;
+    bool is_there_ = false, redraws_ = false, has_colour_ = false;
 };
 
 }  // namespace hornbill

@@ -13,8 +13,8 @@
 #include "cli/launch.h"
 #include "cli/profile_view.h"
 #include "cli/progress.h"
-#include "cli/summary.h"
 #include "commands/setup.h"
+#include "commands/summary.h"
 #include "engine/analysis/reports.h"
 #include "rules/requirements.h"
 #include "service/capture_queue.h"
@@ -23,11 +23,6 @@
 
 namespace hornbill {
 namespace {
-
-std::string spell_totals(const Stats& stats) {
-    return fmt::format("{} packets, {} flows, {} alerts", stats["decoder.pkts"],
-                       stats["flow.total"], stats["detect.alert"]);
-}
 
 void report_usage(Messages& messages, const Layout& layout, const Engine& engine) {
     for (std::size_t thread = layout.count(Role::management); thread < layout.threads.size();

@@ -1,5 +1,6 @@
 #include "decode/defragmenter.h"
 
+#include "base/packing.h"
 #include "decode/checksum.h"
 #include "decode/headers.h"
 #include "decode/store.h"
@@ -144,6 +145,36 @@ bool Defragmenter::expire(Datagrams::iterator datagram, Time now) {
     return true;
 }
 
+void Defragmenter::save(ByteBuffer& out, Time now) const {
+    for (const Datagram& each : datagrams_) {
+        if (each.deadline <= now) continue;
+        pack(out, each.key, each.headers.view(), each.ip_offset, each.link, each.deadline,
+             each.size);
+        each.content.save(out);
+    }
+}
+
+void Defragmenter::restore(Bytes saved) {
+    while (!saved.empty()) {
+        Datagram& each = start_datagram(unpacked<Key>(saved));
+        each.headers.assign(unpacked<Bytes>(saved));
+        unpack(saved, each.ip_offset, each.link, each.deadline, each.size);
+        each.content.restore(saved);
+        piece_count_ += each.content.piece_count();
+    }
+}
+
+Defragmenter::Datagram& Defragmenter::start_datagram(const Key& key) {
+    datagrams_.push_back({
+        .key = key,
+        .content{memory_, settings_.policies.of(key.destination)},
+        .headers = ByteBuffer{memory_},
+        .timeout = settings_.host_timeouts.find(key.destination).value_or(settings_.timeout),
+    });
+    index_.emplace(key, std::prev(datagrams_.end()));
+    return datagrams_.back();
+}
+
 // Finds or makes the fragment's datagram, and puts it last.
 Defragmenter::Datagrams::iterator Defragmenter::datagram_of(const Packet& fragment) {
     const Time now = fragment.time();
@@ -153,13 +184,7 @@ Defragmenter::Datagrams::iterator Defragmenter::datagram_of(const Packet& fragme
     if (const auto found = index_.find(key); found != index_.end() && !expire(found->second, now)) {
         datagrams_.splice(datagrams_.end(), datagrams_, found->second);
     } else {
-        datagrams_.push_back({
-            .key = key,
-            .content{memory_, settings_.policies.of(ends.destination)},
-            .headers = ByteBuffer{memory_},
-            .timeout = settings_.host_timeouts.find(ends.destination).value_or(settings_.timeout),
-        });
-        index_.emplace(key, std::prev(datagrams_.end()));
+        start_datagram(key);
     }
     datagrams_.back().deadline = std::chrono::floor<Seconds>(now) + datagrams_.back().timeout;
     return std::prev(datagrams_.end());

@@ -46,6 +46,10 @@ public:
 
     void report(Stats& stats) const;
 
+    // The datagrams that are still awaited at this time, so that another process can go on.
+    void save(ByteBuffer& out, Time now) const;
+    void restore(Bytes saved);
+
 private:
     struct Key {
         std::uint32_t id;
@@ -72,6 +76,7 @@ private:
     using Datagrams = std::pmr::list<Datagram>;
 
     std::optional<Layer> take(const Packet& fragment, DecodeEvents& events, Memory& storage);
+    Datagram& start_datagram(const Key& key);
     Datagrams::iterator datagram_of(const Packet& fragment);
     bool expire(Datagrams::iterator datagram, Time now);
     std::optional<Counter> shortage(const Packet& fragment, bool may_overdraw) const;

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/packing.h"
+
 namespace hornbill {
 
 // After Judy Novak, "Target-Based Fragmentation Reassembly" (2005).
@@ -75,6 +77,18 @@ void FragmentMap::copy_to(std::span<char> out) const {
         const std::size_t size = std::min<std::size_t>(piece.end, out.size()) - begin;
         kept_.view().copy(&out[begin], size, piece.position);
     }
+}
+
+void FragmentMap::save(ByteBuffer& out) const {
+    pack(out, kept_.view(), unbroken_size_, pieces_.size());
+    for (const auto& piece : pieces_) pack(out, piece);
+}
+
+void FragmentMap::restore(Bytes& in) {
+    kept_.assign(unpacked<Bytes>(in));
+    unpack(in, unbroken_size_);
+    for (auto count = unpacked<std::size_t>(in); count > 0; --count)
+        pieces_.insert(unpacked<std::pair<std::uint32_t, Piece>>(in));
 }
 
 }  // namespace hornbill

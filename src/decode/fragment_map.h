@@ -30,6 +30,10 @@ public:
     // Fills `out`, which is at most `unbroken_size` long.
     void copy_to(std::span<char> out) const;
 
+    // So that another process can go on with it.
+    void save(ByteBuffer& out) const;
+    void restore(Bytes& in);
+
 private:
     struct Extent {
         std::uint32_t begin, end;

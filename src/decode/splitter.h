@@ -64,6 +64,8 @@ public:
 
     Endpoints endpoints_of(const Layer& layer) const { return decode(layer, settings_).ends; }
 
+    Defragmenter& defragmenter() { return defragmenter_; }
+
     // The counters `defrag.*` and `unseen.undecoded*`.
     void report(Stats& stats) const {
         defragmenter_.report(stats);

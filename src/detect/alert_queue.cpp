@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "detect/journal.h"
 #include "detect/match_observer.h"
 
 namespace hornbill {
@@ -131,16 +132,26 @@ Judgement AlertQueue::judge(Alert& alert, const PacketContext& context, FlowNote
                 context.packet.time()};
             break;
         }
-        Tally& tally = threshold.tracked == Tracked::flow
-                           ? tally_in(notes->make_tallies().thresholds, owner)
-                           : hosts_.keep(owner, threshold.tracked, context.packet,
-                                         threshold.period + threshold.timeout);
         if (const Judgement judgement =
-                count_towards(threshold, tally, context.packet.time(), alert.action);
+                count(threshold, owner, context.packet, notes, alert.action);
             judgement != Judgement::alert)
             return judgement;
     }
     return Judgement::alert;
+}
+
+Judgement AlertQueue::count(const Threshold& threshold, std::uint64_t owner, const Packet& packet,
+                            FlowNotes* notes, Action& action) {
+    const Time now = packet.time();
+    if (threshold.tracked == Tracked::flow)
+        return count_towards(threshold, tally_in(notes->make_tallies().thresholds, owner), now,
+                             action);
+    const Seconds lifetime = threshold.period + threshold.timeout;
+    if (Journal* journal = hosts_.journal())
+        return journal->count(
+            {threshold, hosts_.lease(owner, threshold.tracked, packet, lifetime), now}, action);
+    return count_towards(threshold, hosts_.keep(owner, threshold.tracked, packet, lifetime), now,
+                         action);
 }
 
 bool is_suppressed(const Rule& rule, const Endpoints& ends) {

@@ -40,6 +40,8 @@ public:
 
 private:
     Judgement judge(Alert& alert, const PacketContext& context, FlowNotes* notes);
+    Judgement count(const Threshold& threshold, std::uint64_t owner, const Packet& packet,
+                    FlowNotes* notes, Action& action);
     bool is_deferred(const Rule& rule) const;
     void keep_within_cap(Findings& findings, PacketContext& context);
     void act(const Alert& alert, Findings& findings, PacketContext& context) const;

@@ -181,13 +181,10 @@ Transaction* Detector::guess_transaction(const Rule& rule, const PacketContext& 
 bool Detector::conclude(RuleId id, const PacketContext& context, const Site& site) {
     const auto [transaction, frame, in_stream] = site;
     const Rule& rule = *ruleset_[id].rule;
-    if (!std::ranges::all_of(rule.host_bits,
-                             [&](const HostBit& bit) { return hosts_.holds(bit, context.packet); }))
-        return false;
     for (const WantedText& wanted : rule.packet_texts)
         if (!wanted.is_in(findings_.packet_variables)) return false;
+    if (!rule.host_bits.empty() && !hosts_.use(rule.host_bits, context.packet)) return false;
     if (!profile_.empty()) ++profile_[id].matches;
-    for (const HostBit& bit : rule.host_bits) hosts_.apply(bit, context.packet);
     Consequences consequences{context, transaction};
     for (const Rule::Effect& effect : rule.effects) effect(consequences);
     state_changed_ = state_changed_ || rule.uses.any(&Rule::Use::writes);

@@ -1,8 +1,10 @@
 #include "detect/host_state.h"
 
+#include <algorithm>
 #include <bit>
 
 #include "base/error.h"
+#include "detect/journal.h"
 
 namespace hornbill {
 namespace {
@@ -19,7 +21,6 @@ TallyTable::Key tally_key(std::uint64_t owner, Tracked tracked, const Endpoints&
 }
 
 std::uint64_t owner_of(const VariableName& bit) { return std::bit_cast<std::uintptr_t>(&bit); }
-std::uint64_t owner_of(const HostBit& bit) { return owner_of(*bit.name); }
 
 }  // namespace
 
@@ -50,6 +51,25 @@ Tally* TallyTable::keep(const Lease& lease) {
 SharedState::SharedState(std::size_t memory, std::size_t workers)
     : gate{workers}, memcap{memory}, hosts{memcap}, pairs{memcap} {}
 
+bool SharedState::holds(const BitUse& bit) {
+    if (!bit.is_test()) return true;
+    const Tally* tally = table_for(bit.tracked).find(bit.lease.key, bit.lease.now);
+    return (tally != nullptr && bit.now < tally->until) ==
+           (bit.command == HostBit::Command::is_set);
+}
+
+void SharedState::apply(const BitUse& bit) {
+    using enum HostBit::Command;
+    if (bit.is_test()) return;
+    Tally* tally = table_for(bit.tracked).keep(bit.lease);
+    if (tally == nullptr) {
+        ++forgotten_bits;
+        return;
+    }
+    const bool on = bit.command == set || (bit.command == toggle && bit.now >= tally->until);
+    tally->until = on ? bit.now + bit.lifetime : Time{};
+}
+
 TallyTable& HostState::table_for(Tracked tracked) {
     wait_for_turn();
     return shared_.table_for(tracked);
@@ -79,27 +99,40 @@ void HostState::report(Stats& stats) const {
     stats.add("host.memuse", shared_.hosts.memory_held());
 }
 
-bool HostState::holds(const HostBit& bit, const Packet& packet) {
-    using enum HostBit::Command;
-    if (bit.command != is_set && bit.command != is_not_set) return true;
-    const Tally* tally = find(owner_of(bit), bit.tracked, packet.ends);
-    return (tally != nullptr && packet.time() < tally->until) == (bit.command == is_set);
+// A journal is read by other processes, where the bit's name lies elsewhere.
+BitUse HostState::use_of(const HostBit& bit, const Packet& packet) const {
+    const std::uint64_t owner =
+        shared_.journal != nullptr ? TextHash{}(bit.name->text) >> 1U : owner_of(*bit.name);
+    return {lease(owner, bit.tracked, packet, bit.lifetime), bit.tracked, bit.command,
+            packet.time(), bit.lifetime};
 }
 
-void HostState::apply(const HostBit& bit, const Packet& packet) {
-    using enum HostBit::Command;
-    if (bit.command == is_set || bit.command == is_not_set) return;
-    const auto change = [&shared = shared_, bit, now = packet.time(),
-                         wanted = lease(owner_of(bit), bit.tracked, packet, bit.lifetime)] {
-        Tally* tally = shared.table_for(bit.tracked).keep(wanted);
-        if (tally == nullptr) {
-            ++shared.forgotten_bits;
-            return;
-        }
-        const bool on = bit.command == set || (bit.command == toggle && now >= tally->until);
-        tally->until = on ? now + bit.lifetime : Time{};
-    };
-    shared_.gate.defer(worker_, change);
+bool HostState::holds(const HostBit& bit, const Packet& packet) {
+    const BitUse use = use_of(bit, packet);
+    if (use.is_test()) wait_for_turn();
+    return shared_.holds(use);
+}
+
+bool HostState::use(std::span<const HostBit> bits, const Packet& packet) {
+    if (shared_.journal != nullptr) {
+        std::vector<BitUse> uses;
+        for (const HostBit& bit : bits) uses.push_back(use_of(bit, packet));
+        return shared_.journal->use_bits(uses);
+    }
+    if (!std::ranges::all_of(bits, [&](const HostBit& bit) { return holds(bit, packet); }))
+        return false;
+    for (const HostBit& bit : bits)
+        if (const BitUse use = use_of(bit, packet); !use.is_test())
+            shared_.gate.defer(worker_, [&shared = shared_, use] { shared.apply(use); });
+    return true;
+}
+
+Dataset::Outcome HostState::use(Dataset& set, Dataset::Use use, Bytes value) {
+    if (set.written_by_rules || set.is_being_edited) {
+        if (shared_.journal != nullptr) return shared_.journal->use_set(set, use, value);
+        wait_for_turn();
+    }
+    return set.use(use, value);
 }
 
 Seconds HostState::time_left(const VariableName& bit, const Address& host) {

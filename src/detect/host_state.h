@@ -10,9 +10,12 @@
 #include "order/gate.h"
 #include "protocol/announcement_table.h"
 #include "protocol/range_table.h"
+#include "rules/lists/dataset.h"
 #include "rules/rule.h"
 
 namespace hornbill {
+
+class Journal;
 
 // What a threshold, a tag or a bit remembers. All zero means nothing yet.
 struct Tally {
@@ -87,13 +90,35 @@ private:
     Seconds next_sweep_{};
 };
 
+// A test or a change of the bit of a host or a pair.
+struct BitUse {
+    bool is_test() const {
+        return command == HostBit::Command::is_set || command == HostBit::Command::is_not_set;
+    }
+
+    TallyTable::Lease lease;
+    Tracked tracked{};
+    HostBit::Command command{};
+    Time now{};
+    Seconds lifetime{};
+};
+
+enum class Stored : std::uint8_t { file, certificate };
+
 // The state that workers share, and the gate to it.
 struct SharedState {
     SharedState(std::size_t memory, std::size_t workers);
 
     TallyTable& table_for(Tracked tracked) { return tracked == Tracked::pair ? pairs : hosts; }
+    // A change passes as a test, and a test changes nothing.
+    bool holds(const BitUse& bit);
+    void apply(const BitUse& bit);
+    std::uint64_t next_number(Stored kind) {
+        return ++(kind == Stored::file ? stored_files : stored_certificates);
+    }
 
     Gate gate;
+    Journal* journal = nullptr;  // if set, rules and parsers ask it instead
     std::size_t memcap;
     TallyTable hosts, pairs;  // apart, so that a scan of many pairs leaves room for hosts
     std::atomic<std::uint64_t> forgotten_bits = 0;
@@ -122,7 +147,10 @@ public:
 
     // Tests a bit; one that writes passes.
     bool holds(const HostBit& bit, const Packet& packet);
-    void apply(const HostBit& bit, const Packet& packet);
+    // Those of one rule. Returns whether its tests hold, and only then makes its changes.
+    bool use(std::span<const HostBit> bits, const Packet& packet);
+    Dataset::Outcome use(Dataset& set, Dataset::Use use, Bytes value);
+    Journal* journal() const { return shared_.journal; }
 
     // These two are for an operator, and go by the latest tick.
     Seconds time_left(const VariableName& bit, const Address& host);
@@ -131,6 +159,7 @@ public:
 
 private:
     TallyTable& table_for(Tracked tracked);
+    BitUse use_of(const HostBit& bit, const Packet& packet) const;
 
     SharedState& shared_;
     std::size_t worker_;

@@ -186,14 +186,14 @@ bool StepMatcher::passes(const DatasetLookup& lookup, const Window& window,
     Dataset& dataset = *lookup.dataset;
     if (window.bytes.empty() || !dataset.can_hold(window.bytes))
         return lookup.command == is_not_set && !window.bytes.empty();
-    if (dataset.written_by_rules || dataset.is_being_edited) hosts_.wait_for_turn();
-    if (lookup.command == unset) return dataset.erase(window.bytes);
-    if (lookup.command == set) {
-        const Dataset::Insertion insertion = dataset.insert(window.bytes);
-        if (insertion == Dataset::Insertion::full) ++counters_["unseen.dataset_memcap"];
-        return insertion == Dataset::Insertion::added;
+    if (lookup.command == set || lookup.command == unset) {
+        const Dataset::Outcome outcome =
+            hosts_.use(dataset, lookup.command == set ? Dataset::Use::insert : Dataset::Use::erase,
+                       window.bytes);
+        if (outcome.is_full) ++counters_["unseen.dataset_memcap"];
+        return outcome.has_changed;
     }
-    const Dataset::Entry* entry = dataset.find(window.bytes);
+    const Dataset::Entry* entry = hosts_.use(dataset, Dataset::Use::find, window.bytes).entry;
     if (entry == nullptr || lookup.command == is_not_set)
         return entry == nullptr && lookup.command == is_not_set;
     if (lookup.context != nullptr) captures.set(lookup.context).text.assign(entry->json);

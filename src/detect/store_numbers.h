@@ -1,6 +1,6 @@
 #pragma once
 
-#include "detect/host_state.h"
+#include "detect/journal.h"
 
 namespace hornbill {
 
@@ -9,15 +9,16 @@ class StoreNumbers {
 public:
     StoreNumbers(SharedState& shared, std::size_t worker) : shared_{shared}, worker_{worker} {}
 
-    std::uint64_t next_file() { return next(shared_.stored_files); }
-    std::uint64_t next_certificate() { return next(shared_.stored_certificates); }
+    std::uint64_t next_file() { return next(Stored::file); }
+    std::uint64_t next_certificate() { return next(Stored::certificate); }
     // For any other state that the outputs of all workers share.
     void wait_for_turn() { shared_.gate.wait_for_turn(worker_); }
 
 private:
-    std::uint64_t next(std::uint64_t& count) {
+    std::uint64_t next(Stored kind) {
+        if (shared_.journal != nullptr) return shared_.journal->next_number(kind);
         wait_for_turn();
-        return ++count;
+        return shared_.next_number(kind);
     }
 
     SharedState& shared_;

@@ -31,11 +31,6 @@ Demand demand_of(const Settings& settings, const Ruleset* rules, const KeyStore&
     return demand;
 }
 
-Recogniser make_recogniser(const Settings& settings, const Ruleset* rules, const KeyStore& keys) {
-    Variables variables = settings.variables();
-    return Recogniser{settings.protocols, demand_of(settings, rules, keys), variables};
-}
-
 // Steps that are all taken, even if some fail.
 class Attempts {
 public:
@@ -65,6 +60,11 @@ private:
 };
 
 }  // namespace
+
+Recogniser make_recogniser(const Settings& settings, const Ruleset* rules, const KeyStore& keys) {
+    Variables variables = settings.variables();
+    return Recogniser{settings.protocols, demand_of(settings, rules, keys), variables};
+}
 
 Engine::Engine(const Settings& settings, Parts parts, Messages& messages)
     : budget_{settings, parts.threads != nullptr ? parts.threads->layout().count(Role::worker) : 1,
@@ -114,7 +114,7 @@ Stats Engine::run() {
     attempt([&] { pipeline_.run(parts_.threads, parts_.on_start); });
     const std::scoped_lock lock{rules_mutex_};
     const Ruleset* rules = parts_.rules.get();
-    if (rules != nullptr && !parts_.is_rehearsal)
+    if (rules != nullptr && !parts_.is_rehearsal && parts_.saves_datasets)
         attempt([&] { rules->context().datasets.save(); });
     attempt([&] { logs_.close(); });
     for (const auto& script : settings_.outputs.scripts) attempt([&] { script->close(); });

@@ -11,6 +11,9 @@
 
 namespace hornbill {
 
+// With the parsers that these rules, if any, and the outputs need.
+Recogniser make_recogniser(const Settings& settings, const Ruleset* rules, const KeyStore& keys);
+
 // One run, from its sources to its outputs. What it has to say goes to `messages`.
 class Engine {
 public:
@@ -25,6 +28,7 @@ public:
         bool is_traced = false;   // for `project`
         bool is_endless = false;  // as a sensor's input is; its key logs are then followed
         const KeyStore* secrets = nullptr;  // besides those of its key logs and its captures
+        bool saves_datasets = true;
 
         Rejecter* rejecter = nullptr;
         std::string_view cure_for_drops{};

@@ -55,28 +55,20 @@ void Reader::make_ticks(Batch& batch) {
         latest_.time = *time;
     }
     const std::vector<CapturedPacket>& packets = batch.block.packets;
-    std::uint64_t bytes = 0;
-    std::uint64_t largest = largest_packet_;
+    Volume volume = volume_;  // a copy can stay in registers
     for (std::size_t index = 0; const CapturedPacket& packet : packets) {
         if (const auto tick = clock_.advance(packet.time)) add(*tick, batch.serial_before(index));
-        bytes += packet.bytes.size();
-        largest = std::max<std::uint64_t>(largest, packet.bytes.size());
-        if (packet.wire_size > packet.bytes.size()) ++cut_packets_;
+        volume.add(packet);
         ++index;
     }
     count_flows_before(UINT64_MAX);
     if (!packets.empty()) latest_.time = packets.back().time;
-    packets_ += packets.size();
-    bytes_ += bytes;
-    largest_packet_ = largest;
+    volume_ = volume;
 }
 
 Stats Reader::stats() const {
     Stats stats;
-    stats.add("decoder.pkts", packets_);
-    stats.add("decoder.bytes", bytes_);
-    stats.add("decoder.max_pkt_size", largest_packet_);
-    stats.add("unseen.cut_by_snap_length", cut_packets_);
+    volume_.report(stats);
     splitter_.report(stats);
     source_.report(stats);
     return stats;

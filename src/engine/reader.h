@@ -3,6 +3,7 @@
 #include <atomic>
 #include <chrono>
 
+#include "capture/volume.h"
 #include "engine/dealer.h"
 #include "engine/flow_census.h"
 #include "worker/settings.h"
@@ -50,7 +51,7 @@ private:
     CaptureClock clock_;
     FlowCensus census_;
     Tick latest_;
-    std::uint64_t packets_ = 0, bytes_ = 0, largest_packet_ = 0, cut_packets_ = 0;
+    Volume volume_;
     std::chrono::steady_clock::duration stats_interval_;
     std::chrono::steady_clock::time_point next_stats_;
 };

@@ -1,31 +1,16 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
-#include <bit>
 #include <optional>
 #include <span>
 #include <utility>
 #include <vector>
 
 #include "base/byte_buffer.h"
+#include "base/packing.h"
 #include "order/gate.h"
 
 namespace hornbill {
-
-// For a lane that holds notes to the writer, and no text.
-template <typename T>
-void append_object(ByteBuffer& out, const T& object) {
-    const auto bytes = std::bit_cast<std::array<char, sizeof(T)>>(object);
-    out.append({bytes.data(), bytes.size()});
-}
-
-template <typename T>
-T take_object(Bytes& in) {
-    std::array<char, sizeof(T)> bytes{};
-    in.remove_prefix(in.copy(bytes.data(), bytes.size()));
-    return std::bit_cast<T>(bytes);
-}
 
 // What one worker has written for one batch: the text for each log, and where in the one total
 // order each stretch of it belongs.

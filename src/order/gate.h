@@ -53,6 +53,8 @@ public:
     // The same, for a worker that may now sleep.
     void rest(std::size_t worker, Position position);
 
+    Position position(std::size_t worker) const { return position_of(seats_[worker]); }
+
     // On return the shared state is the worker's alone, until it moves.
     void wait_for_turn(std::size_t worker);
     // For a change of whose outcome the worker needs to know nothing. It does not wait: whoever

@@ -33,6 +33,13 @@ struct AlertTally {
 // order, so that its bounded tables come out the same with any number of workers. For any thread.
 class RunTotals {
 public:
+    struct Note {
+        const RuleLabel* rule;  // null for a half
+        Endpoints ends;
+        Vlans vlans;
+        std::size_t message_size = 0;  // of the alert's own, which follows
+    };
+
     // The rule must outlive this.
     static void note_alert(ByteBuffer& lane, const Alert& alert, const Endpoints& ends);
     // For a connection of which only one direction was seen.
@@ -47,13 +54,6 @@ public:
     const AlertTally& alerts() const { return alerts_; }
 
 private:
-    struct Note {
-        const RuleLabel* rule;  // null for a half
-        Endpoints ends;
-        Vlans vlans;
-        std::size_t message_size = 0;  // of the alert's own, which follows
-    };
-
     void count_alert(const Note& note, Bytes own_message);
     void count_half(const Note& note);
 

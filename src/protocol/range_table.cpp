@@ -29,10 +29,13 @@ void RangeTable::Whole::add(std::uint64_t offset, Bytes bytes) {
         front = std::max(front, next->second.end);
 }
 
-void RangeTable::Whole::write_to(File& file) const {
+void RangeTable::Outcome::deliver(const Entry& range, Transaction* transaction) const {
+    if (transaction == nullptr) return;
+    if (has_lost_a_file) transaction->hit(*range.terms.loss);
+    if (!is_complete) return;
+    File& file = transaction->open_file(Direction::to_client, range.key.second, range.terms.file);
     if (is_hidden) file.hide_rest();
-    for (const auto& [offset, piece] : pieces)
-        file.append(after(piece.bytes, file.size() - offset));
+    for (const auto& [offset, bytes] : pieces) file.append(after(bytes, file.size() - offset));
     file.close();
 }
 
@@ -53,12 +56,13 @@ bool RangeTable::Entry::is_likely_last() const {
            offset + content.size() > file_size / 4 * 3;
 }
 
-void RangeTable::add(const Entry& range, Transaction* transaction) {
+RangeTable::Outcome RangeTable::join(const Entry& range, bool has_transaction) {
+    Outcome outcome;
     const FileRange::Terms& terms = range.terms;
     const Tick& tick = range.tick;
     const auto lose_a_file = [&] {
-        if (transaction != nullptr) return transaction->hit(*terms.loss);
-        ++lost_files_;
+        outcome.has_lost_a_file = has_transaction;
+        if (!has_transaction) ++lost_files_;
     };
     for (Wholes* wholes : {&intact_, &stripped_})
         while (wholes->size() > 0 && wholes->begin()->second.kept_until < tick.elapsed)
@@ -74,10 +78,12 @@ void RangeTable::add(const Entry& range, Transaction* transaction) {
     whole.add(range.offset, range.content);
     if (whole.front < whole.size) {
         put(key, std::move(whole));
-    } else if (whole.has_lost_bytes || transaction == nullptr) {
+    } else if (whole.has_lost_bytes || !has_transaction) {
         lose_a_file();
     } else {
-        whole.write_to(transaction->open_file(Direction::to_client, key.second, terms.file));
+        outcome = {.pieces = {}, .is_complete = true, .is_hidden = whole.is_hidden};
+        for (auto& [offset, piece] : whole.pieces)
+            outcome.pieces.emplace_back(offset, std::move(piece.bytes));
     }
 
     while (held_ > terms.limits.memcap) strip_oldest();
@@ -86,6 +92,7 @@ void RangeTable::add(const Entry& range, Transaction* transaction) {
         lose_a_file();
     }
     memory_held_.store(held_ + overhead_, std::memory_order_relaxed);
+    return outcome;
 }
 
 std::size_t RangeTable::overhead_of(const Key& key, const Whole& whole) {

@@ -3,7 +3,9 @@
 #include <atomic>
 #include <map>
 #include <string>
+#include <tuple>
 #include <utility>
+#include <vector>
 
 #include "base/lru_map.h"
 #include "flow/capture_clock.h"
@@ -19,23 +21,43 @@ class RangeTable {
 public:
     // A range that has ended, in memory of its own.
     struct Entry {
+        // Without what only the receiver of a file needs.
+        static auto fields(auto& self) {
+            return std::tie(self.terms.limits, self.key, self.offset, self.file_size, self.content,
+                            self.began, self.ended, self.tick, self.is_past_limit);
+        }
+
+        Entry() = default;
         Entry(const FileRange& range, Time now, const Tick& latest_tick);
 
         // False for the samples that a player takes of a video, which so need not wait to be added.
         bool is_likely_last() const;
 
-        FileRange::Terms terms;
+        FileRange::Terms terms{};
         std::pair<std::string, std::string> key;
-        std::uint64_t offset, file_size;
+        std::uint64_t offset = 0, file_size = 0;
         std::string content;
         Time began, ended;
         Tick tick;
-        bool is_past_limit;
+        bool is_past_limit = false;
+    };
+    // What a range means for its transaction.
+    struct Outcome {
+        static auto fields(auto& self) {
+            return std::tie(self.pieces, self.is_complete, self.is_hidden, self.has_lost_a_file);
+        }
+        void deliver(const Entry& range, Transaction* transaction) const;
+
+        std::vector<std::pair<std::uint64_t, std::string>> pieces;  // of its file, with offsets
+        bool is_complete = false, is_hidden = false, has_lost_a_file = false;
     };
 
     // If it completes its file, the transaction gets that as a further one. Without a transaction,
     // such a file is lost.
-    void add(const Entry& range, Transaction* transaction);
+    void add(const Entry& range, Transaction* transaction) {
+        join(range, transaction != nullptr).deliver(range, transaction);
+    }
+    Outcome join(const Entry& range, bool has_transaction);
     // For any thread.
     std::size_t memory_held() const { return memory_held_.load(std::memory_order_relaxed); }
     std::uint64_t lost_files() const { return lost_files_; }
@@ -57,7 +79,6 @@ private:
         bool has_lost_bytes = false, is_hidden = false;
 
         void add(std::uint64_t offset, Bytes bytes);
-        void write_to(File& file) const;
     };
     using Wholes = LruMap<Key, Whole>;
 

@@ -1,6 +1,8 @@
 // Feeding a parser, and carrying out its requests.
 #include "worker/app_layer.h"
 
+#include "detect/journal.h"
+
 namespace hornbill {
 namespace {
 
@@ -145,7 +147,9 @@ void AppLayer::join_ranges(ParserState& parser_state) {
         auto* transaction = conversation.find<Transaction>(range.transaction);
         if (transaction == nullptr) continue;
         RangeTable::Entry entry{range, conversation.now, now_};
-        if (entry.is_likely_last()) {
+        if (shared_.journal != nullptr) {
+            shared_.journal->join(entry, entry.is_likely_last()).deliver(entry, transaction);
+        } else if (entry.is_likely_last()) {
             shared_.gate.wait_for_turn(worker_);
             shared_.ranges.add(entry, transaction);
         } else {

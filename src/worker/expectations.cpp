@@ -1,5 +1,7 @@
 #include "worker/expectations.h"
 
+#include "detect/journal.h"
+
 namespace hornbill {
 namespace {
 
@@ -58,6 +60,7 @@ void Expectations::add(const Flow& parent, ProtocolId protocol, Conversation& co
                        const Requests::Expectation& request, bool is_decrypted) {
     const Rendezvous place{parent.ends, request.server_port, is_decrypted};
     Seconds until = now_.stamp() + lifetime;
+    if (shared_.journal != nullptr) shared_.journal->note_announcement(parent.ends);
     shared_.gate.wait_for_turn(worker_);
     if (shared_.gate.is_ordered() && !is_decrypted) {
         const Deadline covered = std::max(hinted_until(place), vouched_until(pair_of(parent)));

@@ -35,6 +35,14 @@ std::optional<Direction> first_speaker(const TcpSession::Delivery& delivery, Dir
     return delivery.offset || delivery.recovered[sender] ? std::optional{sender} : std::nullopt;
 }
 
+// Whether the flow of a tunnel wants nothing of a packet with these ends but its count.
+bool only_counts(const TrackedFlow& flow, const Endpoints& ends) {
+    return flow.state != FlowState::bypassed && !flow.is_dropped() && !flow.parser_state &&
+           !flow.dormant && !flow.notes.tallies && !flow.senders_macs &&
+           (ends.protocol != ip_protocol::udp ||
+            flow.protocols.recognised[flow.direction_of(ends)] != ProtocolId::unknown);
+}
+
 constexpr std::size_t at_once = 16;  // packets whose memory is asked for together
 
 void prefetch_headers(std::span<const Batch::Item> items) {
@@ -189,15 +197,36 @@ void Worker::handle_outer(const Batch::Item& item) {
     if (prepared.key) prepared.hash = flows_.prefetch_slot(*prepared.key);
     handle(prepared);
     TrackedFlow* flow = prepared.key ? flows_.find(*prepared.key, prepared.hash) : nullptr;
-    if (flow == nullptr || flow->state == FlowState::bypassed || flow->is_dropped() ||
-        flow->parser_state || flow->dormant || flow->notes.tallies || flow->senders_macs ||
-        !outputs_[Output::Topic::packet].empty())
-        return;
     const Packet& packet = prepared.packet;
-    const Direction direction = flow->direction_of(packet.ends);
-    if ((!packet.is_udp() || flow->protocols.recognised[direction] != ProtocolId::unknown) &&
-        (!detector_ || detector_->ruleset().passes_over_tunnel(packet)))
-        quiet_ = {flow, direction, item.likeness, packet.headers};
+    if (flow != nullptr && only_counts(*flow, packet.ends) && passes_over_tunnel(packet))
+        quiet_ = {flow, flow->direction_of(packet.ends), item.likeness, packet.headers};
+}
+
+bool Worker::passes_over_tunnel(const Packet& outer) const {
+    return outputs_[Output::Topic::packet].empty() &&
+           (!detector_ || detector_->ruleset().passes_over_tunnel(outer));
+}
+
+std::optional<Worker::OuterPackets> Worker::start_counting(const Layer& outer) const {
+    const FlowSettings& flows = settings_.flows;
+    if (flows.ips || flows.rates.bytes != 0 || settings_.outputs.logs_ethernet) return std::nullopt;
+    const Packet packet = decode(outer, settings_.decoder);
+    const std::optional<FlowKey> key = FlowKey::of(packet, flows);
+    if (!key || !passes_over_tunnel(packet)) return std::nullopt;
+    return OuterPackets{*key, packet.ends, packet.headers};
+}
+
+bool Worker::count(const OuterPackets& packets) {
+    TrackedFlow* flow = flows_.find(packets.key);
+    if (flow == nullptr || !only_counts(*flow, packets.ends) ||
+        flows_.is_stale(*flow, packets.latest))
+        return false;
+    Flow::Traffic& traffic = flow->traffic[flow->direction_of(packets.ends)];
+    traffic.packets += packets.count;
+    traffic.bytes += packets.bytes;
+    flow->last_seen = std::max(flow->last_seen, packets.latest);
+    headers_.count_each(packets.headers, packets.count);
+    return true;
 }
 
 void Worker::handle(const Prepared& prepared) {

@@ -27,6 +27,21 @@ public:
     // Each proposes to end the flows that began before some serial, and gets the least proposal.
     using Pause = std::function<std::uint64_t(std::uint64_t)>;
 
+    // Outer packets of a tunnel that differ only in size and time from one that has been handled.
+    struct OuterPackets {
+        void add(const Layer& layer) {
+            ++count;
+            bytes += layer.bytes.size();
+            latest = std::max(latest, layer.time);
+        }
+
+        FlowKey key;
+        Endpoints ends;
+        NamedSet<header_names> headers;
+        std::uint64_t count = 0, bytes = 0;
+        Time latest{};
+    };
+
     Worker(const Settings& settings, const Recogniser& recogniser, const Ruleset* rules,
            SharedState& shared, MemoryBudget& budget, std::size_t index, Pause pause);
 
@@ -37,6 +52,10 @@ public:
     bool is_new_request(std::uint64_t request);
     // After its work on the batch, and before it rests at the gate.
     void run(const Errand& errand, const Batch& batch);
+    // For those like this one. None if a rule or a log may want them.
+    std::optional<OuterPackets> start_counting(const Layer& outer) const;
+    // Between two batches. Returns false, having counted nothing, if their flow wants each of them.
+    bool count(const OuterPackets& packets);
     Stats stats();
     // Once its work is done.
     void add_costs_to(RuleProfile& profile) const;
@@ -100,6 +119,7 @@ private:
     std::span<const Batch::Item> prepare_some(std::span<const Batch::Item> items);
     void handle(const Prepared& prepared);
     void handle_outer(const Batch::Item& item);
+    bool passes_over_tunnel(const Packet& outer) const;
     void judge(const Batch::Item& item, TrackedFlow* flow, PacketContext& context);
     void handle(TrackedFlow& flow, PacketContext& context);
     void handle_in_flow(TrackedFlow& flow, PacketContext& context);

@@ -30,6 +30,8 @@ public:
     CaptureDirectory(std::string path, bool recursive, Messages& messages)
         : path_{std::move(path)}, recursive_{recursive}, messages_{messages} {}
 
+    // All its files, in no order. It opens none.
+    std::vector<std::string> list();
     // The files that it has not given before, and that have been left alone for the delay.
     std::vector<std::string> take_new_files(Seconds delay);
     // The file has been deleted, so that any other of its name is new.
@@ -45,7 +47,6 @@ private:
         bool is_taken = false;
     };
 
-    std::vector<std::string> list();
     void refresh(Seconds delay);
 
     std::string path_;

@@ -1,9 +1,8 @@
 // files.csv (RFC 4180): a row for each file that is extracted.
-#include <algorithm>
 #include <filesystem>
 
 #include "base/encoding.h"
-#include "base/text.h"
+#include "codec/csv.h"
 #include "output/output.h"
 #include "output/output_types.h"
 
@@ -13,36 +12,6 @@ namespace {
 constexpr Bytes file_list_heading =
     "time,flow_id,sender,sender_port,receiver,receiver_port,protocol,name,size,type,sha256,md5,"
     "complete,path\n";
-
-// U+202A to U+202E and U+2066 to U+2069 reorder text, so that a program looks like a document.
-bool starts_with_reordering(Bytes text) {
-    const Bytes start = first(text, 3);
-    return utf8_length(text) == 3 && ((start >= "\xe2\x80\xaa" && start <= "\xe2\x80\xae") ||
-                                      (start >= "\xe2\x81\xa6" && start <= "\xe2\x81\xa9"));
-}
-
-void append_visible(ByteBuffer& out, Bytes text) {
-    while (!text.empty()) {
-        const std::size_t size =
-            starts_with_reordering(text) ? 1 : std::max<std::size_t>(utf8_length(text), 1);
-        append_printable(out, first(text, size));
-        text.remove_prefix(size);
-    }
-}
-
-// A spreadsheet takes text for a formula by its first character, and in many countries it starts a
-// new cell at a semicolon.
-void append_text_cell(ByteBuffer& out, Bytes text) {
-    out.append('"');
-    bool starts_cell = true;
-    for (const char c : text) {
-        if (starts_cell && Bytes{"=+-@"}.find(c) != Bytes::npos) out.append('\'');
-        if (c == '"') out.append('"');
-        out.append(c);
-        starts_cell = c == ';' || (starts_cell && (c == ' ' || c == '"'));
-    }
-    out.append('"');
-}
 
 Bytes completeness_of(const File& file) {
     if (file.range) return "range";
@@ -61,11 +30,7 @@ public:
             out.append(',');
             return out;
         };
-        const auto text = [&](Bytes bytes) {
-            common_.scratch.clear();
-            append_visible(common_.scratch, bytes);
-            append_text_cell(cell(), common_.scratch.view());
-        };
+        const auto text = [&](Bytes bytes) { append_csv_text(cell(), bytes); };
         const Endpoints ends = context.flow->endpoints(file.direction());
         const Digests& digests = *file.digests();
 

@@ -108,6 +108,13 @@ bool Dataset::erase(Bytes value) {
     return true;
 }
 
+Dataset::Outcome Dataset::use(Use use, Bytes value) {
+    if (use == Use::find) return {.entry = find(value)};
+    if (use == Use::erase) return {.has_changed = erase(value)};
+    const Insertion insertion = insert(value);
+    return {.has_changed = insertion == Insertion::added, .is_full = insertion == Insertion::full};
+}
+
 void Dataset::clear() {
     entries_.clear();
     bytes_ = 0;

@@ -56,6 +56,12 @@ public:
         std::string json;
     };
     enum class Insertion : std::uint8_t { added, not_added, full };
+    // What a rule does with a value, and what comes of it.
+    enum class Use : std::uint8_t { find, insert, erase };
+    struct Outcome {
+        const Entry* entry = nullptr;  // that was found
+        bool has_changed = false, is_full = false;
+    };
 
     Dataset(DatasetSpec declared, FileReader& files, Warnings& warnings);
 
@@ -65,6 +71,7 @@ public:
     Insertion insert(Bytes value, Entry entry = {.reputation = 0, .json = {}});
     bool erase(Bytes value);
     void clear();
+    Outcome use(Use use, Bytes value);
 
     // A value from its form in a file of lines, and that form in words.
     std::optional<std::string> decode(std::string_view text) const;

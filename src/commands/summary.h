@@ -16,6 +16,8 @@ struct RunSummary {
     std::chrono::duration<double> duration;
 };
 
+// "12 packets, 2 flows, 1 alerts"
+std::string spell_totals(const Stats& stats);
 // For a person to read at the end of a capture.
 std::string summarise(const RunSummary& run, const Terminal& terminal);
 

@@ -1,4 +1,4 @@
-#include "cli/summary.h"
+#include "commands/summary.h"
 
 #include <fmt/format.h>
 
@@ -103,6 +103,11 @@ Lines log_lines(const OutputSettings& outputs) {
 }
 
 }  // namespace
+
+std::string spell_totals(const Stats& stats) {
+    return fmt::format("{} packets, {} flows, {} alerts", stats["decoder.pkts"],
+                       stats["flow.total"], stats["detect.alert"]);
+}
 
 std::string summarise(const RunSummary& run, const Terminal& terminal) {
     std::string text = "\n";
