@@ -26,6 +26,7 @@ PORTABLE = set("""
     gethostname pthread_cond_clockwait pthread_mutex_clocklock
     mkstemp pthread_mutex_trylock realloc setrlimit
     alarm setenv tzset uname
+    clock execvp fcntl fmod getppid getrlimit gmtime_r
     stderr stdout strcmp strftime strlen sysconf syslog umask unlink waitpid write
 """.split())
 # What the compiler and libstdc++'s headers bring in on Linux.

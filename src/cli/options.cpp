@@ -292,6 +292,14 @@ const Command* take_subcommand(std::span<char*>& arguments) {
     return *found;
 }
 
+void take_passed_words(std::span<char*>& arguments, Options& options) {
+    const auto dashes = std::ranges::find(arguments, Value{"--"}, [](Value word) { return word; });
+    if (dashes == arguments.end()) return;
+    options.passed_on.assign(std::next(dashes), arguments.end());
+    options.arguments.resize(options.arguments.size() - options.passed_on.size() - 1);
+    arguments = {arguments.begin(), dashes};
+}
+
 [[noreturn]] void refuse_unknown(const Command* command, std::string_view spelling) {
     if (command != nullptr && !command->takes_common_flags)
         throw Error{"{0} has no option {1}; see hornbill {0} --help", command->name, spelling};
@@ -370,7 +378,10 @@ void take_further_captures(Options& options) {
 
 Options parse_options(std::span<char*> arguments) {
     Options options;
+    options.arguments.assign(arguments.begin(), arguments.end());
     options.command = take_subcommand(arguments);
+    if (options.command != nullptr && options.command->passes_words_on)
+        take_passed_words(arguments, options);
     options.action = options.command != nullptr ? options.command->run : run_engine;
     const std::size_t most_operands =
         options.command != nullptr ? options.command->most_operands : 0;

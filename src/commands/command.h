@@ -37,7 +37,8 @@ struct Command {
     std::size_t most_operands = SIZE_MAX;  // further words are captures or a filter
     std::span<const Flag> own_flags{};
     bool takes_common_flags = true;
-    std::string_view details{};  // for the help of one that does not
+    std::string_view details{};    // for the help of one that does not
+    bool passes_words_on = false;  // those after `--`
 };
 
 std::span<const Command* const> all_commands();

@@ -27,6 +27,8 @@ struct Options {
     std::map<std::string_view, std::string> own_flags;  // of that subcommand, by name
     std::vector<std::string> operands;                  // likewise
     std::vector<std::string> words;                     // after those: a BPF filter
+    std::vector<std::string> passed_on;  // after `--`, by a subcommand to another program
+    std::vector<std::string> arguments;  // as they were given, without those
 
     std::vector<std::string> flags;  // all that were given, as `-k` or `--set`
 

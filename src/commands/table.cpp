@@ -3,6 +3,7 @@
 #include "commands/carve/command.h"
 #include "commands/ctl/command.h"
 #include "commands/explain/command.h"
+#include "commands/hunt/command.h"
 #include "commands/layout/command.h"
 #include "commands/report/command.h"
 #include "commands/test/command.h"
@@ -12,8 +13,8 @@ namespace hornbill {
 
 std::span<const Command* const> all_commands() {
     static constexpr std::array commands{
-        &carve_command,  &ctl_command,    &explain_command, &test_command,
-        &report_command, &layout_command, &tune_command,
+        &carve_command, &ctl_command,    &explain_command, &test_command,
+        &hunt_command,  &report_command, &layout_command,  &tune_command,
     };
     return commands;
 }

@@ -291,7 +291,8 @@ private:
     Pace pace_;
     ReadAhead ahead_;
     bool has_looked_ahead_ = false;  // from this file
-    bool has_begun_ = false, has_met_secrets_ = false, has_gathered_secrets_ = false;
+    bool has_begun_ = !options_.seeks_secrets, has_met_secrets_ = !options_.seeks_secrets;
+    bool has_gathered_secrets_ = false;
     std::optional<CaptureFile> file_;
     std::optional<FileVersion> version_;  // of that file, when it was opened
     std::deque<std::string> waiting_;

@@ -32,6 +32,8 @@ struct FileSourceOptions {
     std::vector<std::string> further_paths{};                // read after `path`, in this order
     std::function<void(const ReadProgress&)> on_progress{};  // after each block
     std::function<void(Time modified)> on_file_read{};
+    // Otherwise blocks have them where they come, and the caller sees to their order.
+    bool seeks_secrets = true;
 };
 
 // `bpf-filter` and the section `pcap-file`.

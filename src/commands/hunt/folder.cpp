@@ -1,0 +1,84 @@
+#include "commands/hunt/folder.h"
+
+#include <fcntl.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <filesystem>
+
+#include "base/error.h"
+#include "base/text.h"
+#include "commands/hunt/manifest.h"
+
+namespace hornbill::hunt {
+namespace {
+
+constexpr auto step_names =
+    std::to_array<std::string_view>({"survey", "plan", "slice", "seam", "captures", "merge"});
+
+// Of one byte, so that all steps share a file. Unlike `flock`, this works across machines.
+Descriptor lock_byte(const Folder& folder, std::size_t byte, int command) {
+    const std::string path = folder.own("lock");
+    Descriptor file{::open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0660)};
+    struct flock range{};
+    range.l_type = F_WRLCK;
+    range.l_start = static_cast<off_t>(byte);
+    range.l_len = 1;
+    if (file && ::fcntl(file.get(), command, &range) == 0) return file;
+    if (file && (errno == EACCES || errno == EAGAIN))
+        throw Error{"another hunt is running in {}", folder.logs};
+    throw Error{"cannot lock {}: {}", path, last_error()};
+}
+
+}  // namespace
+
+Step Step::named(std::string_view name) {
+    const Halves halves = cut(name, '-');
+    const auto* kind = std::ranges::find(step_names, halves.before);
+    const auto index = parse_integer<std::size_t>(halves.after);
+    if (kind == step_names.end() || !index)
+        throw Error{"--step: '{}' is no step; --plan lists them", name};
+    return {static_cast<Kind>(kind - step_names.begin()), *index};
+}
+
+std::string_view Step::name_of(Kind kind) { return step_names[static_cast<std::size_t>(kind)]; }
+
+std::string Step::name() const { return fmt::format("{}-{}", name_of(kind), index); }
+
+std::string Folder::own(std::string_view name) const {
+    return std::filesystem::path{logs} / "hunt" / name;
+}
+
+std::string Folder::work(std::string_view name) const {
+    return std::filesystem::path{own("work")} / name;
+}
+
+std::string Folder::of(const Step& step, std::string_view kind) const {
+    return work(fmt::format("{}.{}", step.name(), kind));
+}
+
+std::string Folder::of(const Step& step, std::uint32_t round, std::string_view kind) const {
+    return of(step, fmt::format("{}.{}", round, kind));
+}
+
+bool Folder::is_finished() const { return exists(outcome()); }
+
+bool exists(const std::string& path) { return std::filesystem::exists(path); }
+
+void make_private_directory(const std::string& path) {
+    namespace fs = std::filesystem;
+    std::error_code failure, has_no_modes;
+    if (fs::create_directories(path, failure))
+        fs::permissions(path, fs::perms::owner_all, has_no_modes);
+    if (failure) throw Error{"cannot make the directory {}: {}", path, failure.message()};
+}
+
+Lock::Lock(const Folder& folder) : file_{lock_byte(folder, 0, F_SETLK)} {}
+
+Lock::Lock(const Folder& folder, const Step& step)
+    : file_{lock_byte(folder,
+                      1 + (static_cast<std::size_t>(step.kind) * Manifest::most_tasks) + step.index,
+                      F_SETLKW)} {}
+
+}  // namespace hornbill::hunt
