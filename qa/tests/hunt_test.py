@@ -19,6 +19,7 @@ from archives import (NOON, SECOND, Hunt, Traffic, cut, fragments_of, frames_in,
 from harness import (HORNBILL, Run, SanitizedTest, assert_same_logs, execute, hornbill,
                      new_directory, succeed, write)
 from packets import http_request
+from tls_harness import GATE, Recording, fetch, pcapng, secrets_block, urls
 
 SERIAL = "one task inspects the whole archive"
 # They tell of time or of memory.
@@ -86,6 +87,7 @@ class SameRecords(SanitizedTest):
         found = Hunt(archive, *options, *hunting).run()
         assert_same_logs(expected, found)
         self.assertEqual(counters(expected), counters(found))
+        self.assertLessEqual(set(expected.stderr.splitlines()), set(found.stderr.splitlines()))
         self.assertEqual(SERIAL in found.stderr, serial, found.stderr)
         self.assertEqual(stored(expected, "filestore"), stored(found, "filestore"))
         return found
@@ -159,7 +161,7 @@ class SameRecords(SanitizedTest):
                        "function match() count = count + 1; return count % 3 == 0 and 1 or 0 end")
         for cause, rule in (("the script of sid 1", f"lua:{script}"),
                             ("tags hosts", "tag:host,5,packets,src"),
-                            ("announced in pieces", "itype:8")):
+                            ("announced in tiny pieces", "itype:8")):
             with self.subTest(cause):
                 rules = write("one.rules", f"alert icmp any any -> any any ({rule}; sid:1;)")
                 self.assertIn(cause, self.compare(archive, "-S", rules, serial=True).stderr)
@@ -373,6 +375,59 @@ class Files(SanitizedTest):
                 ([usual_archive().parent], "never writes to")):
             with self.subTest(words):
                 self.assertIn(words, Hunt(*arguments).run(status=1).stderr)
+
+
+class WithOtherTools(SanitizedTest):
+    def test_tls_secrets_from_a_key_log_and_from_another_file(self):
+        with Recording() as recording:
+            for number in range(3):
+                fetch(recording, f"/gate{number}")
+        packets = [(NOON + place * SECOND, frame)
+                   for place, frame in enumerate(frames_in(recording.pcap()))]
+        archive, rules, cache = cut(packets, 6), write("gate.rules", GATE), new_directory()
+        options = ["-S", rules, "--tls-keys", recording.keys]
+        expected = hornbill("-r", archive, *options)
+        self.assertEqual(urls(expected), ["/gate0", "/gate1", "/gate2"])
+        found = Hunt(archive, *options, "--tasks", "4").run()
+        assert_same_logs(expected, found)
+        self.assertEqual(counters(expected), counters(found))
+
+        (archive / "keys.pcapng").write_bytes(pcapng([secrets_block(recording.keys.read_bytes())]))
+        for _ in ("surveyed", "from the cache"):
+            found = Hunt(archive, "-S", rules, "--tasks", "4", cache=cache).run()
+            assert_same_logs(expected, found)
+        secret = recording.keys.read_bytes().split()[-1]
+        for path in (*cache.rglob("*"), *found.logs.rglob("*")):
+            self.assertFalse(path.is_file() and secret in path.read_bytes())
+
+    def carved(self, source, *options):
+        output = new_directory() / "flows.pcapng"
+        succeed(HORNBILL, "carve", "-r", source, *options, "-o", output,
+                "--data-dir", output.parent, cwd=output.parent)
+        return output.read_bytes()
+
+    def test_carve_takes_the_folder_and_only_the_files_that_it_needs(self):
+        archive = copy_of_usual_archive()
+        without_flows = write("alerts.yaml", "%YAML 1.1\n---\noutputs:\n- eve-log:\n"
+                                             "    enabled: yes\n    types: [alert]\n")
+        hunts = [usual_hunt("--tasks", "3", *more, archive=archive.name).run(cwd=archive.parent)
+                 for more in ([], ["-c", without_flows])]
+        for wanted in (["--sid", "11,12"], ["--alerts"]):
+            expected = self.carved(archive, "-S", stateful_rules(), *wanted)
+            for hunt in hunts:
+                self.assertEqual(self.carved(hunt.logs, *wanted), expected)
+
+        alert = next(alert for alert in hunts[0].events("alert")[50:]
+                     if alert["alert"]["signature_id"] == 10)
+        wanted = ["--flow", str(alert["flow_id"])]
+        expected = self.carved(archive, "-S", stateful_rules(), *wanted)
+        for path in archive.iterdir():
+            if path.read_bytes()[0] == 0xD4 and (int.from_bytes(path.read_bytes()[24:28], "little")
+                                                 > NOON / SECOND + 2000):
+                path.unlink()
+        self.assertLess(len(list(archive.iterdir())), 70)
+        for hunt in hunts:
+            self.assertEqual(self.carved(hunt.logs, *wanted), expected)
 
 
 if __name__ == "__main__":

@@ -75,10 +75,7 @@ void Captures::copy(const Picks& picks, PcapngWriter& writer) {
          first += block.packets.size()) {
         for (; next != picks.packets.end() && *next - first < block.packets.size(); ++next) {
             const CapturedPacket& packet = block.packets[*next - first];
-            std::span<const std::string> comments;
-            if (const auto found = picks.comments.find(*next); found != picks.comments.end())
-                comments = found->second;
-            writer.add_packet(packet, comments);
+            writer.add_packet(packet, picks.comments_on(*next));
             latest = packet.time;
         }
     }

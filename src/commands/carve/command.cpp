@@ -7,6 +7,7 @@
 #include "base/terminal.h"
 #include "base/text.h"
 #include "commands/carve/captures.h"
+#include "commands/carve/hunted.h"
 #include "commands/setup.h"
 #include "engine/engine.h"
 #include "threads/machine.h"
@@ -93,23 +94,8 @@ void tell_of_secrets(const Picks& picks, bool are_wanted, Messages& messages) {
     }
 }
 
-void carve_flows(const Invocation& call) {
-    const Options& options = call.options;
-    const Wanted wanted{numbers_of("flow", options), numbers_of("sid", options),
-                        options.own("alerts").has_value()};
-    const std::string output = options.own("output").value_or("");
-    if (options.capture.path.empty() || output.empty() ||
-        (wanted.flows.empty() && !wanted.needs_rules()))
-        throw Error{"say what to carve, from where and to where: hornbill carve {}", synopsis};
-    if (output == "/dev/stdout" && Terminal{stdout}.is_there())
-        throw Error{"a capture is not for a terminal; name a file with -o"};
-    const Config config = call.load_config();
-    const FileSourceOptions input = capture_to_study(options, config.root());
-    if (is_among(output, input))
-        throw Error{"{} is one of the captures, and is not overwritten; name another file", output};
-
-    Captures captures{input, call.messages};
-    const Picks picks = pick(wanted, captures, call, config.root());
+void write_picks(const Picks& picks, auto& captures, const std::string& output,
+                 const Invocation& call) {
     tell_of_missing(picks, call.messages);
     replace_file(output, [&](OpenFile& file) {
         PcapngWriter writer{file};
@@ -122,7 +108,33 @@ void carve_flows(const Invocation& call) {
     });
     call.messages.notice("{} packets, {} flows, {} alerts in {}", picks.packets.size(), picks.flows,
                          picks.alerts, output);
-    tell_of_secrets(picks, options.own("secrets").has_value(), call.messages);
+    tell_of_secrets(picks, call.options.own("secrets").has_value(), call.messages);
+}
+
+void carve_flows(const Invocation& call) {
+    const Options& options = call.options;
+    const Wanted wanted{numbers_of("flow", options), numbers_of("sid", options),
+                        options.own("alerts").has_value()};
+    const std::string output = options.own("output").value_or("");
+    if (options.capture.path.empty() || output.empty() ||
+        (wanted.flows.empty() && !wanted.needs_rules()))
+        throw Error{"say what to carve, from where and to where: hornbill carve {}", synopsis};
+    if (output == "/dev/stdout" && Terminal{stdout}.is_there())
+        throw Error{"a capture is not for a terminal; name a file with -o"};
+    const Config config = call.load_config();
+    const FileSourceOptions input = capture_to_study(options, config.root());
+    const auto refuse_output = [&] {
+        throw Error{"{} is one of the captures, and is not overwritten; name another file", output};
+    };
+    if (input.further_paths.empty() && HuntedArchive::is_in(input.path)) {
+        const HuntedArchive archive{input.path};
+        if (archive.has(output)) refuse_output();
+        write_picks(archive.pick(wanted, config.root(), call.messages), archive, output, call);
+    } else {
+        if (is_among(output, input)) refuse_output();
+        Captures captures{input, call.messages};
+        write_picks(pick(wanted, captures, call, config.root()), captures, output, call);
+    }
 }
 
 constexpr auto carve_flags = std::to_array<Flag>({

@@ -54,8 +54,8 @@ private:
         for (const Alert& alert : alerts) {
             const RuleLabel& label = alert.rule->label;
             trail.comments.emplace_back(
-                trail.packets.size(), fmt::format("[{}:{}:{}] {}", label.gid, label.sid, label.rev,
-                                                  printable(alert.message())));
+                trail.packets.size(),
+                comment_for(label.gid, label.sid, label.rev, alert.message()));
             if (picker_.wanted_.all_alerts || picker_.wanted_.sids.contains(label.sid))
                 trail.sids.insert(label.sid);
         }
@@ -67,6 +67,10 @@ private:
     Picker& picker_;
     std::unordered_map<std::uint64_t, Trail> trails_;
 };
+
+std::string comment_for(std::uint64_t gid, std::uint64_t sid, std::uint64_t rev, Bytes message) {
+    return fmt::format("[{}:{}:{}] {}", gid, sid, rev, printable(message));
+}
 
 RunFacts Picker::facts() {
     return {

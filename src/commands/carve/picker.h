@@ -4,6 +4,7 @@
 #include <map>
 #include <mutex>
 #include <set>
+#include <span>
 #include <string>
 #include <unordered_map>
 #include <vector>
@@ -22,6 +23,11 @@ struct Wanted {
 
 // Packets go by their `pcap_cnt`.
 struct Picks {
+    std::span<const std::string> comments_on(std::uint64_t packet) const {
+        const auto found = comments.find(packet);
+        return found != comments.end() ? found->second : std::span<const std::string>{};
+    }
+
     std::vector<std::uint64_t> packets;  // ascending
     Time time_of_last{};                 // shows if a second reading has the same numbers
     std::map<std::uint64_t, std::vector<std::string>> comments;
@@ -31,12 +37,16 @@ struct Picks {
     Wanted missing;                 // the flows and sids that did not occur
 };
 
+std::string comment_for(std::uint64_t gid, std::uint64_t sid, std::uint64_t rev, Bytes message);
+
 class Picker {
 public:
     explicit Picker(const Wanted& wanted) : wanted_{wanted} { picks_.missing = wanted; }
 
     // For the settings of a rehearsal, which the picker must outlive.
     RunFacts facts();
+    // Whether this named flow has ended. For a rehearsal without threads, between two blocks.
+    bool has_taken(std::uint64_t flow) const { return !picks_.missing.flows.contains(flow); }
     // After that.
     Picks finish() &&;
 
