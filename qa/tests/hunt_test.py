@@ -43,6 +43,10 @@ def without_places(run):
             for event in run.events() if event["event_type"] != "stats"]
 
 
+def findings_in(run):
+    return run.stdout[run.stdout.index("Flows"):run.stdout.index("Logs")]
+
+
 def stored(run, folder):
     return {path.relative_to(run.logs): path.read_bytes()
             for path in (run.logs / folder).rglob("*") if path.is_file()}
@@ -361,8 +365,7 @@ class Files(SanitizedTest):
         self.assertRegex(found.stdout, r"inspecting slices: 0 of 2 tasks, 0 bytes of [\d.]+ [kM]B")
         self.assertRegex(found.stdout, r"writing the logs.* up to [\d,]+ alerts so far")
         expected = hornbill("-r", usual_archive(), "-S", stateful_rules(), "--set", "summary=yes")
-        self.assertEqual(*(run.stdout[run.stdout.index("Flows"):run.stdout.index("Logs")]
-                           for run in (expected, found)))
+        self.assertEqual(findings_in(expected), findings_in(found))
         succeed(HORNBILL, "report", found.logs, "-o", found.logs / "page.html")
 
     def test_refusals(self):
@@ -399,6 +402,18 @@ class WithOtherTools(SanitizedTest):
         secret = recording.keys.read_bytes().split()[-1]
         for path in (*cache.rglob("*"), *found.logs.rglob("*")):
             self.assertFalse(path.is_file() and secret in path.read_bytes())
+
+    def test_indicators(self):
+        indicators = write("bad.txt", "name7.example\n203.0.113.2\n")
+        options = ["--ioc", indicators, "--set", "summary=yes"]
+        expected = hornbill("-r", usual_archive(), *options)
+        hunt = Hunt(usual_archive(), *options, "--tasks", "5")
+        found = hunt.run()
+        assert_same_logs(expected, found)
+        self.assertIn("name7.example", findings_in(found))
+        self.assertEqual(findings_in(expected), findings_in(found))
+        indicators.write_text("name8.example\n203.0.113.2\n")
+        self.assertRegex(hunt.run(status=1).stderr, r"changed: the file \S+bad.txt")
 
     def carved(self, source, *options):
         output = new_directory() / "flows.pcapng"

@@ -9,7 +9,6 @@
 #include "base/heap.h"
 #include "base/text.h"
 #include "base/wall_clock.h"
-#include "capture/file/secrets.h"
 #include "capture/filter.h"
 #include "commands/hunt/each.h"
 #include "commands/report/timeline.h"
@@ -34,14 +33,15 @@ Time read_time(const Options& options, std::string_view flag, Time otherwise) {
     if (zone == date_size || zone == date_size + 6) whole += midnight.substr(zone);
     std::ranges::replace(whole, ' ', 'T');
     const bool is_local = zone == text->size();
-    const auto seconds = report::parse_timestamp(whole + (is_local ? "Z" : text->substr(zone)));
-    if (!seconds)
+    const auto milliseconds =
+        report::parse_timestamp(whole + (is_local ? "Z" : text->substr(zone)));
+    if (!milliseconds)
         throw Error{
             "--{}: expected a time such as 2025-01-31, 2025-01-31T14:30 or "
             "2025-01-31T14:30:05+0100, not '{}'",
             flag, *text};
-    if (!is_local) return Time{Seconds{*seconds}};
-    const std::time_t as_utc = *seconds;
+    const std::time_t as_utc = *milliseconds / 1000;
+    if (!is_local) return Time{Seconds{as_utc}};
     std::tm parts{};
     gmtime_r(&as_utc, &parts);
     parts.tm_isdst = -1;
@@ -195,11 +195,7 @@ Hunt::Hunt(const Invocation& call)
 }
 
 void Hunt::load_rules() {
-    for (const std::string& path : key_logs_of(settings)) {
-        if (exists(path) && !can_read_again(path))
-            throw Error{"{} can be read only once, and a hunt needs its key logs in files", path};
-        load_key_log(path, *keys, messages);
-    }
+    for (const std::string& path : key_logs_of(settings)) load_key_log(path, *keys, messages);
     has_rules = true;
     rules = first_rules(settings, config, rule_request(options, machine.topology()), messages);
     leave_to_the_exit(rules);

@@ -33,6 +33,8 @@ std::string fact_of_file(const std::string& path) {
 
 void add_file(FactMap& facts, const std::string& path) {
     if (path.empty()) return;
+    if (std::error_code absent; std::filesystem::is_fifo(path, absent))
+        throw Error{"{} can be read only once, and a hunt needs it in a file", path};
     ByteBuffer content;
     if (const std::optional<FileVersion> version = FileVersion::of(path))
         content.commit(
@@ -67,6 +69,7 @@ void add_rules(FactMap& facts, const Ruleset& rules) {
     const RuleContext& context = rules.context();
     const RuleSettings& settings = context.settings;
     for (const std::string& path : context.lists()) add_file(facts, path);
+    for (const std::string& path : settings.indicator_files) add_file(facts, path);
     for (const Dataset* set : context.datasets.all()) add_file(facts, set->spec.load);
     for (const std::string& name : settings.reputation_files)
         add_file(facts, std::filesystem::path{settings.reputation_directory} / name);
@@ -155,7 +158,10 @@ Facts facts_of(const Hunt& hunt) {
     add_settings(facts, hunt.config);
     if (hunt.has_rules)
         for (const std::string& path : key_logs_of(hunt.settings)) add_file(facts, path);
-    if (hunt.rules) add_rules(facts, *hunt.rules);
+    if (hunt.rules) {
+        add_rules(facts, *hunt.rules);
+        for (const std::string& path : hunt.options.rules.indicator_files) add_file(facts, path);
+    }
     return {facts.begin(), facts.end()};
 }
 

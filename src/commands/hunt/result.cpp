@@ -31,9 +31,12 @@ void append_notes(const Hunt& hunt, Bytes numbered, ByteBuffer& lane) {
     while (!numbered.empty()) {
         RunTotals::Note note{};
         const auto rule = unpacked<std::uint32_t>(numbered);
-        unpack(numbered, note.ends, note.vlans);
+        Bytes message;
+        unpack(numbered, note.ends, note.vlans, message);
+        note.message_size = message.size();
         if (rule > 0) note.rule = &hunt.rules->loaded().rules.at(rule - 1)->label;
         append_object(lane, note);
+        lane.append(message);
     }
 }
 
@@ -96,7 +99,8 @@ void ResultWriter::add_piece(std::size_t lane, std::optional<std::size_t> questi
             const auto note = take_object<RunTotals::Note>(text);
             if (note.rule != nullptr) ++alerts_;
             pack(notes_, note.rule != nullptr ? rule_numbers_.at(note.rule) : 0U, note.ends,
-                 note.vlans);
+                 note.vlans, first(text, note.message_size));
+            text.remove_prefix(note.message_size);
         }
         text = notes_.view();
     }
