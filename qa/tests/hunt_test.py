@@ -399,6 +399,8 @@ class WithOtherTools(SanitizedTest):
         for _ in ("surveyed", "from the cache"):
             found = Hunt(archive, "-S", rules, "--tasks", "4", cache=cache).run()
             assert_same_logs(expected, found)
+        self.assertEqual(self.carved(found.logs, "--alerts", "--secrets"),
+                         self.carved(archive, "-S", rules, "--alerts", "--secrets"))
         secret = recording.keys.read_bytes().split()[-1]
         for path in (*cache.rglob("*"), *found.logs.rglob("*")):
             self.assertFalse(path.is_file() and secret in path.read_bytes())

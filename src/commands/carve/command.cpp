@@ -127,7 +127,7 @@ void carve_flows(const Invocation& call) {
         throw Error{"{} is one of the captures, and is not overwritten; name another file", output};
     };
     if (input.further_paths.empty() && HuntedArchive::is_in(input.path)) {
-        const HuntedArchive archive{input.path};
+        const HuntedArchive archive{input.path, options.own("secrets").has_value()};
         if (archive.has(output)) refuse_output();
         write_picks(archive.pick(wanted, config.root(), call.messages), archive, output, call);
     } else {

@@ -5,6 +5,7 @@
 
 #include "app/protocols.h"
 #include "base/text.h"
+#include "capture/file/secrets.h"
 #include "commands/hunt/leg_reader.h"
 #include "commands/report/json_view.h"
 #include "commands/report/log_file.h"
@@ -34,13 +35,17 @@ bool HuntedArchive::is_in(const std::string& folder) {
     return std::filesystem::exists(hunt::Folder{folder}.manifest(), is_none);
 }
 
-HuntedArchive::HuntedArchive(const std::string& folder)
+HuntedArchive::HuntedArchive(const std::string& folder, bool wants_secrets)
     : folder_{folder}, manifest_{hunt::Manifest::of(folder_)} {
     if (!folder_.is_finished()) throw Error{"the hunt in {} is not finished", folder};
     if (!hunt::exists(folder_.plan()))
         throw Error{"the captures of the hunt in {} are unrelated; name one of them with -r",
                     folder};
     plan_ = hunt::load<hunt::Plan>(folder_.plan());
+    if (!wants_secrets) return;
+    secrets_.emplace();
+    for (const std::size_t file : plan_.files_with_secrets)
+        *secrets_ += secrets_in(manifest_.path_of(file));
 }
 
 bool HuntedArchive::has(const std::string& path) const {
@@ -148,18 +153,23 @@ std::size_t HuntedArchive::follow(std::size_t first_leg, Clues& clues, const Set
                    {manifest_.files[packet.file].path, packet.frame}))
             clues.comments[packet.number].push_back(std::move(comment.mapped()));
     };
-    hunt::LegSource source{manifest_,
-                           plan_,
-                           std::span{plan_.legs}.subspan(first_leg),
-                           {.wants = wants, .on_packet = name_frame}};
+    hunt::LegSource source{
+        manifest_,
+        plan_,
+        std::span{plan_.legs}.subspan(first_leg),
+        {.secrets = secrets_.value_or(""), .wants = wants, .on_packet = name_frame}};
     const Settings settings{config, all_protocols(), picker.facts()};
-    Engine{settings, {.sources = {&source}, .is_rehearsal = true}, messages}.run();
+    Engine engine{settings, {.sources = {&source}, .is_rehearsal = true}, messages};
+    engine.run();
 
     std::erase_if(clues.flows, [&](const auto& flow) { return picker.has_taken(flow.first); });
     const Picks found = std::move(picker).finish();
     for (const std::uint64_t packet : found.packets)
         picks.packets.push_back(packet + plan_.legs[first_leg].first_packet - 1);
     picks.flows += found.flows;
+    for (const std::string& random : found.randoms)
+        if (picks.randoms.insert(random).second && secrets_)
+            picks.secrets += engine.keys().log_of(random);
     return next_leg;
 }
 

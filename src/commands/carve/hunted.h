@@ -17,7 +17,7 @@ public:
     static bool is_in(const std::string& folder);
 
     // Throws an Error if that hunt is not finished.
-    explicit HuntedArchive(const std::string& folder);
+    HuntedArchive(const std::string& folder, bool wants_secrets);
 
     // Whether the file is one of its captures, under whatever name.
     bool has(const std::string& path) const;
@@ -50,6 +50,7 @@ private:
     hunt::Folder folder_;
     hunt::Manifest manifest_;
     hunt::Plan plan_;
+    std::optional<std::string> secrets_;  // of the captures, if picks are to have theirs
 };
 
 }  // namespace hornbill::carve

@@ -64,6 +64,7 @@ private:
             // What is lost with the rest of an earlier file may well be of the time in question.
             if (extent || survey.runs.empty() || survey.runs.front().first < hunt_.to)
                 std::ranges::copy(survey.warnings, std::back_inserter(plan_.warnings));
+            if (survey.has_secrets) plan_.files_with_secrets.push_back(file);
             if (!extent) continue;
             plan_.files[file] = {
                 survey.packets,   survey.checksum, extent->skipped + extent->packets,

@@ -50,8 +50,8 @@ struct Plan {
     };
 
     static auto fields(auto& self) {
-        return std::tie(self.files, self.legs, self.slices, self.pairs, self.closing,
-                        self.warnings);
+        return std::tie(self.files, self.files_with_secrets, self.legs, self.slices, self.pairs,
+                        self.closing, self.warnings);
     }
     static std::string ticks_in(const Folder& folder) { return folder.work("ticks"); }
     static std::string annex_in(const Folder& folder) { return folder.work("annex"); }
@@ -61,6 +61,7 @@ struct Plan {
     }
 
     std::vector<File> files;  // as in the manifest
+    std::vector<std::size_t> files_with_secrets;
     std::vector<Leg> legs;
     std::vector<Slice> slices;  // some may be empty
     std::vector<AnnouncingPair> pairs;
