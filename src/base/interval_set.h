@@ -28,8 +28,9 @@ class IntervalSet {
 public:
     IntervalSet() = default;
     // Both ends are included.
-    IntervalSet(T lowest, T highest) : edges_{lowest} {
-        if (const auto end = successor(highest)) edges_.push_back(*end);
+    IntervalSet(T lowest, T highest) {
+        const auto end = successor(highest);
+        edges_ = end ? std::vector<T>{lowest, *end} : std::vector<T>{lowest};
     }
     static IntervalSet everything() { return ~IntervalSet{}; }
 
