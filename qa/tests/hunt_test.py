@@ -220,12 +220,13 @@ class Resuming(SanitizedTest):
         for _ in range(3):
             hunt = usual_hunt("--tasks", "7")
             for _ in range(6):
-                with subprocess.Popen(hunt.command, stdout=subprocess.DEVNULL,
-                                      stderr=subprocess.DEVNULL, start_new_session=True) as process:
+                said = write("said", "")
+                with said.open("w") as log, subprocess.Popen(
+                        hunt.command, stdout=log, stderr=log, start_new_session=True) as process:
                     time.sleep(moments.uniform(0, whole / 2))
                     # Without its leader, a step goes on for a moment.
                     moments.choice([os.kill, os.killpg])(process.pid, signal.SIGKILL)
-                self.assertIn(process.returncode, (0, -signal.SIGKILL))
+                self.assertIn(process.returncode, (0, -signal.SIGKILL), said.read_text())
                 kills += process.returncode != 0
             assert_same_logs(usual_run(), hunt.run(), also=["names.lst"])
         self.assertGreater(kills, 2)

@@ -74,7 +74,7 @@ void submit(const Hunt& hunt, const std::vector<Stage>& stages, Progress& progre
         sbatch.wait();
         if (!sbatch.has_succeeded()) refuse();
         job = trim(cut(sbatch.output(), ';').before);  // the name of a cluster may follow
-        hunt.messages.info("Slurm's job {} is for {}", job, Step::name_of(stage.front().kind));
+        hunt.messages.notice("Slurm's job {} is for {}", job, Step::name_of(stage.front().kind));
     }
     Child last{sbatch_for(hunt, stages.back(), job, true), hunt.messages};
     while (!last.has_ended(std::chrono::seconds{1})) {

@@ -26,7 +26,7 @@ void take_one_step(Hunt& hunt, const Step& step) {
     if (!exists(hunt.folder.manifest()))
         throw Error{"there is no hunt in {}; --plan begins one", hunt.folder.logs};
     if (hunt.folder.is_finished()) return;
-    if (step.kind >= Step::Kind::slice) hunt.load_rules();
+    hunt.prepare(step.kind >= Step::Kind::slice);
     hunt.join();
     take_step(hunt, step);
 }
@@ -45,18 +45,24 @@ void announce_round(const Hunt& hunt) {
     }
 }
 
-void lead(Hunt& hunt) {
-    const Options& options = hunt.options;
-    std::error_code failure;
-    std::filesystem::create_directories(hunt.folder.own(), failure);
-    if (failure) throw Error{"cannot make {}: {}", hunt.folder.own(), failure.message()};
-    const Lock lock{hunt.folder};
+// The merge of a command that was stopped may still be running, and finish the hunt meanwhile.
+void take_up(Hunt& hunt) {
+    const Lock lock{hunt.folder, {Step::Kind::merge}};
     const bool resumes = exists(hunt.folder.manifest());
     if (resumes) tidy_up(hunt.folder);
     hunt.begin_or_resume();
     if (resumes)
         hunt.messages.notice("the hunt in {} {}", hunt.folder.logs,
                              hunt.folder.is_finished() ? "is already finished" : "goes on");
+}
+
+void lead(Hunt& hunt) {
+    const Options& options = hunt.options;
+    std::error_code failure;
+    std::filesystem::create_directories(hunt.folder.own(), failure);
+    if (failure) throw Error{"cannot make {}: {}", hunt.folder.own(), failure.message()};
+    const Lock lock{hunt.folder};
+    take_up(hunt);
     if (options.own("plan")) {
         if (!hunt.folder.is_finished()) announce_round(hunt);
         fmt::print("{}", spell_plan(hunt));

@@ -17,9 +17,10 @@ namespace {
 constexpr auto step_names =
     std::to_array<std::string_view>({"survey", "plan", "slice", "seam", "captures", "merge"});
 
-// Of one byte, so that all steps share a file. Unlike `flock`, this works across machines.
-Descriptor lock_byte(const Folder& folder, std::size_t byte, int command) {
-    const std::string path = folder.own("lock");
+// Of one byte, so that all steps share a file. Unlike `flock`, this works across machines. But
+// closing a file drops all of a process's locks on it, so the whole hunt's has a file of its own.
+Descriptor lock_byte(const Folder& folder, std::string_view name, std::size_t byte, int command) {
+    const std::string path = folder.own(name);
     Descriptor file{::open(path.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0660)};
     struct flock range{};
     range.l_type = F_WRLCK;
@@ -74,11 +75,11 @@ void make_private_directory(const std::string& path) {
     if (failure) throw Error{"cannot make the directory {}: {}", path, failure.message()};
 }
 
-Lock::Lock(const Folder& folder) : file_{lock_byte(folder, 0, F_SETLK)} {}
+Lock::Lock(const Folder& folder) : file_{lock_byte(folder, "lock", 0, F_SETLK)} {}
 
 Lock::Lock(const Folder& folder, const Step& step)
-    : file_{lock_byte(folder,
-                      1 + (static_cast<std::size_t>(step.kind) * Manifest::most_tasks) + step.index,
+    : file_{lock_byte(folder, "steps.lock",
+                      (static_cast<std::size_t>(step.kind) * Manifest::most_tasks) + step.index,
                       F_SETLKW)} {}
 
 }  // namespace hornbill::hunt

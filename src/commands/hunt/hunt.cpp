@@ -13,6 +13,7 @@
 #include "commands/hunt/each.h"
 #include "commands/report/timeline.h"
 #include "commands/setup.h"
+#include "engine/engine.h"
 #include "engine/key_feed.h"
 #include "service/confinement.h"
 #include "service/settings.h"
@@ -194,16 +195,20 @@ Hunt::Hunt(const Invocation& call)
     require_outside_archives(options, folder.logs, "-l");
 }
 
-void Hunt::load_rules() {
-    for (const std::string& path : key_logs_of(settings)) load_key_log(path, *keys, messages);
-    has_rules = true;
-    rules = first_rules(settings, config, rule_request(options, machine.topology()), messages);
-    leave_to_the_exit(rules);
+void Hunt::prepare(bool with_rules) {
+    has_rules = with_rules;
+    if (with_rules) {
+        for (const std::string& path : key_logs_of(settings)) load_key_log(path, *keys, messages);
+        rules = first_rules(settings, config, rule_request(options, machine.topology()), messages);
+        leave_to_the_exit(rules);
+    }
+    // NOLINTNEXTLINE(modernize-make-unique): it cannot be moved
+    recogniser.reset(new Recogniser{make_recogniser(settings, rules.get(), *keys)});
 }
 
 void Hunt::begin_or_resume() {
     std::vector<ArchiveFile> files = list_archives(*this);
-    load_rules();
+    prepare(true);
     if (!exists(folder.manifest())) return begin(*this, std::move(files));
     join();
     require_same(*this, files, folder.is_finished());

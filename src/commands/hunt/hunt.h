@@ -11,6 +11,7 @@
 #include "detect/ruleset.h"
 #include "protocol/key_store.h"
 #include "threads/machine.h"
+#include "worker/recogniser.h"
 #include "worker/settings.h"
 
 namespace hornbill::hunt {
@@ -20,8 +21,8 @@ struct Hunt {
     // Touches no file of the hunt's. Throws an Error for a faulty option or setting.
     explicit Hunt(const Invocation& call);
 
-    // And the key logs.
-    void load_rules();
+    // Loads what steps share: without rules and key logs, that is enough to survey and plan.
+    void prepare(bool with_rules);
     // Settles the manifest of a new hunt, or holds the command to that of an earlier one.
     void begin_or_resume();
     // For a step that runs as a command of its own.
@@ -50,6 +51,7 @@ struct Hunt {
     std::shared_ptr<const Ruleset> rules;
     // Of the key logs. A step adds those of the captures.
     const std::unique_ptr<KeyStore> keys = std::make_unique<KeyStore>();
+    std::unique_ptr<const Recogniser> recogniser;
     Manifest manifest;
     int leader = 0;  // the process that the steps of a local pool must not outlive
 };

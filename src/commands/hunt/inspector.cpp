@@ -10,8 +10,8 @@ constexpr std::size_t numbers_in_a_batch = 16'384, ticks_in_a_batch = 64;
 
 }  // namespace
 
-Inspector::Inspector(const Hunt& hunt, const Plan& plan, const Recogniser& recogniser,
-                     const Step& task, std::uint32_t round, std::uint64_t first_tick)
+Inspector::Inspector(const Hunt& hunt, const Plan& plan, const Step& task, std::uint32_t round,
+                     std::uint64_t first_tick)
     : hunt_{hunt},
       plan_{plan},
       budget_{hunt.settings, 1, usable_memory()},
@@ -21,7 +21,7 @@ Inspector::Inspector(const Hunt& hunt, const Plan& plan, const Recogniser& recog
       ticks_{Plan::ticks_in(hunt.folder), first_tick},
       batch_{1, hunt.settings.outputs.buffer_lanes()},
       worker_{hunt.settings,
-              recogniser,
+              *hunt.recogniser,
               hunt.rules.get(),
               shared_,
               budget_,

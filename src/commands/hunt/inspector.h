@@ -18,8 +18,8 @@ struct Parcel {
 class Inspector {
 public:
     // `first_tick` is an offset in the file of ticks.
-    Inspector(const Hunt& hunt, const Plan& plan, const Recogniser& recogniser, const Step& task,
-              std::uint32_t round, std::uint64_t first_tick);
+    Inspector(const Hunt& hunt, const Plan& plan, const Step& task, std::uint32_t round,
+              std::uint64_t first_tick);
 
     // Returns whether any tick comes before this serial.
     bool advance_to(std::uint64_t serial);

@@ -1,5 +1,6 @@
 #include <poll.h>
 
+#include <future>
 #include <list>
 
 #include "commands/hunt/child.h"
@@ -8,9 +9,14 @@
 namespace hornbill::hunt {
 namespace {
 
+// A new thread gets a heap of its own. Filling the holes of the parent's would copy their pages.
+void take_on_own_heap(const Hunt& hunt, const Step& step) {
+    std::async(std::launch::async, [&] { take_step(hunt, step); }).get();
+}
+
 struct Running {
     Running(const Hunt& hunt, const Step& of)
-        : step{of}, child{[&] { take_step(hunt, of); }, hunt.messages} {}
+        : step{of}, child{[&] { take_on_own_heap(hunt, of); }, hunt.messages} {}
 
     Step step;
     Child child;

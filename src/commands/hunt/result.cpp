@@ -92,14 +92,11 @@ void ResultWriter::add_piece(std::size_t lane, std::optional<std::size_t> questi
                              Bytes text) {
     if (text.empty()) return;
     if (lane == hunt_.settings.outputs.run_totals_lane()) {
-        if (rule_numbers_.empty() && hunt_.rules)
-            for (std::uint32_t number = 0; const auto& rule : hunt_.rules->loaded().rules)
-                rule_numbers_.emplace(&rule->label, ++number);
         for (notes_.clear(); !text.empty();) {
             const auto note = take_object<RunTotals::Note>(text);
             if (note.rule != nullptr) ++alerts_;
-            pack(notes_, note.rule != nullptr ? rule_numbers_.at(note.rule) : 0U, note.ends,
-                 note.vlans, first(text, note.message_size));
+            pack(notes_, note.rule != nullptr ? number_of(note.rule) : 0U, note.ends, note.vlans,
+                 first(text, note.message_size));
             text.remove_prefix(note.message_size);
         }
         text = notes_.view();
@@ -108,6 +105,15 @@ void ResultWriter::add_piece(std::size_t lane, std::optional<std::size_t> questi
          PieceHeader{static_cast<std::uint32_t>(question ? *question + 1 : 0),
                      static_cast<std::uint16_t>(lane), answer},
          text);
+}
+
+std::uint32_t ResultWriter::number_of(const RuleLabel* label) {
+    std::uint32_t& number = rule_numbers_[label];
+    if (number != 0) return number;
+    const auto& rules = hunt_.rules->loaded().rules;
+    const auto found =
+        std::ranges::find(rules, label, [](const auto& rule) { return &rule->label; });
+    return number = static_cast<std::uint32_t>(found - rules.begin() + 1);
 }
 
 void ResultWriter::commit(const Stats& counters) {

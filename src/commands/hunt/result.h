@@ -29,6 +29,7 @@ private:
 
     void take_stretch(const EventBuffer::Lane& lane, std::size_t index, std::size_t first_question);
     void add_piece(std::size_t lane, std::optional<std::size_t> question, bool answer, Bytes text);
+    std::uint32_t number_of(const RuleLabel* label);
 
     const Hunt& hunt_;
     RecordWriter file_;

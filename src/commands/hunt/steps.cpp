@@ -49,6 +49,7 @@ std::vector<Stage> stages_left(const Hunt& hunt, const Round& round) {
 
 void run(const Hunt& hunt, const Round& round, const Step& step) {
     Meter meter{hunt, step};
+    meter.report(0);
     if (step.kind >= Step::Kind::slice && !hunt.is_each)
         if (const std::string log = captured_secrets(hunt); !log.empty()) hunt.keys->add(log);
     switch (step.kind) {
@@ -80,16 +81,19 @@ void take_step(const Hunt& hunt, const Step& step) {
                std::ranges::find(stage, step.index, &Step::index) != stage.end();
     };
     if (std::ranges::none_of(stages, has_step)) return;
-    if (!has_step(stages.front()))
+    if (!has_step(stages.front())) {
+        if (hunt.leader != 0) return;  // another process has begun a round, as the leader will see
         throw Error{"{} has to wait for {}", step.name(), stages.front().front().name()};
+    }
     if (!hunt.is_each) {
         make_private_directory(hunt.manifest.cache);
         hunt.confine();
     }
     const std::clock_t start = std::clock();
     run(hunt, round, step);
-    hunt.messages.info("{} has taken {:.4f} s of CPU time", step.name(),
-                       static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC);
+    if (hunt.options.verbosity > 0)
+        hunt.messages.notice("{} has taken {:.4f} s of CPU time", step.name(),
+                             static_cast<double>(std::clock() - start) / CLOCKS_PER_SEC);
 }
 
 }  // namespace hornbill::hunt

@@ -11,7 +11,6 @@
 #include "capture/file/secrets.h"
 #include "codec/digests.h"
 #include "commands/hunt/opener.h"
-#include "engine/engine.h"
 
 namespace hornbill::hunt {
 namespace {
@@ -141,10 +140,7 @@ std::uint64_t AnnouncingPair::identity_of(const Endpoints& ends) {
     return Rendezvous{ends, Protocol::any_port}.hash();
 }
 
-Surveyor::Surveyor(const Hunt& hunt)
-    : hunt_{hunt},
-      terms_{survey_terms(hunt)},
-      recogniser_{make_recogniser(hunt.settings, nullptr, *hunt.keys)} {}
+Surveyor::Surveyor(const Hunt& hunt) : hunt_{hunt}, terms_{survey_terms(hunt)} {}
 
 Survey Surveyor::survey(std::size_t file) const {
     const std::string path = hunt_.manifest.path_of(file);
@@ -167,7 +163,7 @@ Survey Surveyor::survey(std::size_t file) const {
         damage.warning("{}; skipping it", error.what());
         return survey;
     }
-    SurveyPass{hunt_.settings, recogniser_, survey}.read(*source);
+    SurveyPass{hunt_.settings, *hunt_.recogniser, survey}.read(*source);
     write_entry(entry, survey);
     return survey;
 }

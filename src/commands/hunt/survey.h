@@ -3,7 +3,6 @@
 
 #include "commands/hunt/key_set.h"
 #include "commands/hunt/progress.h"
-#include "worker/recogniser.h"
 
 namespace hornbill::hunt {
 
@@ -67,7 +66,6 @@ public:
 private:
     const Hunt& hunt_;
     const std::string terms_;
-    const Recogniser recogniser_;
 };
 
 // Surveys a share of the files, and leaves their TLS secrets in the hunt's folder.

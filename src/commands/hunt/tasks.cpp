@@ -7,7 +7,6 @@
 #include "commands/hunt/leg_reader.h"
 #include "commands/hunt/opener.h"
 #include "commands/hunt/set_aside.h"
-#include "engine/engine.h"
 
 namespace hornbill::hunt {
 namespace {
@@ -66,10 +65,9 @@ public:
         const OuterHeaders* outer;
     };
 
-    SliceWalk(const Hunt& hunt, const Plan& plan, const Plan::Slice& slice,
-              const Recogniser& recogniser, const KeySet& crossing)
+    SliceWalk(const Hunt& hunt, const Plan& plan, const Plan::Slice& slice, const KeySet& crossing)
         : seams_{hunt.seams()},
-          recogniser_{recogniser},
+          recogniser_{*hunt.recogniser},
           crossing_{crossing},
           reader_{hunt.manifest, plan, plan.legs_of(slice)},
           opener_{hunt.settings} {
@@ -141,8 +139,7 @@ private:
 bool try_seam(const Hunt& hunt, const Step& seam, std::uint32_t round, Meter& meter,
               bool trusts_counts) {
     const auto plan = load<Plan>(hunt.folder.plan());
-    const Recogniser recogniser = make_recogniser(hunt.settings, hunt.rules.get(), *hunt.keys);
-    Inspector inspector{hunt, plan, recogniser, seam, round, 0};
+    Inspector inspector{hunt, plan, seam, round, 0};
     for (std::size_t slice = 0; slice < plan.slices.size(); ++slice) {
         const auto report = [&] {
             meter.report(static_cast<double>(slice) / static_cast<double>(plan.slices.size()),
@@ -156,7 +153,7 @@ bool try_seam(const Hunt& hunt, const Step& seam, std::uint32_t round, Meter& me
         if (!bundle.cut_at) continue;
 
         const KeySet crossing = aside.crossing();
-        SliceWalk walk{hunt, plan, plan.slices[slice], recogniser, crossing};
+        SliceWalk walk{hunt, plan, plan.slices[slice], crossing};
         while (walk.advance([&](const SliceWalk::Stop& stop) {
             if (stop.seam == seam.index && stop.parcel.serial >= *bundle.cut_at)
                 inspector.add(stop.parcel);
@@ -175,8 +172,7 @@ bool try_seam(const Hunt& hunt, const Step& seam, std::uint32_t round, Meter& me
 void run_slice(const Hunt& hunt, const Step& step, std::uint32_t round, Meter& meter) {
     const auto plan = load<Plan>(hunt.folder.plan());
     const Plan::Slice& slice = plan.slices.at(step.index);
-    const Recogniser recogniser = make_recogniser(hunt.settings, hunt.rules.get(), *hunt.keys);
-    Inspector inspector{hunt, plan, recogniser, step, round, slice.tick};
+    Inspector inspector{hunt, plan, step, round, slice.tick};
     // What has been set aside stays the same in every round.
     std::optional<AsideWriter> aside;
     if (!AsideReader::is_there(hunt.folder, step)) aside.emplace(hunt, step, inspector.worker());
@@ -189,7 +185,7 @@ void run_slice(const Hunt& hunt, const Step& step, std::uint32_t round, Meter& m
         packets += leg.packets;
         latest_end = leg.stamp_after + longest_timeout(hunt);
     }
-    SliceWalk walk{hunt, plan, slice, recogniser, crossing};
+    SliceWalk walk{hunt, plan, slice, crossing};
     while (walk.advance([&](const SliceWalk::Stop& stop) {
         if (inspector.advance_to(stop.parcel.serial) && aside) aside->write_counts();
         if (!stop.seam) {
