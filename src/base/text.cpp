@@ -65,11 +65,24 @@ std::size_t utf8_length(std::string_view text) {
     return code < lowest[length] || code > 0x10ffff || surrogate ? 0 : length;
 }
 
+namespace {
+
+// The C1 controls; and those that end a line or reorder it (UAX #9), so that a program's name looks
+// like a document's.
+bool is_control(std::string_view character) {
+    const auto is_in = [&](std::string_view low, std::string_view high) {
+        return character >= low && character <= high;
+    };
+    return is_in("\xc2\x80", "\xc2\x9f") || is_in("\xe2\x80\xa8", "\xe2\x80\xae") ||
+           is_in("\xe2\x81\xa6", "\xe2\x81\xa9");
+}
+
+}  // namespace
+
 void append_printable(ByteBuffer& out, std::string_view text) {
     while (!text.empty()) {
         const std::size_t length = utf8_length(text);
-        const bool c1_control = length == 2 && octet(text[0]) == 0xc2 && octet(text[1]) < 0xa0;
-        if (is_printable(text[0]) || (length > 1 && !c1_control)) {
+        if (is_printable(text[0]) || (length > 1 && !is_control(text.substr(0, length)))) {
             out.append(text.substr(0, length));
             text.remove_prefix(length);
         } else {
