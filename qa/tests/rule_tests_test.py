@@ -111,7 +111,17 @@ class Checks(Table):
             ("args: ['-S ${TEST_DIR}/own -l ${OUTPUT_DIR}']\n" + check(), "",
              {"own": LOGIN, "test.rules": "junk"}),
             (check(), "", {"test.rules": outside}),
-            (check(count=0), "", midstream),
+            (check(count=0), "had data but no handshake", midstream),
+            ("args: [--set stream.midstrem=yes]\n" + check(), "did you mean stream.midstream?"),
+            (check(count=0), "skipped",
+             {"test.rules": LOGIN.replace("msg", "requires: version >= 99; msg")}),
+            ("args: [port 9]\n" + check(count=0), ""),
+            (check().replace(" ", "\u00a0"), ""),
+            (check("alert.signature: 'a\u00a0b'"), "",
+             {"test.rules": LOGIN.replace("Login", "a\u00a0b")}),
+            ("args: [--ioc list]\n" + check("alert.signature_id: 9100003"), "",
+             {"list": "example[.]com", "test.rules": None}),
+            ("args: [--extract-files]\n" + check("has-key: [fileinfo.md5, fileinfo.magic]"), ""),
             ("args: [--set stream.midstream=true, -k none]\n" + check(), "", midstream),
             (check("event_type: alert, timestamp.__endswith: '+0000'"), ""),
             ("env: {TZ: XXX-2}\n" + check("event_type: alert, timestamp.__endswith: '+0200'"), ""),
@@ -131,6 +141,8 @@ class Checks(Table):
             (check("event_type: tls"), "eve.json has 1 alert, 2 dns,"),
             (check("tls.sni: a"), "No other record is like that"),
             (check("alert.signature_id: 7"), "no rule file has sid 7"),
+            ("args: [--ioc list]\n" + check("alert.signature_id: 9100003"),
+             "sid 9100003 is built in", {"list": "other.example"}),
             (check("event_type: alert", 2), "1 match and 1 alert"),
             ("checks:\n- stats: {detect.alert: 2}", "detect.alert: 2  <- it is 1"),
             (check(count=0, more="filename: a.json"), "the run has no log a.json"),
@@ -173,13 +185,27 @@ class NeverPassed(Table):
             ("checks: [", "invalid YAML"),
             ("checks: &a [*a]", "too much"),
             (None, "the folder has no test.yaml", {"test.yml": check()}),
-            (check(count=0), "there are no rules", {"test.rules": None}),
             (check(), "has no capture", {"input.pcap": None}),
             (check(), "name one with", {"b.pcap": traffic()}),
             ("pcap: gone.pcap\nexit-code: 1", "there is no capture gone.pcap"),
             ("args: [--oops]\nexit-code: 1", "--oops is unknown"),
-            ("args: [--set stream.midstrem=yes]\n" + check(), "did you mean stream.midstream?"),
             ("""args: ['--set "a']\n""" + check(), "a quote is not closed"),
+        ])
+
+    def test_a_check_that_cannot_fail(self):
+        no_alerts = {"suricata.yaml": "outputs: [eve-log: {enabled: yes, types: [http]}]"}
+        self.expect("ERROR", [
+            (check() + "- filter: {count: 0, match: {alert.signature_id: 7}}",
+             "test.yaml:3: filter: it cannot fail, since no rule has sid 7"),
+            (check("alert.signature_id: '1'", 0), 'no rule has sid "1"'),
+            (check(count=0), "no rule has sid 1", {"test.rules": "#" + LOGIN}),
+            (check(count=0), "no rule has sid 1", {"test.rules": None}),
+            (check(count=0), "has no packet", {"input.pcap": Capture().pcap()}),
+            (check(count=0), "eve.json does not log alerts", no_alerts),
+            (check("event_type: alert", 0), "eve.json does not log alerts", no_alerts),
+            (check("alert.sid: 1", 0), "did you mean 'alert.signature_id'?"),
+            (check("event_type: alerts", 0), "did you mean 'alert'?"),
+            (check("http.url: \u201c/login\u201d", 0), "curly quotes"),
         ])
 
     def test_what_is_skipped(self):
@@ -254,8 +280,9 @@ class TheCommand(unittest.TestCase):
 
     def test_junit_and_names_that_stay_text(self):
         top = new_directory()
-        odd = '<a&"b">\x1b[2J\n\uffff]]>'
-        folder(top, "1", check())
+        odd = '<a&"b">\x1b[2J\n\u202e\uffff]]>'
+        folder(top, "1", "args: [--set stream.midstream=yes]\n" + check())
+        folder(top, "5", "args: [--set a=b]\n" + check())
         folder(top, "2" + odd, check(count=0), {"test.rules": LOGIN.replace("Login", "<\x1b&")})
         folder(top, "3", "")
         folder(top, "4", 'skip: "\\e[2J<"')
@@ -263,9 +290,9 @@ class TheCommand(unittest.TestCase):
         self.assertNotIn("\x1b", done.stdout)
         suite = ElementTree.parse(top / "out.xml").find("testsuite")
         self.assertEqual([suite.get(key) for key in ("tests", "failures", "errors", "skipped")],
-                         ["4", "1", "1", "1"])
+                         ["5", "1", "1", "1"])
         self.assertEqual([[part.tag for part in case] for case in suite],
-                         [[], ["failure"], ["error"], ["skipped"]])
-        self.assertEqual(suite[1].get("name"), './2<a&"b">\\x1b[2J\\x0a\ufffd]]>')
+                         [[], ["failure"], ["error"], ["skipped"], ["system-out"]])
+        self.assertEqual(suite[1].get("name"), './2<a&"b">\\x1b[2J\\x0a\\xe2\\x80\\xae\ufffd]]>')
         self.assertIn("expected 0, found 1", suite[1][0].get("message"))
         self.assertIn('msg:"<\\x1b&"', suite[1][0].text)

@@ -1,6 +1,7 @@
 #include "commands/explain/catalogue.h"
 
 #include <filesystem>
+#include <span>
 #include <unordered_set>
 
 #include "base/text.h"
@@ -30,6 +31,8 @@ std::optional<std::uint32_t> number_after(std::string_view keyword, std::string_
 
 }  // namespace
 
+std::optional<std::uint32_t> sid_in(std::string_view rule) { return number_after("sid", rule); }
+
 bool Listing::is_source_of(const Rule& rule) const {
     return rule.label.sid == sid && rule.label.text_hash == TextHash{}(text);
 }
@@ -48,7 +51,7 @@ Catalogue::Catalogue(std::string_view id) {
 }
 
 void Catalogue::add(const std::string& file, const Line& line, Listing::State state) {
-    const auto sid = number_after("sid", line.text);
+    const auto sid = sid_in(line.text);
     if (sid && (sid == sid_ || line.text.find("bits") != std::string_view::npos))
         listings_.push_back({std::string{trim(line.text)}, file, line.number,
                              number_after("gid", line.text).value_or(1), *sid, state});
@@ -56,6 +59,8 @@ void Catalogue::add(const std::string& file, const Line& line, Listing::State st
 
 void Catalogue::settle(const LoadedRules& rules) {
     rules_loaded_ = rules.loaded;
+    is_built_in_ = std::ranges::any_of(std::span{rules.rules}.last(rules.built_in),
+                                       [&](const auto& rule) { return rule->label.sid == sid_; });
     std::unordered_set<std::size_t> loaded;
     for (const auto& rule : rules.rules) loaded.insert(rule->label.text_hash);
     for (Listing& listing : listings_)
@@ -79,6 +84,8 @@ void Catalogue::add_comments(const std::string& file, FileReader& files) {
 const Listing& Catalogue::wanted() const {
     for (const Listing& listing : listings_)
         if (listing.sid == sid_ && gid_.value_or(listing.gid) == listing.gid) return listing;
+    if (is_built_in_)
+        throw Error{"sid {} is built in for indicators, and cannot be explained", sid_};
     if (rules_loaded_ == 0)
         throw Error{"no rules are loaded; name the file that has sid {} with -S", sid_};
     throw Error{"no rule file has {}sid {}; name the one that has it with -S or -s",

@@ -8,6 +8,9 @@
 
 namespace hornbill::explain {
 
+// Even of a rule that the parser refuses.
+std::optional<std::uint32_t> sid_in(std::string_view rule);
+
 // A rule as it stands in its file.
 struct Listing {
     enum class State : std::uint8_t { loaded, not_loaded, commented_out };
@@ -45,6 +48,7 @@ private:
     std::optional<std::uint32_t> gid_;
     std::uint32_t sid_ = 0;
     std::size_t rules_loaded_ = 0;
+    bool is_built_in_ = false;
     std::vector<Listing> listings_;  // the loaded ones first
 };
 

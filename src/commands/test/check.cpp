@@ -47,13 +47,13 @@ std::optional<std::string> LogCheck::wanted_at(std::string_view path) const {
 }
 
 std::optional<std::string> LogCheck::rule() const {
-    const auto sid = wanted_at("alert.signature_id");
+    const auto id = sid();
     const auto gid = wanted_at("alert.gid");
-    return sid && gid ? fmt::format("{}:{}", *gid, *sid) : sid;
+    return id && gid ? fmt::format("{}:{}", *gid, *id) : id;
 }
 
 bool LogCheck::is_about_alerts() const {
-    return wanted_at("event_type") == R"("alert")" || wanted_at("alert.signature");
+    return wanted_at("event_type") == R"("alert")" || sid() || wanted_at("alert.signature");
 }
 
 std::vector<std::string> LogCheck::misses_in(const json_t* record) const {
@@ -71,6 +71,7 @@ void LogCheck::see(const json_t* record, std::string_view line, std::uint64_t nu
     const char* const named_type = json_string_value(json_object_get(record, "event_type"));
     const std::string type = named_type != nullptr ? named_type : "";
     ++types_[type];
+    has_seen_an_alert_ = has_seen_an_alert_ || json_object_get(record, "alert") != nullptr;
     if (!wanted_) {
         if (type == "stats") nearest_ = {number, "", misses_in(json_object_get(record, "stats"))};
         return;

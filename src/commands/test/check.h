@@ -20,7 +20,9 @@ public:
     const std::string& log_name() const { return log_name_; }
     // The rule that it names, as SID or GID:SID.
     std::optional<std::string> rule() const;
+    std::optional<std::string> sid() const { return wanted_at("alert.signature_id"); }
     bool is_about_alerts() const;
+    bool has_seen_an_alert() const { return has_seen_an_alert_; }
 
     // `number` counts the lines of the log from 1. The record is null if the line is not JSON.
     void see(const json_t* record, std::string_view line, std::uint64_t number);
@@ -46,8 +48,9 @@ private:
     std::optional<std::uint64_t> wanted_;  // none for `stats`
 
     std::uint64_t found_ = 0;
-    std::optional<Sample>
-        nearest_;  // of the right type, with one of the fields; for `stats` the last
+    bool has_seen_an_alert_ = false;
+    // Of the right type, with one of the fields; for `stats` the last.
+    std::optional<Sample> nearest_;
     std::optional<Sample> surplus_;  // the first match too many
     std::optional<std::uint64_t> unreadable_line_;
     std::map<std::string, std::uint64_t> types_;

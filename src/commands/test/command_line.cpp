@@ -18,7 +18,7 @@ using Words = std::vector<std::string>;
 constexpr auto flags_for_tests = std::to_array<std::string_view>(
     {"-r", "-c", "-S", "-s", "-k", "-F", "-T", "--set", "--include", "--data-dir", "--simulate-ips",
      "--disable-detection", "--init-errors-fatal", "--strict-rule-keywords",
-     "--pcap-file-recursive", "--tls-keys",
+     "--pcap-file-recursive", "--tls-keys", "--ioc", "--extract-files",
      // These make no difference.
      "-l", "-v", "--quiet", "--runmode", "--threads", "--no-random"});
 
@@ -114,10 +114,14 @@ Options options_of(const Spec& spec, const Invocation& call) {
         }
     }
     if (!has_flag(given, "-r") && !has_flag(given, "-T")) add("-r", capture_of(spec));
-    if (!has_flag(given, "-S") && !files_ending_in({".rules"}).empty()) {
-        add("-S", "*.rules");
-    } else if (!has_flag(given, "-S") && !has_flag(given, "-s")) {
-        words.emplace_back("--disable-detection");
+    if (!has_flag(given, "-S")) {
+        if (!files_ending_in({".rules"}).empty()) {
+            add("-S", "*.rules");
+        } else if (has_flag(given, "--ioc")) {
+            add("-S", "/dev/null");
+        } else if (!has_flag(given, "-s")) {
+            words.emplace_back("--disable-detection");
+        }
     }
     // A convention of suricata-verify.
     if (fs::current_path().filename().native().find("ips") != std::string::npos)

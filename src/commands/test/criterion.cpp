@@ -22,6 +22,24 @@ constexpr std::array operator_tests{Test::contains, Test::contains, Test::starts
 // With `count: 0`, a slip in one of these would pass for ever.
 constexpr std::array<std::string_view, 5> commonest_keys{"has-key", "not-has-key", "event_type",
                                                          "alert.signature_id", "alert.signature"};
+constexpr std::array<std::string_view, 3> slips_for_sid{"sid", "alert.sid", "signature_id"};
+constexpr std::array<std::string_view, 4> commonest_types{"alert", "anomaly", "drop", "fileinfo"};
+
+void refuse_slip(const YamlNode& member) {
+    const auto refuse_unless = [&](std::string_view word, std::optional<std::string_view> meant) {
+        if (meant && *meant != word)
+            member.refuse(fmt::format("no record has '{}'; did you mean '{}'?", word, *meant));
+    };
+    const std::string& key = member.key;
+    refuse_unless(key, std::ranges::count(slips_for_sid, key) > 0
+                           ? "alert.signature_id"
+                           : nearest_word(key, commonest_keys));
+    if (key == "event_type")
+        refuse_unless(member.scalar, nearest_word(member.scalar, commonest_types));
+    if (member.kind == YamlNode::Kind::plain &&
+        (member.scalar.starts_with("\u201c") || member.scalar.starts_with("\u2018")))
+        member.refuse("curly quotes are a part of the text; use straight ones");
+}
 
 Json own(json_t* json) { return {json, json_decref}; }
 
@@ -114,8 +132,7 @@ std::vector<Criterion> Criterion::read(const YamlNode& map) {
     std::vector<Criterion> all;
     for (const YamlNode& member : map.members()) {
         const std::string& key = member.key;
-        if (const auto meant = nearest_word(key, commonest_keys); meant && *meant != key)
-            member.refuse(fmt::format("no record has this; did you mean '{}'?", *meant));
+        refuse_slip(member);
         if (key == "has-key" || key == "not-has-key") {
             if (member.items().empty()) member.refuse("expected the name of a field");
             for (const YamlNode& path : member.items())

@@ -28,16 +28,18 @@ std::string xml_text(std::string_view text) {
 }
 
 std::string test_case(const Result& result) {
-    constexpr std::array elements{"", "failure", "error", "skipped"};
+    constexpr std::array elements{"system-out", "failure", "error", "skipped"};
     const std::string start =
         fmt::format(R"(    <testcase classname="hornbill" name="{}" time="{:.3f}")",
                     xml_text(result.name), result.seconds);
-    if (result.status == Result::Status::passed) return start + "/>\n";
+    if (result.lines.empty()) return start + "/>\n";
     std::string body;
     for (const std::string& line : result.lines) body += xml_text(line) + '\n';
-    return fmt::format("{0}>\n      <{1} message=\"{2}\">{3}</{1}>\n    </testcase>\n", start,
-                       elements.at(static_cast<std::size_t>(result.status)), cut(body, '\n').before,
-                       body);
+    const std::string message = result.status == Result::Status::passed
+                                    ? ""
+                                    : fmt::format(R"( message="{}")", cut(body, '\n').before);
+    return fmt::format("{0}>\n      <{1}{2}>{3}</{1}>\n    </testcase>\n", start,
+                       elements.at(static_cast<std::size_t>(result.status)), message, body);
 }
 
 }  // namespace

@@ -9,6 +9,7 @@
 
 #include "app/protocols.h"
 #include "base/text.h"
+#include "commands/explain/catalogue.h"
 #include "commands/explain/inquiry.h"
 #include "commands/setup.h"
 #include "commands/test/command_line.h"
@@ -64,7 +65,7 @@ public:
             failures = failed_checks();
         }
         using enum Result::Status;
-        if (failures.empty() && spec_.unsupported.empty()) return {passed};
+        if (failures.empty() && spec_.unsupported.empty()) return {passed, remarks_};
         Result result{spec_.unsupported.empty() ? failed : broken, spec_.unsupported};
         append(result.lines, failures);
         append(result.lines, remarks_);
@@ -82,9 +83,6 @@ private:
                         only_loads() ? "; with -T, give it an `exit-code`" : ""};
         if (!only_loads() && !std::filesystem::exists(options_.capture.path))
             throw Error{"there is no capture {}", options_.capture.path};
-        for (const LogCheck& check : spec_.checks)
-            if (check.rule() && has_flag(options_, "--disable-detection"))
-                throw Error{"{}", check.complaint("it names a rule, but there are no rules")};
     }
 
     // Takes a step of an ordinary run, which an Error would end with status 1.
@@ -98,8 +96,6 @@ private:
     void inspect() {
         attempt([&] { config_ = call_.config_for(options_, messages_); });
         if (refusal_) return;
-        // A setting that is unknown or unsupported leaves another test than the one that was meant.
-        append(spec_.unsupported, std::exchange(remarks_, {}));
         refuse_free_scripts(config_.root());
         attempt([&] { run_engine(); });
     }
@@ -108,12 +104,18 @@ private:
         const Setting config = config_.root();
         const Settings settings{
             config, all_protocols(), {.log_directory = std::string{nominal_log_directory}}};
-        const auto rules = prepare_rules(settings, config, {options_.rules, true, 1}, messages_);
-        if (rules && rules->loaded().rules.size() <= most_explained)
+        RuleSources sources = options_.rules;
+        // A test may check that a rule is skipped for what it `requires`.
+        sources.on_rule = [this](const std::string&, const Line& line) {
+            if (const auto sid = explain::sid_in(line.text)) sids_.insert(std::to_string(*sid));
+        };
+        const auto rules = prepare_rules(settings, config, {sources, true, 1}, messages_);
+        if (rules)
             for (const auto& rule : rules->loaded().rules)
-                few_rules_.insert(std::to_string(rule->label.sid));
+                sids_.insert(std::to_string(rule->label.sid));
         if (only_loads()) return;
-        const auto capture = open_file_source(capture_to_study(options_, config), messages_);
+        const FileSourceOptions input = capture_to_study(options_, config);
+        const auto capture = open_file_source(input, messages_);
         Engine engine{settings,
                       {.rules = rules,
                        .sources = {capture.get()},
@@ -123,6 +125,9 @@ private:
         const Stats stats = engine.run();
         if (rules) advise_on_networks(settings, *rules, stats, messages_);
         BlindSpots{messages_}.warn_of_all(stats);
+        // A test may check that its filter lets nothing through.
+        is_capture_empty_ = stats["decoder.pkts"] == 0 && input.filter.empty();
+        has_alerts_ = stats["detect.alert"] > 0;
     }
 
     LineReceiver reader_of(const LogDestination& log) {
@@ -139,6 +144,17 @@ private:
         };
     }
 
+    // For one that has held: why it would have held whatever the rules did.
+    std::optional<std::string> why_it_cannot_fail(const LogCheck& check) const {
+        if (!check.is_about_alerts()) return std::nullopt;
+        if (const auto sid = check.sid(); sid && !sids_.contains(*sid))
+            return fmt::format("no rule has sid {}", *sid);
+        if (is_capture_empty_) return "the capture has no packet";
+        if (has_alerts_ && !check.has_seen_an_alert())
+            return fmt::format("{} does not log alerts", check.log_name());
+        return std::nullopt;
+    }
+
     Lines failed_checks() {
         Lines lines;
         for (const LogCheck& check : spec_.checks) {
@@ -148,11 +164,14 @@ private:
             }
             const Lines failure = check.failure();
             append(lines, failure);
-            if (failure.empty()) continue;
-            if (const auto rule = check.rule()) {
+            if (failure.empty()) {
+                if (const auto reason = why_it_cannot_fail(check))
+                    spec_.unsupported.push_back(
+                        check.complaint("it cannot fail, since " + *reason));
+            } else if (const auto rule = check.rule()) {
                 suspect(*rule);
-            } else if (check.is_about_alerts()) {
-                for (const std::string& each : few_rules_) suspect(each);
+            } else if (check.is_about_alerts() && sids_.size() <= most_explained) {
+                for (const std::string& each : sids_) suspect(each);
             }
         }
         return lines;
@@ -181,7 +200,8 @@ private:
     Config config_;
     std::optional<std::string> refusal_;
     std::set<std::string> logs_;
-    std::set<std::string> few_rules_;  // all that are loaded, if each can be explained
+    std::set<std::string> sids_;
+    bool is_capture_empty_ = false, has_alerts_ = false;
     Lines suspects_;
 };
 

@@ -17,7 +17,7 @@ struct Result {
     };
 
     Status status;
-    std::vector<std::string> lines{};  // the first is the reason; to be made printable
+    std::vector<std::string> lines{};  // any reason, then warnings; to be made printable
     std::string name{};                // of its folder
     double seconds = 0;
 };

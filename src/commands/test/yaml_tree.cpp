@@ -18,6 +18,27 @@ bool is_spelt(const YamlNode& node, std::initializer_list<std::string_view> word
            std::ranges::any_of(words, [&](auto word) { return equals_nocase(word, node.scalar); });
 }
 
+// Text that is copied from a web page has no-break spaces, which YAML takes for letters. Between
+// quotes they may be meant.
+std::string with_plain_spaces(std::string_view yaml) {
+    std::string plain;
+    for (char quote = '\0'; !yaml.empty();) {
+        if (quote == '\0' && consume(yaml, "\u00a0")) {
+            plain += ' ';
+            continue;
+        }
+        const char c = yaml.front();
+        yaml.remove_prefix(1);
+        plain += c;
+        if (c == quote || c == '\n') {
+            quote = '\0';
+        } else if (quote == '\0' && (c == '"' || c == '\'')) {
+            quote = c;
+        }
+    }
+    return plain;
+}
+
 // The next document of a stream.
 class YamlDocument {
 public:
@@ -137,7 +158,8 @@ std::string YamlNode::complaint(std::string_view problem) const {
 
 void YamlNode::refuse(std::string_view problem) const { throw Error{"{}", complaint(problem)}; }
 
-YamlNode parse_yaml(std::string_view yaml) {
+YamlNode parse_yaml(std::string_view text) {
+    const std::string yaml = with_plain_spaces(text);
     yaml_parser_t parser{};
     yaml_parser_initialize(&parser);
     const std::unique_ptr<yaml_parser_t, void (*)(yaml_parser_t*)> owner{&parser,

@@ -44,6 +44,6 @@ struct YamlNode {
 
 inline constexpr std::string_view test_file_name = "test.yaml";
 
-YamlNode parse_yaml(std::string_view yaml);
+YamlNode parse_yaml(std::string_view text);
 
 }  // namespace hornbill::rule_test
