@@ -189,16 +189,36 @@ class Page(BrowserTest):
     def test_the_filter(self):
         self.browser.open(self.small)
         for text, sids in [
-            ("SCAN", [2]), ("evil.ex", [1]), ("-evil", [2, 3, 4]), ("192.0.2.7", [1, 2]),
+            ("SCAN", [2]), ("evil.ex", [1]), ("-evil", [2, 3, 4]), ("192.0.2.7", [1]),
             ('"192.0.2.7"', [1]), ("high evil", [1]), ("scan evil", []), ("low", [4]),
             ("-low", [1, 2, 3]), ('"low"', [1, 3]), ("severity:2", [2, 3]), ("sid:1,4", [1, 4]),
             ("severity:High", [1]), ("-sid:2 medium", [3]), ("host:192.0.2.7", [1]),
             ("host:FE80::1", [3]), ("host:192.0.2.77 host:192.0.2.200", [2]), ("flow:4", [4]),
             ("host:192.0.2", []), ("host:", [1, 2, 3, 4]), ("(fast", [1]), ('"-u"', [1]),
+            ("2.7", [1, 2]), ("-192.0.2.7", [2, 3, 4]), ("fe80::1", [3]), ("192.0.2[.]77", [2]),
+            ("host:192.0.2.64/26 host:192.0.2.200", [2]), ("-host:192.0.2.0/29", [2, 3]),
+            ("192.0.2.76/31", [2]), ("host:fe80::/10", [3]), ("host:c000::/8", []),
+            ("sid:1:4", [4]), ("sid:2:4", []), ("sid:4;", [4]), ("\u201clow orbit\u201d", [3]),
         ]:
             with self.subTest(text):
                 self.browser.filter(text)
                 self.assertEqual(sorted(self.sids()), sids)
+
+    def test_a_server_is_found_by_the_name_that_was_asked_for(self):
+        http = {"hostname": "evil.example", "url": "/a"}
+        self.browser.open(Report(lines(
+            alert(http=http), record("http", http=http), alert(2, flow_id=2),
+            record("fileinfo", http=http, fileinfo={"filename": "/a"}))))
+        for text, found in [("host:Evil[.]example", "1"), ("hxxp://evil[.]example/a", "1"),
+                            ("host:example", "0")]:
+            self.browser.filter(text)
+            self.assertEqual(self.browser.texts("#alerts-count, #files-count, #names-count"),
+                             [found] * 3, text)
+
+    def test_an_unknown_keyword_is_answered_with_the_known_ones(self):
+        self.browser.open(self.small)
+        self.browser.filter("ip:192.0.2.7")
+        self.assertIn("The keywords are host:", self.browser.texts(".empty")[0])
 
     def test_text_that_is_copied_from_a_row_finds_that_row(self):
         self.browser.open(self.small)
@@ -357,6 +377,28 @@ class Page(BrowserTest):
         self.browser.tab("names")
         self.assertEqual(self.browser.texts(".message"),
                          ["https://evil.example:8443/a.exe", "quiet.example"])
+
+    def test_the_indicators_of_a_page_accuse_no_bystander(self):
+        capture = Capture()
+        capture.between("10.0.0.5", "198.51.100.53").dns("evil.example")
+        capture.between("10.0.0.5", "198.51.100.53").dns("good.example")
+        path = write("a.pcap", capture.pcap())
+        self.browser.open(Report(hornbill("-S", write("a.rules", RULES), "-r", path).logs))
+        rows = self.browser.download()
+        table = "".join(",".join(row) + "\n" for row in [rows[0], *map(dict.values, rows)])
+        sweep = hornbill("--ioc", write("a.csv", table), "-r", path)
+        self.assertEqual(
+            {each["alert"]["context"]["indicator"]["value"] for each in sweep.events("alert")},
+            {"evil.example"})
+
+    def test_the_digest_of_a_cut_or_empty_file_is_no_indicator(self):
+        files = [("whole", 5, "CLOSED"), ("cut", 5, "TRUNCATED"), ("empty", 0, "CLOSED")]
+        self.browser.open(Report(lines(alert(), *(
+            record("fileinfo", fileinfo={"md5": digest, "size": size, "state": state})
+            for digest, size, state in files))))
+        self.assertEqual(
+            [row["indicator"] for row in self.browser.download() if row["type"] == "md5"],
+            ["whole"])
 
     def test_no_cell_starts_a_formula(self):
         cells = {"=1+1": "'=1+1", "+1": "'+1", "-1": "'-1", "@A": "'@A", " =1": "' =1",

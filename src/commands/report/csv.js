@@ -21,7 +21,9 @@ const worstLevel = (alerts) => (alerts.length > 0 ? levelOf(worstOf(alerts)) : "
 const LOCAL_IPV4 = /^(0|10|127|22[4-9]|23\d|255|169\.254|192\.168|172\.(1[6-9]|2\d|3[01]))\./;
 const LOCAL_IPV6 = /^(f[c-f][0-9a-f]{2}:|[0:]+1?$)/i;
 
-// An end of an alert is not always to blame, so the type says what a block list should pass over.
+// An end of an alert is not always to blame. MISP's `to_ids` tells --ioc to pass over these types.
+const BYSTANDERS = ["local address", "DNS server"];
+
 function addressIndicator({ address }, port) {
   if (LOCAL_IPV4.test(address) || LOCAL_IPV6.test(address)) return ["local address", address];
   return [port === 53 ? "DNS server" : "address", address];
@@ -31,8 +33,9 @@ function indicatorTable({ alerts }) {
   const files = Map.groupBy(model.files, ({ flow }) => flow);
   const indicators = new Map();
   for (const alert of alerts) {
-    const ownFiles = ((alert.flow && files.get(alert.flow)) ?? []).filter((file) =>
-      isOfTransaction(alert, file.transaction),
+    // The digest of a part of a file is that of no file, and an empty file is everywhere.
+    const ownFiles = ((alert.flow && files.get(alert.flow)) ?? []).filter(
+      (file) => file.isWhole && file.bytes !== 0 && isOfTransaction(alert, file.transaction),
     );
     const pairs = [
       addressIndicator(alert.source, alert.sourcePort),
@@ -51,10 +54,12 @@ function indicatorTable({ alerts }) {
     const its = [...raised];
     const severity = worstOf(its);
     const { sid, message, level } = its.find((a) => a.signature.severity === severity).signature;
-    return [value, type, its.length, level, utc(its[0].time), utc(its.at(-1).time), sid, message];
+    const seen = [its[0], its.at(-1)].map(({ time }) => utc(time));
+    const toIds = BYSTANDERS.includes(type) ? 0 : 1;
+    return [value, type, toIds, its.length, level, ...seen, sid, message];
   };
   return [
-    ["indicator", "type", "alerts", "severity", "first_seen", "last_seen", "sid", "signature"],
+    "indicator type to_ids alerts severity first_seen last_seen sid signature".split(" "),
     ...[...indicators.values()].sort((a, b) => a.type.localeCompare(b.type, "en")).map(row),
   ];
 }

@@ -9,6 +9,10 @@ const literally = (text) => text.replace(/[\\^$.*+?()[\]{}|/]/g, "\\$&").replace
 // So that 192.0.2.8 is not found in 192.0.2.80.
 const asWholeWords = (text) => `(?<![\\p{L}\\p{N}])${literally(text)}(?![\\p{L}\\p{N}]|\\.\\d)`;
 
+// Reports and mails spell indicators so that they are no links.
+const refanged = (text) =>
+  text.replace(/\[(\.|:|:\/\/)\]|\((\.)\)/g, "$1$2").replace(/^hxxp/i, "http");
+
 // It looks in what the page shows of a thing, opened or not.
 function textTerm(text, source = literally(text)) {
   const pattern = new RegExp(source, "iu");
@@ -44,24 +48,22 @@ function signatureTerm(marked, isWanted) {
   return { source, alert, host: () => false, item: (item) => alertsOn(item).some(alert) };
 }
 
-// EVE writes IPv6 addresses in full, and people do not.
-function canonical(name) {
-  const url = `http://[${name}]`;
-  return name.includes(":") && URL.canParse(url) ? new URL(url).hostname : name.toLowerCase();
-}
-
-function hostTerm(names) {
+// By address, network, MAC or name; or by the name that was asked for, which is all a server has.
+function hostTerm(typed) {
+  const names = typed.map((name) => canonical(refanged(name)));
   model.hostsByName ??= Map.groupBy(
     model.hosts.flatMap((host) =>
       [host, ...factsOf(host, "name", "mac")].map((f) => [visible(f.address ?? f.value), host]),
     ),
     ([name]) => canonical(name),
   );
-  const found = names.flatMap((name) => model.hostsByName.get(canonical(name)) ?? []);
-  const hosts = new Set(found.map(([, host]) => host));
-  const joins = ({ source, destination }) => hosts.has(source) || hosts.has(destination);
-  const marked = [...names, ...found.map(([, host]) => host.address)];
-  const source = marked.map(asWholeWords).join("|");
+  const named = names.flatMap((name) => model.hostsByName.get(name) ?? []).map(([, host]) => host);
+  const inNetworks = names.filter(isNetwork).flatMap((n) => model.hosts.filter(isInNetwork(n)));
+  const hosts = new Set([...named, ...inNetworks]);
+  const siteOf = ({ digests, name, url }) => (digests ? url.split(/[/:]+/)[1] : name);
+  const joins = (thing) =>
+    hosts.has(thing.source) || hosts.has(thing.destination) || names.includes(siteOf(thing));
+  const source = [...names, ...named.map(({ address }) => address)].map(asWholeWords).join("|");
   return { source, hosts, alert: joins, item: joins, host: (host) => hosts.has(host) };
 }
 
@@ -70,11 +72,20 @@ function flowTerm(ids) {
   return { source: ids.map(asWholeWords).join("|"), alert: isIn, item: isIn, host: () => false };
 }
 
+function either(one, other) {
+  const judge = (kind) => [kind, (thing) => one[kind](thing) || other[kind](thing)];
+  return { ...one, ...Object.fromEntries(["alert", "host", "item"].map(judge)) };
+}
+
 const KEYWORDS = new Map(
   Object.entries({
     host: hostTerm,
     flow: flowTerm,
-    sid: (sids) => signatureTerm(sids, ({ sid }) => sids.includes(`${sid}`)),
+    sid: (ids) =>
+      signatureTerm(
+        ids.map((id) => id.replace(/^1:/, "")),
+        ({ gid, sid }) => ids.includes(`${sid}`) || ids.includes(`${gid}:${sid}`),
+      ),
     severity: (grades) =>
       signatureTerm(
         grades.map((grade) => levelOf(grade) ?? grade),
@@ -88,13 +99,18 @@ function parseTerm(quoted, word) {
     return quoted.trim() ? textTerm(quoted, asWholeWords(quoted)) : undefined;
   // Not as text, or `low` would be in every `flow`.
   if (LEVELS.includes(word.toLowerCase())) word = `severity:${word}`;
+  if (isNetwork(refanged(word))) return either(hostTerm([word]), textTerm(word));
   const [, keyword, list] = /^(\w+):(.*)/.exec(word.toLowerCase()) ?? [];
   if (KEYWORDS.has(keyword)) {
-    const values = list.replaceAll('"', "").split(",").filter(isPresent);
+    const values = list.replaceAll('"', "").split(/[,;]/).filter(isPresent);
     return values.length > 0 ? KEYWORDS.get(keyword)(values) : undefined;
   }
   // The page puts these between values, so they come along with copied text.
-  return /^[-·→]$/.test(word) ? undefined : textTerm(word);
+  if (/^[-·→]$/.test(word)) return undefined;
+  const meant = refanged(word);
+  // An address is a whole word, or it would find its neighbours.
+  const spellings = new Set([word, meant, bitsOf(meant) ? canonical(meant) : meant]);
+  return textTerm(word, [...spellings].map(bitsOf(meant) ? asWholeWords : literally).join("|"));
 }
 
 class Filter {
@@ -102,7 +118,7 @@ class Filter {
     const text = visible(typed)
       .trim()
       .replace(/^hornbill carve .* --(flow|sid) (\d+).*/, "$1:$2");
-    const parts = [...text.matchAll(/(-(?=\S))?(?:"([^"]*)"(?!\S)|(\w+:"[^"]*"|\S+))/g)];
+    const parts = [...text.matchAll(/(-(?=\S))?(?:["“]([^"]*?)["”](?!\S)|(\w+:"[^"]*"|\S+))/g)];
     this.terms = parts.flatMap(([, minus, quoted, word]) => {
       const term = parseTerm(quoted, word);
       return term ? { ...term, isWanted: !minus } : [];

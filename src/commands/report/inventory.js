@@ -109,6 +109,9 @@ function fileView({ key: file, alerts, worst }, filter, isOpen) {
       fieldsView(fieldsOfItem(file), filter),
       !hasDigest &&
         make("p.note", "The log has no digest of it. A run with --extract-files gives one."),
+      hasDigest &&
+        !file.isWhole &&
+        make("p.note", "Only a part of it was seen, so a search for its digest will find nothing."),
       raisedView(alerts, `flow:${file.flow?.id}`, filter),
       carveView(file),
     );

@@ -18,6 +18,7 @@ constexpr std::string_view style{
 #include "commands/report/page.css.inc"
 };
 constexpr std::string_view script{
+#include "commands/report/addresses.js.inc"
 #include "commands/report/alerts.js.inc"
 #include "commands/report/csv.js.inc"
 #include "commands/report/elements.js.inc"

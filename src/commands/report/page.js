@@ -113,9 +113,15 @@ function emptyView(tab) {
     .map(([name, other]) =>
       button("button.link", counted(other.count(found), other.noun), () => openTab(name)),
     );
+  const hint =
+    elsewhere.length === 0 &&
+    /(^|[\s-])[a-z_.]+:(?!\/)/i.test(byId("filter").value) &&
+    " The keywords are host: (an address, network, name or MAC), sid:, flow: and severity:" +
+      " (high, medium or low).";
   return make(
     "p.empty",
     `No ${tab.noun} on this page matches.`,
+    hint,
     elsewhere.length > 0 && " See",
     elsewhere,
   );
