@@ -36,6 +36,12 @@ public:
             if (key_of(entry) == key) visit(listing_of(entry));
     }
 
+    bool has(std::string_view key) const {
+        bool has_any = false;
+        find(key, [&](const Listing&) { has_any = true; });
+        return has_any;
+    }
+
 private:
     struct Entry {
         std::uint64_t hash;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <utility>
 
 #include "base/interval_set.h"
 #include "base/text.h"
@@ -25,6 +26,10 @@ private:
 
 std::size_t family_of(const Address& address) { return address.version == 6 ? 1 : 0; }
 
+std::size_t dots_in(std::string_view name) {
+    return static_cast<std::size_t>(std::ranges::count(name, '.'));
+}
+
 }  // namespace
 
 void Watchlist::add(const Indicator& indicator, std::size_t line) {
@@ -38,6 +43,7 @@ void Watchlist::add(const Indicator& indicator, std::size_t line) {
     } else {
         own.add(indicator.key, listing);
     }
+    if (indicator.kind == Kind::domain) depths_.set(dots_in(indicator.key));
     if (indicator.kind == Kind::url) url_hosts_.add(cut(indicator.key, '/').before, {});
 }
 
@@ -55,12 +61,22 @@ void Watchlist::add_range(Address lowest, const Address& highest, const Listing&
         tables_[static_cast<std::size_t>(Kind::network)].add(PrefixKey{prefix}.view(), listing);
         if (std::ranges::find(sizes, prefix.host_bits) == sizes.end())
             sizes.push_back(prefix.host_bits);
+        network_starts_.push_back(lowest);
         if (prefix.last() == highest) return;
         lowest = successor(prefix.last()).value_or(highest);
     }
 }
 
+Prefix Watchlist::block_around(const Address& address) const {
+    const unsigned bits = host_bits_[family_of(address)].back();
+    return {address.with_low_bits(bits, false), bits};
+}
+
 void Watchlist::finish() {
+    for (std::vector<unsigned>& sizes : host_bits_) std::ranges::sort(sizes);
+    for (const Address& start : std::exchange(network_starts_, {}))
+        blocks_.add(PrefixKey{block_around(start)}.view(), {});
+    blocks_.finish();
     for (Table& each : tables_) each.finish();
     url_hosts_.finish();
 }
@@ -77,14 +93,15 @@ void Watchlist::find_address(const Address& address, std::optional<std::uint16_t
         if (listing.port == 0 || !port || listing.port == *port)
             found.push_back({listing.file, listing.line, listing.text, Kind::address});
     });
-    for (const unsigned bits : host_bits_[family_of(address)])
+    const std::vector<unsigned>& sizes = host_bits_[family_of(address)];
+    if (sizes.empty() || !blocks_.has(PrefixKey{block_around(address)}.view())) return;
+    for (const unsigned bits : sizes)
         find(Kind::network, PrefixKey{{address.with_low_bits(bits, false), bits}}.view(), found);
 }
 
 void Watchlist::find_name(std::string_view name, Sightings& found) const {
-    if (!has(Kind::domain)) return;
-    for (; !name.empty(); name = cut(name, '.').after)
-        if (name.size() <= longest_name) find(Kind::domain, name, found);
+    for (std::size_t dots = dots_in(name); !name.empty(); name = cut(name, '.').after, --dots)
+        if (dots < most_labels && depths_[dots]) find(Kind::domain, name, found);
 }
 
 void Watchlist::find_url(std::string_view url, Sightings& found) const {
@@ -97,12 +114,6 @@ void Watchlist::find_url(std::string_view url, Sightings& found) const {
         slash = path.find('/', slash + 1);
         if (slash < path.size() - 1) find(Kind::url, first(path, slash + 1), found);
     }
-}
-
-bool Watchlist::has_urls_on(std::string_view host) const {
-    bool has_any = false;
-    url_hosts_.find(host, [&](const Listing&) { has_any = true; });
-    return has_any;
 }
 
 }  // namespace hornbill::ioc

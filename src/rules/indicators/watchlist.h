@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <bitset>
 #include <compare>
 #include <optional>
 #include <string>
@@ -44,16 +45,24 @@ public:
     // The URL itself, the same without its query, and the directories above it.
     void find_url(std::string_view url, Sightings& found) const;
     // Spares most requests the work on their URL.
-    bool has_urls_on(std::string_view host) const;
+    bool has_urls_on(std::string_view host) const { return url_hosts_.has(host); }
 
 private:
+    static constexpr std::size_t most_labels = 128;
+
     const Table& table(Kind kind) const { return tables_[static_cast<std::size_t>(kind)]; }
     void add_range(Address lowest, const Address& highest, const Listing& listing);
 
+    Prefix block_around(const Address& address) const;
+
     std::vector<std::string> files_;
     std::array<Table, kind_count> tables_;
+    // These spare most lookups, each of which would miss the cache.
     Table url_hosts_;
+    Table blocks_;                     // the largest size of network, around each that is listed
+    std::bitset<most_labels> depths_;  // the numbers of dots that domains have
     std::array<std::vector<unsigned>, 2> host_bits_;  // that networks of IPv4 and IPv6 have
+    std::vector<Address> network_starts_;             // until it is finished
 };
 
 }  // namespace hornbill::ioc
