@@ -23,6 +23,7 @@ struct CapturedPacket {
     LinkType link;
     Fate fate = Fate::pass;
     Checksums checksums = Checksums::final;
+    std::uint16_t nanoseconds = 0;  // that a file has beyond `time`, for a copy of the packet
 };
 
 // A reusable run of packets.

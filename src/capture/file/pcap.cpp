@@ -53,6 +53,8 @@ public:
             packet.bytes = first(after(rest, header_size), size);
             packet.time =
                 Time{seconds + Microseconds{variant_.nanoseconds ? fraction / 1000 : fraction}};
+            if (variant_.nanoseconds)
+                packet.nanoseconds = static_cast<std::uint16_t>(fraction % 1000);
             packet.wire_size = std::max(size, wire_size);
             packet.link = link_;
             used += header_size + size;

@@ -27,6 +27,8 @@ constexpr std::uint32_t tls_key_log = 0x544c534b;
 constexpr std::size_t max_interfaces = 65536;
 
 struct InterfaceBlock {
+    __extension__ using Wide = __int128;
+
     LinkType link;
     std::uint32_t snap_length;
     std::uint64_t ticks_per_second = 1'000'000;
@@ -34,7 +36,6 @@ struct InterfaceBlock {
 
     // Kept within the years 1970 to 9999, which logs can write and timers cannot overflow.
     Time time_at(std::uint64_t ticks) const {
-        __extension__ using Wide = __int128;
         constexpr Wide million = 1'000'000;
         constexpr Wide latest = (253'402'214'400 * million) - 1;
         Wide microseconds = ticks;
@@ -45,6 +46,14 @@ struct InterfaceBlock {
         }
         microseconds = std::clamp<Wide>(microseconds + (offset_seconds * million), 0, latest);
         return Time{Microseconds{static_cast<std::int64_t>(microseconds)}};
+    }
+
+    // What that leaves out.
+    std::uint16_t nanoseconds_at(std::uint64_t ticks) const {
+        constexpr std::uint64_t billion = 1'000'000'000;
+        if (ticks_per_second == 1'000'000) return 0;
+        if (ticks_per_second == billion) return static_cast<std::uint16_t>(ticks % 1000);
+        return static_cast<std::uint16_t>(Wide{ticks} * billion / ticks_per_second % 1000);
     }
 };
 
@@ -211,10 +220,13 @@ private:
         const InterfaceBlock& interface = interface_numbered(obsolete ? body.u16() : body.u32());
         if (obsolete) body.skip(2);
         const std::uint64_t high_ticks = body.u32();
-        latest_time_ = interface.time_at(high_ticks << 32U | body.u32());
+        const std::uint64_t ticks = high_ticks << 32U | body.u32();
+        latest_time_ = interface.time_at(ticks);
         const std::uint32_t size = body.u32();
         const std::uint32_t wire_size = body.u32();
-        return take_packet(body, size, wire_size, interface);
+        CapturedPacket packet = take_packet(body, size, wire_size, interface);
+        packet.nanoseconds = interface.nanoseconds_at(ticks);
+        return packet;
     }
 
     // It has no time of its own, and takes that of the packet before it.

@@ -9,7 +9,7 @@ namespace hornbill::carve {
 namespace {
 
 constexpr std::uint32_t section_block = 0x0a0d0d0a, interface_block = 1, packet_block = 6;
-constexpr std::uint16_t end_of_options = 0, comment_option = 1;
+constexpr std::uint16_t end_of_options = 0, comment_option = 1, resolution_option = 9;
 
 void append_padded(ByteBuffer& out, Bytes bytes) {
     out.append(bytes);
@@ -40,13 +40,15 @@ PcapngWriter::PcapngWriter(OpenFile& file) : file_{file} {
     add_block(section_block, body_.view());
 }
 
-// Its times are in microseconds, as they are by default, and it has no snap length.
+// Its times are in nanoseconds, and it has no snap length.
 std::size_t PcapngWriter::interface_of(LinkType link) {
     const auto known = std::ranges::find(interfaces_, link);
     if (known != interfaces_.end()) return static_cast<std::size_t>(known - interfaces_.begin());
     body_.clear();
     append_big_endian(body_, static_cast<std::uint64_t>(link), 2);
     append_big_endian(body_, 0, 6);
+    append_option(body_, resolution_option, "\x09");
+    append_option(body_, end_of_options, "");
     add_block(interface_block, body_.view());
     interfaces_.push_back(link);
     return interfaces_.size() - 1;
@@ -56,7 +58,8 @@ void PcapngWriter::add_packet(const CapturedPacket& packet, std::span<const std:
     const std::size_t interface = interface_of(packet.link);
     body_.clear();
     append_big_endian(body_, interface, 4);
-    append_big_endian(body_, static_cast<std::uint64_t>(packet.time.time_since_epoch().count()), 8);
+    const auto microseconds = static_cast<std::uint64_t>(packet.time.time_since_epoch().count());
+    append_big_endian(body_, (microseconds * 1000) + packet.nanoseconds, 8);
     append_big_endian(body_, packet.bytes.size(), 4);
     append_big_endian(body_, packet.wire_size, 4);
     append_padded(body_, packet.bytes);
