@@ -151,6 +151,25 @@ class Carve(unittest.TestCase):
         self.assertEqual(rows[3], ["1735732800.008000000", "1", "0", "/bad", ""])
         self.assertEqual(rows[6], ["1735732800.006000000", "7", "0", "", "[1:1:2] Bad page"])
 
+    @unittest.skipUnless(shutil.which("tshark"), "tshark is absent")
+    def test_times_keep_their_nanoseconds(self):
+        pcap = pcap_of(DATAGRAM)
+        source = write("a.pcap", struct.pack("<I", 0xa1b23c4d) + pcap[4:28]
+                       + struct.pack("<I", 123456789) + pcap[32:])
+        self.carve("-r", source, *self.rules, "--alerts")
+        self.carve("-r", write("a.pcapng", self.output.read_bytes()), *self.rules, "--alerts")
+        self.assertEqual(succeed("tshark", "-r", self.output, "-Tfields", "-eframe.time_epoch"),
+                         "1735732800.123456789\n")
+
+    def test_indicators_need_no_rules(self):
+        indicators = ["-r", write("a.pcap", pcap_of(mixed(GOOD, BAD))),
+                      "--ioc", write("a.txt", "hxxp://www.example.com/bad")]
+        frames, comments = self.carve(*indicators, "--alerts")
+        self.assertEqual((frames, list(comments.values())), (BAD, [
+            "[1:9100007:1] Indicator as an HTTP URL: http://www.example.com/bad (a.txt:1)"]))
+        self.assertIn("no indicator of --ioc occurs in a DNS query",
+                      self.refusal(*indicators, "--sid", "9100003", "-o", self.output))
+
     def test_from_standard_input_to_standard_output(self):
         done = subprocess.run([HORNBILL, "carve", "-r", "-", *self.rules, "--sid", "1", "-o", "-"],
                               input=gzip.compress(self.capture.read_bytes()), capture_output=True,

@@ -10,6 +10,7 @@
 #include "commands/carve/hunted.h"
 #include "commands/setup.h"
 #include "engine/engine.h"
+#include "rules/indicators/built_in_rules.h"
 #include "threads/machine.h"
 
 namespace hornbill {
@@ -75,8 +76,12 @@ void tell_of_missing(const Picks& picks, Messages& messages) {
             "there is no flow {}; give the captures, filter and configuration of the run that "
             "logged it",
             flow));
-    for (const std::uint64_t sid : picks.missing.sids)
-        lacks.push_back(fmt::format("sid {0} has no alert; hornbill explain {0} says why", sid));
+    for (const std::uint64_t sid : picks.missing.sids) {
+        const auto site = ioc::site_of(sid);
+        lacks.push_back(
+            site ? fmt::format("sid {} has no alert: no indicator of --ioc occurs {}", sid, *site)
+                 : fmt::format("sid {0} has no alert; hornbill explain {0} says why", sid));
+    }
     if (picks.packets.empty())
         throw Error{"nothing is written: {}", lacks.empty() ? "there is no alert" : lacks.front()};
     for (const std::string& lack : lacks) messages.warning("{}", lack);

@@ -141,6 +141,12 @@ void read_file_into(Watchlist& watchlist, const std::string& path, Messages& mes
 
 }  // namespace
 
+std::optional<std::string_view> site_of(std::uint64_t sid) {
+    for (const Site& site : sites())
+        if (site.sid == sid) return site.where;
+    return std::nullopt;
+}
+
 std::vector<std::unique_ptr<Rule>> rules_for_indicators(std::span<const std::string> files,
                                                         RuleContext& context, Messages& messages) {
     std::vector<std::unique_ptr<Rule>> rules;
