@@ -85,11 +85,14 @@ def fetched_as_mail(link, mail=MAIL):
     link.tcp(110).server(b"+OK POP3\r\n").client(b"RETR 1\r\n").server(b"+OK\r\n" + mail).close()
 
 
-def over_ftp(link):
+def over_ftp(link, before=b"TYPE I", closes=True):
     talk = link.tcp(21).server(b"220 FTP\r\n").client(b"USER a\r\n").server(b"230 ok\r\n")
+    talk.client(before + b"\r\n").server(b"200 ok\r\n")
     talk.client(b"PASV\r\n").server(b"227 Entering Passive Mode (203,0,113,7,16,0)\r\n")
     talk.client(b"RETR a.pdf\r\n").server(b"150 ok\r\n")
-    link.tcp(4096).server(CONTENT).close()
+    data = link.tcp(4096).server(CONTENT)
+    if closes:
+        data.close()
     talk.server(b"226 done\r\n").close()
 
 
@@ -102,9 +105,10 @@ HANDLE = bytes(range(16))
 SMB_CLOSE = smb2(6, struct.pack("<H6x16s", 24, HANDLE))
 
 
-def over_smb(link):
-    write_all = smb2(9, struct.pack("<HHIQ16s16x", 49, 112, len(CONTENT), 0, HANDLE) + CONTENT)
-    link.tcp(445).client(write_all + SMB_CLOSE).close()
+def over_smb(link, contents=(CONTENT,)):
+    writes = (smb2(9, struct.pack("<HHIQ16s16x", 49, 112, len(each), 0, HANDLE) + each)
+              for each in contents)
+    link.tcp(445).client(b"".join(writes) + SMB_CLOSE).close()
 
 
 def four_bytes_by_smb(file_size):
@@ -116,19 +120,53 @@ def four_bytes_by_smb(file_size):
         .client(SMB_CLOSE).close()
 
 
-def over_nfs(link):
-    def record(body):
-        return struct.pack("!I", 0x80000000 | len(body)) + body
+def record(body):
+    return struct.pack("!I", 0x80000000 | len(body)) + body
 
-    data = sized(4, CONTENT) + bytes(-len(CONTENT) % 4)
+
+def opaque(data):
+    return sized(4, data) + bytes(-len(data) % 4)
+
+
+def over_nfs(link):
+    data = opaque(CONTENT)
     link.tcp(2049).client(record(struct.pack("!6I16x", 1, 0, 2, 100003, 3, 6)
                                  + sized(4, b"file") + struct.pack("!QI", 0, len(CONTENT)))) \
         .server(record(struct.pack("!3I8x3I2I", 1, 1, 0, 0, 0, 0, len(CONTENT), 1) + data)).close()
 
 
+def nfs_write(xid, offset, data, version=3):
+    """It is synchronous."""
+    call = struct.pack("!6I16x", xid, 0, 2, 100003, version, {2: 8, 3: 7}[version])
+    if version == 2:
+        return call + struct.pack("!32x3I", 0, offset, 0) + opaque(data)
+    return call + opaque(b"file") + struct.pack("!Q2I", offset, len(data), 2) + opaque(data)
+
+
+def nfs_written(xid, file_size):
+    return struct.pack("!3I8x4I20xQ56x2I8x", xid, 1, 0, 0, 0, 0, 1, file_size, 1, 2)
+
+
+def in_nfs_writes(link):
+    talk = link.tcp(2049)
+    for at in range(0, len(CONTENT), 32768):
+        data = CONTENT[at:at + 32768]
+        talk.client(record(nfs_write(at, at, data))).server(record(nfs_written(at, at + len(data))))
+
+
+def in_nfs_datagrams(link, version=3):
+    for at in [0, *range(0, len(CONTENT), 1024)]:
+        link.udp(800, 2049, nfs_write(at, at, CONTENT[at:at + 1024], version))
+
+
+def in_nfs2_datagrams(link):
+    in_nfs_datagrams(link, version=2)
+
+
 WAYS = [("http", plain), ("http", compressed_in_chunks), ("http", in_ranges), ("http", in_a_form),
         ("http2", over_http2), ("smtp", sent_as_mail), ("pop3", fetched_as_mail),
-        ("ftp-data", over_ftp), ("smb", over_smb), ("nfs", over_nfs)]
+        ("ftp-data", over_ftp), ("smb", over_smb), ("nfs", over_nfs), ("nfs", in_nfs_writes),
+        ("nfs", in_nfs_datagrams), ("nfs", in_nfs2_datagrams)]
 
 
 def extract(*arguments):
@@ -185,6 +223,49 @@ class Extraction(unittest.TestCase):
             in_ranges))
         self.assertEqual(sorted(row["complete"] for row in rows),
                          ["no", "no", "range", "range", "yes"])
+
+    def test_a_file_is_complete_only_if_the_capture_shows_both_its_ends(self):
+        def endless(link):
+            return link.tcp(80).client(http_request()).server(response_with(b"body"))
+
+        def upload(part):
+            return lambda link: link.http(
+                http_request("/", f"Content-Range: bytes {part}", body=b"body"), http_response(b""))
+
+        for name, way, complete in [
+                ("closed", lambda link: endless(link).close(), "yes"), ("open", endless, "no"),
+                ("no header", download(b"the end of a body"), "no"),
+                ("whole upload", upload("0-3/4"), "yes"), ("part", upload("4-7/8"), "no"),
+                ("open FTP", lambda link: over_ftp(link, closes=False), "no"),
+                ("from the start", lambda link: over_ftp(link, b"REST 0"), "yes"),
+                ("resumed", lambda link: over_ftp(link, b"REST 9"), "no"),
+                ("written over", lambda link: over_smb(link, [b"old", b"new"]), "no")]:
+            with self.subTest(name):
+                self.assertEqual([row["complete"] for row in extract("-r", traffic(way))[1]],
+                                 [complete])
+
+    def test_where_synchronous_writes_end(self):
+        def writes(*steps):
+            def send(link):
+                talk = link.tcp(2049)
+                for xid, (offset, data, file_size) in enumerate(steps):
+                    talk.client(record(nfs_write(xid, offset, data)))
+                    talk.server(record(nfs_written(xid, file_size)))
+            run, rows = extract("-r", traffic(send))
+            return sorted(((run.logs / row["path"]).read_bytes(), row["complete"]) for row in rows)
+
+        self.assertEqual(writes((0, b"a", 1), (1, b"b", 2), (0, b"cd", 2)),
+                         [(b"ab", "yes"), (b"cd", "yes")])
+        self.assertEqual(writes((0, b"a", 1), (5, b"b", 6)), [(b"a", "no"), (b"b", "no")])
+        self.assertEqual(writes((0, b"head", 100)), [(b"head", "no")])
+
+    def test_the_time_of_a_file_is_not_its_flows_timeout(self):
+        def later(link):
+            link.capture.wait(86400)
+            link.ping()
+
+        _, (row,) = extract("-r", traffic(in_nfs_writes, later))
+        self.assertEqual(row["time"][:16], "2025-01-01T12:00")
 
     def test_the_start_of_a_file_on_a_share_is_not_the_file(self):
         _, rows = extract("-r", traffic(four_bytes_by_smb(4), four_bytes_by_smb(5)))

@@ -133,9 +133,11 @@ class Indicators(unittest.TestCase):
     def find_whole_file(self, *options):
         self.link.http(http_request(), http_response(LARGE_FILE))
         self.link.http(http_request(), http_response(b"cut short")[:-6])
+        self.link.tcp(80).client(http_request()).server(b"HTTP/1.0 200 OK\r\n\r\nnever closed")
         run = self.look_for(*(hashlib.sha256(content).hexdigest()
-                              for content in (LARGE_FILE, b"cut")), options=options)
-        self.assertEqual(sightings(run), [(17, 1)])
+                              for content in (LARGE_FILE, b"cut short", b"never closed")),
+                            options=options)
+        self.assertEqual(sightings(run), [(17, 1), (17, 3)])
 
     def test_digests_are_of_whole_files(self):
         self.find_whole_file()

@@ -254,8 +254,7 @@ void AppLayer::skip_gap(TrackedFlow& flow, Direction direction, const PacketCont
         goes_on = parser.skip_gap(conversation, direction, size);
         // As in Suricata, a gap that comes to light only when the flow ends is the stream's end.
         const bool flow_ends = context.packet.layer->origin == Origin::flow_end;
-        if (goes_on && flow_ends && !std::exchange(flow.parser_state->finished[direction], true))
-            parser.finish(conversation, direction, {});
+        if (goes_on && flow_ends) finish_parser(flow, direction, {});
     });
     flow.tcp->stream(direction).consume(size);
     flow.parser_state->needed[direction] = 0;
@@ -270,11 +269,10 @@ void AppLayer::skip_gap(TrackedFlow& flow, Direction direction, const PacketCont
 void AppLayer::finish(TrackedFlow& flow, Direction direction, const PacketContext& context,
                       Bytes unused) {
     TcpStream& stream = flow.tcp->stream(direction);
-    call_parser(flow, direction, context, [&](Parser& parser, Conversation& conversation) {
+    call_parser(flow, direction, context, [&](Parser& /*parser*/, Conversation& conversation) {
         aim_frames(flow, direction, unused);
         conversation.cut_short = stops_short(flow, direction) || stream.bytes.has_waiting_bytes();
-        if (!std::exchange(flow.parser_state->finished[direction], true))
-            parser.finish(conversation, direction, unused);
+        finish_parser(flow, direction, unused);
     });
     stream.consume(unused.size());
     flow.parser_state->needed[direction] = 0;
@@ -282,6 +280,32 @@ void AppLayer::finish(TrackedFlow& flow, Direction direction, const PacketContex
     stream.wants_parsing = stream.wants_parsing && flow.tcp->tracker.is_reset() &&
                            !stops_short(flow, direction) && !context.packet.is_pseudo();
     if (stops_short(flow, direction)) complete_transactions(flow, direction);
+}
+
+// A file that ends with its connection is whole only if its sender has closed that. No file does
+// so in a protocol that also runs over UDP.
+void AppLayer::finish_parser(TrackedFlow& flow, Direction direction, Bytes unused) const {
+    ParserState& parser_state = *flow.parser_state;
+    if (std::exchange(parser_state.finished[direction], true)) return;
+    if (const ProtocolId protocol = flow.protocols.current;
+        recogniser_.is_followed(protocol) && !recogniser_.protocols[protocol].over_udp &&
+        (flow.tcp->tracker.senders[direction].flags_seen & tcp_flag::fin) == 0)
+        for (const Transaction& transaction : parser_state.conversation.transactions)
+            for (const Owned<File>& file : transaction.files)
+                if (file->direction() == direction) file->fall_short();
+    parser_state.parser->finish(parser_state.conversation, direction, unused);
+}
+
+bool AppLayer::holds_files(const TrackedFlow& flow) const {
+    return flow.parser_state && recogniser_.is_followed(flow.protocols.current) &&
+           std::ranges::any_of(flow.parser_state->conversation.transactions,
+                               [](const Transaction& each) { return !each.files.empty(); });
+}
+
+void AppLayer::end_datagrams(TrackedFlow& flow, const PacketContext& context) {
+    call_parser(flow, context.direction, context, [&](Parser& /*parser*/, Conversation& /*state*/) {
+        finish_parser(flow, context.direction, {});
+    });
 }
 
 void AppLayer::stop_parsing(TrackedFlow& flow) {

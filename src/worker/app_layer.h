@@ -32,6 +32,10 @@ public:
     void read_datagram(TrackedFlow& flow, PacketContext& context);
     void read_stream(TrackedFlow& flow, Direction direction, PacketContext& context);
 
+    // Whether a flow of datagrams has files that must be whole, and that only its end can end.
+    bool holds_files(const TrackedFlow& flow) const;
+    void end_datagrams(TrackedFlow& flow, const PacketContext& context);
+
     // For a parser whose carried stream is waiting.
     void retry(TrackedFlow& flow, PacketContext& context);
     // For the stream that the flow's parser carries, as yet without a session. Null, with the
@@ -84,6 +88,7 @@ private:
     void skip_gap(TrackedFlow& flow, Direction direction, const PacketContext& context,
                   std::uint64_t size);
     void finish(TrackedFlow& flow, Direction direction, const PacketContext& context, Bytes unused);
+    void finish_parser(TrackedFlow& flow, Direction direction, Bytes unused) const;
     void fail(TrackedFlow& flow, Direction direction) const;
     void complete_transactions(TrackedFlow& flow, Direction direction) const;
     Counts& counts_of(const TrackedFlow& flow);

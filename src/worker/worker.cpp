@@ -57,7 +57,7 @@ void prefetch_headers(std::span<const Batch::Item> items) {
 Worker::PseudoPacket::PseudoPacket(const Flow& flow, Direction direction, Origin origin, Time now)
     : layer{.bytes = {}, .time = now, .vlans = flow.vlans, .origin = origin} {
     packet.ends = flow.endpoints(direction);
-    packet.headers.raise("tcp");
+    if (flow.ends.protocol == ip_protocol::tcp) packet.headers.raise("tcp");
 }
 
 PacketContext& Worker::set_in_flow(PacketContext& context, TrackedFlow& flow, Direction direction) {
@@ -504,6 +504,10 @@ void Worker::inspect_pseudo_packet(TrackedFlow& flow, Direction direction, Origi
     const Packet& packet = pseudo.packet;
     PacketContext context{packet, chunks_};
     set_in_flow(context, flow, direction).established = true;
+    if (!flow.tcp) {
+        app_.end_datagrams(flow, context);
+        return inspect(&flow, context, finality);
+    }
     ++tcp_.counters["tcp.pseudo"];
     if (origin == Origin::flow_end) read_stream(flow, direction, context);
     flow.tcp->stream(context.direction).inspect_now = true;

@@ -214,8 +214,12 @@ void Worker::end_listed_flow(std::size_t index, const Batch::TickItem& item) {
 
 void Worker::end_streams(TrackedFlow& flow, Time now) {
     chunks_.clear();
-    const bool client = needs_pseudo_packet(flow, Direction::to_server, detector_.has_value());
-    const bool server = needs_pseudo_packet(flow, Direction::to_client, detector_.has_value());
+    const auto is_needed = [&](Direction direction) {
+        return flow.tcp ? needs_pseudo_packet(flow, direction, detector_.has_value())
+                        : app_.holds_files(flow);
+    };
+    const bool client = is_needed(Direction::to_server);
+    const bool server = is_needed(Direction::to_client);
     if (client)
         inspect_pseudo_packet(flow, Direction::to_server, Origin::flow_end, now,
                               server ? Finality::none : Finality::last_look);
@@ -229,7 +233,8 @@ void Worker::end_flow(TrackedFlow& flow, FlowEnd reason, Time now) {
     if (&flow == quiet_.flow) quiet_ = {};
     logging_.source_name = *flow.file_name;
     const std::uint64_t present_frame = std::exchange(logging_.frame, flow.frame);
-    if (flow.tcp && flow.state != FlowState::bypassed && !flow.is_dropped()) end_streams(flow, now);
+    if ((flow.tcp || flow.parser_state) && flow.state != FlowState::bypassed && !flow.is_dropped())
+        end_streams(flow, now);
     if (!waiting_.empty()) waiting_.erase(flow.first_serial);
     log_flow(flow, reason, now);
     if (is_half_connection(flow) && !settings_.streams.one_sided) {

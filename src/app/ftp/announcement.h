@@ -11,17 +11,20 @@ struct Announcement {
         Cursor in{note};
         return {.verb = Verb{in.u8()},
                 .direction = in.u8() == 0 ? Direction::to_server : Direction::to_client,
+                .is_part = in.u8() != 0,
                 .file_name = in.rest()};
     }
 
     void write(ByteBuffer& note) const {
         note.append(static_cast<char>(verb.index()));
         note.append(direction == Direction::to_server ? '\0' : '\1');
+        note.append(is_part ? '\1' : '\0');
         note.append(file_name);
     }
 
     Verb verb;
     Direction direction;  // of the data, in its own connection
+    bool is_part;         // it resumes a file, or adds to one
     Bytes file_name;      // empty for a listing
 };
 

@@ -37,6 +37,7 @@ public:
         auto* transfer = conversation.find<Transfer>(0);
         if (transfer == nullptr || direction != announced_.direction) return;
         for (const Owned<File>& file : transfer->files) {
+            if (announced_.is_part) file->fall_short();
             if (conversation.cut_short) file->truncate();
             file->close();
         }

@@ -76,6 +76,7 @@ private:
             exchange->bounces = target && target->host != client_;
         }
         if (const std::uint16_t port = active_port(verb, argument); port != 0) next_ = {port, true};
+        if (verb.is("REST")) resumes_ = parse_integer<std::uint64_t>(trim(argument)) != 0U;
         if (verb.is_transfer()) announce_transfer(conversation, *exchange);
         wants_tls_ = wants_tls_ || verb.is("AUTH TLS") ||
                      (equals_nocase(name, "AUTH") && equals_nocase(argument, "SSL"));
@@ -84,6 +85,7 @@ private:
 
     void announce_transfer(Conversation& conversation, Exchange& exchange) {
         const Verb verb = exchange.verb;
+        const bool is_part = std::exchange(resumes_, false) || verb.is("APPE");
         Bytes name = exchange.argument.view();
         if (name.empty() && verb.is("STOU")) name = "<stou>";
         if (name.empty() && !verb.is_listing()) {
@@ -97,7 +99,7 @@ private:
         // In active mode it is FTP's server that connects, and so is the data connection's client.
         const Direction direction = verb.is_upload() == next_.is_active ? to_client : to_server;
         ByteBuffer note{conversation.memory()};
-        Announcement{verb, direction, verb.is_listing() ? "" : name}.write(note);
+        Announcement{verb, direction, is_part, verb.is_listing() ? "" : name}.write(note);
         conversation.requests.expect = {"ftp-data", next_.port, std::move(note)};
         announced_ = true;
         next_ = {};
@@ -177,6 +179,7 @@ private:
     std::optional<std::uint16_t> open_reply_code_;
     DataPort next_;  // for the next transfer
     bool wants_tls_ = false;
+    bool resumes_ = false;  // RFC 3659, section 5
     bool announced_ = false;
 };
 

@@ -35,7 +35,12 @@ void open_body_file(Exchange& exchange, Direction direction, RangeCollector& ran
     File& file =
         open_file(exchange, direction,
                   is_named ? name.view() : exchange.request.head.view(exchange.request.path));
-    if (direction == Direction::to_client) read_content_range(exchange, file, ranges);
+    if (direction == Direction::to_client) {
+        read_content_range(exchange, file, ranges);
+    } else if (const std::optional<Bytes> field = exchange.request.head.value("Content-Range")) {
+        // An upload in parts (RFC 9110, section 14.5).
+        if (BodyRange{*field}.kind == BodyRange::Kind::partial) file.fall_short();
+    }
 }
 
 File* current_file(Exchange& exchange, Direction direction) {

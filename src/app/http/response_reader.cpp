@@ -3,11 +3,17 @@
 #include <algorithm>
 #include <utility>
 
+#include "app/http/files.h"
 #include "app/http/upgrade_note.h"
 
 namespace hornbill::http {
 
 namespace {
+
+// Bytes that no header announces may be the end of a body whose start is lost.
+void doubt_file(Exchange& exchange) {
+    if (File* const file = current_file(exchange, Direction::to_client)) file->fall_short();
+}
 
 // Other tools know a response without a request by this URI.
 constexpr Bytes uri_not_seen = "/libhtp::request_uri_not_seen";
@@ -139,6 +145,7 @@ void ResponseReader::read_stray_line(Pass& pass, Bytes line) {
         return;
     }
     write_body(pass, line);
+    doubt_file(*pass.exchange);
     if (rest.empty()) step_ = Step::aftermath;
 }
 
@@ -242,6 +249,7 @@ MessageReader::Outcome ResponseReader::read_aftermath(Pass& pass) {
         if (!starts_like_status_line(*line)) {
             pass.exchange->raise("RESPONSE_BODY_UNEXPECTED");
             write_body(pass, *line);
+            doubt_file(*pass.exchange);
             return Outcome::go_on;
         }
     }

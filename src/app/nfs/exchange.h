@@ -34,6 +34,8 @@ struct Transfer {
     // As in Suricata, a chunk that opens the transaction is not counted, and a COMMIT is.
     std::uint32_t chunks = 0;
     std::optional<std::uint32_t> last_xid{};  // of the message that ended it
+    // Of a synchronous write, after which a file that has to be whole may end or go on.
+    std::optional<std::uint32_t> resting_xid{};
     bool committed = false;
     bool is_piece = false;  // its file lacks the start
 };
@@ -60,7 +62,7 @@ struct Exchange final : Transaction {
     std::uint32_t status = 0;
 
     std::optional<Transfer> transfer;
-    // After a gap, which may have taken its end: when to stop waiting.
+    // After a gap, which may have taken its end, or at rest: when to stop waiting.
     std::optional<Time> deadline;
 };
 

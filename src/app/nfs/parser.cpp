@@ -175,6 +175,11 @@ private:
         if (tail_ended) session_->note_gap();
     }
 
+    void finish(Conversation& conversation, Direction direction, Bytes unused) override {
+        if (direction == Direction::to_server && unused.empty() && !conversation.cut_short)
+            session(conversation).end_resting_writes();
+    }
+
     std::size_t find_start(Conversation& /*conversation*/, Direction direction,
                            Bytes bytes) override {
         return find_record(bytes, direction);
@@ -191,8 +196,10 @@ ParserFactory configure(const Setting& section, const Demand& demand) {
     Options options = setting_rows.read(section);
     options.most_exchanges = std::min(options.most_exchanges, Conversation::most_transactions / 2);
     options.files = demand.file_settings(minimal_inspect_size);
-    options.rules_read_files = std::ranges::any_of(
-        demand.keywords, [](std::string_view name) { return name.starts_with("file."); });
+    options.rules_read_files =
+        demand.files.whole || std::ranges::any_of(demand.keywords, [](std::string_view name) {
+            return name.starts_with("file.");
+        });
     return [options](Memory& memory, const Connection& connection) -> Owned<Parser> {
         return make_owned<MessageParser>(memory, memory, options, connection.transport);
     };

@@ -10,7 +10,7 @@ namespace {
 
 constexpr ChunkedFile::Limits waiting_chunks{.bytes = 16 << 20, .chunks = 256};
 constexpr std::size_t most_versions = 16;  // of a file, in one transfer
-constexpr Seconds patience_after_gap{60};
+constexpr Seconds patience{60};
 
 void set_credentials(Exchange& exchange, const Credentials& credentials) {
     exchange.flavor = credentials.flavor;
@@ -19,7 +19,15 @@ void set_credentials(Exchange& exchange, const Credentials& credentials) {
     exchange.group = credentials.group;
 }
 
+bool is_resting(const Exchange& exchange) {
+    return exchange.transfer && exchange.transfer->resting_xid;
+}
+
 void complete(Exchange& exchange) {
+    if (is_resting(exchange)) {
+        exchange.transfer->last_xid = std::exchange(exchange.transfer->resting_xid, {});
+        exchange.transfer->file->close();
+    }
     if (exchange.transfer && exchange.transfer->file) exchange.transfer->file->truncate();
     for (const Direction direction : both_directions) exchange.advance(direction, message_complete);
 }
@@ -75,7 +83,7 @@ void Session::make_room() {
         [](const auto& transaction) { return as_exchange(transaction).is_open(); });
     if (oldest == conversation_.transactions.end()) return;
     auto& exchange = conversation_.edit<Exchange>(*oldest);
-    if (!exchange.transfer || !exchange.transfer->last_xid) {
+    if (!is_resting(exchange) && (!exchange.transfer || !exchange.transfer->last_xid)) {
         exchange.raise(Event{"too_many_transactions"});
         exchange.hit(Limit{"max_tx"});
     }
@@ -125,8 +133,20 @@ Exchange* Session::find_transfer(Bytes handle, Direction direction) {
     const std::uint64_t* id = transfers_[direction].find(Handle{handle});
     auto* exchange = id != nullptr ? conversation_.find<Exchange>(*id) : nullptr;
     if (exchange == nullptr || !exchange->is_open() || exchange->transfer->last_xid) return nullptr;
-    exchange->deadline.reset();
+    if (!is_resting(*exchange)) exchange->deadline.reset();
     return exchange;
+}
+
+// A file at rest ends unless the chunk goes on with it. It was whole if another takes its place.
+Exchange* Session::find_transfer_for(const PendingCall& call, const Chunk& chunk) {
+    Exchange* exchange = find_transfer(call.handle.view(), conversation_.parsing);
+    if (exchange == nullptr || !is_resting(*exchange) || chunk.size == 0) return exchange;
+    Transfer& transfer = *exchange->transfer;
+    const bool is_sent_again = transfer.resting_xid == call.xid && call.version < 4;
+    if (is_sent_again || chunk.offset == transfer.file->position()) return exchange;
+    if (chunk.offset > 0) transfer.file->file().fall_short();
+    complete(*exchange);
+    return nullptr;
 }
 
 void Session::expect_content(const PendingCall& call, const Credentials& credentials) {
@@ -152,12 +172,18 @@ void Session::read_content(Xdr& in, const PendingCall& call, Chunk chunk, std::u
 
 void Session::add_chunk(const PendingCall& call, Chunk chunk) {
     const Direction direction = conversation_.parsing;
-    Exchange* exchange = find_transfer(call.handle.view(), direction);
+    Exchange* exchange = find_transfer_for(call, chunk);
     const bool is_first = exchange == nullptr;
     if (chunk.size == 0 && (is_first || !chunk.is_last)) return;
     if (is_first) exchange = &open_transfer(call, chunk.operation, direction);
     Transfer& transfer = *exchange->transfer;
     if (!is_first) ++transfer.chunks;
+    // Suricata ends a file with each synchronous write. One that has to be whole only rests.
+    transfer.resting_xid.reset();
+    exchange->deadline.reset();
+    if (options_.files.needs.whole && direction == Direction::to_server &&
+        (transfer.file || chunk.offset == 0) && std::exchange(chunk.is_last, false))
+        transfer.resting_xid = call.xid;
     if (chunk.is_last) transfer.last_xid = call.xid;
     // A file that is written anew from its start is another file.
     if (transfer.file && chunk.offset == 0 && transfer.file->position() > 0 &&
@@ -190,7 +216,12 @@ void Session::close_if_ended(Exchange& exchange) {
     Transfer& transfer = *exchange.transfer;
     if (transfer.file && transfer.file->chunk_left() > 0) return;
     receiver_[transfer.direction].reset();
+    if (transfer.resting_xid && !transfer.last_xid) {
+        exchange.deadline = conversation_.now + patience;
+        if (!next_deadline_) next_deadline_ = exchange.deadline;
+    }
     if (!transfer.last_xid) return;
+    transfer.resting_xid.reset();
     if (transfer.file) {
         if (transfer.is_piece || transfer.file->waiting_bytes() > 0) transfer.file->truncate();
         transfer.file->close();
@@ -227,13 +258,27 @@ Transfer* Session::end_writes(const PendingCall& call) {
     return &*exchange->transfer;
 }
 
+void Session::note_size(const PendingCall& call, std::uint64_t size) {
+    if (!options_.files.needs.whole) return;
+    Exchange* exchange = find_transfer(call.handle.view(), Direction::to_server);
+    if (exchange != nullptr && exchange->transfer->file) exchange->transfer->file->expect(size);
+}
+
+void Session::end_resting_writes() {
+    for (const Transaction& each : conversation_.transactions)
+        if (is_resting(as_exchange(each))) complete(conversation_.edit<Exchange>(each));
+}
+
 void Session::note_gap() {
-    const Time deadline = conversation_.now + patience_after_gap;
+    const Time deadline = conversation_.now + patience;
     // Rules cannot see a deadline, so they need no other look.
     TransactionList& transactions = conversation_.transactions;
-    for (const Transaction& each : transactions)
-        if (!as_exchange(each).deadline)
+    for (const Transaction& each : transactions) {
+        const Exchange& exchange = as_exchange(each);
+        if (is_resting(exchange)) exchange.transfer->file->file().fall_short();
+        if (!exchange.deadline)
             static_cast<Exchange&>(transactions.touch(each)).deadline = deadline;
+    }
     if (!next_deadline_) next_deadline_ = deadline;
 }
 

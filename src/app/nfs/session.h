@@ -71,9 +71,13 @@ public:
     void skip_content(std::uint64_t size);
     // Ends the writes to the call's handle. Null if there are none.
     Transfer* end_writes(const PendingCall& call);
+    // The reply to a write has told how large its file is.
+    void note_size(const PendingCall& call, std::uint64_t size);
+    // No more calls will come.
+    void end_resting_writes();
 
     void note_gap();
-    // Completes the transactions that a gap has left waiting for too long.
+    // Completes the transactions that a gap or a rest has left waiting for too long.
     void expire();
 
 private:
@@ -90,6 +94,7 @@ private:
     Exchange& open_transfer(const PendingCall& call, std::uint32_t procedure, Direction direction);
     Exchange* find_transfer(Bytes handle, Direction direction);
     void add_chunk(const PendingCall& call, Chunk chunk);
+    Exchange* find_transfer_for(const PendingCall& call, const Chunk& chunk);
     void close_if_ended(Exchange& exchange);
     Exchange* receiver();
     void make_room();

@@ -1,5 +1,5 @@
 // RFC 1094. Suricata's records have no names and no written files, so these are followed only if
-// a rule reads the names or content of files.
+// a rule reads the names or content of files, or files have to be whole.
 #include "app/nfs/versions.h"
 
 namespace hornbill::nfs {
@@ -24,7 +24,10 @@ void read_version2_call(Session& session, Xdr& in, PendingCall& call,
     } else if (call.procedure == version2_write && session.options().rules_read_files) {
         session.aim_at(call, in.fixed(handle_size));
         in.word();  // beginoffset
-        const Chunk chunk{.operation = version2_write, .offset = in.word()};
+        // Each is synchronous (section 2.2), which matters only to a file that can rest.
+        const Chunk chunk{.operation = version2_write,
+                          .offset = in.word(),
+                          .is_last = session.options().files.needs.whole};
         in.word();  // totalcount
         session.read_content(in, call, chunk);
     } else {

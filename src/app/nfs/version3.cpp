@@ -89,6 +89,15 @@ void read_directory(Session& session, Xdr& in) {
     }
 }
 
+// Section 2.6, wcc_data.
+void read_size_after_write(Session& session, Xdr in, const PendingCall& call) {
+    if (in.flag()) in.fixed(24);
+    if (!in.flag()) return;
+    in.fixed(20);  // type, mode, nlink, uid, gid
+    const std::uint64_t size = in.hyper();
+    if (!in.failed()) session.note_size(call, size);
+}
+
 void read_version3_reply(Session& session, Xdr& in, const PendingCall& call, const Reply& reply,
                          std::uint64_t to_come) {
     using enum Procedure;
@@ -101,6 +110,8 @@ void read_version3_reply(Session& session, Xdr& in, const PendingCall& call, con
     } else if (procedure == lookup || procedure == create) {
         handle = procedure == lookup ? read_handle(in) : read_optional_handle(in);
         session.remember_name(handle, call.name.view());
+    } else if (procedure == write) {
+        read_size_after_write(session, in, call);
     } else if (procedure == readdirplus) {
         read_directory(session, in);
     } else if (procedure == read) {

@@ -133,8 +133,12 @@ void begin_chunk(const Session& session, const Message& message, const Chunk& ch
         if (exchange == nullptr) exchange = &open_transfer(session, header, chunk.handle);
         auto& transfer = std::get<Transfer>(exchange->details);
         const ChunkedFile::Limits limits = session.state.settings.queue(header.direction);
-        report(session, transfer.content.begin(chunk.file_offset, chunk.size, limits),
-               header.direction);
+        const auto admission = transfer.content.begin(chunk.file_offset, chunk.size, limits);
+        report(session, admission, header.direction);
+        // What is read twice is the same, but what is written over is not.
+        if (admission != ChunkedFile::Admission::accepted &&
+            (admission != ChunkedFile::Admission::overlaps || header.direction == to_server))
+            transfer.content.file().fall_short();
         transfer.content.append(data);
         transfer.last_used = session.conversation.now;
         sink.transfer = exchange->id;

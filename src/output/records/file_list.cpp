@@ -34,7 +34,9 @@ public:
         const Endpoints ends = context.flow->endpoints(file.direction());
         const Digests& digests = *file.digests();
 
-        common_.times.append_iso(out, context.packet.time());
+        // A flow may be given up long after its last packet.
+        const bool flow_ends = context.packet.layer->origin == Origin::flow_end;
+        common_.times.append_iso(out, flow_ends ? context.flow->last_seen : context.packet.time());
         append_decimal(cell(), context.flow->id);
         append_address(cell(), ends.source);
         append_decimal(cell(), ends.source_port);

@@ -38,7 +38,7 @@ void Search::in_endpoints() {
 void Search::in_file(const File& file) {
     const Digests* digests = file.digests();
     // Feeds list the digest of no bytes by mistake.
-    if (digests == nullptr || file.truncated() || file.size() == 0) return;
+    if (digests == nullptr || file.has_gaps() || file.size() == 0) return;
     const auto look_up = [&](Kind kind, const auto& digest) {
         if (!digest) return;
         digits_.clear();

@@ -18,7 +18,7 @@ public:
     const Sightings& finish();
 
     void in_endpoints();
-    // Only a whole file has the digest that a list would know.
+    // Also in one whose end is in doubt, since a listed digest settles that.
     void in_file(const File& file);
 
     // Each of these reads one form of buffer.
