@@ -74,7 +74,8 @@ private:
         std::string bytes;
         while (const auto count = static_cast<std::size_t>(
                    check(archive_read_data(archive_.get(), block_.data(), block_.size()), 0))) {
-            if ((unpacked_ += count) > largest_archive)
+            unpacked_ += count;
+            if (unpacked_ > largest_archive)
                 throw Error{"{} unpacks to more than the limit of 1 GiB", file_.path()};
             bytes.append(block_.data(), count);
         }

@@ -199,7 +199,10 @@ void Hunt::prepare(bool with_rules) {
     has_rules = with_rules;
     if (with_rules) {
         for (const std::string& path : key_logs_of(settings)) load_key_log(path, *keys, messages);
-        rules = first_rules(settings, config, rule_request(options, machine.topology()), messages);
+        // Other threads would leave their heaps, full of holes, to the steps: see pool.cpp.
+        RuleRequest request = rule_request(options, machine.topology());
+        request.threads = 1;
+        rules = first_rules(settings, config, request, messages);
         leave_to_the_exit(rules);
     }
     // NOLINTNEXTLINE(modernize-make-unique): it cannot be moved

@@ -6,7 +6,7 @@
 
 namespace hornbill::hunt {
 
-void run_slice(const Hunt& hunt, const Step& slice, std::uint32_t round, Meter& meter);
+void run_slice(const Hunt& hunt, const Step& step, std::uint32_t round, Meter& meter);
 void run_seam(const Hunt& hunt, const Step& seam, std::uint32_t round, Meter& meter);
 
 }  // namespace hornbill::hunt

@@ -104,11 +104,8 @@ TEST(IndicatorReader, TellsTheKindsApart) {
 TEST(IndicatorReader, NamesWhatItDoesNotUnderstand) {
     for (const std::string& line : std::vector<std::string>{
              "evil", "192.0.2", "192.0.2.256", "192.0.2.0/33", "192.0.2.9-192.0.2.1", "192.0.2.*",
-             "192.0.2.1:99999", "evil..test", "invoice.pdf",
-             "b\xfc"
-             "cher.test",
-             std::string(63, 'a'), std::string(128, 'a'), "See https://blog.test/post",
-             "Source: vendor.test"})
+             "192.0.2.1:99999", "evil..test", "invoice.pdf", "b\374cher.test", std::string(63, 'a'),
+             std::string(128, 'a'), "See https://blog.test/post", "Source: vendor.test"})
         EXPECT_EQ(reading_of(line), "1 skipped") << line;
 }
 
