@@ -207,10 +207,12 @@ void run_engine(Bytes input) {
         return;
     }
     PieceSource source{pieces};
-    const auto check_line = [](Bytes line) { require_json_lines(fmt::format("{}\n", line)); };
+    const auto onlooker = [](const LogDestination&) -> LineReceiver {
+        return [](Bytes line) { require_json_lines(fmt::format("{}\n", line)); };
+    };
     Messages unheard;
     Engine{settings,
-           {.rules = rules, .sources = {&source}, .is_rehearsal = true, .onlooker = check_line},
+           {.rules = rules, .sources = {&source}, .is_rehearsal = true, .onlooker = onlooker},
            unheard}
         .run();
     work.require_proportion_to(input.size());
