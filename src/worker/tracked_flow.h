@@ -107,13 +107,15 @@ struct TrackedFlow : Flow, Channel {
     PerDirection<bool> inspected_once;
     bool lacks_handshake = false;
     bool is_agreed = false;  // its first packet answers one that an earlier flow was given
-    bool was_decrypted = false;
     std::shared_ptr<const std::string> file_name;  // of its latest packet; or its first interface
     Owned<PacketBacklog> backlog;                  // for a conditional pcap-log
     FlowNotes notes;
     std::uint32_t frame = 0;               // of its latest packet, if alerts name theirs
     std::optional<std::uint32_t> dormant;  // the count of transactions, while it needs no parser
+    bool was_decrypted = false;
 };
+// With the table's two links it must fit a block of 384 bytes, since the pool's next is of 448.
+static_assert(sizeof(TrackedFlow) <= 368);
 
 // While this lasts, the flow's channel is the one that it carries. So all that reads a flow reads
 // that, and the flow's identity, variables and action are the same at every depth.
