@@ -60,8 +60,8 @@ class Tools(unittest.TestCase):
         run = decrypt(self.recording, "--extract-files", "--set", "stream.reassembly.depth=8kb")
         with (run.logs / "files.csv").open(encoding="utf-8") as listing:
             row = next(csv.DictReader(listing))
-        self.assertEqual((row["sha256"], row["complete"], row["sender_port"]),
-                         (DIGEST, "yes", "443"))
+        self.assertEqual((row["sha256"], row["complete"], row["sender_port"], row["decrypted"]),
+                         (DIGEST, "yes", "443", "yes"))
         self.assertEqual((run.logs / row["path"]).read_bytes(), BODY)
 
     def test_indicators_are_found_inside_and_each_once(self):

@@ -40,6 +40,8 @@ void FastLog::on_alert(const PacketContext& context, const Alert& alert) {
     const Bytes drop = common_.settings.ips ? "[Drop] " : "[wDrop] ";
     print("{}{}[{}:{}:{}] ", alert.blocks() ? drop : "", stars, label.gid, label.sid, label.rev);
     append_printable(out, alert.message().empty() ? "(null)" : alert.message());
+    // Programs that parse these lines allow for anything new only in the message.
+    if (context.is_decrypted) out.append(" (decrypted)");
     print(" {}[Classification: ", stars);
     append_printable(out, label.category.empty() ? "(null)" : label.category);
     print("] [Priority: {}] ", label.priority);

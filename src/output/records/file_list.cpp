@@ -10,8 +10,8 @@ namespace hornbill {
 namespace {
 
 constexpr Bytes file_list_heading =
-    "time,flow_id,sender,sender_port,receiver,receiver_port,protocol,name,size,type,sha256,md5,"
-    "complete,path\n";
+    "time,flow_id,sender,sender_port,receiver,receiver_port,protocol,decrypted,name,size,type,"
+    "sha256,md5,complete,path\n";
 
 Bytes completeness_of(const File& file) {
     if (file.range) return "range";
@@ -43,6 +43,7 @@ public:
         append_address(cell(), ends.destination);
         append_decimal(cell(), ends.destination_port);
         cell().append(protocol_of(context).name);
+        cell().append(context.is_decrypted ? "yes" : "no");
         text(file.name.view());
         append_decimal(cell(), file.size());
         text(file.notes.type.view());
