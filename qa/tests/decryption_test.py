@@ -290,6 +290,8 @@ class AsInTheClear(unittest.TestCase):
                           for alert in run.events("alert")],
                          [("tls", 8443, None), ("http", 8443, True)])
         self.assertRegex(run.events("alert")[1]["payload_printable"], "^GET /gate.php")
+        self.assertEqual(re.findall(r":0\] (.*) \[\*\*\]", (run.logs / "fast.log").read_text()),
+                         ["(null)", "(null) (decrypted)"])
         [flow] = run.events("flow")
         self.assertEqual((flow["app_proto"], flow["decrypted"], flow["app_proto_decrypted"]),
                          ("tls", True, "http"))
@@ -336,6 +338,33 @@ class AsInTheClear(unittest.TestCase):
         run = decrypt(recording, rules=GATE + 'pass tls any any -> any any (tls.sni; '
                       'content:"shop"; sid:2;)')
         self.assertEqual((run.sids(), urls(run)), ([], ["/gate.php"]))
+
+    def test_a_pass_rule_without_content_goes_by_the_real_port(self):
+        fetch(recording := Recording())
+        for rule, sids in (("tcp any any <> any 443 (flow:established;", []),
+                           ("tcp any any -> any 443 (flow:established,to_server;", []),
+                           ("tcp any 443 -> any any (flow:established,to_client;", [1]),
+                           ("tcp any any <> any 80 (flow:established;", [1]),
+                           ("http any any -> any 443 (", []),
+                           ("http any any -> any 80 (", [1])):
+            with self.subTest(rule):
+                self.assertEqual(decrypt(recording, rules=f"{GATE}pass {rule} sid:2;)").sids(),
+                                 sids)
+
+    def test_rules_on_a_protocol_in_the_wrong_place_spare_https(self):
+        recording = Recording()
+        fetch(recording)
+        Talk(recording, 4444).start_tls().client(b"\xfe\xfe gate").server(b"\xfe\xfe open")
+        rules = """
+            alert tcp any any -> any any (app-layer-protocol:!tls; sid:1;)
+            alert http any any -> any 443 (sid:2;)
+            alert tcp any any -> any 443 (app-layer-protocol:http; sid:3;)
+            alert tcp any any -> any 80 (app-layer-protocol:http; sid:4;)
+            alert tcp any any -> any 443 (app-layer-protocol:!tls; content:"/gate"; sid:5;)"""
+        self.assertEqual(set(decrypt(recording, rules=rules).sids()), {4, 5})
+        Talk(clear := Recording(), 443).client(http_request("/gate")).server(http_response())
+        self.assertEqual(set(inspect(write("clear.pcap", clear.pcap()), rules=rules).sids()),
+                         {1, 2, 3, 5})
 
     def test_encryption_handling_concerns_only_what_stays_encrypted(self):
         recording = Recording()

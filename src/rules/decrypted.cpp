@@ -5,6 +5,17 @@
 namespace hornbill {
 namespace {
 
+bool reads_bytes(const Rule& rule) {
+    return rule.type >= RuleType::frame || !rule.payload.empty() || rule.event_key ||
+           rule.tests_by_script() || !rule.payload_sizes.contains(0);
+}
+
+// It passes packets one by one, for their ends and their flow's state alone.
+bool passes_every_packet(const Rule& rule) {
+    return rule.action == Action::pass && rule.type == RuleType::packet &&
+           rule.packet_tests.empty() && rule.checks.empty() && rule.effects.empty();
+}
+
 // As `!80` is.
 bool is_exclusion(const SharedSet<std::uint64_t>* ports) {
     return ports != nullptr && ports->contains(0) && ports->contains(UINT16_MAX);
@@ -19,6 +30,11 @@ bool is_for_plaintext(const Rule& rule) {
 
 }  // namespace
 
+bool applies_inside(const Rule& rule, bool wants_protocol) {
+    return reads_bytes(rule) || wants_protocol || rule.protocols != ProtocolSet::any() ||
+           passes_every_packet(rule);
+}
+
 Packet on_plain_port(const PacketContext& context) {
     Packet packet = context.packet;
     const bool is_request = context.direction == Direction::to_server;
@@ -27,6 +43,9 @@ Packet on_plain_port(const PacketContext& context) {
 }
 
 bool fits_either_port(const RuleHeader& header, const Rule& rule, const PacketContext& context) {
+    if (!reads_bytes(rule))
+        return header.matches(rule.action == Action::pass ? context.packet
+                                                          : on_plain_port(context));
     if (header.matches(on_plain_port(context))) return true;
     const bool is_request = context.direction == Direction::to_server;
     return header.matches(context.packet) && !is_for_plaintext(rule) &&

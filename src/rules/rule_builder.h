@@ -97,6 +97,7 @@ public:
         bool tests_more_than_addresses = false;
         bool tests_stream_size = false;
         bool tests_protocol = false;
+        bool wants_protocol = false;                        // and does not only exclude some
         ProtocolSet tested_protocols = ProtocolSet::any();  // in the packet's direction
         bool tests_flow = false;
         bool negates_addresses = false;

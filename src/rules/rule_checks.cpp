@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "rules/decrypted.h"
 #include "rules/rule_builder.h"
 
 namespace hornbill {
@@ -126,10 +127,7 @@ void RuleBuilder::finish() {
     rule.checks.assign(std::move_iterator{checks_.begin()}, std::move_iterator{checks_.end()});
     settle_directions();
     rule.type = decide_type();
-    rule.reads_content = rule.type >= RuleType::frame || !rule.payload.empty() ||
-                         rule.protocols != ProtocolSet::any() || traits.tests_protocol ||
-                         rule.event_key || rule.tests_by_script() ||
-                         !rule.payload_sizes.contains(0);
+    rule.reads_content = applies_inside(rule, traits.wants_protocol);
     rule.looks_back = std::ranges::any_of(rule.checks, is_body);
     const auto before = [](std::string_view a, std::string_view b) {
         return std::ranges::lexicographical_compare(a, b, {}, to_lower, to_lower);

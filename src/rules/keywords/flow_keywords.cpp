@@ -206,6 +206,7 @@ void parse_app_protocol(RuleBuilder& builder, std::string_view text) {
         });
     builder.rule.needs_flow = true;
     builder.traits.tests_protocol = true;
+    builder.traits.wants_protocol = builder.traits.wants_protocol || !negated;
 }
 
 void parse_app_state(RuleBuilder& builder, std::string_view text) {
