@@ -13,6 +13,10 @@ from tls_harness import (BODY, DIGEST, GATE, NAME, OUTPUTS, TLS12, Recording, de
                          fetch, identity, inspect, outcomes, packet_blocks, pcapng, secrets_block,
                          serve_http, urls)
 
+# More than is searched for secrets before a run.
+PADDING = packet_blocks(bytes(24) + struct.pack("<4I", 0, 0, 60_000, 60_000) + bytes(60_000)) * 150
+NO_WAIT = "--set", "app-layer.protocols.tls.key-wait=0"
+
 
 class WhatCannotBeDecrypted(unittest.TestCase):
     def test_is_counted_named_and_inspected_as_without_keys(self):
@@ -140,10 +144,38 @@ class WhereSecretsComeFrom(unittest.TestCase):
         self.assertEqual((run.sids(), digests(run)), ([1] * 12, [DIGEST] * 12))
 
     def test_secrets_at_the_end_of_a_large_file(self):
-        padding = packet_blocks(bytes(24) + struct.pack("<4I", 0, 0, 60_000, 60_000)
-                                + bytes(60_000)) * 150
-        capture = write("large", pcapng([*padding, *self.blocks, secrets_block(self.log)]))
+        capture = write("large", pcapng([*PADDING, *self.blocks, secrets_block(self.log)]))
         self.assertEqual(inspect(capture, "--threads", "8").sids(), [1] * 12)
+
+    def test_the_first_secrets_that_are_met_bring_all_others(self):
+        capture = write("large", pcapng([*PADDING, secrets_block(b"# none yet"), *self.blocks,
+                                         secrets_block(self.log), PADDING[0]]))
+        one, many = (inspect(capture, "--threads", threads, *NO_WAIT) for threads in "18")
+        self.assertEqual(one.sids(), [1] * 12)
+        self.assertIn(f"the first secrets of {capture} come after packet 150", many.stderr)
+        assert_same_logs(one, many)
+
+    def test_a_watch_reads_the_secrets_of_each_file_first(self):
+        inbox = new_directory()
+        (inbox / "1.pcapng").write_bytes(pcapng(PADDING[:1]))
+        (inbox / "2.pcapng").write_bytes(pcapng([*self.blocks, secrets_block(self.log)]))
+        watch = Engine(self, GATE, "-v", "-r", inbox, "--pcap-file-continuous", *NO_WAIT,
+                       yaml="pcap-file: {delay: 0}\n")
+        self.assertEqual(len(watch.wait_for_events("alert", 12)), 12)
+        self.assertNotIn("too late", watch.said())
+
+    def test_a_watch_reads_once_what_it_cannot_follow(self):
+        half = self.log.index(b"\n", len(self.log) // 2)
+        watch = Engine(self, GATE, "-v", "-r", self.capture.parent, "--pcap-file-continuous",
+                       "--tls-keys", write("keys.gz", gzip.compress(self.log[:half])),
+                       "--tls-keys", write("keys.pcapng", pcapng([secrets_block(self.log[half:])])),
+                       yaml="pcap-file: {delay: 0}\n")
+        self.assertNotIn("not a secret", watch.said())
+        self.assertEqual(len(watch.wait_for_events("alert", 12)), 12)
+
+    def test_a_key_log_is_not_mistaken_for_a_capture(self):
+        self.assertIn("but a key log; name it with --tls-keys",
+                      inspect(write("keys", self.log), status=1).stderr)
 
     def test_in_a_pipe_a_flow_waits_for_its_secrets(self):
         lines = self.log.splitlines(keepends=True)
@@ -165,7 +197,7 @@ class WhereSecretsComeFrom(unittest.TestCase):
         self.assertEqual([event["tls"]["subject"] for event in run.events("tls")],
                          [f"CN={NAME}"] * 12)
         assert_same_logs(run, piped("--threads", "5"))
-        self.assertIn("no_key", outcomes(piped("--set", "app-layer.protocols.tls.key-wait=0")))
+        self.assertIn("no_key", outcomes(piped(*NO_WAIT)))
 
 
 class Sensor(LiveTest):

@@ -1,6 +1,8 @@
 #include "engine/key_feed.h"
 
+#include <array>
 #include <filesystem>
+#include <utility>
 
 #include "app/tls/parser.h"
 #include "base/error.h"
@@ -19,6 +21,14 @@ void warn_of_bad_lines(const std::string& path, const KeyLogReader& reader, Mess
         "{}: line {} is not a secret in the SSLKEYLOGFILE format, and is passed over{}", path,
         reader.first_bad_line(),
         reader.bad_lines() > 1 ? fmt::format(" with {} more", reader.bad_lines() - 1) : "");
+}
+
+// Whether it is compressed or a capture, and so not what a program appends its secrets to.
+bool is_packed(const std::string& path) {
+    if (!can_read_again(path)) return false;
+    const std::unique_ptr<Input> input = open_input(path);
+    std::array<char, capture_header_size> start{};
+    return input->is_compressed() || recognize_pcapng({start.data(), input->read(start)});
 }
 
 }  // namespace
@@ -57,7 +67,7 @@ KeyFeed::KeyFeed(const std::vector<std::string>& paths, bool follows, const KeyS
                  Messages& messages)
     : keys_{known}, messages_{messages} {
     for (const std::string& path : paths) {
-        if (!follows) {
+        if (!follows || is_packed(path)) {
             load_key_log(path, keys_, messages);
             continue;
         }
@@ -79,8 +89,11 @@ void KeyFeed::take(const Batch& batch) {
         keys_.add(block.secrets, batch.first_serial);
     }
     if (logs_.empty()) return;
-    const std::unique_lock lock{mutex_, std::try_to_lock};
-    if (!lock) return;  // another reader is at it
+    // Another reader's round will do only if it has begun since these packets came.
+    const std::uint64_t earlier_rounds = rounds_;
+    const std::scoped_lock lock{mutex_};
+    if (rounds_ != earlier_rounds) return;
+    ++rounds_;
     for (FollowedLog& log : logs_) {
         try {
             catch_up(log);

@@ -1,8 +1,8 @@
 #pragma once
 
+#include <atomic>
 #include <list>
 #include <mutex>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -24,7 +24,7 @@ void load_key_log(const std::string& path, KeyStore& keys, Messages& messages);
 // Fills a run's store, from its key logs and from the blocks that it reads.
 class KeyFeed {
 public:
-    // With `follows`, the logs may grow, be cut back or replaced, and need not be there yet.
+    // With `follows`, logs of text may grow, be cut back or replaced, and need not be there yet.
     KeyFeed(const std::vector<std::string>& paths, bool follows, const KeyStore* known,
             Messages& messages);
 
@@ -55,6 +55,7 @@ private:
     KeyStore keys_;
     Messages& messages_;
     std::mutex mutex_;
+    std::atomic<std::uint64_t> rounds_ = 0;  // of the logs, that have begun
     std::list<FollowedLog> logs_;
     std::vector<char> buffer_;
 };

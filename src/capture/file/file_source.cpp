@@ -68,7 +68,7 @@ public:
         block.places.clear();
         block.is_renumbered = renumbers_;
         block.secrets.clear();
-        if (!std::exchange(has_begun_, true) && gathers_secrets(block)) return true;
+        block.has_all_secrets = false;
         if (shares_out(block)) return true;
         delete_spent_files(packets_logged_);
         while (file_ && !fill_from_file(block)) {
@@ -77,7 +77,7 @@ public:
             open_next_file();
         }
         if (!file_) return watched_ && watch_directory();
-        if (!block.secrets.empty()) note_secrets(block);
+        if (options_.seeks_secrets && seeking_ != Seeking::over) seek_secrets(block);
         if (!std::exchange(has_looked_ahead_, true)) ahead_.prepare(waiting_);
         for (const CapturedPacket& packet : block.packets)
             if (packet.link != latest_link_) check_link(packet.link, file_->name());
@@ -120,27 +120,30 @@ private:
         std::uint64_t last_packet;
     };
 
-    // Secrets may follow their packets, or be in another file. But only input that shows some is
-    // worth reading twice.
-    bool gathers_secrets(Block& block) {
-        if (!file_ || watched_) return false;
-        std::vector<std::string> paths{file_->path()};
-        paths.insert(paths.end(), waiting_.begin(), waiting_.end());
-        if (!show_secrets(paths)) return false;
-        for (const std::string& path : paths) block.secrets += secrets_in(path);
-        block.file_name = file_->path();
-        block.has_all_secrets = has_met_secrets_ = has_gathered_secrets_ = true;
-        if (can_read_again(file_->path())) file_->skip_secrets();
-        return true;
-    }
+    enum class Seeking : std::uint8_t { not_begun, saw_none, over };
 
-    void note_secrets(Block& block) {
-        block.has_all_secrets = false;
-        if (std::exchange(has_met_secrets_, true) || progress_.packets == 0) return;
-        messages_.warning(
-            "the first secrets come after packet {}, too late for the connections before it; "
-            "--tls-keys {} reads them first",
-            progress_.packets, can_read_again(file_->path()) ? file_->path() : "FILE");
+    // Secrets may follow their packets, or be in another file. But only input that shows some is
+    // worth reading twice. In a watch each file stands alone.
+    void seek_secrets(Block& block) {
+        const bool is_late = std::exchange(seeking_, Seeking::saw_none) == Seeking::saw_none;
+        if (is_late && block.secrets.empty()) return;
+        std::vector<std::string> paths{file_->path()};
+        if (!watched_) paths.insert(paths.end(), waiting_.begin(), waiting_.end());
+        if (block.secrets.empty() && !show_secrets(paths)) return;
+
+        seeking_ = Seeking::over;
+        const bool is_file = can_read_again(file_->path());
+        if (is_late && progress_.packets > 0)
+            messages_.warning(
+                "the first secrets of {} come after packet {}, too late for the connections before "
+                "it; --tls-keys {} reads them first",
+                file_->name(), progress_.packets, is_file ? file_->path() : "FILE");
+        if (is_file) {
+            block.secrets.clear();
+            file_->skip_secrets();
+        }
+        for (const std::string& path : paths) block.secrets += secrets_in(path);
+        block.has_all_secrets = !watched_ && std::ranges::all_of(paths, can_read_again);
     }
 
     // Gives the block a stretch, or leaves it empty while the last ones are still being read.
@@ -244,7 +247,8 @@ private:
             file_.emplace(path, messages_);
         }
         file_->set_pace(pace_);
-        if (has_gathered_secrets_ && can_read_again(path)) file_->skip_secrets();
+        if (watched_) seeking_ = Seeking::not_begun;
+        if (seeking_ == Seeking::over && can_read_again(path)) file_->skip_secrets();
         patience_ = 0;
         has_looked_ahead_ = false;
     }
@@ -291,8 +295,7 @@ private:
     Pace pace_;
     ReadAhead ahead_;
     bool has_looked_ahead_ = false;  // from this file
-    bool has_begun_ = !options_.seeks_secrets, has_met_secrets_ = !options_.seeks_secrets;
-    bool has_gathered_secrets_ = false;
+    Seeking seeking_ = Seeking::not_begun;
     std::optional<CaptureFile> file_;
     std::optional<FileVersion> version_;  // of that file, when it was opened
     std::deque<std::string> waiting_;

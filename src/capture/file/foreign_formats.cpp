@@ -16,6 +16,7 @@ struct ForeignFormat {
 };
 
 constexpr std::string_view with_editcap = "convert it with: editcap -F pcapng FILE NEW.pcapng";
+constexpr std::string_view with_tls_keys = "name it with --tls-keys";
 
 constexpr auto foreign_formats = std::to_array<ForeignFormat>({
     {0, {"snoop\0\0\0", 8}, "a snoop capture", with_editcap},
@@ -29,6 +30,10 @@ constexpr auto foreign_formats = std::to_array<ForeignFormat>({
     {257, "ustar", "a tar archive", "unpack it with: tar -xf FILE"},
     {0, "7z\xbc\xaf", "a 7-Zip archive", "unpack it with: 7z x FILE"},
     {0, "Rar!\x1a", "a RAR archive", "unpack it with: unrar x FILE"},
+    {0, "CLIENT_", "a key log", with_tls_keys},
+    {0, "SERVER_HANDSHAKE", "a key log", with_tls_keys},
+    {0, "# SSL/TLS secrets", "a key log", with_tls_keys},
+    {0, "# TLS secrets", "a key log", with_tls_keys},
     {0, "\x1f\x8b", "compressed twice", "unpack it first"},
 });
 
