@@ -1,11 +1,14 @@
 #include "capture/file/directory.h"
 
+#include <fcntl.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <filesystem>
 #include <utility>
 
+#include "base/descriptor.h"
 #include "base/error.h"
 #include "base/wall_clock.h"
 #include "capture/file/capture_file.h"
@@ -47,6 +50,11 @@ std::vector<std::string> CaptureDirectory::list() try {
             if (is_news(path))
                 messages_.notice("skipping the directory {}; --pcap-file-recursive would read it",
                                  path);
+        } else if (::faccessat(AT_FDCWD, path.c_str(), R_OK | X_OK, AT_EACCESS) != 0) {
+            // Such as lost+found, at the top of a disk for captures.
+            const std::string reason = last_error();
+            entry.disable_recursion_pending();
+            if (is_news(path)) messages_.warning("cannot list {}: {}; skipping it", path, reason);
         }
     }
     skipped_ = std::move(skipped);

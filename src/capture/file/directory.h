@@ -24,7 +24,7 @@ struct FileVersion {
     bool operator==(const FileVersion&) const = default;
 };
 
-// What it leaves out is said once. Every method throws an Error if a directory cannot be listed.
+// What it leaves out is said once. Every method throws an Error if the top one cannot be listed.
 class CaptureDirectory {
 public:
     CaptureDirectory(std::string path, bool recursive, Messages& messages)
