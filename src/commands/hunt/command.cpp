@@ -23,7 +23,7 @@ void allow_many_files() {
 }
 
 void take_one_step(Hunt& hunt, const Step& step) {
-    if (!exists(hunt.folder.manifest()))
+    if (!hunt.folder.has_hunt())
         throw Error{"there is no hunt in {}; --plan begins one", hunt.folder.logs};
     if (hunt.folder.is_finished()) return;
     hunt.prepare(step.kind >= Step::Kind::slice);
@@ -48,7 +48,7 @@ void announce_round(const Hunt& hunt) {
 // The merge of a command that was stopped may still be running, and finish the hunt meanwhile.
 void take_up(Hunt& hunt) {
     const Lock lock{hunt.folder, {Step::Kind::merge}};
-    const bool resumes = exists(hunt.folder.manifest());
+    const bool resumes = hunt.folder.has_hunt();
     if (resumes) tidy_up(hunt.folder);
     hunt.begin_or_resume();
     if (resumes)

@@ -35,15 +35,12 @@ std::string row_path(const Hunt& hunt, std::size_t file) {
     return hunt.folder.work(fmt::format("{}.row", file));
 }
 
-Messages::LineListener adding_to(std::vector<std::string>& lines) {
-    return [&lines](Severity, std::string_view line) { lines.emplace_back(line); };
-}
-
-TableRow inspect_capture(const Hunt& hunt, const std::string& path, const std::string& folder) {
+TableRow inspect_capture(const Hunt& hunt, std::size_t file, const std::string& folder) {
+    const std::string& path = hunt.manifest.files[file].path;
     TableRow row;
     Messages damage, closing;
-    damage.listen(Severity::warning, adding_to(row.damage));
-    closing.listen(Severity::warning, adding_to(row.blind_spots));
+    collect_warnings(damage, row.damage);
+    collect_warnings(closing, row.blind_spots);
     std::unique_ptr<Source> source;
     try {
         source = open_file_source({.path = path, .filter = hunt.filter}, damage);
@@ -51,7 +48,7 @@ TableRow inspect_capture(const Hunt& hunt, const std::string& path, const std::s
         damage.warning("{}; skipping it", error.what());
         return row;
     }
-    std::filesystem::remove_all(folder);
+    claim({&folder, 1}, hunt.folder.work(fmt::format("{}.claim", file)));
     std::filesystem::create_directory(folder);
     const Settings settings{
         hunt.config, all_protocols(), {.log_directory = folder, .tallies_alerts = true}};
@@ -116,8 +113,7 @@ void run_captures(const Hunt& hunt, const Step& step, Meter& meter) {
                 const Lock lock{hunt.folder, {Step::Kind::slice, step.index}};
                 if (exists(row_path(hunt, file))) return;
                 hunt.confine();
-                save(row_path(hunt, file),
-                     inspect_capture(hunt, files[file].path, products[file + 1]));
+                save(row_path(hunt, file), inspect_capture(hunt, file, products[file + 1]));
             };
             Child child{inspect, hunt.messages};
             child.wait();
@@ -147,6 +143,7 @@ void write_table(const Hunt& hunt) {
         if (!row.blind_spots.empty()) ++with_blind_spots;
         outcome.warnings.insert(outcome.warnings.end(), row.damage.begin(), row.damage.end());
     }
+    claim({&products.front(), 1}, hunt.folder.of({Step::Kind::merge}, "claim"));
     replace_file(products.front(), table.view());
     const std::string captures = fmt::format("{}, {} with alerts", counted(files.size(), "capture"),
                                              with_commas(with_alerts));

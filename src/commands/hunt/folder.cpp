@@ -8,6 +8,7 @@
 #include <filesystem>
 
 #include "base/error.h"
+#include "base/file.h"
 #include "base/text.h"
 #include "commands/hunt/manifest.h"
 
@@ -63,9 +64,32 @@ std::string Folder::of(const Step& step, std::uint32_t round, std::string_view k
     return of(step, fmt::format("{}.{}", round, kind));
 }
 
+bool Folder::has_hunt() const {
+    std::error_code is_none;
+    return std::filesystem::exists(manifest(), is_none);
+}
+
 bool Folder::is_finished() const { return exists(outcome()); }
 
 bool exists(const std::string& path) { return std::filesystem::exists(path); }
+
+void require_absent(std::span<const std::string> products) {
+    for (const std::string& path : products)
+        if (exists(path))
+            throw Error{
+                "{} is there from another run, and results are never mixed; move it away, or "
+                "choose another folder with -l",
+                path};
+}
+
+void claim(std::span<const std::string> products, const std::string& mark) {
+    if (exists(mark)) {
+        for (const std::string& path : products) std::filesystem::remove_all(path);
+    } else {
+        require_absent(products);
+        OpenFile{mark, OpenFile::Mode::overwrite}.close();
+    }
+}
 
 void make_private_directory(const std::string& path) {
     namespace fs = std::filesystem;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 #include <tuple>
 #include <vector>
@@ -45,12 +46,17 @@ struct Folder {
     // It is there once the logs are whole.
     std::string outcome() const { return own("outcome"); }
     std::string round() const { return work("round"); }
+    bool has_hunt() const;
     bool is_finished() const;
 
     std::string logs;
 };
 
 bool exists(const std::string& path);
+// Throws an Error if any of these logs or folders is there.
+void require_absent(std::span<const std::string> products);
+// Before they are written. Only if the mark shows an earlier try are they the hunt's to delete.
+void claim(std::span<const std::string> products, const std::string& mark);
 // For what holds traffic or secrets. One that is there stays as it is.
 void make_private_directory(const std::string& path);
 

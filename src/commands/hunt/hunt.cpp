@@ -68,8 +68,7 @@ bool lies_in(const fs::path& path, const fs::path& directory) {
     return !way.empty() && *way.begin() != "..";
 }
 
-std::string cache_of(const Options& options) {
-    if (const std::optional<std::string> named = options.own("cache")) return fs::absolute(*named);
+std::string usual_cache() {
     // NOLINTBEGIN(concurrency-mt-unsafe)
     if (const char* top = std::getenv("XDG_CACHE_HOME"); top != nullptr && *top == '/')
         return fs::path{top} / "hornbill/hunt";
@@ -88,6 +87,13 @@ void require_outside_archives(const Options& options, const std::string& path, B
                 path, archive, flag};
 }
 
+std::string cache_of(const Options& options) {
+    const std::optional<std::string> named = options.own("cache");
+    std::string path = named ? fs::absolute(*named).string() : usual_cache();
+    require_outside_archives(options, path, "--cache");
+    return path;
+}
+
 // A merge that was stopped starts over, which takes logs that can be taken back.
 void require_own_logs(const Hunt& hunt) {
     const OutputSettings& outputs = hunt.settings.outputs;
@@ -101,12 +107,7 @@ void require_own_logs(const Hunt& hunt) {
         if (log.file != log.path || !lies_in(log.path, hunt.folder.logs)) refuse(log.path);
     for (const std::string& directory : outputs.directories)
         if (!lies_in(directory, hunt.folder.logs)) refuse(directory);
-    for (const std::string& path : hunt.is_each ? products_of_each(hunt) : products_of(outputs))
-        if (exists(path))
-            throw Error{
-                "{} is there from another run, and results are never mixed; choose another "
-                "folder with -l",
-                path};
+    require_absent(hunt.is_each ? products_of_each(hunt) : products_of(outputs));
 }
 
 // Enough to keep the cores busy, and so many that little is lost with one.
@@ -157,7 +158,6 @@ void begin(Hunt& hunt, std::vector<ArchiveFile> files) {
                 .filter = hunt.filter,
                 .cache = hunt.is_each ? "" : cache_of(hunt.options),
                 .began = wall_clock()};
-    if (!hunt.is_each) require_outside_archives(hunt.options, manifest.cache, "--cache");
     require_own_logs(hunt);
     manifest.tasks = tasks_for(hunt);
     manifest.scratch = scratch_for(hunt);
@@ -168,6 +168,17 @@ void begin(Hunt& hunt, std::vector<ArchiveFile> files) {
     save(hunt.folder.round(), Round{.of_task = std::vector<std::uint32_t>(hunt.tasks().size()),
                                     .why_serial = hunt.is_each ? "" : why_serial(hunt)});
     save(hunt.folder.manifest(), std::pair{Manifest::format, manifest});
+}
+
+// `rm out/*` leaves the hunt's own folder.
+void require_result(const Hunt& hunt) {
+    const auto require = [&](const std::string& path) {
+        if (!exists(path))
+            throw Error{"the hunt in {} is finished, but {} is gone; delete {} to hunt again",
+                        hunt.folder.logs, path, hunt.folder.logs};
+    };
+    if (hunt.is_each) return require(products_of_each(hunt).front());
+    for (const LogDestination& log : hunt.settings.outputs.logs) require(log.path);
 }
 
 // A finished hunt has saved its datasets, and its outcome begins with the facts after that.
@@ -212,14 +223,17 @@ void Hunt::prepare(bool with_rules) {
 void Hunt::begin_or_resume() {
     std::vector<ArchiveFile> files = list_archives(*this);
     prepare(true);
-    if (!exists(folder.manifest())) return begin(*this, std::move(files));
+    if (!folder.has_hunt()) return begin(*this, std::move(files));
     join();
-    require_same(*this, files, folder.is_finished());
+    require_same(*this, files);
+    if (folder.is_finished()) require_result(*this);
 }
 
 void Hunt::join() {
     manifest = Manifest::of(folder);
     require_same(*this, standing_facts(*this));
+    // The first one may have been full, or not have let this user in.
+    if (!is_each && options.own("cache")) manifest.cache = cache_of(options);
 }
 
 std::size_t Hunt::processes() const {
@@ -257,11 +271,19 @@ void Hunt::confine() const {
     paths.enforce();
 }
 
+void collect_warnings(Messages& messages, std::vector<std::string>& lines) {
+    messages.listen(Severity::warning,
+                    [&lines](Severity, std::string_view line) { lines.emplace_back(line); });
+}
+
 std::vector<std::string> products_of(const OutputSettings& outputs) {
     std::vector<std::string> paths;
     for (const LogDestination& log : outputs.logs) paths.push_back(log.path);
     for (const std::string& directory : outputs.directories)
         if (!lies_in(outputs.directory, directory)) paths.push_back(directory);
+    if (outputs.packet_log)
+        for (const std::string& stamp : outputs.packet_log->stamps_on_disk(1))
+            paths.push_back(outputs.packet_log->path_of(stamp));
     return paths;
 }
 

@@ -56,7 +56,10 @@ struct Hunt {
     int leader = 0;  // the process that the steps of a local pool must not outlive
 };
 
-// The logs, and the folders of stored files.
+// A step may run anywhere, so it saves them for the user. The lines must outlast the messages.
+void collect_warnings(Messages& messages, std::vector<std::string>& lines);
+
+// The logs, the folders of stored files, and the files of `pcap-log` that are there.
 std::vector<std::string> products_of(const OutputSettings& outputs);
 
 }  // namespace hornbill::hunt

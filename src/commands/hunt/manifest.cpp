@@ -11,6 +11,7 @@
 #include "base/encoding.h"
 #include "codec/digests.h"
 #include "commands/hunt/hunt.h"
+#include "commands/hunt/plan.h"
 #include "commands/installation.h"
 #include "engine/key_feed.h"
 
@@ -138,7 +139,8 @@ std::vector<ArchiveFile> list_archives(const Hunt& hunt) {
         } else if (fs::is_regular_file(status)) {
             add(path);
         } else if (failure && path != "-") {
-            throw Error{"cannot open {}: {}", path, failure.message()};
+            throw Error{"cannot open {}: {}{}", path, failure.message(),
+                        files.empty() ? "" : "; a hunt takes a BPF filter only with -F FILE"};
         } else {
             throw Error{"{} can be read only once, and a hunt needs files; use -r for it", path};
         }
@@ -192,16 +194,23 @@ void require_same(const Hunt& hunt, const Facts& earlier) {
     if (!changes.empty()) refuse_changes(hunt, changes);
 }
 
-void require_same(const Hunt& hunt, const std::vector<ArchiveFile>& present, bool is_finished) {
+void require_same(const Hunt& hunt, const std::vector<ArchiveFile>& present) {
     const auto find_in = [](const std::vector<ArchiveFile>& files, const ArchiveFile& wanted) {
         const auto found = std::ranges::lower_bound(files, wanted.path, {}, &ArchiveFile::path);
         return found != files.end() && found->path == wanted.path ? &*found : nullptr;
     };
     std::vector<std::string> changes, additions;
-    for (const ArchiveFile& file : hunt.manifest.files) {
+    const Plan plan = exists(hunt.folder.plan()) ? load<Plan>(hunt.folder.plan()) : Plan{};
+    for (std::size_t index = 0; index < hunt.manifest.files.size(); ++index) {
+        const ArchiveFile& file = hunt.manifest.files[index];
         const ArchiveFile* now = find_in(present, file);
-        if (now == nullptr || !file.is_kept_in(now->version)) {
-            changes.push_back(file.path + (now == nullptr ? " is gone" : " is not the same"));
+        if (now == nullptr && FileVersion::of(hunt.manifest.path_of(index))) {
+            changes.push_back(file.path + " is not given by that name");
+        } else if (now == nullptr) {
+            if (plan.files.empty() || plan.files[index].end > 0)
+                changes.push_back(file.path + " is gone");
+        } else if (!file.is_kept_in(now->version)) {
+            changes.push_back(file.path + " is not the same");
         } else if (now->version != file.version) {
             additions.push_back(file.path + " has grown");
         }
@@ -209,7 +218,8 @@ void require_same(const Hunt& hunt, const std::vector<ArchiveFile>& present, boo
     for (const ArchiveFile& file : present)
         if (find_in(hunt.manifest.files, file) == nullptr)
             additions.push_back(file.path + " is new");
-    if (is_finished) changes.insert(changes.end(), additions.begin(), additions.end());
+    if (hunt.folder.is_finished())
+        changes.insert(changes.end(), additions.begin(), additions.end());
     if (!changes.empty()) refuse_changes(hunt, changes);
     if (!additions.empty())
         hunt.messages.warning("this hunt goes on without what was added after it began: {}",

@@ -69,7 +69,8 @@ std::string survey_terms(const Hunt& hunt);
 
 // These throw an Error that says what has changed.
 void require_same(const Hunt& hunt, const Facts& earlier);
-// While the hunt is unfinished, files that are new or have grown are only a warning.
-void require_same(const Hunt& hunt, const std::vector<ArchiveFile>& present, bool is_finished);
+// While the hunt is unfinished, files that are new or have grown are only a warning. One that the
+// plan has no use for may be gone.
+void require_same(const Hunt& hunt, const std::vector<ArchiveFile>& present);
 
 }  // namespace hornbill::hunt

@@ -76,14 +76,14 @@ void write_logs(const Hunt& hunt, const Plan& plan, const Round& round, const Le
 
     sum_up(hunt, report.totals, totals.alerts(), outcome);
     Messages closing;
-    outcome.listen_to(closing);
+    collect_warnings(closing, outcome.warnings);
     if (hunt.rules) advise_on_networks(settings, *hunt.rules, report.totals, closing);
     BlindSpots{closing}.warn_of_all(report.totals);
 }
 
 void inspect_serially(const Hunt& hunt, const Plan& plan, Meter& meter, Outcome& outcome) {
     Messages closing;
-    outcome.listen_to(closing);
+    collect_warnings(closing, outcome.warnings);
     const auto report = [&](const LegReader::Packet& packet) {
         constexpr std::uint64_t now_and_then = 1024;
         if (packet.number % now_and_then == 0)
@@ -125,9 +125,7 @@ void run_merge(const Hunt& hunt, const Round& round, Meter& meter) {
         if (const std::optional<Round> next = settle(hunt, round, ledger))
             return start_round(hunt, round, *next);
 
-    // None was there when the hunt began, so any that is comes from a merge that was stopped.
-    for (const std::string& path : products_of(hunt.settings.outputs))
-        std::filesystem::remove_all(path);
+    claim(products_of(hunt.settings.outputs), hunt.folder.of({Step::Kind::merge}, "claim"));
     Outcome outcome{.warnings = plan.warnings};
     if (round.why_serial.empty()) {
         write_logs(hunt, plan, round, ledger, meter, outcome);

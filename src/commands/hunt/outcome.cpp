@@ -13,11 +13,6 @@ std::string saved_sets_in(const Folder& folder) { return folder.work("datasets")
 
 }  // namespace
 
-void Outcome::listen_to(Messages& messages) {
-    messages.listen(Severity::warning,
-                    [this](Severity, std::string_view line) { warnings.emplace_back(line); });
-}
-
 // A set may be saved where it was loaded from, which must not happen before the hunt is safe.
 void conclude(const Hunt& hunt, Outcome outcome) {
     outcome.facts = hunt.manifest.facts;

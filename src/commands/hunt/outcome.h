@@ -10,9 +10,6 @@ struct Outcome {
         return std::tie(self.facts, self.totals, self.summary, self.warnings);
     }
 
-    // It listens for as long as `messages` last.
-    void listen_to(Messages& messages);
-
     Facts facts;  // as they are once the datasets are saved
     std::string totals, summary;
     std::vector<std::string> warnings;

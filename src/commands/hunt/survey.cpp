@@ -117,21 +117,23 @@ void write_entry(const std::filesystem::path& path, const Survey& survey) {
     ByteBuffer hash, content;
     pack(content, survey);
     pack(hash, TextHash{}(content.view()));
-    std::error_code left_to_open;
-    std::filesystem::create_directory(path.parent_path(), left_to_open);
-    if (left_to_open == std::errc::no_such_file_or_directory) return;  // the cache was deleted
     // Other hunts, on other machines, may be writing the same entry.
-    OpenFile draft{fmt::format("{}.{:08x}", path.string(), std::random_device{}()),
-                   OpenFile::Mode::overwrite};
+    const std::string name = fmt::format("{}.{:08x}", path.string(), std::random_device{}());
     try {
+        std::error_code failure;
+        std::filesystem::create_directory(path.parent_path(), failure);
+        if (failure == std::errc::no_such_file_or_directory) return;  // the cache was deleted
+        if (failure)
+            throw Error{"cannot make {}: {}", path.parent_path().string(), failure.message()};
+        OpenFile draft{name, OpenFile::Mode::overwrite};
         draft.write(hash.view());
         draft.write(content.view());
         draft.close();
-    } catch (const Error&) {
-        ::unlink(draft.path().c_str());
-        throw;
+        std::filesystem::rename(name, path, failure);
+    } catch (const Error& error) {
+        ::unlink(name.c_str());
+        throw Error{"{}; --cache names another folder for the cache", error.what()};
     }
-    std::filesystem::rename(draft.path(), path, left_to_open);
 }
 
 }  // namespace
@@ -154,8 +156,7 @@ Survey Surveyor::survey(std::size_t file) const {
         return std::move(*known);
 
     Messages damage;
-    damage.listen(Severity::warning,
-                  [&](Severity, std::string_view line) { survey.warnings.emplace_back(line); });
+    collect_warnings(damage, survey.warnings);
     std::unique_ptr<Source> source;
     try {
         source = hunt_.manifest.open(file, damage);

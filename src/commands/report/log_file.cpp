@@ -8,6 +8,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "capture/file/input.h"
+#include "commands/hunt/folder.h"
 #include "commands/report/limits.h"
 
 namespace hornbill::report {
@@ -94,6 +95,8 @@ std::vector<LogFile> find_logs(const std::string& path) {
     if (failure) throw Error{"cannot read {}: {}", path, failure.message()};
     if (!fs::is_directory(status)) return {LogFile{path}};
 
+    if (const hunt::Folder folder{path}; folder.has_hunt() && !folder.is_finished())
+        throw Error{"the hunt in {} is not finished; give its command again", path};
     const fs::directory_iterator entries{path, failure};
     if (failure) throw Error{"cannot read {}: {}", path, failure.message()};
     std::vector<LogFile> logs;
