@@ -24,6 +24,8 @@ from tls_harness import GATE, Recording, fetch, pcapng, secrets_block, urls
 SERIAL = "one task inspects the whole archive"
 # They tell of time or of memory.
 UNSTEADY = ("uptime", "memuse", "pressure", "last_reload", "tracker_timeout", "expectations")
+AS_A_USER = (["setpriv", "--bounding-set=-dac_override,-dac_read_search"]
+             if os.geteuid() == 0 else [])
 
 
 def counters(run):
@@ -238,6 +240,8 @@ class Resuming(SanitizedTest):
             resource.RLIMIT_FSIZE, (size, size)))
         self.assertIn("the hunt is not finished", failed.stderr)
         self.assertGreater((hunt.logs / "eve.json").stat().st_size, 0)
+        self.assertIn("is not finished",
+                      execute(HORNBILL, "report", hunt.logs, "-o", hunt.logs / "page.html").stderr)
         self.assertEqual([len(stage) for stage in hunt.stages()], [1, 1])
         assert_same_logs(usual_run(), hunt.run())
         again = hunt.run("--set", "logging.default-log-level=notice")
@@ -303,8 +307,76 @@ class Resuming(SanitizedTest):
             fcntl.lockf(lock, fcntl.LOCK_EX, 1)
             self.assertIn("another hunt is running", hunt.run(status=1).stderr)
 
+    def test_a_stopped_merge_leaves_no_packets_twice(self):
+        config = write("packets.yaml", "%YAML 1.1\n---\noutputs:\n- pcap-log:\n"
+                                       "    enabled: yes\n    filename: log.pcap\n")
+        archive = cut(usual_packets()[:200], 2)
+        hunt = usual_hunt("-c", config, archive=archive)
+        for stage in hunt.stages()[:-1]:
+            succeed("sh", "-ec", "\n".join(stage))
+        (hunt.logs / "hunt/outcome").unlink()
+        log, = hunt.run().logs.glob("log.pcap*")
+        self.assertEqual(frames_in(log.read_bytes()), [frame for _, frame in usual_packets()[:200]])
+
+    def test_deletes_no_logs_that_came_after_its_start(self):
+        archive = cut(usual_packets()[:200], 2)
+        for more, name in (([], "eve.json"), (["--each"], "0.pcap"), (["--each"], "captures.csv")):
+            with self.subTest(name):
+                hunt = usual_hunt(*more, archive=archive)
+                hunt.stages()
+                (hunt.logs / name).write_text("another run's")
+                self.assertIn(f"{name} is there from another run", hunt.run(status=1).stderr)
+                self.assertEqual((hunt.logs / name).read_text(), "another run's")
+                (hunt.logs / name).unlink()
+                hunt.run()
+
+    def test_a_result_that_was_deleted_is_no_success(self):
+        archive = cut(usual_packets()[:200], 2)
+        for more, name in (([], "eve.json"), (["--each"], "captures.csv")):
+            hunt = usual_hunt(*more, archive=archive)
+            (hunt.run().logs / name).unlink()
+            self.assertIn(f"{name} is gone", hunt.run(status=1).stderr)
+
+    def test_with_another_cache(self):
+        archive = cut(usual_packets()[:200], 2)
+        hunt = usual_hunt(archive=archive)
+        hunt.cache.chmod(0o500)
+        self.assertIn("Permission denied; --cache names another",
+                      execute(*AS_A_USER, *hunt.command).stderr)
+        succeed(*AS_A_USER, *hunt.command, "--cache", new_directory())
+        assert_same_logs(hornbill("-r", archive, "-S", stateful_rules()), Run("", "", hunt.logs))
+
+    def test_after_files_outside_its_span_have_expired(self):
+        archive = new_directory()
+        for number in range(3):
+            (archive / f"{number}.pcap").write_bytes(pcap_of(
+                [packet for packet in usual_packets()
+                 if (packet[0] - NOON) // (300 * SECOND) == number]))
+        expected, hunt, other = (usual_hunt("--from", "2025-01-01T12:05Z", archive=archive)
+                                 for _ in range(3))
+        expected = expected.run()
+        for stage in hunt.stages()[:2] + other.stages()[:2]:
+            succeed("sh", "-ec", "\n".join(stage))
+        (archive / "0.pcap").unlink()
+        assert_same_logs(expected, hunt.run())
+        (archive / "1.pcap").unlink()
+        self.assertRegex(other.run(status=1).stderr, r"changed: \S+/1.pcap is gone\.")
+        other.command[2] = f"{archive}/."
+        self.assertIn("2.pcap is not given by that name", other.run(status=1).stderr)
+
 
 class Files(SanitizedTest):
+    def test_a_subdirectory_that_cannot_be_listed(self):
+        archive = cut(usual_packets()[:200], 2)
+        expected = hornbill("-r", archive, "-S", stateful_rules())
+        (archive / "lost+found").mkdir(0)
+        self.addCleanup((archive / "lost+found").rmdir)
+        hunt = usual_hunt(archive=archive)
+        done = execute(*AS_A_USER, *hunt.command)
+        self.assertEqual(done.returncode, 0, done.stderr)
+        self.assertIn("lost+found: Permission denied; skipping it", done.stderr)
+        assert_same_logs(expected, Run("", "", hunt.logs))
+
     def test_a_damaged_file_is_named_and_the_rest_is_hunted(self):
         archive = cut(usual_packets(), 3)
         (archive / "notes.txt").write_text("These are the captures of the first of January.\n")
@@ -372,6 +444,7 @@ class Files(SanitizedTest):
     def test_refusals(self):
         for arguments, words in (
                 (["-"], "can be read only once"),
+                ([usual_archive(), "port", "53"], "filter only with -F"),
                 (["absent"], "cannot open absent"),
                 ([usual_archive(), "--tasks", "0"], "from 1 to 1000"),
                 ([usual_archive(), "--from", "yesterday"], "--from: expected a time"),
@@ -446,6 +519,24 @@ class WithOtherTools(SanitizedTest):
         self.assertLess(len(list(archive.iterdir())), 70)
         for hunt in hunts:
             self.assertEqual(self.carved(hunt.logs, *wanted), expected)
+
+    def test_carve_finds_a_flow_whose_ports_were_in_use_before(self):
+        def visit(path):
+            return frames_of(lambda capture: capture.between("10.0.6.1", "203.0.113.1").http(
+                http_request(path)))
+
+        # By itself, the late copy of a handshake would open a flow that lasts.
+        archive, early, late = new_directory(), Traffic(), Traffic()
+        early.spread(visit("/old"), 0, 0.01)
+        late.spread(visit("/old")[:3], 10, 0.01)
+        late.spread(visit("/new"), 300, 0.01)
+        (archive / "0.pcap").write_bytes(pcap_of(early.packets()))
+        (archive / "1.pcap").write_bytes(pcap_of(late.packets()))
+        rules = write("new.rules", 'alert http any any -> any 80 (http.uri; content:"new"; sid:1;)')
+        found = Hunt(archive, "-S", rules).run()
+        self.assertEqual(found.sids(), [1])
+        self.assertEqual(self.carved(found.logs, "--sid", "1"),
+                         self.carved(archive, "-S", rules, "--sid", "1"))
 
 
 if __name__ == "__main__":

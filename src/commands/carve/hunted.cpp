@@ -30,11 +30,6 @@ std::string comment_on(const JsonView& alert) {
 
 }  // namespace
 
-bool HuntedArchive::is_in(const std::string& folder) {
-    std::error_code is_none;
-    return std::filesystem::exists(hunt::Folder{folder}.manifest(), is_none);
-}
-
 HuntedArchive::HuntedArchive(const std::string& folder, bool wants_secrets)
     : folder_{folder}, manifest_{hunt::Manifest::of(folder_)} {
     if (!folder_.is_finished()) throw Error{"the hunt in {} is not finished", folder};
@@ -115,10 +110,16 @@ Picks HuntedArchive::pick(const Wanted& wanted, const Setting& config, Messages&
     Picks picks;
     picks.packets = clues.lone_packets;
     picks.alerts = clues.alerts;
-    for (std::size_t leg = 0; leg < plan_.legs.size();) {
-        const bool is_needed = std::ranges::any_of(
-            clues.flows, [&](const auto& flow) { return may_have(plan_.legs[leg], flow.second); });
-        leg = is_needed ? follow(leg, clues, config, picks, messages) : leg + 1;
+    // The end of an earlier flow with the same ports, read without its beginning, may swallow the
+    // wanted one. So one that is not found is sought again from ever further back.
+    for (std::size_t lead = 0; lead < 2 * plan_.legs.size(); lead = (2 * lead) + 1) {
+        for (std::size_t leg = 0; leg < plan_.legs.size();) {
+            const bool is_needed = std::ranges::any_of(clues.flows, [&](const auto& flow) {
+                return may_have(plan_.legs[leg], flow.second);
+            });
+            leg = is_needed ? follow(leg - std::min(leg, lead), leg, clues, config, picks, messages)
+                            : leg + 1;
+        }
     }
     std::ranges::sort(picks.packets);
     picks.packets.erase(std::ranges::unique(picks.packets).begin(), picks.packets.end());
@@ -129,8 +130,8 @@ Picks HuntedArchive::pick(const Wanted& wanted, const Setting& config, Messages&
     return picks;
 }
 
-std::size_t HuntedArchive::follow(std::size_t first_leg, Clues& clues, const Setting& config,
-                                  Picks& picks, Messages& messages) const {
+std::size_t HuntedArchive::follow(std::size_t first_leg, std::size_t needed_leg, Clues& clues,
+                                  const Setting& config, Picks& picks, Messages& messages) const {
     Wanted wanted;
     for (const auto& [id, lifetime] : clues.flows) wanted.flows.insert(id);
     Picker picker{wanted};
@@ -138,7 +139,7 @@ std::size_t HuntedArchive::follow(std::size_t first_leg, Clues& clues, const Set
     std::set<std::uint64_t> open_ended;  // that have begun: only the engine knows when they end
     const auto wants = [&](const hunt::Leg& leg) {
         std::erase_if(open_ended, [&](std::uint64_t id) { return picker.has_taken(id); });
-        bool is_needed = !open_ended.empty();
+        bool is_needed = next_leg < needed_leg || !open_ended.empty();
         for (const auto& [id, flow] : clues.flows) {
             if (!may_have(leg, flow) || picker.has_taken(id)) continue;
             is_needed = true;
@@ -170,7 +171,7 @@ std::size_t HuntedArchive::follow(std::size_t first_leg, Clues& clues, const Set
     for (const std::string& random : found.randoms)
         if (picks.randoms.insert(random).second && secrets_)
             picks.secrets += engine.keys().log_of(random);
-    return next_leg;
+    return std::max(next_leg, needed_leg + 1);
 }
 
 void HuntedArchive::copy(const Picks& picks, PcapngWriter& writer) const {

@@ -14,7 +14,7 @@ namespace hornbill::carve {
 
 class HuntedArchive {
 public:
-    static bool is_in(const std::string& folder);
+    static bool is_in(const std::string& folder) { return hunt::Folder{folder}.has_hunt(); }
 
     // Throws an Error if that hunt is not finished.
     HuntedArchive(const std::string& folder, bool wants_secrets);
@@ -43,9 +43,9 @@ private:
 
     Clues read_log(const Wanted& wanted) const;
     bool may_have(const hunt::Leg& leg, const Lifetime& flow) const;
-    // From this leg on, as far as flows need. Returns the first that it has not read.
-    std::size_t follow(std::size_t first_leg, Clues& clues, const Setting& config, Picks& picks,
-                       Messages& messages) const;
+    // From one leg to the other, and on as far as flows need. Returns the first that is left.
+    std::size_t follow(std::size_t first_leg, std::size_t needed_leg, Clues& clues,
+                       const Setting& config, Picks& picks, Messages& messages) const;
 
     hunt::Folder folder_;
     hunt::Manifest manifest_;
