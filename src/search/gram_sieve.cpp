@@ -76,7 +76,7 @@ template <std::size_t width>
                     _mm512_maskz_loadu_epi8(first_lanes(left - (width - 1)), start + at)));
     const Lanes all = scattered[0] ^ scattered[1] ^ scattered[2] ^ scattered[3];
     const Lanes bit = (all ^ scattered[0]) + (all ^ scattered[3]);
-    __m512i bytes = _mm512_set1_epi8(-1);
+    __m512i bytes = _mm512_set1_epi32(-1);
 #pragma GCC unroll 4
     for (std::size_t part = 0; part < scattered.size(); ++part)
         bytes &= look_up(filter.parts[part], reinterpret_cast<__m512i>(all ^ scattered[part]));
