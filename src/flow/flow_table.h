@@ -178,8 +178,8 @@ private:
     struct Entry : Held {
         using Held::Held;
         // These two come first, where they fit in the padding of `Held`.
-        std::uint8_t kind = 0;
-        bool is_of_heavy_pair = false;
+        std::uint8_t kind : 7 = 0;
+        bool is_of_heavy_pair : 1 = false;
         Entry* older = nullptr;
         Entry* newer = nullptr;
         Seconds touched{};
@@ -243,7 +243,8 @@ private:
 
     void enqueue(Entry& entry) {
         entry.touched = stamp_;
-        entry.kind = static_cast<std::uint8_t>(kind_of(entry));
+        static_assert(kinds <= 0x7f);
+        entry.kind = kind_of(entry) & 0x7fU;
         entry.is_of_heavy_pair = pairs_[entry.ends] > 2 + (std::max(size_, share_) / 32);
         Queue& queue = queue_of(entry);
         ++queue.size;

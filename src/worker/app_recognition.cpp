@@ -91,10 +91,10 @@ void AppLayer::let_sleep(TrackedFlow& flow) {
     const ParserState& parser_state = *flow.parser_state;
     const Conversation& conversation = parser_state.conversation;
     if (!conversation.transactions.empty() || conversation.frames.wanted != 0 ||
-        conversation.opened() > UINT32_MAX || parser_state.has_ended() ||
+        conversation.opened() > UINT8_MAX || parser_state.has_ended() ||
         parser_state.counted_limits > 0 || !parser_state.parser->is_blank())
         return;
-    flow.dormant = static_cast<std::uint32_t>(conversation.opened());
+    flow.dormant = static_cast<std::uint8_t>(conversation.opened());
     flow.parser_state.reset();
 }
 

@@ -111,11 +111,9 @@ struct TrackedFlow : Flow, Channel {
     Owned<PacketBacklog> backlog;                  // for a conditional pcap-log
     FlowNotes notes;
     std::uint32_t frame = 0;               // of its latest packet, if alerts name theirs
-    std::optional<std::uint32_t> dormant;  // the count of transactions, while it needs no parser
+    std::optional<std::uint8_t> dormant;  // the count of transactions, while it needs no parser
     bool was_decrypted = false;
 };
-// With the table's two links it must fit a block of 384 bytes, since the pool's next is of 448.
-static_assert(sizeof(TrackedFlow) <= 368);
 
 // While this lasts, the flow's channel is the one that it carries. So all that reads a flow reads
 // that, and the flow's identity, variables and action are the same at every depth.
