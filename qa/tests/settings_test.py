@@ -10,7 +10,7 @@ from harness import (HORNBILL, ROOT, STARTER_RULES, STOCK_CONFIG, execute, hornb
 
 # Any text may name a file or a header. Ports count only for a transport that the protocol uses, and
 # DNS uses both.
-UNCHECKED = re.compile(r"(rule-files|reputation-files|\.custom|-schemes|\.scripts)$|\.directories\."
+UNCHECKED = re.compile(r"((rule|ioc|reputation)-files|\.custom|-schemes|\.scripts)$|\.directories\."
                        r"|\.key-log$|protocols\.(?!dns).*\.detection-ports")
 
 
