@@ -433,6 +433,17 @@ class Files(SanitizedTest):
             self.assertEqual((row["packets"], row["alerts"]), ("300", str(len(alone.sids()))))
         self.assertFalse((found.logs / "names.lst").exists())
 
+    def test_each_keeps_them_apart_in_one_process(self):
+        lines = stateful_rules().read_text().splitlines(keepends=True)
+        rules = write("no-sets.rules", "".join(line for line in lines if "dataset:" not in line))
+        archive = new_directory()
+        for name in ("a.pcap", "b.pcap"):
+            (archive / name).write_bytes(pcap_of(usual_packets()[:300]))
+        found = Hunt(archive, "-S", rules, "--each", "--tasks", "1").run()
+        for capture in archive.iterdir():
+            assert_same_logs(hornbill("-r", capture, "-S", rules),
+                             Run("", "", found.logs / capture.name))
+
     def test_progress_and_the_summary(self):
         found = usual_hunt("--tasks", "2", "--set", "summary=yes").run()
         self.assertRegex(found.stdout, r"inspecting slices: 0 of 2 tasks, 0 bytes of [\d.]+ [kM]B")

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <filesystem>
 #include <set>
 
@@ -83,6 +84,16 @@ void append_row(ByteBuffer& table, const std::string& path, const std::string& f
     table.append('\n');
 }
 
+// Whether a dataset or a script could pass something from one capture to the next. Each then gets a
+// process, which takes longer than a small capture does.
+bool holds_state(const Hunt& hunt) {
+    if (!hunt.settings.outputs.scripts.empty()) return true;
+    return hunt.rules && (!hunt.rules->context().datasets.by_name().empty() ||
+                          std::ranges::any_of(hunt.rules->loaded().rules, [](const auto& rule) {
+                              return rule->scripts != nullptr;
+                          }));
+}
+
 }  // namespace
 
 std::vector<std::string> products_of_each(const Hunt& hunt) {
@@ -100,22 +111,28 @@ std::vector<std::string> products_of_each(const Hunt& hunt) {
     return paths;
 }
 
-// Each gets a process, so that not even a dataset or a script's state passes from one to the next.
 void run_captures(const Hunt& hunt, const Step& step, Meter& meter) {
     const std::vector<ArchiveFile>& files = hunt.manifest.files;
     const std::vector<std::string> products = products_of_each(hunt);
+    const bool needs_processes = holds_state(hunt);
+    if (!needs_processes) hunt.confine();
     std::uint64_t alerts = 0;
     for (std::size_t file = step.index; file < files.size(); file += hunt.manifest.tasks) {
         meter.report(static_cast<double>(file) / static_cast<double>(files.size()), alerts);
-        if (!exists(row_path(hunt, file))) {
-            const auto inspect = [&] {
+        const auto inspect = [&] {
+            if (!exists(row_path(hunt, file)))
+                save(row_path(hunt, file), inspect_capture(hunt, file, products[file + 1]));
+        };
+        if (!needs_processes) {
+            inspect();
+        } else if (!exists(row_path(hunt, file))) {
+            const auto inspect_apart = [&] {
                 // If this step is killed, it may be started again before its child has ended.
                 const Lock lock{hunt.folder, {Step::Kind::slice, step.index}};
-                if (exists(row_path(hunt, file))) return;
                 hunt.confine();
-                save(row_path(hunt, file), inspect_capture(hunt, file, products[file + 1]));
+                inspect();
             };
-            Child child{inspect, hunt.messages};
+            Child child{inspect_apart, hunt.messages};
             child.wait();
             if (!child.has_succeeded()) throw Error{"{} could not be inspected", files[file].path};
         }
