@@ -110,7 +110,7 @@ struct TrackedFlow : Flow, Channel {
     std::shared_ptr<const std::string> file_name;  // of its latest packet; or its first interface
     Owned<PacketBacklog> backlog;                  // for a conditional pcap-log
     FlowNotes notes;
-    std::uint32_t frame = 0;               // of its latest packet, if alerts name theirs
+    std::uint32_t frame = 0;              // of its latest packet, if alerts name theirs
     std::optional<std::uint8_t> dormant;  // the count of transactions, while it needs no parser
     bool was_decrypted = false;
 };
