@@ -23,7 +23,7 @@ ALLOWED = [
     ("base", "long f(unsigned char byte) { return unsigned{byte} << 24U; }"),
 ]
 
-# These are left to clang-tidy, and through it to the compiler.
+# These are left to clang-tidy's own checks, and through it to the compiler.
 SLIPS = [
     ("long f(int a, int b) { return a * b; }", "implicit-widening-of-multiplication"),
     ("int f(long n) { int s = 0; for (short i = 0; i < n; ++i) ++s; return s; }",
@@ -33,30 +33,27 @@ SLIPS = [
 ]
 
 
-def source(folder, text):
+def findings(folder, text):
     path = new_directory() / "src" / folder / "a.cpp"
     path.parent.mkdir(parents=True)
     path.write_text(text + "\n")
-    return path
+    return execute("clang-tidy-22", f"--config-file={ROOT}/.clang-tidy", "--quiet",
+                   "--experimental-custom-checks", path,
+                   "--", "-std=c++20", "-Werror=sign-conversion").stdout
 
 
 class ProjectRules(unittest.TestCase):
     def test_breaches_are_named_with_their_place(self):
         for folder, text, message in BREACHES:
             with self.subTest(text):
-                done = execute(ROOT / "qa/check-rules", source(folder, text), "-std=c++20")
-                self.assertEqual(done.returncode, 1)
-                self.assertRegex(done.stdout, f"a.cpp:1:.*{message}")
+                self.assertRegex(findings(folder, text), f"a.cpp:1:.*{message}")
 
     def test_what_is_allowed_passes(self):
         for folder, text in ALLOWED:
             with self.subTest(text):
-                done = execute(ROOT / "qa/check-rules", source(folder, text), "-std=c++20")
-                self.assertEqual(done.returncode, 0, done.stdout)
+                self.assertEqual(findings(folder, text), "")
 
     def test_integer_slips(self):
         for text, check in SLIPS:
             with self.subTest(text):
-                done = execute("clang-tidy-19", f"--config-file={ROOT}/.clang-tidy",
-                               source("base", text), "--", "-Werror=sign-conversion")
-                self.assertIn(check, done.stdout)
+                self.assertIn(check, findings("base", text))
