@@ -7,6 +7,29 @@
 #include "base/encoding.h"
 
 namespace hornbill {
+namespace {
+
+// Of one byte. With a table, the processor need not guess how many digits there are.
+struct ByteSpelling {
+    std::array<char, 4> dotted;
+    std::array<char, 2> hex;
+    std::uint8_t dotted_size;
+};
+
+constexpr auto byte_spellings = [] {
+    std::array<ByteSpelling, 256> all{};
+    constexpr std::string_view digits = "0123456789abcdef";
+    for (unsigned byte = 0; ByteSpelling & each : all) {
+        for (const unsigned unit : {100U, 10U, 1U})
+            if (byte >= unit || unit == 1) each.dotted[each.dotted_size++] = digits[byte / unit % 10];
+        each.dotted[each.dotted_size++] = '.';
+        each.hex = {digits[byte / 16], digits[byte % 16]};
+        ++byte;
+    }
+    return all;
+}();
+
+}  // namespace
 
 std::optional<Address> parse_address(std::string_view text) {
     const bool v6 = text.find(':') != std::string_view::npos;
@@ -22,27 +45,23 @@ std::optional<Address> parse_address(std::string_view text) {
 }
 
 void append_address(ByteBuffer& out, const Address& address) {
+    const std::span<char> text = out.room(40);
+    std::size_t size = 0;
     if (address.version == 6) {
-        const std::span<char> text = out.room(40);
-        std::size_t size = 0;
         for (const std::uint64_t half : {address.high, address.low}) {
-            for (unsigned shift = 64; shift > 0;) {
-                shift -= 4;
-                text[size++] = "0123456789abcdef"[half >> shift & 0xfU];
-                if (shift % 16 == 0) text[size++] = ':';
+#pragma GCC unroll 8
+            for (unsigned byte = 0; byte < 8; ++byte) {
+                std::memcpy(&text[size], byte_spellings[half >> (56 - 8 * byte) & 0xffU].hex.data(), 2);
+                size += 2;
+                if (byte % 2 == 1) text[size++] = ':';
             }
         }
-        out.commit(size - 1);
-        return;
-    }
-    const std::span<char> text = out.room(16);
-    std::size_t size = 0;
-    for (const unsigned shift : {24U, 16U, 8U, 0U}) {
-        const auto part = static_cast<unsigned>(address.low >> shift & 0xffU);
-        if (part >= 100) text[size++] = static_cast<char>('0' + (part / 100));
-        if (part >= 10) text[size++] = static_cast<char>('0' + (part / 10 % 10));
-        text[size++] = static_cast<char>('0' + (part % 10));
-        text[size++] = '.';
+    } else {
+        for (const unsigned shift : {24U, 16U, 8U, 0U}) {
+            const ByteSpelling& part = byte_spellings[address.low >> shift & 0xffU];
+            std::memcpy(&text[size], part.dotted.data(), part.dotted.size());
+            size += part.dotted_size;
+        }
     }
     out.commit(size - 1);
 }

@@ -52,6 +52,7 @@ inline void* Pool::take(std::size_t size) {
     FreeBlock* block = sizes.free;
     if (block == nullptr) return take_new(index);
     sizes = {block->next, sizes.free_count - 1};
+    __builtin_prefetch(sizes.free);
     if (rounded > Slabs::largest_block) idle_in_large_blocks_ -= rounded;
     return block;
 }

@@ -60,7 +60,15 @@ std::size_t append_escaped(ByteBuffer& out, Bytes text, bool is_utf8) {
 
 void JsonWriter::text(Bytes value) {
     std::size_t plain = plain_prefix(value);
-    const bool is_utf8 = plain == value.size() || is_all_utf8(after(value, plain));
+    if (plain == value.size()) [[likely]] {
+        const std::span<char> room = out_.room(plain + 3);
+        room[0] = '"';
+        value.copy(&room[1], plain);
+        room[plain + 1] = '"';
+        room[plain + 2] = ',';
+        return out_.commit(room.size());
+    }
+    const bool is_utf8 = is_all_utf8(after(value, plain));
     out_.append('"');
     for (; plain < value.size(); plain = plain_prefix(value)) {
         out_.append(first(value, plain));

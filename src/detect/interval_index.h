@@ -22,6 +22,7 @@ public:
         std::ranges::sort(edges_);
         edges_.erase(std::ranges::unique(edges_).begin(), edges_.end());
         edges_.shrink_to_fit();
+        is_bounded_ = std::ranges::all_of(sets, [](auto* set) { return set->edges().size() % 2 == 0; });
 
         std::vector<std::pair<std::size_t, std::uint32_t>> entries;  // nodes with sets
         for (std::uint32_t number = 0; number < sets.size(); ++number)
@@ -41,8 +42,10 @@ public:
     template <typename Visit>
     void find(const T& value, Visit visit) const {
         if (!occupied_.empty() && !occupied_[district_of(value)]) return;
+        if (edges_.empty() || value < edges_.front() || (is_bounded_ && !(value < edges_.back())))
+            return;
         const auto after = std::ranges::upper_bound(edges_, value);
-        if (after != edges_.begin()) for_each_set(leaf_at(after - 1), visit);
+        for_each_set(leaf_at(after - 1), visit);
     }
 
     std::size_t entries() const { return edges_.size() + sets_.size(); }
@@ -102,6 +105,7 @@ private:
     std::vector<std::uint32_t> starts_;  // for each node, into `sets_`
     std::vector<std::uint32_t> sets_;
     std::size_t highest_node_ = SIZE_MAX;  // those with lower numbers are empty
+    bool is_bounded_;                      // no set reaches beyond the last edge
 };
 
 }  // namespace hornbill

@@ -13,7 +13,7 @@ void Pipeline::make_ring() {
                                        .packets = scale * Pace{}.packets,
                                        .bytes = scale * Pace{}.bytes,
                                        .idle_threads = workers});
-    constexpr std::size_t drift = 12;
+    const std::size_t drift = layout_.is_live ? 12 : std::clamp<std::size_t>(2 * workers, 5, 12);
     const std::size_t batches_for_a_call =
         layout_.is_live ? 1 : std::clamp<std::size_t>(workers / 8, 1, 4);
     ring_ = std::make_unique<Ring>(readers + drift + layout_.count(Role::output), workers,

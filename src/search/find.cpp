@@ -49,13 +49,21 @@ namespace {
     const std::size_t half = pattern.size() / 2, end = pattern.size() - 1;
     const __m512i front = _mm512_set1_epi8(pattern.front()),
                   middle = _mm512_set1_epi8(pattern[half]), back = _mm512_set1_epi8(pattern.back());
-    for (std::size_t at = 0; at < places; at += sizeof fold) {
-        const std::uint64_t lanes = first_lanes(places - at);
+    const auto hits_at = [&](std::size_t at, std::uint64_t lanes)
+        __attribute__((target("avx512bw"), always_inline)) {
         const char* const start = bytes.data() + at;
         const __m512i differences = (_mm512_maskz_loadu_epi8(lanes, start) ^ front) |
                                     (_mm512_maskz_loadu_epi8(lanes, start + half) ^ middle) |
                                     (_mm512_maskz_loadu_epi8(lanes, start + end) ^ back);
-        for (std::uint64_t hits = _mm512_mask_testn_epi8_mask(lanes, differences, ~fold); hits != 0;
+        return _mm512_mask_testn_epi8_mask(lanes, differences, ~fold);
+    };
+    constexpr std::size_t step = sizeof fold;
+    for (std::size_t at = 0; at < places; at += step) {
+        // Loads without a mask are quicker.
+        while (at + (2 * step) < places &&
+               (hits_at(at, UINT64_MAX) | hits_at(at + step, UINT64_MAX)) == 0)
+            at += 2 * step;
+        for (std::uint64_t hits = hits_at(at, first_lanes(places - at)); hits != 0;
              hits &= hits - 1) {
             const std::size_t place = at + static_cast<std::size_t>(std::countr_zero(hits));
             if (equals_pattern(bytes.substr(place, pattern.size()), pattern, nocase)) return place;

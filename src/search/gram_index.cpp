@@ -33,6 +33,7 @@ GramIndex::GramIndex(std::vector<Entry> entries, Vectors vectors, std::size_t wi
         const std::uint32_t hash = hash_of(entry.gram);
         filter_[hash >> shift_] |= bits_of(hash);
         ++starts_[(hash >> shift_) + 1];
+        is_ascii_ = is_ascii_ && (entry.gram & high_bits) == 0;
         if (in_registers_) in_registers_->add(entry.gram, width);
     }
     std::ranges::sort(entries_, {}, [](const Entry& entry) { return hash_of(entry.gram); });

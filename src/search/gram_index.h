@@ -81,6 +81,7 @@ public:
     }
 
 private:
+    static constexpr std::uint64_t high_bits = 0x8080808080808080;
     static constexpr std::uint32_t low_factor = 0x9e3779b1, high_factor = 0x85ebca6b;
     // Where a hash has the numbers of its two bits. Its top chooses the word.
     static constexpr unsigned first_bit = 8, second_bit = 13;
@@ -108,6 +109,7 @@ private:
     std::vector<Entry> entries_;
     unsigned shift_ = 0;
     bool uses_gathers_ = false;
+    bool is_ascii_ = true;  // no gram has a byte over 127
     std::unique_ptr<RegisterFilter> in_registers_;  // null unless it is quicker
 };
 

@@ -26,12 +26,16 @@ template <typename Word, std::size_t stride>
     __m256i spread{};
     std::memcpy(&spread, sources.data(), sizeof spread);
     const auto* const words = reinterpret_cast<const int*>(filter_.data());
-    const auto passing = [&](std::size_t at) __attribute__((target("avx2"))) {
+    const auto foreign_bits = static_cast<std::uint32_t>(is_ascii_ ? high_bits : 0);
+    const auto passing = [&](std::size_t at) __attribute__((target("avx2"))) -> std::uint64_t {
         Lanes low{}, high{};
         if constexpr (sizeof(Word) == 8) {
             static_assert(stride == 4);
             std::memcpy(&low, bytes.data() + at, sizeof low);
             std::memcpy(&high, bytes.data() + at + 4, sizeof high);
+            // Compressed and encrypted bytes seldom have eight of ASCII in a row.
+            const Lanes is_ascii = ((low | high) & foreign_bits) == 0;
+            if (_mm256_movemask_ps(reinterpret_cast<__m256>(is_ascii)) == 0) return 0;
             high |= case_bits<std::uint32_t>;
         } else {
             const __m256i halves = _mm256_set_m128i(load_word<__m128i>(bytes, at + (4 * stride)),
@@ -106,10 +110,14 @@ template <typename Word, std::size_t stride>
     const std::size_t start = sieve.at;
     constexpr std::size_t reach = lanes + sizeof(Word) - 1;
     std::size_t at = start;
-    for (; at + reach <= bytes.size() && groups < places.size(); at += lanes)
-        keep(ask<sizeof(Word)>(*in_registers_, bytes.data() + at, reach));
+    const RegisterFilter& filter = *in_registers_;
+    for (; at + reach <= bytes.size() && groups < places.size(); at += lanes) {
+        // A stream's bytes have often left the cache by the time that they are acknowledged.
+        __builtin_prefetch(bytes.data() + std::min(at + (16 * lanes), bytes.size()));
+        keep(ask<sizeof(Word)>(filter, bytes.data() + at, reach));
+    }
     if (at + sizeof(Word) <= bytes.size() && groups < places.size())
-        keep(ask<sizeof(Word)>(*in_registers_, bytes.data() + at, bytes.size() - at));
+        keep(ask<sizeof(Word)>(filter, bytes.data() + at, bytes.size() - at));
     sieve.at = start + (groups * lanes);
     for (; with_any != 0; with_any &= with_any - 1) {
         const auto group = static_cast<std::size_t>(std::countr_zero(with_any));

@@ -58,7 +58,10 @@ private:
         GramIndex::Sieve sieve{bytes.size() - std::min(bytes.size(), reach_from_end_)};
         while (sieve.at + sizeof(Word) <= searched.size()) {
             index_.sift<Word, stride>(searched, sieve);
-            for (const std::size_t at : std::span{sieve.hits}.first(sieve.count)) look_at(at);
+            const std::span hits = std::span{sieve.hits}.first(sieve.count);
+            for (const std::size_t at : hits)
+                __builtin_prefetch(index_.bucket_of(gram_at<Word>(bytes, at)).data());
+            for (const std::size_t at : hits) look_at(at);
         }
         // A gram that reaches past its literal cannot find it at the very end.
         if (const std::size_t last = searched.size() - sizeof(Word);

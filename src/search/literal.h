@@ -13,6 +13,9 @@ struct Literal {
 
     // So short that it turns up by chance.
     bool is_short() const { return text.size() < 4; }
+    bool is_ascii() const {
+        return std::ranges::all_of(text, [](char byte) { return octet(byte) < 0x80; });
+    }
     bool is_at(Bytes bytes, std::size_t start) const {
         const std::size_t end = start + text.size();
         return start >= earliest_start && end <= latest_end &&

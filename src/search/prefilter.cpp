@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "base/cursor.h"
+#include "base/prefetch.h"
 
 namespace hornbill {
 
@@ -57,13 +58,20 @@ void Prefilter::compile(bool long_buffers, Vectors vectors, const NameCrowd& nam
     anchors_ = {literals_, for_anchors};
     // Registers can afford to look at every place, and one pass costs less than several.
     auto& at_every_place = for_tables[{false, {4, 1}}];
-    for (const GramTable::Mesh mesh : {GramTable::Mesh{4, 2}, GramTable::Mesh{8, 4}}) {
-        auto& members = for_tables[{false, mesh}];
-        if (vectors != Vectors::avx512 ||
-            at_every_place.size() + members.size() > RegisterFilter::capacity)
-            break;
-        at_every_place.insert(at_every_place.end(), members.begin(), members.end());
-        members.clear();
+    const auto move_to_registers = [&](std::vector<std::uint32_t>& members, auto from) {
+        const auto count = static_cast<std::size_t>(members.end() - from);
+        if (vectors != Vectors::avx512 || at_every_place.size() + count > RegisterFilter::capacity)
+            return false;
+        at_every_place.insert(at_every_place.end(), from, members.end());
+        members.erase(from, members.end());
+        return true;
+    };
+    auto& shorter = for_tables[{false, {4, 2}}];
+    auto& longer = for_tables[{false, {8, 4}}];
+    if (move_to_registers(shorter, shorter.begin()) && !move_to_registers(longer, longer.begin())) {
+        // A table of nothing but ASCII passes over most of what is compressed.
+        const auto is_ascii = [&](std::uint32_t index) { return literals_[index].is_ascii(); };
+        move_to_registers(longer, std::ranges::stable_partition(longer, is_ascii).begin());
     }
     for (const auto& [kind, members] : for_tables) {
         const GramTable::Mesh mesh = kind.second;
@@ -94,6 +102,7 @@ bool Prefilter::scan(Bytes bytes, Candidates& candidates) const {
             }
         }
     };
+    if (!tables_.empty()) prefetch(first(bytes, 1024));
     anchors_.scan(bytes, literals_, add_rules);
     for (const GramTable& table : tables_) table.scan(bytes, literals_, add_rules);
     for (const std::uint32_t index : searched_) {

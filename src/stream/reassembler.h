@@ -56,6 +56,12 @@ public:
     bool has_waiting_bytes() const { return !waiting_.empty(); }
 
     std::size_t memory_held() const;
+    // Asks for what the next `insert` will touch first.
+    void prefetch_end() const {
+        if (runs_.empty() || segments_.empty()) return;
+        __builtin_prefetch(&runs_.back());
+        __builtin_prefetch(&segments_.back());
+    }
 
 private:
     struct Span {

@@ -35,7 +35,7 @@ TcpTracker::Outcome TcpTracker::track(const Packet& packet, Direction direction,
     const StreamEvents earlier = events;
     const bool taken = dispatch(segment);
     if (!taken) note_stray(segment);
-    const Outcome refusal = events == earlier ? Outcome::ignored : Outcome::invalid;
+    const Outcome refusal = taken || events == earlier ? Outcome::ignored : Outcome::invalid;
     if (!segment.has(tcp_flag::rst) && std::exchange(segment.own.sent_doubtful_reset, false))
         events.raise("suspected_rst_inject");
     return taken ? Outcome::taken : refusal;

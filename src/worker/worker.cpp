@@ -167,13 +167,24 @@ std::span<const Batch::Item> Worker::prepare_some(std::span<const Batch::Item> i
         Prepared& prepared = prepared_.emplace_back(item, *batch_, index_, settings_);
         if (prepared.key) prepared.hash = flows_.prefetch_slot(*prepared.key);
     }
-    for (Prepared& prepared : prepared_)
-        if (prepared.key) prepared.likely_flow = flows_.prefetch_flow(prepared.hash);
+    // Packets come in trains, and once is enough for each.
+    for (std::uint64_t previous = 0; Prepared & prepared : prepared_)
+        if (prepared.key && std::exchange(previous, prepared.hash) != prepared.hash)
+            prepared.likely_flow = flows_.prefetch_flow(prepared.hash);
     prefetch_headers(rest);
-    for (const Prepared& prepared : prepared_) {
-        const TrackedFlow* flow = prepared.likely_flow;
-        if (flow != nullptr && flow->tcp) prefetch(flow->tcp.get(), sizeof(TcpSession));
-    }
+    const auto for_each_likely_flow = [&](auto visit) {
+        for (const Prepared& prepared : prepared_)
+            if (prepared.likely_flow != nullptr) visit(*prepared.likely_flow);
+    };
+    for_each_likely_flow([](const TrackedFlow& flow) {
+        if (flow.tcp) prefetch(flow.tcp.get(), sizeof(TcpSession));
+        if (flow.parser_state) prefetch(flow.parser_state.get(), sizeof(ParserState));
+    });
+    for_each_likely_flow([](const TrackedFlow& flow) {
+        if (flow.parser_state) prefetch(flow.parser_state->parser.get(), 128);
+        if (!flow.tcp) return;
+        for (const Direction each : both_directions) flow.tcp->stream(each).bytes.prefetch_end();
+    });
     return rest;
 }
 

@@ -60,6 +60,13 @@ constexpr auto file_rows = table_of<LogFile>({
      "How often the file is opened anew"},
 });
 
+// For a larger write Linux takes large pages, which a virtual machine has often given back to its
+// host. Getting them again takes several times as long as the write.
+Bytes next_piece(Bytes lines) {
+    const std::size_t last_break = lines.find('\n', std::size_t{256} << 10U);
+    return last_break == Bytes::npos ? lines : first(lines, last_break + 1);
+}
+
 class FileSink final : public LogSink {
 public:
     explicit FileSink(LogFile log) : log_{std::move(log)} {
@@ -70,7 +77,7 @@ public:
         if (rotates_at_ && wall_clock() >= *rotates_at_) reopen();
         for (std::size_t written = 0; written < lines.size();) {
             try {
-                written += file_->write_some(after(lines, written));
+                written += file_->write_some(next_piece(after(lines, written)));
             } catch (const Error&) {
                 // A full disk must not leave half a line for the next one to be joined to.
                 const std::size_t whole = first(lines, written).rfind('\n') + 1;
