@@ -21,7 +21,8 @@ constexpr auto byte_spellings = [] {
     constexpr std::string_view digits = "0123456789abcdef";
     for (unsigned byte = 0; ByteSpelling & each : all) {
         for (const unsigned unit : {100U, 10U, 1U})
-            if (byte >= unit || unit == 1) each.dotted[each.dotted_size++] = digits[byte / unit % 10];
+            if (byte >= unit || unit == 1)
+                each.dotted[each.dotted_size++] = digits[byte / unit % 10];
         each.dotted[each.dotted_size++] = '.';
         each.hex = {digits[byte / 16], digits[byte % 16]};
         ++byte;
@@ -51,7 +52,8 @@ void append_address(ByteBuffer& out, const Address& address) {
         for (const std::uint64_t half : {address.high, address.low}) {
 #pragma GCC unroll 8
             for (unsigned byte = 0; byte < 8; ++byte) {
-                std::memcpy(&text[size], byte_spellings[half >> (56 - 8 * byte) & 0xffU].hex.data(), 2);
+                std::memcpy(&text[size], byte_spellings[half >> (56 - 8 * byte) & 0xffU].hex.data(),
+                            2);
                 size += 2;
                 if (byte % 2 == 1) text[size++] = ':';
             }

@@ -1,5 +1,7 @@
 #include "codec/json.h"
 
+#include <array>
+
 #include "base/text.h"
 
 namespace hornbill {
@@ -80,16 +82,28 @@ void JsonWriter::text(Bytes value) {
 }
 
 void JsonWriter::dotted(Bytes value) {
+    // By a table, since no processor can guess which bytes of a payload are printable.
+    struct Spelling {
+        std::array<char, 2> text;
+        std::uint8_t size;
+    };
+    static constexpr auto spellings = [] {
+        std::array<Spelling, 256> all{};
+        for (std::size_t byte = 0; byte < all.size(); ++byte)
+            all[byte] = {{is_plain(static_cast<char>(byte)) ? static_cast<char>(byte) : '.'}, 1};
+        for (const Bytes each : {"\"\"", "\\\\", "\rr", "\nn"})
+            all[octet(each[0])] = {{'\\', each[1]}, 2};
+        return all;
+    }();
     plain([&](ByteBuffer& out) {
-        for (const char& byte : value) {
-            if (is_plain(byte)) {
-                out.append(byte);
-            } else if (is_printable(byte) || byte == '\r' || byte == '\n') {
-                append_escaped(out, {&byte, 1}, true);
-            } else {
-                out.append('.');
-            }
+        const std::span<char> room = out.room(2 * value.size());
+        std::size_t size = 0;
+        for (const char byte : value) {
+            const Spelling& spelling = spellings[octet(byte)];
+            std::memcpy(&room[size], spelling.text.data(), spelling.text.size());
+            size += spelling.size;
         }
+        out.commit(size);
     });
 }
 

@@ -25,7 +25,9 @@ void Detector::inspect_frames(const PacketContext& context) {
         find_windows(frame, context);
         if (frame_windows_.empty()) continue;
         views_.forget();
-        rules[frame.type]->find(context, candidates_);
+        rules[frame.type]->others.find(context, candidates_);
+        for (const Window& window : frame_windows_)
+            scan(rules[frame.type]->by_literal, window.bytes, context);
         try_each(candidates_.in_order(), [&](RuleId id) { try_frame_rule(id, frame, context); });
         candidates_.clear();
     }

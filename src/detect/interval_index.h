@@ -22,7 +22,8 @@ public:
         std::ranges::sort(edges_);
         edges_.erase(std::ranges::unique(edges_).begin(), edges_.end());
         edges_.shrink_to_fit();
-        is_bounded_ = std::ranges::all_of(sets, [](auto* set) { return set->edges().size() % 2 == 0; });
+        is_bounded_ =
+            std::ranges::all_of(sets, [](auto* set) { return set->edges().size() % 2 == 0; });
 
         std::vector<std::pair<std::size_t, std::uint32_t>> entries;  // nodes with sets
         for (std::uint32_t number = 0; number < sets.size(); ++number)

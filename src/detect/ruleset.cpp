@@ -33,6 +33,7 @@ Ruleset::Ruleset(LoadedRules loaded, const Options& options)
       plans_(context().protocols.size()),
       takes_shortcuts_{options.prefilter} {
     sort_rules(loaded_.rules, context().settings.action_order);
+    const CommonContents common{loaded_.rules};
     for (const std::unique_ptr<Rule>& rule : loaded_.rules) {
         const auto id = static_cast<RuleId>(entries_.size());
         entries_.push_back({rule.get(), rule->protocols, rule->directions,
@@ -44,9 +45,9 @@ Ruleset::Ruleset(LoadedRules loaded, const Options& options)
         const bool use_literal =
             options.prefilter && (observer_ == nullptr || !observer_->wants_every_try(*rule));
         if (rule->type == RuleType::transaction) {
-            file_transaction_rule(*rule, id, use_literal);
+            file_transaction_rule(*rule, id, order_checks(*rule, common), use_literal);
         } else if (rule->type == RuleType::frame) {
-            file_frame_rule(*rule, id);
+            file_frame_rule(*rule, id, use_literal);
         } else {
             file_packet_rule(*rule, id, use_literal);
         }
@@ -129,20 +130,24 @@ void Ruleset::file_payload_literal(const Rule& rule, RuleId id, const Steps& ste
     }
 }
 
-void Ruleset::file_frame_rule(const Rule& rule, RuleId id) {
+void Ruleset::file_frame_rule(const Rule& rule, RuleId id, bool use_literal) {
     for (const Check& check : rule.checks) {
         const std::size_t type = *check.view->buffer->frame;
+        const std::optional<Literal> literal = use_literal && check.view->transforms.empty()
+                                                   ? choose_literal(check.steps)
+                                                   : std::nullopt;
         for (const Direction direction : both_directions) {
             auto& by_frame = plans_[index_of(check.places().front().protocol)][direction].by_frame;
             by_frame.resize(std::max(by_frame.size(), type + 1));
             if (!by_frame[type]) by_frame[type].emplace();
-            by_frame[type]->add(rule, id);
+            literal ? by_frame[type]->by_literal.add(*literal, id)
+                    : by_frame[type]->others.add(rule, id);
         }
     }
 }
 
-void Ruleset::file_transaction_rule(Rule& rule, RuleId id, bool use_literal) {
-    const std::optional<std::size_t> lead_index = order_checks(rule);
+void Ruleset::file_transaction_rule(const Rule& rule, RuleId id,
+                                    std::optional<std::size_t> lead_index, bool use_literal) {
     const Check* lead = lead_index ? &rule.checks[*lead_index] : nullptr;
     entries_[id].checks_to_keep = static_cast<std::uint16_t>(lead_index.value_or(0) + 1);
     for (const Check& check : rule.checks)
@@ -239,11 +244,14 @@ void Ruleset::compile(const Options& options) {
         jobs.emplace_back([index] { index->compile(); });
     for (PerDirection<TransactionPlan>& plans : plans_)
         for (TransactionPlan* plan : {&plans.to_server, &plans.to_client})
-            jobs.emplace_back([plan] {
+            jobs.emplace_back([&, plan] {
                 for (Unfiltered& each : plan->unfiltered) each.rules.compile();
                 for (RuleIndex& rules : plan->by_event) rules.compile();
-                for (std::optional<RuleIndex>& rules : plan->by_frame)
-                    if (rules) rules->compile();
+                for (std::optional<FrameRules>& rules : plan->by_frame) {
+                    if (!rules) continue;
+                    rules->by_literal.compile(true, options.vectors, name_crowd);
+                    rules->others.compile();
+                }
             });
     for (Regex* regex : loaded_.context->regexes())
         jobs.emplace_back([regex] { regex->accelerate(); });

@@ -76,12 +76,16 @@ public:
         Progress from, until;
         RuleIndex rules{};
     };
+    struct FrameRules {
+        Prefilter by_literal;
+        RuleIndex others;
+    };
     // How the rules for one direction of one protocol are found.
     struct TransactionPlan {
         std::vector<BufferScan> scans;
         std::vector<Unfiltered> unfiltered;
         std::vector<RuleIndex> by_event;
-        std::vector<std::optional<RuleIndex>> by_frame;
+        std::vector<std::optional<FrameRules>> by_frame;
     };
 
     Ruleset(LoadedRules loaded, const Options& options);
@@ -125,8 +129,9 @@ private:
 
     void file_packet_rule(const Rule& rule, RuleId id, bool use_literal);
     void file_weak_rules();
-    void file_frame_rule(const Rule& rule, RuleId id);
-    void file_transaction_rule(Rule& rule, RuleId id, bool use_literal);
+    void file_frame_rule(const Rule& rule, RuleId id, bool use_literal);
+    void file_transaction_rule(const Rule& rule, RuleId id, std::optional<std::size_t> lead_index,
+                               bool use_literal);
     void file_payload_literal(const Rule& rule, RuleId id, const Steps& steps);
     Prefilter& prefilter_of(const View& view, Direction direction);
     void file_unfiltered(const Rule& rule, RuleId id, ProtocolId protocol, Direction direction);

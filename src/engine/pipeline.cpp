@@ -26,6 +26,7 @@ Pipeline::Pipeline(Parts parts, const std::vector<Source*>& sources, LogWriter& 
       meters_(layout_.threads.size()),
       traces_(meters_.size()),
       collector_{layout_, meters_, sources.size()} {
+    if (layout_.has_cpu_for_each_worker) shared_.gate.wait_awake();
     if (sources.size() > 1) {
         shared_.gate.give_up_order();
         exchange_ = std::make_unique<Exchange>(settings_, sources, parts_.budget.fragments);

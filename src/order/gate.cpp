@@ -39,7 +39,10 @@ void Gate::wait_for_turn(std::size_t worker) {
         Position wanted{position.serial, position.flow + 1};
         if (!own.horizons.empty()) wanted = std::min(wanted, {own.horizons[index], 0});
         // A `flow` that is newer than the serial read before it belongs to a later position anyway.
-        other.serial.wait_until(wanted.serial, [&] { return position_of(other) >= wanted; });
+        const auto is_past = [&] { return position_of(other) >= wanted; };
+        for (int spin = 0; spin < spins_ && !is_past(); ++spin) {
+        }
+        other.serial.wait_until(wanted.serial, is_past);
         if (own.trace != nullptr) own.trace->note_wait(&other, {wanted.serial, wanted.flow});
     }
     if (own.trace != nullptr) own.trace->resume();

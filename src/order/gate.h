@@ -35,6 +35,9 @@ public:
     // whoever comes first.
     void give_up_order() { is_ordered_ = false; }
     bool is_ordered() const { return is_ordered_; }
+    // Once one worker sleeps at a busy gate, the next falls asleep before it has woken, and so on
+    // for every turn. So workers that have a CPU each wait awake for as long as waking takes.
+    void wait_awake() { spins_ = 50'000; }
 
     // Before all else, by the worker's thread.
     void take_seat(std::size_t worker, Trace& trace) { seats_[worker].trace = &trace; }
@@ -88,6 +91,7 @@ private:
     std::size_t bytes_in_changes_ = 0;
     std::vector<Seat> seats_;
     bool is_ordered_ = true;
+    int spins_ = 0;  // besides a milestone's own
 };
 
 }  // namespace hornbill

@@ -50,13 +50,14 @@ namespace {
     const __m512i front = _mm512_set1_epi8(pattern.front()),
                   middle = _mm512_set1_epi8(pattern[half]), back = _mm512_set1_epi8(pattern.back());
     const auto hits_at = [&](std::size_t at, std::uint64_t lanes)
-        __attribute__((target("avx512bw"), always_inline)) {
-        const char* const start = bytes.data() + at;
-        const __m512i differences = (_mm512_maskz_loadu_epi8(lanes, start) ^ front) |
-                                    (_mm512_maskz_loadu_epi8(lanes, start + half) ^ middle) |
-                                    (_mm512_maskz_loadu_epi8(lanes, start + end) ^ back);
-        return _mm512_mask_testn_epi8_mask(lanes, differences, ~fold);
-    };
+                             __attribute__((target("avx512bw"), always_inline)) {
+                                 const char* const start = bytes.data() + at;
+                                 const __m512i differences =
+                                     (_mm512_maskz_loadu_epi8(lanes, start) ^ front) |
+                                     (_mm512_maskz_loadu_epi8(lanes, start + half) ^ middle) |
+                                     (_mm512_maskz_loadu_epi8(lanes, start + end) ^ back);
+                                 return _mm512_mask_testn_epi8_mask(lanes, differences, ~fold);
+                             };
     constexpr std::size_t step = sizeof fold;
     for (std::size_t at = 0; at < places; at += step) {
         // Loads without a mask are quicker.

@@ -109,7 +109,7 @@ private:
     std::vector<Entry> entries_;
     unsigned shift_ = 0;
     bool uses_gathers_ = false;
-    bool is_ascii_ = true;  // no gram has a byte over 127
+    bool is_ascii_ = true;                          // no gram has a byte over 127
     std::unique_ptr<RegisterFilter> in_registers_;  // null unless it is quicker
 };
 

@@ -183,6 +183,7 @@ Layout plan_layout(const Topology& topology, const Threading& threading) {
     layout.workers_stand_in = layout.mode == RunMode::autofp && !layout.is_live && !threading.pin &&
                               layout.count(Role::worker) == topology.capacity() &&
                               layout.count(Role::output) == 1;
+    layout.has_cpu_for_each_worker = layout.count(Role::worker) <= topology.capacity();
     if (threading.configured_mode.value_or(layout.mode) != layout.mode)
         layout.notes.emplace_back(
             "the run mode workers is for live capture; files are read in autofp");

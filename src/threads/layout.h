@@ -43,6 +43,7 @@ struct Layout {
     // another's CPU idles, so those stand by, and the worker that is furthest ahead does their
     // work.
     bool workers_stand_in = false;
+    bool has_cpu_for_each_worker = false;
 
     std::vector<std::string> warnings{};  // what was asked for and cannot be done
     std::vector<std::string> advice{};    // what will be done, and costs speed

@@ -7,6 +7,20 @@
 #include "base/file.h"
 
 namespace hornbill {
+namespace {
+
+// A stored file's name is its digest, so one that is there need only be marked as new, for pruning.
+// Replacing it would have ext4 write to the disk at once.
+bool renews_twin(const std::string& spool, const std::filesystem::path& stored) {
+    namespace fs = std::filesystem;
+    std::error_code error;
+    const std::uintmax_t size = fs::file_size(stored, error);
+    if (error || size != fs::file_size(spool, error)) return false;
+    fs::last_write_time(stored, fs::file_time_type::clock::now(), error);
+    return !error;
+}
+
+}  // namespace
 
 ArtefactSink::ArtefactSink(const OutputSettings& settings, std::size_t workers)
     : stores_files_{settings.file_store.has_value()} {
@@ -54,7 +68,8 @@ void ArtefactSink::carry_out(const Artefact& artefact) {
         file.close();
     } else if (artefact.order == replace) {
         replace_file(path, artefact.bytes);
-    } else if (forget_if_spoilt(path) || artefact.order == remove) {
+    } else if (forget_if_spoilt(path) || artefact.order == remove ||
+               renews_twin(path, artefact.bytes)) {
         std::filesystem::remove(path, error);
     } else {
         std::filesystem::rename(path, artefact.bytes, error);
