@@ -1,6 +1,7 @@
 #include "detect/rule_order.h"
 
 #include <algorithm>
+#include <ranges>
 #include <tuple>
 
 #include "base/hash.h"
@@ -85,17 +86,24 @@ std::size_t CommonContents::key_of(const Check& check) {
 void sort_rules(std::vector<std::unique_ptr<Rule>>& rules, std::vector<Action> actions) {
     using enum Action;
     actions.insert(actions.end(), {pass, drop, reject, alert, config});
-    std::ranges::stable_sort(rules, {}, [&](const std::unique_ptr<Rule>& rule) {
-        const Rule::Uses& uses = rule->uses;
-        return std::tuple{std::ranges::find(actions, rule->action),
+    const auto key_of = [&](const Rule& rule) {
+        const Rule::Uses& uses = rule.uses;
+        return std::tuple{std::ranges::find(actions, rule.action),
                           rank_of(uses.flow_bits),
                           rank_of(uses.flow_integers),
                           rank_of(uses.flow_texts),
                           rank_of(uses.host_bits),
                           rank_of(uses.pair_bits),
-                          rule->label.priority,
-                          rule->label.sid};
-    });
+                          rule.label.priority,
+                          rule.label.sid};
+    };
+    // With the keys beside them, sorting need not fetch each rule many times.
+    using Keyed = std::pair<std::invoke_result_t<decltype(key_of), Rule>, std::unique_ptr<Rule>>;
+    std::vector<Keyed> keyed;
+    keyed.reserve(rules.size());
+    for (std::unique_ptr<Rule>& rule : rules) keyed.emplace_back(key_of(*rule), std::move(rule));
+    std::ranges::stable_sort(keyed, {}, &Keyed::first);
+    std::ranges::move(keyed | std::views::values, rules.begin());
 }
 
 bool defines_variable(const Check& check) {

@@ -6,7 +6,7 @@ Reader::Reader(const Settings& settings, Source& source, const Dealer::Table& ta
     : source_{source},
       splitter_{settings.decoder, settings.defrag, &fragments},
       dealer_{splitter_, table},
-      census_{std::ranges::max(settings.flows.timeouts)},
+      census_{std::ranges::max(settings.flows.timeouts), table.workers},
       stats_interval_{std::max(settings.outputs.stats.interval, Seconds{1})},
       next_stats_{std::chrono::steady_clock::now() + stats_interval_} {}
 
@@ -40,6 +40,7 @@ void Reader::sequence(Batch& batch) {
 }
 
 void Reader::make_ticks(Batch& batch) {
+    census_.begin_batch();
     auto sample = batch.samples.begin();
     const auto count_flows_before = [&](std::uint64_t serial) {
         for (; sample != batch.samples.end() && sample->serial < serial; ++sample)

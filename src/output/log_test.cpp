@@ -9,6 +9,7 @@
 #include "base/descriptor.h"
 #include "config/config.h"
 #include "output/blind_spots.h"
+#include "output/hex_dump.h"
 #include "output/sinks/backlog.h"
 #include "output/sinks/file_sink.h"
 #include "output/sinks/log_destination.h"
@@ -51,6 +52,29 @@ TEST(LogDestination, RotatesOnTheClockOrAfterAPeriod) {
     EXPECT_EQ(daily.path_at(now + wait("day")), "/100%d/00:00:00");
     EXPECT_LE(wait("day"), 24h);
     EXPECT_THAT(daily.path_at(now + wait("hour")), testing::EndsWith(":00:00"));
+}
+
+TEST(HexDump, HasRowsOfSixteenInTwoHalves) {
+    const auto dump = [](Bytes bytes) {
+        ByteBuffer out;
+        append_hex_dump(out, bytes);
+        return std::string{out.view()};
+    };
+    EXPECT_EQ(dump("0123456789abcde\xff\nA"),
+              " 0000  30 31 32 33 34 35 36 37  38 39 61 62 63 64 65 FF   01234567 89abcde.\n"
+              " 0010  0A 41                                              .A\n");
+    EXPECT_THAT(dump(std::string(0x10008, '~')),
+                testing::EndsWith(
+                    "\n 10000  7E 7E 7E 7E 7E 7E 7E 7E                            ~~~~~~~~ \n"));
+}
+
+TEST(FileSink, TakesAllOfALargeOffer) {
+    const ScratchDirectory directory;
+    const LogDestination destination = destination_of("", directory.path());
+    std::string lines;
+    for (int line = 0; lines.size() < 1'000'000; ++line) lines += std::to_string(line) + '\n';
+    EXPECT_EQ(destination.open(true)->offer(lines), lines.size());
+    EXPECT_TRUE(read_text_file(destination.path, 2'000'000) == lines);
 }
 
 TEST(FileSink, FullDiskLeavesNoHalfLine) {

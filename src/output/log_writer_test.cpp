@@ -97,5 +97,23 @@ TEST(ArtefactSink, PublishesNoFileOfWhichAPartWasGivenUp) {
     EXPECT_EQ(read_text_file(whole, 100), "part");
 }
 
+TEST(ArtefactSink, RenewsAFileThatIsStoredAgainAndReplacesOneThatIsCutShort) {
+    namespace fs = std::filesystem;
+    for (const Bytes stored : {"content", "cont"}) {
+        const ScratchDirectory directory;
+        const ConfiguredOutputs outputs{"", {directory.path()}};
+        const std::string spool = directory.path_of("spool"), whole = directory.write("a", stored);
+        const auto yesterday = fs::last_write_time(whole) - std::chrono::hours{24};
+        fs::last_write_time(whole, yesterday);
+        ByteBuffer orders;
+        Artefact{Artefact::Order::append, spool, "content"}.write(orders);
+        Artefact{Artefact::Order::rename, spool, whole}.write(orders);
+        ArtefactSink{outputs.settings}.offer(orders.view());
+        EXPECT_EQ(read_text_file(whole, 100), "content");
+        EXPECT_GT(fs::last_write_time(whole), yesterday);
+        EXPECT_FALSE(fs::exists(spool));
+    }
+}
+
 }  // namespace
 }  // namespace hornbill

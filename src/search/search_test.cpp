@@ -1,6 +1,8 @@
 // The searches, with each level of vector instructions that this processor has, against naive ones.
 #include <gmock/gmock.h>
 
+#include <numeric>
+
 #include "search/prefilter.h"
 #include "testing/support.h"
 
@@ -15,7 +17,7 @@ TEST(FindPattern, EqualsTheStandardLibrary) {
     int found = 0;
     for (int round = 0; round < 20'000; ++round) {
         const bool nocase = dice.one_in(2);
-        const std::string bytes = dice.text(confusable, 0, 200);
+        const std::string bytes = dice.text(confusable, 0, dice.one_in(4) ? 600 : 200);
         std::string pattern = dice.text(confusable, 1, 4);
         if (nocase) pattern = lowercase(pattern);
         const std::size_t expected = (nocase ? lowercase(bytes) : bytes).find(pattern);
@@ -79,6 +81,29 @@ TEST(Prefilter, NamesEveryLiteralThatOccurs) {
             }
         }
         EXPECT_GT(occurrences, 50);
+    }
+}
+
+// Long literals of ASCII are looked for only where the bytes are such.
+TEST(Prefilter, FindsLongLiteralsAmidNoise) {
+    Dice dice{3};
+    std::string any_byte(256, '\0');
+    std::iota(any_byte.begin(), any_byte.end(), '\0');
+    for (const std::size_t binary : {0U, 100U, 1000U}) {
+        std::vector<std::string> texts(2000);
+        for (std::size_t id = 0; id < texts.size(); ++id)
+            texts[id] = dice.text(first(any_byte, id < binary ? 256 : 128), 11, 20);
+        for (const Vectors vectors : {Vectors::none, Vectors::avx2, Vectors::avx512}) {
+            Prefilter prefilter;
+            for (RuleId id = 0; id < texts.size(); ++id) prefilter.add({.text = texts[id]}, id);
+            prefilter.compile(true, std::min(vectors, best_vectors()));
+            for (RuleId id = 0; id < texts.size(); id += 7) {
+                Candidates candidates{texts.size()};
+                prefilter.scan(dice.text(any_byte, 0, 300) + texts[id] + dice.text(any_byte, 0, 99),
+                               candidates);
+                ASSERT_THAT(candidates.in_order(), testing::ElementsAre(id));
+            }
+        }
     }
 }
 
