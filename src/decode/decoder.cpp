@@ -84,13 +84,21 @@ bool count_header(Packet& packet, std::uint8_t max_layers) {
     return decode_header(header, bytes, packet);
 }
 
-// The usual headers are tried first, so that their decoders are called without a jump to guess.
-void decode_headers(Header header, Bytes bytes, Packet& packet, std::uint8_t max_layers) {
-    DecodeStep step{header, bytes};
-#pragma GCC unroll 3
-    for (const Header usual : {Header::ethernet, Header::ipv4, Header::tcp})
-        if (step.next == usual) step = take_step(usual, step.rest, packet, max_layers);
+[[gnu::noinline]] void decode_any_headers(DecodeStep step, Packet& packet,
+                                          std::uint8_t max_layers) {
     while (step.next != Header::none) step = take_step(step.next, step.rest, packet, max_layers);
+}
+
+// The usual headers are tried first, in line and without a jump to guess.
+[[gnu::flatten]] void decode_headers(Header header, Bytes bytes, Packet& packet,
+                                     std::uint8_t max_layers) {
+    DecodeStep step{header, bytes};
+    if (step.next == Header::ethernet)
+        step = count_header(packet, max_layers) ? decode_ethernet(step.rest, packet) : DecodeStep{};
+    if (step.next == Header::ipv4)
+        step = count_header(packet, max_layers) ? decode_ipv4(step.rest, packet) : DecodeStep{};
+    if (step.next == Header::tcp) step = decode_tcp(step.rest, packet);
+    if (step.next != Header::none) decode_any_headers(step, packet, max_layers);
 }
 
 void recognize_udp_tunnel(Packet& packet, const DecoderSettings& settings) {

@@ -70,7 +70,7 @@ void check_ipv4_option(Bytes option, Packet& packet) {
 }
 
 // Returns false if the options cannot be told apart.
-bool decode_ipv4_options(Bytes options, Packet& packet) {
+[[gnu::noinline]] bool decode_ipv4_options(Bytes options, Packet& packet) {
     constexpr std::uint8_t end_of_list = 0, no_operation = 1;
     // The RFC asks for a multiple of four, which always holds; rules expect this at eight.
     if (options.size() % 8 != 0) packet.events.raise("ipv4.opt_pad_required");

@@ -9,7 +9,7 @@ class TcpOptionReader {
 public:
     explicit TcpOptionReader(Packet& packet) : packet_{packet} {}
 
-    void read_all(Bytes options) {
+    [[gnu::noinline]] void read_all(Bytes options) {
         constexpr std::uint8_t end_of_list = 0, no_operation = 1;
         for (Cursor in{options}; in.remaining() >= 2;) {
             const std::uint8_t kind = in.u8();

@@ -23,6 +23,13 @@ Detector::Detector(const Ruleset& ruleset, const DetectSettings& settings, Lasti
       profile_(settings.run.profiles_rules ? ruleset.size() : 0) {}
 
 const Findings& Detector::inspect(PacketContext& context, FlowNotes* notes) {
+    if (context.flow == nullptr || context.flow->is_inspected()) find_packet_candidates(context);
+    const bool may_be_tagged = ruleset_.tags_hosts() || (notes != nullptr && notes->tallies);
+    if (candidates_.empty() && !context.transactions_due && !may_be_tagged) return nothing_;
+    return try_rules(context, notes);
+}
+
+const Findings& Detector::try_rules(PacketContext& context, FlowNotes* notes) {
     findings_.alerts.clear();
     findings_.packet_variables.clear();
     findings_.dropping = nullptr;
@@ -32,13 +39,10 @@ const Findings& Detector::inspect(PacketContext& context, FlowNotes* notes) {
     led_by_payload_.clear();
     awaiting_state_.clear();
 
-    if (context.flow == nullptr || context.flow->is_inspected()) {
-        find_packet_candidates(context);
-        if (!candidates_.empty()) {
-            views_.forget();
-            try_each(candidates_.in_order(), [&](RuleId id) { try_packet_rule(id, context); });
-            candidates_.clear();
-        }
+    if (!candidates_.empty()) {
+        views_.forget();
+        try_each(candidates_.in_order(), [&](RuleId id) { try_packet_rule(id, context); });
+        candidates_.clear();
     }
     if (context.conversation != nullptr && context.transactions_due) {
         state_changed_ = false;
@@ -61,12 +65,17 @@ const Findings& Detector::inspect(PacketContext& context, FlowNotes* notes) {
     return findings_;
 }
 
-void Detector::find_packet_candidates(const PacketContext& context) {
+inline void Detector::find_packet_candidates(const PacketContext& context) {
     const Packet& packet = context.packet;
     if (context.first_in_direction || (context.flow == nullptr && packet.ip_version() != 0))
         ruleset_.first_packet_rules().find(context, candidates_);
-    ruleset_.every_packet_rules().find(context, candidates_);
-    if (context.payload_hidden || (packet.payload.empty() && context.stream.fresh.empty())) return;
+    ruleset_.every_packet_rules(context).find(context, candidates_);
+    if (!context.payload_hidden && !(packet.payload.empty() && context.stream.fresh.empty()))
+        find_payload_candidates(context);
+}
+
+void Detector::find_payload_candidates(const PacketContext& context) {
+    const Packet& packet = context.packet;
     ruleset_.every_payload_rules().find(context, candidates_);
 
     const Prefilter& for_stream = ruleset_.stream_prefilter(context.direction);

@@ -70,6 +70,9 @@ private:
 
     // detector.cpp
     void find_packet_candidates(const PacketContext& context);
+    void find_payload_candidates(const PacketContext& context);
+    // Apart, so that a packet for which there are none does not pay for its set-up.
+    [[gnu::noinline]] const Findings& try_rules(PacketContext& context, FlowNotes* notes);
     void try_packet_rule(RuleId id, const PacketContext& context);
     void await_state(RuleId id, const PacketContext& context);
     void retry_packet_rules(const PacketContext& context);
@@ -119,6 +122,7 @@ private:
     bool state_changed_ = false;
     std::vector<Window> frame_windows_;
     Findings findings_{pool_};
+    const Findings nothing_{pool_};
     bool bypass_ = false;  // a rule has asked for it
     Mark mark_;
     ByteBuffer replaced_;  // the packet's bytes, once a rule has changed any

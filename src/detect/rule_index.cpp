@@ -109,6 +109,7 @@ public:
             groups.resize(key.second + 1);
             groups.back() = group_of(of_event, nullptr);
         }
+        index.has_events_ = !by_event.empty();
         build(index, others);
     }
 
@@ -270,6 +271,7 @@ void RuleIndex::find(const PacketContext& context, Candidates& candidates) const
             if (branch.field == &server_port) find_in(branch, std::uint64_t{context.plain_port});
     }
 
+    if (!has_events_) return;
     const auto add_events = [&](EventKey::Source source, const auto& raised) {
         const std::vector<Group>& groups = by_event_[static_cast<std::size_t>(source)];
         if (groups.empty()) return;

@@ -56,6 +56,7 @@ private:
     std::vector<Branch<Field, std::uint64_t>> by_number_;
     std::array<std::vector<Group>, 3> by_event_;  // by EventKey's source and index
     std::vector<RuleId> unfiled_;
+    bool has_events_ = false;
 };
 
 }  // namespace hornbill

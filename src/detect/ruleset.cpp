@@ -71,12 +71,23 @@ void Ruleset::file_packet_rule(const Rule& rule, RuleId id, bool use_literal) {
         file_payload_literal(rule, id, rule.payload);
     } else if (!rule.payload.empty()) {
         every_payload_rules_.add(rule, id);
+    } else if (rule.type == RuleType::addresses_only) {
+        first_packet_rules_.add(rule, id);
     } else {
-        (rule.type == RuleType::addresses_only ? first_packet_rules_ : every_packet_rules_)
-            .add(rule, id);
-        if (rule.type != RuleType::addresses_only && !rule.event_key)
-            rules_on_headers_.push_back(&rule);
+        const std::array transports = transports_of(rule);
+        for (std::size_t transport = 0; transport < transports.size(); ++transport)
+            for (const Direction direction : both_directions)
+                if (!use_literal || (transports[transport] && rule.directions[direction]))
+                    every_packet_rules_[transport][direction].add(rule, id);
+        if (!rule.event_key) rules_on_headers_.push_back(&rule);
     }
+}
+
+std::array<bool, 3> Ruleset::transports_of(const Rule& rule) {
+    std::array<bool, 3> transports{};
+    rule.header.ip_protocols.for_each(
+        [&](std::size_t protocol) { transports[transport_class(protocol)] = true; });
+    return transports;
 }
 
 // Ports do not tell apart the rules that have the same, so many of those need their literals.
@@ -105,9 +116,7 @@ bool Ruleset::passes_over_tunnel(const Packet& outer) const {
 
 void Ruleset::file_payload_literal(const Rule& rule, RuleId id, const Steps& steps) {
     if (!rule.looks_back) crowd_members_[id].steps = &steps;
-    std::array<bool, 3> transports{};
-    rule.header.ip_protocols.for_each(
-        [&](std::size_t protocol) { transports[transport_class(protocol)] = true; });
+    const std::array transports = transports_of(rule);
     constexpr std::size_t tcp = 0;
     const Literal in_stream = choose_literal(steps).value_or(Literal{});
 
@@ -240,8 +249,11 @@ void Ruleset::compile(const Options& options) {
             jobs.emplace_back([&, short_buffers = &prefilter] {
                 short_buffers->compile(false, options.vectors, name_crowd);
             });
-    for (RuleIndex* index : {&first_packet_rules_, &every_packet_rules_, &every_payload_rules_})
+    for (RuleIndex* index : {&first_packet_rules_, &every_payload_rules_})
         jobs.emplace_back([index] { index->compile(); });
+    for (PerDirection<RuleIndex>& indexes : every_packet_rules_)
+        for (const Direction direction : both_directions)
+            jobs.emplace_back([&, direction] { indexes[direction].compile(); });
     for (PerDirection<TransactionPlan>& plans : plans_)
         for (TransactionPlan* plan : {&plans.to_server, &plans.to_client})
             jobs.emplace_back([&, plan] {

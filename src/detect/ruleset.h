@@ -96,7 +96,10 @@ public:
     const RuleContext& context() const { return *loaded_.context; }
 
     const RuleIndex& first_packet_rules() const { return first_packet_rules_; }
-    const RuleIndex& every_packet_rules() const { return every_packet_rules_; }
+    const RuleIndex& every_packet_rules(const PacketContext& context) const {
+        return every_packet_rules_[transport_class(context.packet.ends.protocol)]
+                                  [context.direction];
+    }
     const RuleIndex& every_payload_rules() const { return every_payload_rules_; }
     const PacketPrefilter& packet_prefilter(const PacketContext& context) const {
         return packet_prefilters_[transport_class(context.packet.ends.protocol)]
@@ -127,6 +130,8 @@ private:
         return protocol == ip_protocol::udp ? 1 : 2;
     }
 
+    static std::array<bool, 3> transports_of(const Rule& rule);
+
     void file_packet_rule(const Rule& rule, RuleId id, bool use_literal);
     void file_weak_rules();
     void file_frame_rule(const Rule& rule, RuleId id, bool use_literal);
@@ -141,7 +146,8 @@ private:
     MatchObserver* observer_;
     Leads* leads_;
     std::vector<Entry> entries_;
-    RuleIndex first_packet_rules_, every_packet_rules_, every_payload_rules_;
+    RuleIndex first_packet_rules_, every_payload_rules_;
+    std::array<PerDirection<RuleIndex>, 3> every_packet_rules_;  // by transport
     std::array<std::array<PerDirection<PacketPrefilter>, 2>, 3>
         packet_prefilters_;  // by transport, established
     PerDirection<Prefilter> stream_prefilters_;

@@ -43,7 +43,7 @@ std::optional<Endpoints> portless_endpoints(const Packet& packet) {
     const std::uint64_t a_port = is_in_order ? ends.source_port : ends.destination_port;
     const std::uint64_t b_port = is_in_order ? ends.destination_port : ends.source_port;
     std::uint64_t path = 0;
-    if (settings.vlans_separate_flows)
+    if (settings.vlans_separate_flows && packet.vlans.count > 0)
         for (const std::uint16_t id : packet.vlans.ids) path = path << 16U | id;
     if (settings.tunnels_separate_flows) path = path << 8U | packet.layer->depth;
     words_ = {a.high,

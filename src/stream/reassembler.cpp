@@ -175,7 +175,7 @@ std::size_t Reassembler::memory_held() const {
 }
 
 void Reassembler::clear() {
-    if (runs_.capacity() == 0 && waiting_.empty() && start_ == end_) return;
+    if (is_clear()) return;
     waiting_.clear();
     waiting_bytes_ = 0;
     release_before(end_);

@@ -53,6 +53,7 @@ public:
     std::uint64_t start() const { return start_; }
     // Of the bytes that are in order.
     std::uint64_t end() const { return end_; }
+    bool is_clear() const { return runs_.capacity() == 0 && waiting_.empty() && start_ == end_; }
     bool has_waiting_bytes() const { return !waiting_.empty(); }
 
     std::size_t memory_held() const;

@@ -195,6 +195,7 @@ void TcpSession::take_raw_chunks(const Packet& packet, Direction direction,
 }
 
 void TcpSession::release(Direction direction, bool inspecting) {
+    if (streams_.to_server.is_spent() && streams_.to_client.is_spent()) return;
     const StreamSettings& settings = context_.settings;
     if (!inspecting && stream(opposite(direction)).wants_inspection) {
         stream(opposite(direction)).wants_inspection = false;

@@ -56,6 +56,8 @@ public:
     Bytes looked_back_at(std::uint64_t acknowledged) const;
 
     bool is_wanted() const { return wants_parsing || wants_inspection || logged.has_value(); }
+    // Nothing reads it, and it holds nothing: as for most packets, which are encrypted.
+    bool is_spent() const { return !is_wanted() && bytes.is_clear(); }
     std::uint64_t parsed() const { return parsed_; }
     std::uint64_t inspected() const { return inspected_; }
     bool has_work_left() const;

@@ -13,8 +13,8 @@ std::string_view name_of(TcpState state) {
     return names[static_cast<std::size_t>(state)];
 }
 
-TcpTracker::Outcome TcpTracker::track(const Packet& packet, Direction direction,
-                                      StreamEvents& events) {
+[[gnu::flatten]] TcpTracker::Outcome TcpTracker::track(const Packet& packet, Direction direction,
+                                                       StreamEvents& events) {
     Segment segment{packet.tcp,
                     Sequence{packet.tcp.sequence},
                     Sequence{packet.tcp.acknowledgement},
@@ -33,7 +33,8 @@ TcpTracker::Outcome TcpTracker::track(const Packet& packet, Direction direction,
     if (segment.size > 0 && is_established() && segment.end() <= segment.own.acked)
         events.raise("pkt_spurious_retransmission");
     const StreamEvents earlier = events;
-    const bool taken = dispatch(segment);
+    const bool is_usual = state_ == TcpState::established && !segment.has(tcp_flag::rst);
+    const bool taken = is_usual ? on_established(segment) : dispatch(segment);
     if (!taken) note_stray(segment);
     const Outcome refusal = taken || events == earlier ? Outcome::ignored : Outcome::invalid;
     if (!segment.has(tcp_flag::rst) && std::exchange(segment.own.sent_doubtful_reset, false))
@@ -47,7 +48,6 @@ bool TcpTracker::dispatch(Segment& segment) {
     switch (state_) {
         case TcpState::syn_sent: return on_syn_sent(segment);
         case TcpState::syn_recv: return on_syn_received(segment);
-        case TcpState::established: return on_established(segment);
         default: return on_closing(segment);
     }
 }

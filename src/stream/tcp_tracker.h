@@ -126,10 +126,11 @@ private:
         bool operator==(const Opening&) const = default;
     };
 
-    bool dispatch(Segment& segment);
+    // `track` has all that it calls in line, but for these rarer ways.
+    [[gnu::noinline]] bool dispatch(Segment& segment);
 
     // tcp_handshake.cpp
-    bool on_first(Segment& segment);
+    [[gnu::noinline]] bool on_first(Segment& segment);
     bool on_syn_sent(Segment& segment);
     bool on_syn_ack(Segment& segment);
     bool on_syn_received(Segment& segment);
@@ -137,20 +138,20 @@ private:
     bool on_ack_without_syn_ack(Segment& segment);
     void pick_up(Segment& segment);
     void guess_options(Segment& segment);
-    void note_stray(const Segment& segment) const;
+    [[gnu::noinline]] void note_stray(const Segment& segment) const;
     bool remember_opening(Segment& segment);
     void open(const Opening& opening);
 
     // tcp_tracker.cpp
     bool is_idle_chatter(Segment& segment) const;
     bool on_established(Segment& segment);
-    bool on_late_syn(Segment& segment) const;
+    [[gnu::noinline]] bool on_late_syn(Segment& segment) const;
     bool has_valid_ack(Segment& segment) const;
     bool has_valid_timestamp(Segment& segment) const;
     void accept(Segment& segment) const;
 
     // tcp_teardown.cpp
-    bool on_first_fin(Segment& segment);
+    [[gnu::noinline]] bool on_first_fin(Segment& segment);
     bool on_closing(Segment& segment);
     bool on_closed(Segment& segment);
     bool disproves_reset(const Segment& segment) const;

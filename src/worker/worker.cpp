@@ -244,7 +244,7 @@ void Worker::handle(const Prepared& prepared) {
     const Batch::Item& item = prepared.item;
     const Packet& packet = prepared.packet;
     headers_.count_each(packet.headers);
-    decode_events_.count_each(packet.events);
+    if (!packet.events.empty()) decode_events_.count_each(packet.events);
     serial_ = item.serial;
     if (names_frames_)
         logging_.frame = batch_->block.frame_of(item.layer.number - batch_->first_packet);
