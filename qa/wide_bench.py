@@ -289,7 +289,8 @@ def bench_wide(rows: Sequence[Row], own: Program, peer: Program | None, bench: B
         else:
             against, (its_empty, its) = "plain", bench.measure(Row("", capture=row.capture), own)
         packets = whole.packet_time(empty)
+        its_total = min(its.loading, its_empty.loading) + its.after_loading
         show(row.name, f"{empty.seconds:.2f}", f"{packets or 0:.2f}",
              f"{whole.peak_megabytes:.0f}" if whole.peak_megabytes else "-", against,
-             ratio(its.packet_time(its_empty), packets), ratio(its.seconds, whole.seconds),
+             ratio(its.packet_time(its_empty), packets), ratio(its_total, whole.seconds),
              ratio(whole.peak_megabytes, its.peak_megabytes))

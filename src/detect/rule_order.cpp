@@ -4,8 +4,6 @@
 #include <ranges>
 #include <tuple>
 
-#include "base/hash.h"
-
 namespace hornbill {
 namespace {
 
@@ -52,36 +50,7 @@ bool writes_dataset(const Check& check) {
     });
 }
 
-// Such a rule matches on the same packet whichever buffer leads.
-bool may_lead_with_any(const Rule& rule) {
-    return rule.checks.size() > 1 && rule.payload.empty() && rule.packet_tests.empty() &&
-           !rule.hook && !rule.shares_variables &&
-           std::ranges::all_of(rule.checks, [](const Check& check) {
-               return is_quick_and_final(check) && !check.direction;
-           });
-}
-
 }  // namespace
-
-CommonContents::CommonContents(std::span<const std::unique_ptr<Rule>> rules) {
-    for (const std::unique_ptr<Rule>& rule : rules)
-        if (may_lead_with_any(*rule))
-            for (const Check& check : rule->checks) ++counts_[key_of(check)];
-}
-
-bool CommonContents::has(const Check& check) const {
-    constexpr std::size_t many = 32;
-    const auto found = counts_.find(key_of(check));
-    return found != counts_.end() && found->second >= many;
-}
-
-std::size_t CommonContents::key_of(const Check& check) {
-    std::size_t key = check.view->id;
-    for (const Step& step : check.steps)
-        if (const auto* content = std::get_if<Content>(&step))
-            key = mix(key + 1, std::hash<std::string>{}(content->pattern));
-    return key;
-}
 
 void sort_rules(std::vector<std::unique_ptr<Rule>>& rules, std::vector<Action> actions) {
     using enum Action;
@@ -118,8 +87,7 @@ Progress earliest_progress(const Check& check) {
     return earliest;
 }
 
-std::optional<std::size_t> order_checks(Rule& rule, const CommonContents& common) {
-    const bool is_free = may_lead_with_any(rule);
+std::optional<std::size_t> order_checks(Rule& rule) {
     std::vector<Check>& checks = rule.checks;
     if (!rule.payload.empty())
         checks.push_back({.view = nullptr,
@@ -128,12 +96,9 @@ std::optional<std::size_t> order_checks(Rule& rule, const CommonContents& common
                           .direction = {}});
 
     const Check* lead = nullptr;
-    const auto standing_of = [&](const Check& check) {
-        return std::pair{is_free && common.has(check), claim_to_lead(check, rule)};
-    };
     for (const Check& check : checks)
-        if (const auto standing = standing_of(check);
-            standing.second && (lead == nullptr || standing < standing_of(*lead)))
+        if (const auto claim = claim_to_lead(check, rule);
+            claim && (lead == nullptr || claim < claim_to_lead(*lead, rule)))
             lead = &check;
 
     // Nothing is tried before the lead can be read. Quick checks that can be read by then go first.

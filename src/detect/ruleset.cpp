@@ -33,7 +33,6 @@ Ruleset::Ruleset(LoadedRules loaded, const Options& options)
       plans_(context().protocols.size()),
       takes_shortcuts_{options.prefilter} {
     sort_rules(loaded_.rules, context().settings.action_order);
-    const CommonContents common{loaded_.rules};
     for (const std::unique_ptr<Rule>& rule : loaded_.rules) {
         const auto id = static_cast<RuleId>(entries_.size());
         entries_.push_back({rule.get(), rule->protocols, rule->directions,
@@ -45,7 +44,7 @@ Ruleset::Ruleset(LoadedRules loaded, const Options& options)
         const bool use_literal =
             options.prefilter && (observer_ == nullptr || !observer_->wants_every_try(*rule));
         if (rule->type == RuleType::transaction) {
-            file_transaction_rule(*rule, id, order_checks(*rule, common), use_literal);
+            file_transaction_rule(*rule, id, use_literal);
         } else if (rule->type == RuleType::frame) {
             file_frame_rule(*rule, id, use_literal);
         } else {
@@ -145,6 +144,7 @@ void Ruleset::file_frame_rule(const Rule& rule, RuleId id, bool use_literal) {
         const std::optional<Literal> literal = use_literal && check.view->transforms.empty()
                                                    ? choose_literal(check.steps)
                                                    : std::nullopt;
+        if (literal && leads_ != nullptr) leads_->emplace(&rule, *literal);
         for (const Direction direction : both_directions) {
             auto& by_frame = plans_[index_of(check.places().front().protocol)][direction].by_frame;
             by_frame.resize(std::max(by_frame.size(), type + 1));
@@ -155,8 +155,8 @@ void Ruleset::file_frame_rule(const Rule& rule, RuleId id, bool use_literal) {
     }
 }
 
-void Ruleset::file_transaction_rule(const Rule& rule, RuleId id,
-                                    std::optional<std::size_t> lead_index, bool use_literal) {
+void Ruleset::file_transaction_rule(Rule& rule, RuleId id, bool use_literal) {
+    const std::optional<std::size_t> lead_index = order_checks(rule);
     const Check* lead = lead_index ? &rule.checks[*lead_index] : nullptr;
     entries_[id].checks_to_keep = static_cast<std::uint16_t>(lead_index.value_or(0) + 1);
     for (const Check& check : rule.checks)

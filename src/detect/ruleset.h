@@ -135,8 +135,7 @@ private:
     void file_packet_rule(const Rule& rule, RuleId id, bool use_literal);
     void file_weak_rules();
     void file_frame_rule(const Rule& rule, RuleId id, bool use_literal);
-    void file_transaction_rule(const Rule& rule, RuleId id, std::optional<std::size_t> lead_index,
-                               bool use_literal);
+    void file_transaction_rule(Rule& rule, RuleId id, bool use_literal);
     void file_payload_literal(const Rule& rule, RuleId id, const Steps& steps);
     Prefilter& prefilter_of(const View& view, Direction direction);
     void file_unfiltered(const Rule& rule, RuleId id, ProtocolId protocol, Direction direction);

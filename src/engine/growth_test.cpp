@@ -49,8 +49,6 @@ TEST(Growth, RulesAreFoundByWhatTellsThemApart) {
                  R"(http $HOME_NET any -> {0} any (http.uri; bsize:>3;))",
                  R"(http $HOME_NET any -> {0} any (frame:http1.request; content:"GET";))",
                  R"(http any any -> any any (frame:http1.request; content:"{2}.html";))",
-                 R"(http any any -> any any (http.method; content:"GET"; fast_pattern; )"
-                 R"(http.request_line; content:"{2}.html";))",
              }) {
             const Inspection result =
                 inspect(many_rules(form), traffic,

@@ -133,6 +133,10 @@ TEST(LuaLibraries, Dns) {
     expect_values("dns", "{protocol = 'dns'}", sample::over_udp(53, {request}),
                   {{"x:rrname(), x:recursion_desired(), x:answers()", "a.test true {}"},
                    {"x:queries()", "{0={rrname=a.test,type=A}}"}});
+    for (const std::string& odd : {dns::wire_name(""), dns::wire_name("caf\xe9.test")})
+        expect_values("dns", "{protocol = 'dns'}",
+                      sample::over_udp(53, {MessageBuilder{0x0100}.ask(odd).datagram()}),
+                      {{"x:rrname() == x:queries()[0].rrname", "true"}});
     expect_values("dns", "{protocol = 'dns'}", sample::over_udp(53, {request, response}),
                   {{"x:rcode(), x:rcode_string(), x:txid()", "3 NXDOMAIN 7"},
                    {"x:answers()[0]", "{addr=192.0.2.9,rrname=a.test,ttl=60,type=A}"},

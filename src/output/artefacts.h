@@ -11,7 +11,7 @@ struct Artefact {
     enum class Order : std::uint8_t {
         append,   // `bytes` to the file
         replace,  // the file by `bytes`, at once
-        rename,   // the file to the path in `bytes`, which is named for its content
+        rename,   // the file to the path in `bytes`
         remove,   // the file
         packet,   // log it; `path` holds its time and link type, and `PcapPlanner` adds a stamp
         cite,     // for `PcapPlanner`: the log whose number is in `path` has a gap to fill

@@ -97,9 +97,9 @@ TEST(ArtefactSink, PublishesNoFileOfWhichAPartWasGivenUp) {
     EXPECT_EQ(read_text_file(whole, 100), "part");
 }
 
-TEST(ArtefactSink, RenewsAFileThatIsStoredAgainAndReplacesOneThatIsCutShort) {
+TEST(ArtefactSink, RenewsAFileThatIsStoredAgainAndReplacesOneThatIsDamaged) {
     namespace fs = std::filesystem;
-    for (const Bytes stored : {"content", "cont"}) {
+    for (const Bytes stored : {"content", "cont", "contend", "contents"}) {
         const ScratchDirectory directory;
         const ConfiguredOutputs outputs{"", {directory.path()}};
         const std::string spool = directory.path_of("spool"), whole = directory.write("a", stored);

@@ -37,10 +37,10 @@ function tx:answers() return from_zero(self:details().answers, answer) end
 function tx:authorities() return from_zero(self:details().authorities, plain) end
 function tx:txid() return self:record().dns.id end
 
--- The buffer is much quicker than the record, but lacks the root.
+-- The buffer is much quicker than the record, but lacks the root, and escapes no bytes.
 function tx:rrname()
     local name = self:buffer("dns.queries.rrname")
-    if name then return name end
+    if name and not name:find("[\128-\255]") then return name end
     local queries = self:record().dns.queries
     return queries and queries[1] and queries[1].rrname
 end

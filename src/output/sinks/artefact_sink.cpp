@@ -1,5 +1,6 @@
 #include "output/sinks/artefact_sink.h"
 
+#include <array>
 #include <exception>
 #include <filesystem>
 
@@ -9,15 +10,27 @@
 namespace hornbill {
 namespace {
 
-// A stored file's name is its digest, so one that is there need only be marked as new, for pruning.
-// Replacing it would have ext4 write to the disk at once.
-bool renews_twin(const std::string& spool, const std::filesystem::path& stored) {
+bool have_same_bytes(const OpenFile& one, const OpenFile& other) {
+    std::array<std::array<char, 16384>, 2> pieces;
+    for (std::uint64_t offset = 0;; offset += pieces[0].size()) {
+        const Bytes piece{pieces[0].data(), one.read_at(offset, pieces[0])};
+        if (piece != Bytes{pieces[1].data(), other.read_at(offset, pieces[1])}) return false;
+        if (piece.size() < pieces[0].size()) return true;
+    }
+}
+
+// A file that is stored again need only be marked as new, for pruning. Replacing it would have ext4
+// write to the disk at once.
+bool renews_twin(const std::string& spool, const std::filesystem::path& stored) try {
     namespace fs = std::filesystem;
     std::error_code error;
-    const std::uintmax_t size = fs::file_size(stored, error);
-    if (error || size != fs::file_size(spool, error)) return false;
+    if (!fs::is_regular_file(fs::symlink_status(stored, error)) ||
+        !have_same_bytes({spool, OpenFile::Mode::read}, {stored, OpenFile::Mode::read}))
+        return false;
     fs::last_write_time(stored, fs::file_time_type::clock::now(), error);
     return !error;
+} catch (const Error&) {
+    return false;  // one that cannot be read is replaced
 }
 
 }  // namespace
