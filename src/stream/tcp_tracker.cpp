@@ -48,6 +48,7 @@ bool TcpTracker::dispatch(Segment& segment) {
     switch (state_) {
         case TcpState::syn_sent: return on_syn_sent(segment);
         case TcpState::syn_recv: return on_syn_received(segment);
+        case TcpState::established: return on_established(segment);
         default: return on_closing(segment);
     }
 }
