@@ -1,6 +1,7 @@
 #include "engine/dealer.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "base/prefetch.h"
 #include "engine/flow_census.h"
@@ -21,15 +22,14 @@ void describe_wire_packet(Layer& wire, const Batch& batch, std::size_t index) {
 }  // namespace
 
 void Dealer::deal(Batch& batch) {
-    for (std::size_t seat = 0; seat < table_.workers; ++seat) {
-        batch.shares[seat].items.clear();
-        latest_outer_[seat].likeness = 0;
-    }
+    for (Outer& outer : latest_outer_) outer.likeness = 0;
+    batch.clear_items();
     batch.derived_bytes.release();
     batch.undealt.clear();
     batch.samples.clear();
     batch.hints.clear();
     const std::vector<CapturedPacket>& packets = batch.block.packets;
+    batch.items.reserve(std::bit_ceil(packets.size()));
     for (std::size_t index = 0; const CapturedPacket& packet : packets) {
         // A large block has left the nearest caches by now.
         if (index + 8 < packets.size()) prefetch(packets[index + 8].bytes.data(), 128);
@@ -84,7 +84,8 @@ void Dealer::deal_the_rest(Batch& batch, Splitter& splitter) const {
         std::ranges::inplace_merge(list, std::ranges::is_sorted_until(list, {}, serial), {},
                                    serial);
     };
-    for (Batch::Share& share : batch.shares) join_runs(share.items, &Batch::Item::serial);
+    for (Batch::Share& share : batch.shares)
+        join_runs(share.indexes, [&](std::uint32_t index) { return batch.items[index].serial; });
     join_runs(batch.samples, &Batch::FlowSample::serial);
     join_runs(batch.hints, &Hint::serial);
 }
@@ -99,7 +100,7 @@ inline Batch::Item& Dealer::add_item(Batch& batch, const Steering& steering,
     if (FlowCensus::samples(steering.flow_hash) &&
         (batch.samples.empty() || batch.samples.back().hash != steering.flow_hash)) [[unlikely]]
         batch.samples.push_back({serial, steering.flow_hash});
-    Batch::Item& item = batch.shares[seat_of(steering)].items.emplace_back();
+    Batch::Item& item = batch.add_item(seat_of(steering));
     item.serial = serial;
     item.flow_hash = steering.flow_hash;
     return item;

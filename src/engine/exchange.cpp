@@ -63,16 +63,16 @@ std::size_t Exchange::post(Lot& lot) {
 
 void Exchange::find_owners(Lot& lot) {
     constexpr std::size_t ahead = 16;
-    const std::vector<Batch::Item>& items = lot.layers().items;
+    const std::size_t layers = lot.batch.items.size();
     const auto key_of = [&](std::size_t index) {
-        return FlowDirectory::key_of(items[index].flow_hash, lot.batch.block.flow_space);
+        return FlowDirectory::key_of(lot.item(index).flow_hash, lot.batch.block.flow_space);
     };
     const auto now = std::chrono::floor<Seconds>(lot.read_at.time_since_epoch());
     lot.consignments.clear();
-    for (std::size_t index = 0, fetched = 0, owner = 0; index < items.size(); ++index) {
-        for (; fetched < std::min(index + ahead, items.size()); ++fetched)
+    for (std::size_t index = 0, fetched = 0, owner = 0; index < layers; ++index) {
+        for (; fetched < std::min(index + ahead, layers); ++fetched)
             directory_.prefetch_entry(key_of(fetched));
-        if (index == 0 || items[index].flow_hash != items[index - 1].flow_hash)
+        if (index == 0 || lot.item(index).flow_hash != lot.item(index - 1).flow_hash)
             owner = directory_.owner_of(key_of(index), lot.reader, now);
         lot.consignments.push_back(
             {static_cast<std::uint32_t>(owner), static_cast<std::uint32_t>(index)});

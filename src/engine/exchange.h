@@ -20,7 +20,7 @@ namespace hornbill {
 // the reader finishes the block once all are done.
 struct Lot {
     struct Consignment {
-        std::uint32_t owner, item;
+        std::uint32_t owner, place;  // among the lot's layers
 
         auto operator<=>(const Consignment&) const = default;
     };
@@ -28,6 +28,9 @@ struct Lot {
     explicit Lot(std::size_t read_by) : reader{read_by} {}
 
     Batch::Share& layers() { return batch.shares.front(); }
+    const Batch::Item& item(std::size_t place) const {
+        return batch.items[batch.shares.front().indexes[place]];
+    }
     bool is_done() const { return owners_at_work.load(std::memory_order_acquire) == 0; }
 
     const std::size_t reader;
@@ -40,9 +43,7 @@ struct Lot {
 
 // What one owner has yet to inspect of a lot.
 struct Parcel {
-    const Batch::Item& item(const Lot::Consignment& of) const {
-        return lot->layers().items[of.item];
-    }
+    const Batch::Item& item(const Lot::Consignment& of) const { return lot->item(of.place); }
 
     Lot* lot;
     std::span<const Lot::Consignment> rest;

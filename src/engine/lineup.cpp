@@ -56,9 +56,8 @@ Time Lineup::allow_for_overdue(Time horizon) {
 }
 
 bool Lineup::next(Batch& batch, std::uint64_t& serial) {
-    std::vector<Batch::Item>& items = batch.shares[owner_].items;
     Block& block = batch.block;
-    items.clear();
+    batch.clear_items();
     block.interfaces.clear();
     if (rest_.empty()) return false;
     const Block& first = rest_.front().lot->batch.block;
@@ -71,9 +70,9 @@ bool Lineup::next(Batch& batch, std::uint64_t& serial) {
 
     bool is_mixed = false;
     for (const Lot* latest = nullptr; const Place& place : current_) {
-        Batch::Item& item = items.emplace_back(*place.item);
+        Batch::Item& item = batch.add_item(owner_) = *place.item;
         item.serial = ++serial;
-        item.layer.number = batch.first_packet + items.size() - 1;
+        item.layer.number = batch.first_packet + batch.items.size() - 1;
         if (item.likeness != 0) item.likeness += place.first_likeness;
         if (std::exchange(latest, place.lot) != place.lot)
             is_mixed = is_mixed || place.lot->batch.block.file_name != block.file_name;

@@ -18,7 +18,7 @@ protected:
         lot.batch.block.is_inline = is_inline;
         for (const int time : times) {
             lot.batch.block.packets.push_back({.time = Time{Seconds{time}}});
-            lot.layers().items.push_back({.layer{.time = Time{Seconds{time}}}});
+            lot.batch.add_item(0).layer.time = Time{Seconds{time}};
         }
         exchange_.post(lot);
         return lot;
@@ -29,7 +29,7 @@ protected:
         Times times;
         lineup_.gather();
         while (lineup_.next(batch_, serial_)) {
-            for (const Batch::Item& item : batch_.shares[0].items) {
+            for (const Batch::Item& item : batch_.items) {
                 times.push_back(static_cast<int>(epoch_seconds(item.layer.time)));
                 batch_.shares[0].rulings.push_back({&item.layer, {.dropped = DropReason::rules}});
             }
@@ -73,7 +73,7 @@ TEST_F(Lineups, InlineNothingWaitsAndRulingsReachTheReader) {
     EXPECT_EQ(inspect(), (Times{7, 5, 6}));
     EXPECT_TRUE(other.is_done());
     ASSERT_EQ(other.layers().rulings.size(), 2U);
-    EXPECT_EQ(other.layers().rulings[1].layer, &other.layers().items[1].layer);
+    EXPECT_EQ(other.layers().rulings[1].layer, &other.item(1).layer);
 }
 
 TEST_F(Lineups, ALaggingReaderHoldsTheOthersBackOnlySoLong) {

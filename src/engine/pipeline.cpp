@@ -110,7 +110,7 @@ void Pipeline::make_worker(const Thread& thread, Worker::Pause pause) {
 
 void Pipeline::sequence(Circuit& circuit, Batch& batch) {
     if (!attempt([&] { circuit.reader.sequence(batch); }))
-        for (Batch::Share& share : batch.shares) share.items.clear();  // they may be out of order
+        batch.clear_items();  // they may be out of order
     if (!batch.is_last) attempt([&] { parts_.key_feed.take(batch); });
     batch.request = 0;
     batch.id_map = nullptr;
@@ -125,10 +125,11 @@ void Pipeline::sequence(Circuit& circuit, Batch& batch) {
 }
 
 void Pipeline::decode_all(Batch& batch) const {
-    for (Batch::Share& share : batch.shares) share.decoded.clear();
-    for (Batch::Share& share : batch.shares)
-        for (const Batch::Item& item : share.items)
-            share.decoded.push_back(decode(item.layer, settings_.decoder));
+    std::vector<Packet> decoded = std::exchange(batch.decoded, {});  // so a failure leaves none
+    decoded.clear();
+    for (const Batch::Item& item : batch.items)
+        decoded.push_back(decode(item.layer, settings_.decoder));
+    batch.decoded = std::move(decoded);
 }
 
 void Pipeline::work(Batch& batch, std::size_t worker) {

@@ -131,7 +131,7 @@ std::size_t Pipeline::Peer::inspect() {
     while (lineup_.next(batch_, serial_)) {
         pipeline_.work(batch_, thread_.index);
         lineup_.return_rulings(batch_);
-        layers += batch_.shares[thread_.index].items.size();
+        layers += batch_.items.size();
         batch_.ticks.clear();
         batch_.id_map = nullptr;
     }
@@ -180,7 +180,7 @@ void Pipeline::Peer::sleep() {
 }
 
 void Pipeline::Peer::close() {
-    batch_.shares[thread_.index].items.clear();
+    batch_.clear_items();
     if (last_ == nullptr) {
         batch_.is_last = true;
         pipeline_.sequence(circuit_, batch_);

@@ -14,8 +14,9 @@ void Pipeline::make_ring() {
                                        .bytes = scale * Pace{}.bytes,
                                        .idle_threads = workers});
     const std::size_t drift = layout_.is_live ? 12 : std::clamp<std::size_t>(2 * workers, 5, 12);
+    // Less than the drift by the several that `await_room` wants, or a full ring would stand still.
     const std::size_t batches_for_a_call =
-        layout_.is_live ? 1 : std::clamp<std::size_t>(workers / 8, 1, 4);
+        layout_.is_live ? 1 : std::clamp<std::size_t>(workers / 8, 1, 8);
     ring_ = std::make_unique<Ring>(readers + drift + layout_.count(Role::output), workers,
                                    settings_.outputs.buffer_lanes(), batches_for_a_call);
     if (layout_.workers_stand_in)
@@ -72,7 +73,7 @@ void Pipeline::run_alone(const Thread& thread) {
         work(*batch, thread.index);
         if (layout_.is_live) attempt([&] { enforce(circuit, *batch); });
         write_events();
-        thread.meter.record(batch->shares[thread.index].items.size());
+        thread.meter.record(batch->items.size());
         conclude(thread.index, *batch);
     } while (!batch->is_last);
 }
@@ -178,7 +179,7 @@ bool Pipeline::work_on_next_batch(const Thread& thread) {
     thread.trace.turn_to(Stage::inspecting);
     Batch& batch = ring[ring.await_post(thread.index, thread.trace)];
     work(batch, thread.index);
-    thread.meter.record(batch.shares[thread.index].items.size());
+    thread.meter.record(batch.shares[thread.index].indexes.size());
     const bool was_last = batch.is_last;  // once handed on, the batch may be filled again
     ring.hand_on(thread.index, thread.trace);
     return was_last;

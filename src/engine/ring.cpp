@@ -5,6 +5,8 @@
 namespace hornbill {
 namespace {
 
+constexpr std::size_t items_for_a_call = 256;  // half a millisecond of ordinary traffic
+
 // A worker's pauses in a batch lie between the end of the one before and its own.
 std::uint64_t mark_of(std::uint64_t batch, std::uint64_t pauses) { return batch << 20U | pauses; }
 
@@ -33,13 +35,18 @@ void Ring::post(std::uint64_t number, std::vector<Call>& calls) {
     const bool is_urgent = batch.block.packets.empty() || batch.reader_stats;
     for (std::size_t worker = 0; worker < seats_.size(); ++worker) {
         Post& post = posts_[worker];
-        if (!batch.shares[worker].items.empty() || batch.is_for_all()) {
+        const std::size_t items = batch.shares[worker].indexes.size();
+        if (items > 0 || batch.is_for_all()) {
             seats_[worker].inbox[post.made++ % size()] = number;
             horizons_[worker] = batch.next_serial();
             batch.busy.push_back(worker);
         }
-        if (post.told < post.made && (is_urgent || (number + worker) % batches_for_a_call_ == 0))
-            calls.push_back({worker, post.told = post.made});
+        post.untold_items += items;
+        const bool is_due = is_urgent || post.untold_items >= items_for_a_call ||
+                            (number + worker) % batches_for_a_call_ == 0;
+        if (!is_due || post.told == post.made) continue;
+        calls.push_back({worker, post.told = post.made});
+        post.untold_items = 0;
     }
     batch.horizons = horizons_;
 }

@@ -42,7 +42,8 @@ public:
         std::uint64_t posted;
     };
 
-    // Each worker is told of its post after so many batches, which must be fewer than the `size`.
+    // A worker is told of its post once that is worth the waking, and at the latest after so many
+    // batches, which must be fewer than the `size`.
     Ring(std::size_t size, std::size_t workers, std::size_t lanes, std::size_t batches_for_a_call);
 
     std::size_t size() const { return batches_.size(); }
@@ -82,7 +83,8 @@ private:
     };
 
     struct Post {
-        std::uint64_t made = 0, told = 0;
+        std::uint64_t made = 0, told = 0;  // in batches
+        std::size_t untold_items = 0;
     };
 
     std::vector<std::unique_ptr<Batch>> batches_;

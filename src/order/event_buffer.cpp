@@ -59,9 +59,8 @@ void EventBuffer::strike_out() {
 
 void EventBuffer::clear() {
     // Room that a burst has needed, as when many flows time out at once, is not kept for ever.
-    constexpr std::size_t usual_room = std::size_t{1} << 20U;
     for (Lane& lane : lanes_) {
-        if (lane.text.capacity() > std::max(usual_room, 8 * lane.text.size())) lane.text.release();
+        if (lane.text.capacity() > std::max(usual_room_, 8 * lane.text.size())) lane.text.release();
         lane.text.clear();
         lane.stretches.clear();
         lane.conditionals.clear();

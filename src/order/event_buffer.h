@@ -31,7 +31,10 @@ public:
         std::vector<ConditionalText> conditionals;
     };
 
-    explicit EventBuffer(std::size_t logs) : lanes_(logs + 1) {}
+    // A batch has one for each of its `workers`, and those share the room that is kept for later.
+    explicit EventBuffer(std::size_t logs, std::size_t workers = 1)
+        : lanes_(logs + 1),
+          usual_room_{(std::size_t{4} << 20U) / std::max<std::size_t>(workers, 4)} {}
 
     ByteBuffer& text_for(std::size_t log) {
         has_unplaced_text_ = true;
@@ -79,6 +82,7 @@ private:
     void end_condition();
 
     std::vector<Lane> lanes_;
+    std::size_t usual_room_;
     std::size_t questions_ = 0;
     std::vector<bool> answers_;
     bool has_unplaced_text_ = false;

@@ -20,6 +20,18 @@ TEST(EventBuffer, KeepsTheRoomOfABurstOnlyWhileItIsUsed) {
     EXPECT_GE(room_after(1000), 1000);
 }
 
+TEST(EventBuffer, OneOfManyWorkersKeepsLessRoom) {
+    const auto room_of_one_of = [](std::size_t workers) {
+        EventBuffer events{1, workers};
+        events.text_for(0).append(std::string(500'000, 'x'));
+        events.clear();
+        events.clear();
+        return events.lane(0).text.capacity();
+    };
+    EXPECT_GE(room_of_one_of(2), 500'000);
+    EXPECT_EQ(room_of_one_of(64), 0);
+}
+
 TEST(EventBuffer, StrikesOutWhatAnAnswerRulesOutInEveryLane) {
     EventBuffer events{2};
     const std::size_t question = events.ask('?');

@@ -38,13 +38,9 @@ struct Batch {
     };
     // One worker's.
     struct alignas(64) Share {
-        Packet packet_of(const Item& item, const DecoderSettings& settings) const {
-            const auto index = static_cast<std::size_t>(&item - items.data());
-            return index < decoded.size() ? decoded[index] : decode(item.layer, settings);
-        }
-
-        std::vector<Item> items;
-        std::vector<Packet> decoded;  // each item, if there is a thread for that
+        // Into the batch's items, in the order of their serials. A train of packets may give all to
+        // one worker, so lists of the items themselves would grow to a whole batch for each.
+        std::vector<std::uint32_t> indexes;
         std::vector<Ruling> rulings;
         Stats stats;
         std::optional<std::uint64_t> paused;  // what it has passed to `Worker::Pause`
@@ -59,7 +55,7 @@ struct Batch {
     static constexpr std::uint64_t serials_of_a_packet = 512;
 
     Batch(std::size_t workers, std::size_t logs) : shares(workers), horizons(workers, UINT64_MAX) {
-        for (std::size_t worker = 0; worker < workers; ++worker) events.emplace_back(logs);
+        for (std::size_t worker = 0; worker < workers; ++worker) events.emplace_back(logs, workers);
     }
 
     std::uint64_t serial_before(std::size_t packet) const {
@@ -67,6 +63,19 @@ struct Batch {
     }
     std::uint64_t next_serial() const { return serial_before(block.packets.size()); }
     bool is_for_all() const { return !ticks.empty() || !hints.empty() || closing || reader_stats; }
+
+    Item& add_item(std::size_t worker) {
+        shares[worker].indexes.push_back(static_cast<std::uint32_t>(items.size()));
+        return items.emplace_back();
+    }
+    void clear_items() {
+        items.clear();
+        for (Share& share : shares) share.indexes.clear();
+    }
+    Packet packet_of(const Item& item, const DecoderSettings& settings) const {
+        return decoded.empty() ? decode(item.layer, settings)
+                               : decoded[static_cast<std::size_t>(&item - items.data())];
+    }
 
     // Only what must be acted on is kept, and nothing is ever done about a packet in a file.
     void note_verdict(std::size_t worker, const Item& item, const Verdict& verdict) {
@@ -82,6 +91,8 @@ struct Batch {
     std::uint64_t first_serial = 0;
 
     // From the dealer.
+    std::vector<Item> items;
+    std::vector<Packet> decoded;  // each of those, if there is a thread for that
     std::vector<Share> shares;
     std::pmr::monotonic_buffer_resource derived_bytes;  // of tunnels and reassembled datagrams
     std::vector<std::size_t> undealt;                   // packets that depend on those before

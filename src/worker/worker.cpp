@@ -45,11 +45,17 @@ bool only_counts(const TrackedFlow& flow, const Endpoints& ends) {
 
 constexpr std::size_t at_once = 16;  // packets whose memory is asked for together
 
-void prefetch_headers(std::span<const Batch::Item> items) {
-    for (const Batch::Item& item : items.first(std::min(at_once, items.size())))
-        if (item.likeness == 0) prefetch(first(item.layer.bytes, 192));
-    const auto later = items.subspan(std::min(at_once, items.size()));
-    prefetch(later.data(), std::min(at_once, later.size()) * sizeof(Batch::Item));
+using Indexes = std::span<const std::uint32_t>;  // of a batch's items
+
+Indexes some_of(Indexes indexes) { return indexes.first(std::min(at_once, indexes.size())); }
+Indexes rest_of(Indexes indexes) { return indexes.subspan(some_of(indexes).size()); }
+
+void prefetch_headers(const Batch& batch, Indexes indexes) {
+    for (const std::uint32_t index : some_of(indexes))
+        if (const Batch::Item& item = batch.items[index]; item.likeness == 0)
+            prefetch(first(item.layer.bytes, 192));
+    for (const std::uint32_t index : some_of(rest_of(indexes)))
+        prefetch(&batch.items[index], sizeof(Batch::Item));
 }
 
 }  // namespace
@@ -111,7 +117,7 @@ void Worker::work(Batch& batch) {
         !batch.block.is_live && is_on(settings_.outputs.locates_alerts, batch.block.is_renumbered);
     const std::span interfaces{batch.block.interfaces};
     quiet_ = {};
-    Batch::Share& share = batch.shares[index_];
+    const Indexes share = batch.shares[index_].indexes;
     auto tick = batch.ticks.begin();
     auto hint = batch.hints.begin();
     const auto note_hints = [&](std::uint64_t serial) {
@@ -124,12 +130,12 @@ void Worker::work(Batch& batch) {
         }
         note_hints(serial);
     };
-    prefetch_headers(share.items);
-    for (std::span<const Batch::Item> rest{share.items}; !rest.empty();) {
-        const std::span<const Batch::Item> some = rest.first(std::min(at_once, rest.size()));
-        rest = prepare_some(rest);
+    prefetch_headers(batch, share);
+    for (Indexes rest = share; !rest.empty(); rest = rest_of(rest)) {
+        prepare_some(rest);
         auto prepared = prepared_.begin();
-        for (const Batch::Item& item : some) {
+        for (const std::uint32_t index : some_of(rest)) {
+            const Batch::Item& item = batch.items[index];
             catch_up(item.serial);
             gate_.move(index_, {item.serial});
             if (!interfaces.empty()) [[unlikely]]
@@ -158,20 +164,20 @@ void Worker::name_source(const std::string& name) {
 
 // Most of a packet's time would go to waiting for memory: its bytes, which the reader's core has,
 // the slot of its flow, the flow, and the flow's parts. So each is asked for for several packets at
-// once, and they all come in the time of one. Returns the items that are left.
-std::span<const Batch::Item> Worker::prepare_some(std::span<const Batch::Item> items) {
-    const std::span<const Batch::Item> rest = items.subspan(std::min(at_once, items.size()));
+// once, and they all come in the time of one.
+void Worker::prepare_some(Indexes indexes) {
     prepared_.clear();
-    for (const Batch::Item& item : items.first(items.size() - rest.size())) {
+    for (const std::uint32_t index : some_of(indexes)) {
+        const Batch::Item& item = batch_->items[index];
         if (item.likeness != 0) continue;
-        Prepared& prepared = prepared_.emplace_back(item, *batch_, index_, settings_);
+        Prepared& prepared = prepared_.emplace_back(item, *batch_, settings_);
         if (prepared.key) prepared.hash = flows_.prefetch_slot(*prepared.key);
     }
     // Packets come in trains, and once is enough for each.
     for (std::uint64_t previous = 0; Prepared & prepared : prepared_)
         if (prepared.key && std::exchange(previous, prepared.hash) != prepared.hash)
             prepared.likely_flow = flows_.prefetch_flow(prepared.hash);
-    prefetch_headers(rest);
+    prefetch_headers(*batch_, rest_of(indexes));
     const auto for_each_likely_flow = [&](auto visit) {
         for (const Prepared& prepared : prepared_)
             if (prepared.likely_flow != nullptr) visit(*prepared.likely_flow);
@@ -185,13 +191,11 @@ std::span<const Batch::Item> Worker::prepare_some(std::span<const Batch::Item> i
         if (!flow.tcp) return;
         for (const Direction each : both_directions) flow.tcp->stream(each).bytes.prefetch_end();
     });
-    return rest;
 }
 
-Worker::Prepared::Prepared(const Batch::Item& of, const Batch& batch, std::size_t worker,
-                           const Settings& settings)
+Worker::Prepared::Prepared(const Batch::Item& of, const Batch& batch, const Settings& settings)
     : item{of},
-      packet{batch.shares[worker].packet_of(of, settings.decoder)},
+      packet{batch.packet_of(of, settings.decoder)},
       key{FlowKey::of(packet, settings.flows, batch.block.flow_space)} {}
 
 // A traffic mirror sends a whole site's packets in one outer flow, which one worker must count. So
@@ -204,7 +208,7 @@ void Worker::handle_outer(const Batch::Item& item) {
         enforcer_.count({});
         return;
     }
-    Prepared prepared{item, *batch_, index_, settings_};
+    Prepared prepared{item, *batch_, settings_};
     if (prepared.key) prepared.hash = flows_.prefetch_slot(*prepared.key);
     handle(prepared);
     TrackedFlow* flow = prepared.key ? flows_.find(*prepared.key, prepared.hash) : nullptr;

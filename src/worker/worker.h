@@ -63,8 +63,7 @@ public:
 private:
     // An item with what can be known of it before those ahead of it have been handled.
     struct Prepared {
-        Prepared(const Batch::Item& of, const Batch& batch, std::size_t worker,
-                 const Settings& settings);
+        Prepared(const Batch::Item& of, const Batch& batch, const Settings& settings);
 
         const Batch::Item& item;
         Packet packet;
@@ -116,7 +115,7 @@ private:
     static PacketContext& set_in_flow(PacketContext& context, TrackedFlow& flow,
                                       Direction direction);
     void name_source(const std::string& name);
-    std::span<const Batch::Item> prepare_some(std::span<const Batch::Item> items);
+    void prepare_some(std::span<const std::uint32_t> indexes);
     void handle(const Prepared& prepared);
     void handle_outer(const Batch::Item& item);
     bool passes_over_tunnel(const Packet& outer) const;

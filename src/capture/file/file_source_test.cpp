@@ -174,7 +174,10 @@ protected:
                           const std::function<void()>& meanwhile = {}) {
         warnings.clear();
         const std::unique_ptr<Source> source = open_file_source(options, messages);
-        source->set_pace({.readers = 3, .idle_threads = 2});
+        source->set_pace({.readers = 3,
+                          .packets = scale * Pace{}.packets,
+                          .bytes = scale * Pace{}.bytes,
+                          .idle_threads = 2});
         Records records;
         std::array<Block, 3> blocks;
         from_stretches = pieces_ahead = 0;
@@ -211,6 +214,7 @@ protected:
     std::string directory = testing::TempDir() + "capture-XXXXXX";
     Messages messages;
     std::vector<std::string> warnings;
+    std::size_t scale = 1;  // of the blocks that are read together
     std::size_t from_stretches = 0, pieces_ahead = 0;
     std::mt19937 random{1};  // NOLINT(cert-msc51-cpp)
     const Format little{false}, big{true};
@@ -268,6 +272,15 @@ TEST_F(CaptureFiles, GiveTheSamePacketsAndWarningsToSeveralReaders) {
         EXPECT_EQ(warnings, expected_warnings);
         EXPECT_GE(from_stretches, row.least_in_stretches);
     }
+}
+
+TEST_F(CaptureFiles, GiveTheSamePacketsInTheLongStretchesOfALargePool) {
+    Records records = steady_records("x", 20'000);
+    records[15'000].bytes.resize(100'000, 'h');
+    const std::string path = write(little.pcap(records));
+    scale = 8;
+    EXPECT_TRUE(read_together({path}) == read({path}));
+    EXPECT_GE(from_stretches, 15'000);
 }
 
 TEST_F(CaptureFiles, ThatShrinkUnderSeveralReadersAreAnError) {

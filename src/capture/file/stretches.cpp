@@ -8,6 +8,7 @@ namespace {
 constexpr std::size_t least_stretch = std::size_t{128} << 10U;
 // For the record that begins in a stretch and ends in the next.
 constexpr std::size_t longest_overhang = std::size_t{128} << 10U;
+constexpr std::size_t piece = 2 * longest_overhang;  // the first has the first records
 
 }  // namespace
 
@@ -43,7 +44,9 @@ void Stretches::frame(Block& block) const {
     const std::size_t size = stretch.end - stretch.begin;
     bytes.clear();
     bytes.reserve(std::max(size + longest_overhang, pace_.bytes));
-    if (!read(bytes, stretch.begin, size)) return;
+    // A piece at a time, whose headers are then still in the core's cache.
+    const auto next_piece = [&] { return std::min(piece, size - std::min(size, bytes.size())); };
+    if (!read(bytes, stretch.begin, next_piece())) return;
 
     std::size_t first = 0;
     while (stretch.begin != start_.offset && first < std::min(size, longest_overhang) &&
@@ -56,8 +59,8 @@ void Stretches::frame(Block& block) const {
             framing->frame(after(bytes.view(), used), block.packets, SIZE_MAX);
         if (!progress.damage.empty() || progress.has_context) return;
         used += progress.used;
-        if (used < size && !read(bytes, stretch.begin, used + progress.needed - bytes.size()))
-            return;
+        const std::size_t lacking = used + progress.needed - bytes.size();
+        if (used < size && !read(bytes, stretch.begin, std::max(lacking, next_piece()))) return;
     }
     if (!block.packets.empty())
         stretch.records = {stretch.begin + first, stretch.begin + used, block.packets.size(),

@@ -47,7 +47,7 @@ bool Inspector::advance_to(std::uint64_t serial) {
 
 void Inspector::add(const Parcel& parcel) {
     advance_to(parcel.serial);
-    std::vector<Batch::Item>& items = batch_.shares.front().items;
+    const std::vector<Batch::Item>& items = batch_.items;
     if (!items.empty() && parcel.layer.number - batch_.first_packet >= numbers_in_a_batch) flush();
     const std::string& path = hunt_.manifest.files.at(parcel.file).path;
     if (items.empty()) {
@@ -57,7 +57,7 @@ void Inspector::add(const Parcel& parcel) {
     const std::size_t place = parcel.layer.number - batch_.first_packet;
     batch_.block.places[place] = parcel.frame;
     batch_.block.interfaces[place] = &path;
-    items.push_back({parcel.layer, parcel.serial});
+    batch_.add_item(0) = {parcel.layer, parcel.serial};
     if (parcel.hint)
         batch_.hints.push_back(
             {{decode(parcel.layer, hunt_.settings.decoder).ends, *parcel.hint}, parcel.serial});
@@ -69,11 +69,10 @@ bool Inspector::add(const Worker::OuterPackets& packets) {
 }
 
 void Inspector::flush() {
-    std::vector<Batch::Item>& items = batch_.shares.front().items;
-    if (items.empty() && batch_.ticks.empty() && !batch_.closing) return;
+    if (batch_.items.empty() && batch_.ticks.empty() && !batch_.closing) return;
     worker_.work(batch_);
     result_.take(batch_.events.front());
-    items.clear();
+    batch_.clear_items();
     batch_.ticks.clear();
     batch_.hints.clear();
 }
