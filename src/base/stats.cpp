@@ -1,5 +1,6 @@
 #include "base/stats.h"
 
+#include <map>
 #include <stdexcept>
 
 namespace hornbill {
@@ -38,26 +39,21 @@ void Stats::add(Counter family, std::string_view label, std::uint64_t count) {
 }
 
 void Stats::add(const CounterRow& row, std::string name, std::uint64_t count) {
-    const auto [place, is_new] = places_.try_emplace(name, entries_.size());
-    if (is_new) entries_.push_back({&row, std::move(name), 0});
-    add_to(entries_[place->second], count);
+    add_to(entries_[place_of(row, std::move(name))], count);
 }
 
 void Stats::merge(const Stats& other) {
     // Threads report the same counters in much the same order, which spares most searches.
     std::size_t place = 0;
     for (const auto& [row, name, value] : other.entries_) {
-        if (place >= entries_.size() || entries_[place].name != name) {
-            add(*row, name, 0);
-            place = places_.find(name)->second;
-        }
+        if (place >= entries_.size() || entries_[place].name != name) place = place_of(*row, name);
         add_to(entries_[place++], value);
     }
 }
 
 std::uint64_t Stats::named(std::string_view name) const {
-    const auto found = places_.find(name);
-    return found == places_.end() ? 0 : entries_[found->second].value;
+    const Entry* found = find(name);
+    return found == nullptr ? 0 : found->value;
 }
 
 std::vector<Stats::Entry> Stats::entries() const {
@@ -65,19 +61,36 @@ std::vector<Stats::Entry> Stats::entries() const {
         const auto* prefix = std::ranges::find_if(
             optional_prefixes, [&](std::string_view each) { return name.starts_with(each); });
         if (prefix == optional_prefixes.end()) return true;
-        const auto reported = places_.lower_bound(*prefix);
-        return reported != places_.end() && reported->first.starts_with(*prefix);
+        const auto reported = search(*prefix);
+        return reported != by_name_.end() && entries_[*reported].name.starts_with(*prefix);
     };
     std::multimap<std::size_t, Entry> ranked;
     for (const Entry& entry : entries_) ranked.emplace(rank_of(entry.row), entry);
     for (const CounterRow& row : counter_table)
-        if (!is_family(row.name) && !places_.contains(row.name) && is_expected(row.name))
+        if (!is_family(row.name) && find(row.name) == nullptr && is_expected(row.name))
             ranked.emplace(rank_of(&row), Entry{&row, std::string{row.name}, 0});
 
     std::vector<Entry> all;
     all.reserve(ranked.size());
     for (auto& [rank, entry] : ranked) all.push_back(std::move(entry));
     return all;
+}
+
+Stats::Places::const_iterator Stats::search(std::string_view name) const {
+    return std::ranges::partition_point(
+        by_name_, [&](std::size_t place) { return entries_[place].name < name; });
+}
+
+const Stats::Entry* Stats::find(std::string_view name) const {
+    const auto found = search(name);
+    return found != by_name_.end() && entries_[*found].name == name ? &entries_[*found] : nullptr;
+}
+
+std::size_t Stats::place_of(const CounterRow& row, std::string name) {
+    const auto next = search(name);
+    if (next != by_name_.end() && entries_[*next].name == name) return *next;
+    entries_.push_back({&row, std::move(name), 0});
+    return *by_name_.insert(next, entries_.size() - 1);
 }
 
 void Counters::report(Stats& stats) const {

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
-#include <functional>
-#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -51,8 +49,16 @@ public:
     std::vector<Entry> entries() const;
 
 private:
+    using Places = std::vector<std::size_t>;
+
+    // Of the first name that does not come before this one.
+    Places::const_iterator search(std::string_view name) const;
+    const Entry* find(std::string_view name) const;
+    // It makes the entry if there is none.
+    std::size_t place_of(const CounterRow& row, std::string name);
+
     std::vector<Entry> entries_;
-    std::map<std::string, std::size_t, std::less<>> places_;
+    Places by_name_;  // not a map, since a large pool makes and copies many snapshots
 };
 
 // What one part of one thread has counted: `++counters["tcp.syn"]` costs one increment.

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <map>
+
 #include "base/stats.h"
 
 namespace hornbill {
