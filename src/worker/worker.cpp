@@ -44,18 +44,21 @@ bool only_counts(const TrackedFlow& flow, const Endpoints& ends) {
 }
 
 constexpr std::size_t at_once = 16;  // packets whose memory is asked for together
+constexpr std::size_t headers_ahead = at_once + 4;
 
 using Indexes = std::span<const std::uint32_t>;  // of a batch's items
 
 Indexes some_of(Indexes indexes) { return indexes.first(std::min(at_once, indexes.size())); }
 Indexes rest_of(Indexes indexes) { return indexes.subspan(some_of(indexes).size()); }
 
-void prefetch_headers(const Batch& batch, Indexes indexes) {
-    for (const std::uint32_t index : some_of(indexes))
-        if (const Batch::Item& item = batch.items[index]; item.likeness == 0)
-            prefetch(first(item.layer.bytes, 192));
-    for (const std::uint32_t index : some_of(rest_of(indexes)))
-        prefetch(&batch.items[index], sizeof(Batch::Item));
+// Asks for one more packet's headers, and for an item further on. In bursts, these requests leave
+// most of the wait when the bytes are in no cache, so they are made between the packets.
+void prefetch_next(const Batch& batch, Indexes& unasked) {
+    if (unasked.empty()) return;
+    if (const Batch::Item& item = batch.items[unasked.front()]; item.likeness == 0)
+        prefetch(first(item.layer.bytes, 192));
+    if (unasked.size() > at_once) prefetch(&batch.items[unasked[at_once]], sizeof(Batch::Item));
+    unasked = unasked.subspan(1);
 }
 
 }  // namespace
@@ -130,12 +133,14 @@ void Worker::work(Batch& batch) {
         }
         note_hints(serial);
     };
-    prefetch_headers(batch, share);
+    Indexes unasked = share;
+    for (std::size_t count = 0; count < headers_ahead; ++count) prefetch_next(batch, unasked);
     for (Indexes rest = share; !rest.empty(); rest = rest_of(rest)) {
         prepare_some(rest);
         auto prepared = prepared_.begin();
         for (const std::uint32_t index : some_of(rest)) {
             const Batch::Item& item = batch.items[index];
+            prefetch_next(batch, unasked);
             catch_up(item.serial);
             gate_.move(index_, {item.serial});
             if (!interfaces.empty()) [[unlikely]]
@@ -177,7 +182,6 @@ void Worker::prepare_some(Indexes indexes) {
     for (std::uint64_t previous = 0; Prepared & prepared : prepared_)
         if (prepared.key && std::exchange(previous, prepared.hash) != prepared.hash)
             prepared.likely_flow = flows_.prefetch_flow(prepared.hash);
-    prefetch_headers(*batch_, rest_of(indexes));
     const auto for_each_likely_flow = [&](auto visit) {
         for (const Prepared& prepared : prepared_)
             if (prepared.likely_flow != nullptr) visit(*prepared.likely_flow);
@@ -424,14 +428,14 @@ void Worker::read_stream(TrackedFlow& flow, Direction direction, PacketContext& 
     app_.read_stream(flow, direction, context);
     if (context.direction != own) direction = opposite(direction);
     while (flow.parser_state && app_.is_overfull(*flow.parser_state)) [[unlikely]] {
-        flush(flow, context, false);
-        if (app_.is_overfull(*flow.parser_state)) {
-            app_.abandon(flow);
-            flush(flow, context, true);
-            flow.parser_state->conversation.transactions.clear();
+            flush(flow, context, false);
+            if (app_.is_overfull(*flow.parser_state)) {
+                app_.abandon(flow);
+                flush(flow, context, true);
+                flow.parser_state->conversation.transactions.clear();
+            }
+            app_.read_stream(flow, direction, context);
         }
-        app_.read_stream(flow, direction, context);
-    }
 }
 
 void Worker::refuse_segment(PacketContext& context) const {
