@@ -7,6 +7,7 @@
 #include <bitset>
 
 #include "base/interval_set.h"
+#include "base/stats.h"
 #include "base/text.h"
 #include "codec/base64.h"
 #include "codec/json.h"
@@ -194,6 +195,21 @@ TEST(Slabs, ServeAnotherSizeOnceTheyAreEmpty) {
         if (size == 640) slabs.give_back_idle();
     }
     EXPECT_LT(used.size() * Slabs::slab_size, wave * 9 / 8);
+}
+
+TEST(Stats, MergesLabelsThatComeInAnotherOrder) {
+    Stats one;
+    Stats other;
+    for (const char* label : {"tls", "dns", "http"}) one.add("app_layer.tx.*", label, 1);
+    for (const char* label : {"http", "ftp", "tls"}) other.add("app_layer.tx.*", label, 10);
+    one.merge(other);
+
+    std::vector<std::pair<std::string, std::uint64_t>> listed;
+    for (const auto& [row, name, value] : one.entries())
+        if (name.starts_with("app_layer.tx.")) listed.emplace_back(name.substr(13), value);
+    EXPECT_EQ(listed, (decltype(listed){{"tls", 11}, {"dns", 1}, {"http", 11}, {"ftp", 10}}));
+    EXPECT_EQ(one.named("app_layer.tx.ftp"), 10);
+    EXPECT_EQ(one.named("app_layer.tx.ht"), 0);
 }
 
 TEST(ByteBuffer, ThatIsLargeHasLittleRoomToSpare) {
