@@ -32,7 +32,7 @@ void Dealer::deal(Batch& batch) {
     batch.items.reserve(std::bit_ceil(packets.size()));
     for (std::size_t index = 0; const CapturedPacket& packet : packets) {
         // A large block has left the nearest caches by now.
-        if (index + 8 < packets.size()) prefetch(packets[index + 8].bytes.data(), 128);
+        if (index + 20 < packets.size()) prefetch(packets[index + 20].bytes.data(), 128);
         if (const auto steering = splitter_.steer_if_ordinary(packet.bytes, packet.link))
             [[likely]] {
             Batch::Item& item = add_item(batch, *steering, batch.serial_before(index) + 1);
