@@ -137,6 +137,16 @@ class RunModes(unittest.TestCase):
             self.assertRegex(run.stdout, rf"{name} +{count} packets, busy .* waiting ")
             self.assertRegex(table, rf"thread.packets +\| {name} +\| {count}\n")
 
+    def test_the_counters_of_the_whole_run_are_with_the_thread_that_writes(self):
+        for mode, writer in (("single", "W#01"), ("autofp", "OUT#01")):
+            threads = ["--threads", "2"] if mode == "autofp" else []
+            run = hornbill(*STARTER_RULES, "-r", sample(), "--runmode", mode, *threads,
+                           "--set", "flow.memcap=64kb",
+                           "--include", write("stats.yaml", PER_THREAD_STATS))
+            stats = run.events("stats")[-1]["stats"]
+            self.assertGreater(stats["memcap"]["pressure_max"], 0)
+            self.assertEqual(stats["threads"][writer]["memcap"], stats["memcap"])
+
     def test_a_thread_that_cannot_start_is_an_error(self):
         done = execute("prlimit", f"--stack={2**28}", f"--as={2**33}", HORNBILL, "-r", sample(),
                        "--disable-detection", "-l", new_directory(), "--threads", "100")

@@ -247,7 +247,7 @@ inline constexpr auto counter_table = [] {
         {"flow_bypassed.pkts", absent},
         {"flow_bypassed.bytes", absent},
         {"memcap.pressure", peak, "percent are in use of the fullest memory cap"},
-        {"memcap.pressure_max", peak, "percent were, at most"},
+        {"memcap.pressure_max", peak, "percent were, at most; with several workers, roughly"},
         {"defrag.mgr.tracker_timeout", absent},
         {"defrag.memuse", gauge, "bytes hold fragments"},
         {"flow.recycler.recycled", sum, "flows ended"},

@@ -63,6 +63,8 @@ TEST_P(AFlood, EndsOldFlowsAndLeavesRoomForANewAttack) {
         const std::size_t most = workers > 1 ? 56 * (workers - 1) : 56;
         EXPECT_THAT(flows - forced, testing::AllOf(testing::Gt(8), testing::Le(most)));
         EXPECT_EQ(result.stats["tcp.segment_memcap_drop"], 0);
+        EXPECT_EQ(result.stats["memcap.pressure"], 0);
+        EXPECT_GT(result.stats["memcap.pressure_max"], 90);
     }
 }
 

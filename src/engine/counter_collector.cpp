@@ -77,8 +77,9 @@ StatsReport CounterCollector::add_up(const Stats& others, bool by_thread) const 
     for (const ReaderScore& reader : readers_) report.totals.merge(reader.counters);
     add_mean_packet_size(report.totals);
     if (!by_thread) return report;
-    // The threads that read come first.
+    // The threads that read come first, and the last one writes.
     const std::size_t first = layout_.count(Role::management);
+    const std::size_t writer = layout_.threads.size() - 1;
     for (std::size_t index = 0; first + index < layout_.threads.size(); ++index) {
         const ThreadPlan& plan = layout_.threads[first + index];
         Stats counters = plan.role == Role::worker ? workers_[plan.index] : Stats{};
@@ -86,6 +87,7 @@ StatsReport CounterCollector::add_up(const Stats& others, bool by_thread) const 
             counters.merge(readers_[index].counters);
             add_mean_packet_size(counters);
         }
+        if (first + index == writer) counters.merge(others);
         add_usage(counters, meters_[first + index].usage());
         report.threads.push_back(
             {plan.name, std::move(counters),

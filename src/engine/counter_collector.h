@@ -24,6 +24,8 @@ public:
     // which is when every reader has had its interval.
     bool post(std::size_t reader, Batch& batch);
 
+    // The `others` are those of the whole run, which a thread that writes has as its own.
+
     // For the logs. Its deltas count from the one before it.
     StatsReport next_report(const Stats& others, bool by_thread);
     // For anyone else.

@@ -241,6 +241,7 @@ void Pipeline::conclude(std::size_t circuit, Batch& batch) {
 
 Stats Pipeline::own_counters() const {
     Stats stats;
+    parts_.budget.report(stats);
     deferred_.report(stats);
     run_totals_.report(stats);
     logs_.report(stats);

@@ -31,6 +31,14 @@ Cap* MemoryBudget::find(std::string_view name) {
     return nullptr;
 }
 
+void MemoryBudget::report(Stats& stats) const {
+    for (const Cap* cap : caps()) {
+        const std::uint64_t limit = std::max<std::uint64_t>(cap->limit(), 1);
+        stats.add("memcap.pressure", std::min(cap->use(), limit) * 100 / limit);
+        stats.add("memcap.pressure_max", std::min(cap->peak(), limit) * 100 / limit);
+    }
+}
+
 std::size_t MemoryBudget::spare_for_a_pool() const {
     constexpr std::size_t for_all_workers = std::size_t{16} << 20U;
     return std::clamp(for_all_workers / flows.holders(), for_all_workers / 16, for_all_workers / 2);

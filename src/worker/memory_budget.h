@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "base/cap.h"
+#include "base/stats.h"
 #include "worker/settings.h"
 
 namespace hornbill {
@@ -65,6 +66,7 @@ struct MemoryBudget {
     }
     // By its name or its setting. Null if there is none.
     Cap* find(std::string_view name);
+    void report(Stats& stats) const;
 
     // How many idle bytes each of a worker's pools may keep.
     std::size_t spare_for_a_pool() const;

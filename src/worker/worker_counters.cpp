@@ -1,6 +1,4 @@
 // A snapshot of a worker's counters.
-#include <algorithm>
-
 #include "worker/worker.h"
 
 namespace hornbill {
@@ -33,11 +31,6 @@ Stats Worker::stats() {
     stats.add("tcp.reassembly_memuse", tcp_.stream_memory.bytes_in_use());
     stats.add("tcp.active_sessions", sessions_);
     stats.add("flow.active", flows_.size());
-    for (const Cap* cap : budget_.caps()) {
-        const std::uint64_t limit = std::max<std::uint64_t>(cap->limit(), 1);
-        stats.add("memcap.pressure", std::min(cap->use(), limit) * 100 / limit);
-        stats.add("memcap.pressure_max", std::min(cap->peak(), limit) * 100 / limit);
-    }
     outputs_.report(stats);
     app_.report(stats);
     enforcer_.report(stats);

@@ -83,6 +83,7 @@ void Inspector::commit(Seconds latest_end, Stats counters) {
     batch_.closing = plan_.closing;
     flush();
     counters.merge(worker_.stats());
+    budget_.report(counters);
     journal_.commit();
     result_.commit(counters);
 }
