@@ -9,13 +9,6 @@
 #include "base/huge_pages.h"
 
 namespace hornbill {
-namespace {
-
-std::align_val_t alignment_of_region(std::size_t size) {
-    return std::align_val_t{size == huge_page_size ? huge_page_size : Slabs::slab_size};
-}
-
-}  // namespace
 
 // It stands at the slab's start, which a block finds by its own address.
 struct alignas(64) Slabs::Slab {
@@ -41,7 +34,7 @@ struct alignas(64) Slabs::Slab {
 
 Slabs::~Slabs() {
     for (const std::span<std::byte> region : regions_)
-        ::operator delete(region.data(), alignment_of_region(region.size()));
+        huge_page_memory().deallocate(region.data(), region.size(), slab_size);
 }
 
 void* Slabs::take(Shelf& shelf, std::size_t size) {
@@ -106,9 +99,8 @@ void Slabs::add_region() {
     regions_.reserve(std::bit_ceil(regions_.size() + 1));
 
     const std::span<std::byte> region = regions_.emplace_back(
-        static_cast<std::byte*>(::operator new(size, alignment_of_region(size))), size);
+        static_cast<std::byte*>(huge_page_memory().allocate(size, slab_size)), size);
     size_ += size;
-    if (size == huge_page_size) ask_for_huge_pages(region);
     for (std::size_t end = size; end > 0; end -= slab_size)
         untouched_.push_back(&region[end - slab_size]);
 }

@@ -15,6 +15,7 @@
 
 #include "base/error.h"
 #include "base/file.h"
+#include "base/huge_pages.h"
 #include "testing/packet_builder.h"
 
 namespace hornbill {
@@ -200,6 +201,7 @@ protected:
             if (source->read_ahead()) ++pieces_ahead;
             if (meanwhile) meanwhile();
         }
+        has_huge_pages = blocks.front().storage.memory() == huge_page_memory();
         source->note_success();
         return records;
     }
@@ -216,6 +218,7 @@ protected:
     std::vector<std::string> warnings;
     std::size_t scale = 1;  // of the blocks that are read together
     std::size_t from_stretches = 0, pieces_ahead = 0;
+    bool has_huge_pages = false;
     std::mt19937 random{1};  // NOLINT(cert-msc51-cpp)
     const Format little{false}, big{true};
 };
@@ -281,6 +284,15 @@ TEST_F(CaptureFiles, GiveTheSamePacketsInTheLongStretchesOfALargePool) {
     scale = 8;
     EXPECT_TRUE(read_together({path}) == read({path}));
     EXPECT_GE(from_stretches, 15'000);
+}
+
+TEST_F(CaptureFiles, TakeHugePagesOnlyIfTheyFillThem) {
+    scale = 8;
+    for (const auto& [packets, fills] : {std::pair{2000U, false}, std::pair{30'000U, true}}) {
+        const std::string path = write(little.pcap(steady_records("x", packets)));
+        EXPECT_TRUE(read_together({path}) == read({path}));
+        EXPECT_EQ(has_huge_pages, fills);
+    }
 }
 
 TEST_F(CaptureFiles, ThatShrinkUnderSeveralReadersAreAnError) {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/huge_pages.h"
+
 namespace hornbill {
 namespace {
 
@@ -42,6 +44,9 @@ void Stretches::frame(Block& block) const {
     Block::Stretch& stretch = *block.stretch;
     ByteBuffer& bytes = block.storage;
     const std::size_t size = stretch.end - stretch.begin;
+    // Not for every block, as a few packets would make a whole page resident.
+    if (size >= huge_page_size * 3 / 4 && bytes.memory() != huge_page_memory())
+        bytes = ByteBuffer{huge_page_memory()};
     bytes.clear();
     bytes.reserve(std::max(size + longest_overhang, pace_.bytes));
     // A piece at a time, whose headers are then still in the core's cache.
