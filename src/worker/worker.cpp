@@ -85,7 +85,6 @@ Worker::Worker(const Settings& settings, const Recogniser& recogniser, const Rul
       gate_{shared.gate},
       index_{index},
       pause_{std::move(pause)},
-      budget_{budget},
       accounts_{budget, gate_, index},
       pool_{budget.spare_for_a_pool()},
       parser_memory_{budget.spare_for_a_pool()},
@@ -428,14 +427,14 @@ void Worker::read_stream(TrackedFlow& flow, Direction direction, PacketContext& 
     app_.read_stream(flow, direction, context);
     if (context.direction != own) direction = opposite(direction);
     while (flow.parser_state && app_.is_overfull(*flow.parser_state)) [[unlikely]] {
-            flush(flow, context, false);
-            if (app_.is_overfull(*flow.parser_state)) {
-                app_.abandon(flow);
-                flush(flow, context, true);
-                flow.parser_state->conversation.transactions.clear();
-            }
-            app_.read_stream(flow, direction, context);
+        flush(flow, context, false);
+        if (app_.is_overfull(*flow.parser_state)) {
+            app_.abandon(flow);
+            flush(flow, context, true);
+            flow.parser_state->conversation.transactions.clear();
         }
+        app_.read_stream(flow, direction, context);
+    }
 }
 
 void Worker::refuse_segment(PacketContext& context) const {

@@ -209,7 +209,6 @@ private:
     Gate& gate_;
     std::size_t index_;
     Pause pause_;
-    const MemoryBudget& budget_;
     Accounts accounts_;
     std::uint64_t serial_ = 0;  // of the present layer or tick
     std::size_t sessions_ = 0;
