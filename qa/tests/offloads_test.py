@@ -145,10 +145,12 @@ class JoinedSegments(OffloadTest):
                 for name in ("tcp_rmem", "tcp_wmem"):
                     Path("/proc/sys/net/ipv4", name).write_text("4096 4000000 8000000")
 
-    def assert_saw_all(self, sensor, alerts):
+    def assert_saw_all(self, sensor, alerts, may_be_sent_again=False):
         stats = sensor.stop()
-        self.assertEqual([each["alert"]["signature_id"] for each in sensor.events("alert")],
-                         [1] * alerts)
+        seen = [(each["alert"]["signature_id"], each["flow_id"]) for each in sensor.events("alert")]
+        if may_be_sent_again and stats["tcp"]["overlap"] > 0:
+            seen = set(seen)  # inline, a segment alerts each time that it comes
+        self.assertEqual([sid for sid, _ in seen], [1] * alerts)
         self.assertEqual(stats["decoder"]["invalid"], 0)
         self.assertNotIn("warning", sensor.said())
         return stats
@@ -157,7 +159,8 @@ class JoinedSegments(OffloadTest):
     def test_big_tcp_beside_the_traffic_and_in_copy_mode(self):
         self.make_network(bridged=True, ipv6=True)
         self.allow_big_tcp()
-        sensors = [self.bridge(THE_END), self.sensor(THE_END, "-i", "left", "tcp")]
+        # To libpcap, `tcp` is not what follows a jumbogram's hop-by-hop header.
+        sensors = [self.bridge(THE_END), self.sensor(THE_END, "-i", "left", "tcp or ip6")]
         for address in (SERVER, SERVER6):
             self.upload(address)
         for sensor in reversed(sensors):
@@ -171,7 +174,7 @@ class JoinedSegments(OffloadTest):
                 self.allow_big_tcp()
                 sensor = self.sensor(THE_END, "-q", "0", "-v")
                 self.upload(address)
-                self.assert_saw_all(sensor, 1)
+                self.assert_saw_all(sensor, 1, may_be_sent_again=address == SERVER6)
                 self.assertIn("the kernel splits", sensor.said())
 
     def test_copy_mode_carries_tcp_in_vxlan(self):
