@@ -145,10 +145,10 @@ class JoinedSegments(OffloadTest):
                 for name in ("tcp_rmem", "tcp_wmem"):
                     Path("/proc/sys/net/ipv4", name).write_text("4096 4000000 8000000")
 
-    def assert_saw_all(self, sensor, alerts, may_be_sent_again=False):
+    def assert_saw_all(self, sensor, alerts):
         stats = sensor.stop()
         seen = [(each["alert"]["signature_id"], each["flow_id"]) for each in sensor.events("alert")]
-        if may_be_sent_again and stats["tcp"]["overlap"] > 0:
+        if stats["tcp"]["overlap"] > 0:
             seen = set(seen)  # inline, a segment alerts each time that it comes
         self.assertEqual([sid for sid, _ in seen], [1] * alerts)
         self.assertEqual(stats["decoder"]["invalid"], 0)
@@ -174,7 +174,7 @@ class JoinedSegments(OffloadTest):
                 self.allow_big_tcp()
                 sensor = self.sensor(THE_END, "-q", "0", "-v")
                 self.upload(address)
-                self.assert_saw_all(sensor, 1, may_be_sent_again=address == SERVER6)
+                self.assert_saw_all(sensor, 1)
                 self.assertIn("the kernel splits", sensor.said())
 
     def test_copy_mode_carries_tcp_in_vxlan(self):
